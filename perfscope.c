@@ -1,0 +1,192 @@
+/* The command table, and the way from a command line to a builtin and back to an exit status. */
+#include "builtin.h"
+#include "ui/help.h"
+#include "util/base/text.h"
+
+#include <locale.h>
+#include <signal.h>
+#include <stdio.h>
+
+#define EXIT_USAGE 2
+
+static const struct command *const commands[] = {
+#define BUILTIN(name) &name##_command,
+#include "builtins.inc"
+	NULL
+};
+
+static const struct command perfscope = {
+	.name = "perfscope",
+	.summary =
+		"Find where the time goes, why tasks wait, and which cache lines threads fight over",
+	.subcommands = commands,
+	.lacking = "annotate bench buildid-cache config daemon data diff ftrace inject iostat "
+		   "kallsyms kmem kvm kwork lock mem probe stat test timechart top trace",
+};
+
+/* A command line on its way down the tree of commands. */
+struct invocation {
+	const struct command *command;
+	struct strbuf name; /* "perfscope sched timehist" */
+	int argc;
+	char **argv;
+	bool help;
+};
+
+static const struct command *find_subcommand(const struct command *parent, const char *name)
+{
+	for (const struct command *const *command = parent->subcommands; *command; command++) {
+		if (text_equal((*command)->name, name))
+			return *command;
+	}
+	return NULL;
+}
+
+static struct error *unknown_command(struct invocation *call, const char *name)
+{
+	AUTO_STRBUF struct strbuf lacking = { 0 };
+	const char *parent = strbuf_text(&call->name), *closest = NULL;
+	size_t distance = 3;
+
+	for (const char *rest = call->command->lacking; text_next_item(&rest, ' ', &lacking);) {
+		if (text_equal(strbuf_text(&lacking), name))
+			return error_new(ERR_USAGE,
+					 "'%s' is unsupported: perf has this command, %s does not",
+					 name, parent);
+	}
+	for (const struct command *const *command = call->command->subcommands; *command;
+	     command++) {
+		const char *candidate = (*command)->name;
+		const size_t edits = *name && text_starts_with(candidate, name)
+					     ? 0
+					     : text_distance(candidate, name);
+
+		if (edits < distance) {
+			distance = edits;
+			closest = candidate;
+		}
+	}
+	if (closest)
+		return error_new(ERR_USAGE, "'%s' is not a command; did you mean '%s %s'?", name,
+				 parent, closest);
+	return error_new(ERR_USAGE, "'%s' is not a command; see '%s --help'", name, parent);
+}
+
+/* The options that perf lets precede a command's name, and that have a value. */
+static bool takes_value(const char *word)
+{
+	return text_equal(word, "-i") || text_equal(word, "--input") ||
+	       text_equal(word, "--buildid-dir");
+}
+
+static int first_operand(const struct invocation *call)
+{
+	int at = 1;
+
+	while (at < call->argc && call->argv[at][0] == '-')
+		at += takes_value(call->argv[at]) ? 2 : 1;
+	return at;
+}
+
+static void remove_word(struct invocation *call, int at)
+{
+	memmove(&call->argv[at], &call->argv[at + 1], (size_t)(call->argc-- - at) * sizeof(char *));
+}
+
+/* Takes command names out of the command line until a builtin is reached, or none is left. */
+static struct error *descend(struct invocation *call)
+{
+	for (int at; call->command->subcommands && (at = first_operand(call)) < call->argc;) {
+		const char *name = call->argv[at];
+
+		if (text_equal(name, "help")) {
+			call->help = true;
+		} else {
+			const struct command *command = find_subcommand(call->command, name);
+
+			if (!command)
+				return unknown_command(call, name);
+			call->command = command;
+			strbuf_addf(&call->name, " %s", name);
+		}
+		remove_word(call, at);
+	}
+	return NULL;
+}
+
+static struct error *run_builtin(struct invocation *call)
+{
+	const struct command *command = call->command;
+	AUTO_FREE void *options = xmemdup(command->defaults, command->size);
+	struct parsed_arguments parsed = { 0 };
+	struct error *error = options_parse(command->options, options, call->argc, call->argv,
+					    command->runs_program, &parsed);
+
+	if (!error && (call->help || parsed.help))
+		error = help_show(command, strbuf_text(&call->name));
+	else if (!error && parsed.operands.count && !command->operands)
+		error = error_new(ERR_USAGE, "unexpected argument '%s'; see '%s --help'",
+				  parsed.operands.items[0], strbuf_text(&call->name));
+	else if (!error)
+		error = command->run(options, parsed.operands.items);
+	options_release(command->options, options);
+	vector_deinit(&parsed.operands);
+	return error;
+}
+
+static struct error *run_without_builtin(struct invocation *call)
+{
+	const char *name = strbuf_text(&call->name), *word = call->argc > 1 ? call->argv[1] : NULL;
+
+	if (call->help || (word && (text_equal(word, "-h") || text_equal(word, "--help"))))
+		return help_show(call->command, name);
+	if (word)
+		return error_new(ERR_USAGE, "a command is missing; see '%s --help'", name);
+	TRY(help_show(call->command, name));
+	return error_exit(EXIT_USAGE);
+}
+
+static struct error *dispatch(int argc, char **argv)
+{
+	struct invocation call = { .command = &perfscope, .argc = argc, .argv = argv };
+
+	if (argc == 2 && (text_equal(argv[1], "--version") || text_equal(argv[1], "-v") ||
+			  text_equal(argv[1], "version")))
+		return help_show_version();
+	strbuf_add_text(&call.name, perfscope.name);
+
+	struct error *error = descend(&call);
+
+	if (!error)
+		error = call.command->run ? run_builtin(&call) : run_without_builtin(&call);
+	strbuf_deinit(&call.name);
+	return error;
+}
+
+static int exit_status(const struct error *error)
+{
+	if (!error || error->kind == ERR_STOPPED)
+		return EXIT_SUCCESS;
+	if (error->kind == ERR_EXIT)
+		return error->code;
+
+	AUTO_FREE char *message = error_message(error);
+
+	fprintf(stderr, "perfscope: %s\n", message);
+	return error->kind == ERR_USAGE ? EXIT_USAGE : EXIT_FAILURE;
+}
+
+int main(int argc, char **argv)
+{
+	/* Names are UTF-8 whatever the user's locale, so that output is the same everywhere. */
+	setlocale(LC_CTYPE, "C.UTF-8");
+	/* A closed pipe and a file-size limit are reported by write(). */
+	signal(SIGPIPE, SIG_IGN);
+	signal(SIGXFSZ, SIG_IGN);
+
+	struct error *error = dispatch(argc, argv);
+	const int status = exit_status(error);
+
+	error_free(error);
+	return status;
+}

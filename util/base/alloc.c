@@ -1,0 +1,55 @@
+#include "util/base/alloc.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+void *allocated(void *pointer)
+{
+	if (!pointer)
+		out_of_memory();
+	return pointer;
+}
+
+void *xmalloc(size_t size)
+{
+	return allocated(malloc(MAX(size, 1)));
+}
+
+void *xcalloc(size_t count, size_t size)
+{
+	return allocated(calloc(MAX(count, 1), MAX(size, 1)));
+}
+
+void *xreallocarray(void *pointer, size_t count, size_t size)
+{
+	return allocated(reallocarray(pointer, MAX(count, 1), MAX(size, 1)));
+}
+
+void *xmemdup(const void *bytes, size_t size)
+{
+	void *copy = xmalloc(size);
+
+	return size ? memcpy(copy, bytes, size) : copy;
+}
+
+char *xstrdup(const char *text)
+{
+	return allocated(strdup(text));
+}
+
+char *xstrndup(const char *text, size_t limit)
+{
+	return allocated(strndup(text, limit));
+}
+
+char *xasprintf(const char *format, ...)
+{
+	va_list arguments;
+	char *text;
+
+	va_start(arguments, format);
+	int length = vasprintf(&text, format, arguments);
+	va_end(arguments);
+	return allocated(length < 0 ? NULL : text);
+}

@@ -1,0 +1,32 @@
+/*
+ * Allocation that never returns NULL. No analysis can go on without memory, so exhaustion ends the
+ * program in one place. A size that comes from a file is checked before it gets here.
+ */
+#pragma once
+
+#include "util/base/compiler.h"
+
+#include <stdlib.h>
+
+/* Supplied by the program (ui/fatal.c), because util/ does not print. */
+_Noreturn void out_of_memory(void);
+
+/* Returns a library's fresh allocation, unless it failed. */
+__attribute__((returns_nonnull)) void *allocated(void *pointer);
+
+__attribute__((returns_nonnull)) void *xmalloc(size_t size);
+__attribute__((returns_nonnull)) void *xcalloc(size_t count, size_t size);
+__attribute__((returns_nonnull)) void *xreallocarray(void *pointer, size_t count, size_t size);
+__attribute__((returns_nonnull)) void *xmemdup(const void *bytes, size_t size);
+__attribute__((returns_nonnull)) char *xstrdup(const char *text);
+__attribute__((returns_nonnull)) char *xstrndup(const char *text, size_t limit);
+__attribute__((returns_nonnull)) char *xasprintf(const char *format, ...) PRINTF_LIKE(1);
+
+/* One zeroed object. */
+#define NEW(type) ((type *)xcalloc(1, sizeof(type)))
+
+static inline void free_cleanup(void *variable)
+{
+	free(*(void **)variable);
+}
+#define AUTO_FREE CLEANUP(free_cleanup)

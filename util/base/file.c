@@ -1,0 +1,95 @@
+#include "util/base/file.h"
+
+#include "util/base/alloc.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define READ_STEP (64 * KIB)
+
+void file_close(int *fd)
+{
+	if (*fd >= 0)
+		close(*fd);
+	*fd = -1;
+}
+
+struct error *file_open_regular(const char *path, int *fd)
+{
+	struct stat status;
+
+	*fd = -1;
+	if (stat(path, &status))
+		return error_os("%s", path);
+	if (!S_ISREG(status.st_mode))
+		return error_new(ERR_UNSUPPORTED, "%s: not a regular file", path);
+	/* Some regular files of /proc and tracefs block, as would a FIFO swapped in just now. */
+	*fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+	return *fd < 0 ? error_os("%s", path) : NULL;
+}
+
+struct error *file_read_all(const char *path, size_t limit, struct strbuf *contents)
+{
+	AUTO_CLOSE int fd = -1;
+	struct stat status;
+
+	TRY(file_open_regular(path, &fd));
+	if (fstat(fd, &status))
+		return error_os("%s", path);
+	for (size_t total = 0; MAX(total, (size_t)status.st_size) <= limit;) {
+		const ssize_t got = read(fd, strbuf_extend(contents, READ_STEP), READ_STEP);
+
+		contents->length -= READ_STEP - (size_t)MAX(got, 0);
+		if (got == 0)
+			return NULL;
+		if (got < 0 && errno != EINTR)
+			return error_os("%s", path);
+		total += (size_t)MAX(got, 0);
+	}
+	return error_new(ERR_UNSUPPORTED, "%s: larger than the limit of %zu bytes", path, limit);
+}
+
+struct error *file_read_at(int fd, void *bytes, size_t size, uint64_t offset)
+{
+	for (size_t done = 0; done < size;) {
+		const ssize_t got =
+			pread(fd, (char *)bytes + done, size - done, (off_t)(offset + done));
+
+		if (got == 0)
+			return error_at(ERR_CORRUPT, offset + done, "the file ends too early");
+		if (got < 0 && errno != EINTR)
+			return error_os("cannot read");
+		done += (size_t)MAX(got, 0);
+	}
+	return NULL;
+}
+
+struct error *file_write(int fd, const void *bytes, size_t size)
+{
+	for (size_t done = 0; done < size;) {
+		const ssize_t put = write(fd, (const char *)bytes + done, size - done);
+
+		if (put < 0 && errno != EINTR)
+			return error_os("cannot write");
+		done += (size_t)MAX(put, 0);
+	}
+	return NULL;
+}
+
+struct error *file_open_temporary(int *fd)
+{
+	const char *folder = getenv("TMPDIR");
+
+	if (!folder || !*folder)
+		folder = "/tmp";
+
+	AUTO_FREE char *path = xasprintf("%s/perfscope-XXXXXX", folder);
+
+	*fd = mkostemp(path, O_CLOEXEC);
+	if (*fd < 0)
+		return error_os("cannot make a temporary file in %s (set TMPDIR)", folder);
+	unlink(path);
+	return NULL;
+}

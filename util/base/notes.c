@@ -1,0 +1,90 @@
+#include "util/base/notes.h"
+
+#include "util/base/table.h"
+#include "util/base/text.h"
+#include "util/base/vector.h"
+
+#include <pthread.h>
+
+struct note {
+	enum note_level level;
+	const char *text;
+};
+
+struct notes {
+	pthread_mutex_t lock;
+	struct arena arena;
+	struct table seen;
+	VECTOR(struct note) waiting;
+};
+
+struct notes *notes_create(void)
+{
+	struct notes *notes = NEW(struct notes);
+
+	pthread_mutex_init(&notes->lock, NULL);
+	return notes;
+}
+
+void notes_destroy(struct notes *notes)
+{
+	pthread_mutex_destroy(&notes->lock);
+	arena_deinit(&notes->arena);
+	table_deinit(&notes->seen);
+	vector_deinit(&notes->waiting);
+	free(notes);
+}
+
+static bool same_text(const void *item, const void *wanted)
+{
+	return text_equal(item, wanted);
+}
+
+void notes_add(struct notes *notes, enum note_level level, const char *format, ...)
+{
+	AUTO_STRBUF struct strbuf raw = { 0 };
+	AUTO_STRBUF struct strbuf line = { 0 };
+
+	STRBUF_ADD_VARARGS(&raw, format);
+	text_add_printable(&line, strbuf_text(&raw), raw.length);
+
+	const char *text = strbuf_text(&line);
+	const uint64_t hash = hash_bytes(text, line.length);
+
+	pthread_mutex_lock(&notes->lock);
+	if (!table_find(&notes->seen, hash, same_text, text)) {
+		char *kept = arena_strdup(&notes->arena, text);
+
+		table_add(&notes->seen, hash, kept);
+		vector_push(&notes->waiting, (struct note){ level, kept });
+	}
+	pthread_mutex_unlock(&notes->lock);
+}
+
+void notes_add_error(struct notes *notes, struct error *error)
+{
+	if (!error)
+		return;
+
+	AUTO_FREE char *message = error_message(error);
+
+	notes_add(notes, NOTE_WARNING, "%s", message);
+	error_free(error);
+}
+
+static int compare_notes(const void *a, const void *b)
+{
+	return strverscmp(((const struct note *)a)->text, ((const struct note *)b)->text);
+}
+
+void notes_drain(struct notes *notes,
+		 void (*show)(void *context, enum note_level level, const char *text),
+		 void *context)
+{
+	pthread_mutex_lock(&notes->lock);
+	vector_sort(&notes->waiting, compare_notes);
+	vector_for_each(note, &notes->waiting)
+		show(context, note->level, note->text);
+	notes->waiting.count = 0;
+	pthread_mutex_unlock(&notes->lock);
+}

@@ -1,0 +1,68 @@
+/*
+ * The hash table: open addressing, from a 64-bit key to a pointer that is not NULL. The key is
+ * either the whole identity of an item (table_get) or a hash of it (table_find). A zeroed table is
+ * empty. It does not own its items, and its order is arbitrary: sort before showing.
+ */
+#pragma once
+
+#include "util/base/compiler.h"
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+struct table_slot {
+	uint64_t key;
+	void *item;
+};
+
+struct table {
+	struct table_slot *slots;
+	size_t capacity; /* a power of two */
+	size_t count;
+};
+
+static inline uint64_t hash_bytes(const void *bytes, size_t size)
+{
+	return XXH3_64bits(bytes, size);
+}
+
+/* Folds one more value into a hash. */
+static inline uint64_t hash_pair(uint64_t hash, uint64_t value)
+{
+	return hash_bytes((const uint64_t[]){ hash, value }, 2 * sizeof(uint64_t));
+}
+
+static inline size_t table_home(const struct table *table, uint64_t key)
+{
+	return hash_bytes(&key, sizeof(key)) & (table->capacity - 1);
+}
+
+/* The item under `key` for which matches(item, wanted) holds. */
+static inline void *table_find(const struct table *table, uint64_t key,
+			       bool (*matches)(const void *item, const void *wanted),
+			       const void *wanted)
+{
+	if (!table->count)
+		return NULL;
+	for (size_t at = table_home(table, key);; at = (at + 1) & (table->capacity - 1)) {
+		const struct table_slot *slot = &table->slots[at];
+
+		if (!slot->item || (slot->key == key && (!matches || matches(slot->item, wanted))))
+			return slot->item;
+	}
+}
+
+static inline void *table_get(const struct table *table, uint64_t key)
+{
+	return table_find(table, key, NULL, NULL);
+}
+
+/* Adds an item without looking for an equal one. */
+void table_add(struct table *table, uint64_t key, void *item);
+void table_remove(struct table *table, uint64_t key, const void *item);
+void table_deinit(struct table *table);
+
+/* Sets the caller's variable to each item in turn. The table must not change meanwhile. */
+#define table_for_each(variable, table)                            \
+	for (size_t slot_ = 0; slot_ < (table)->capacity; slot_++) \
+		if (((variable) = (table)->slots[slot_].item))

@@ -1,0 +1,35 @@
+/* One sample's frames, innermost first, from frame pointers, LBR or DWARF. It is reused. */
+#pragma once
+
+#include "util/callchain/frame.h"
+
+/* Why a stack stops where it does. */
+enum stack_end {
+	STACK_END_AS_RECORDED,	  /* the kernel or the LBR gave it, and does not say */
+	STACK_END_COMPLETE,	  /* unwound to the thread's first function */
+	STACK_END_COPY_TOO_SMALL, /* the sampled copy of the stack ran out */
+	STACK_END_BINARY_MISSING,
+	STACK_END_NO_RULE,
+	STACK_END_USER_PART_LOST, /* its deferred user part never came */
+	STACK_END_DEPTH_LIMIT,	  /* the kernel's, the LBR's or --max-stack */
+	STACK_END_COUNT,
+};
+
+struct callchain_node {
+	uint64_t address; /* virtual */
+	const struct map *map;
+	const struct frame *frame; /* which has its symbol */
+
+	/* Only in a branch history, where each branch gives its target and then its source. */
+	bool is_branch, is_branch_source;
+	uint64_t branch_flags; /* BRANCH_* */
+	uint32_t loops_removed;
+	uint64_t loop_cycles; /* spent in the removed iterations */
+};
+
+struct callchain_cursor {
+	VECTOR(struct callchain_node) nodes;
+	enum stack_end end;
+	/* After STACK_END_COPY_TOO_SMALL: how many bytes the next step alone would have needed. */
+	uint64_t stack_bytes_wanted;
+};

@@ -1,0 +1,69 @@
+/*
+ * An address in a binary, interned: every process that runs the same code shares its frames, and
+ * names are looked up once for each, when first wanted.
+ */
+#pragma once
+
+#include "util/machine/map.h"
+
+struct frame {
+	struct dso *dso;  /* NULL if nothing was mapped there */
+	uint64_t address; /* the dso address; the virtual address without a dso */
+	enum cpu_mode mode;
+	uint32_t index; /* from 0, in order of creation: for arrays of per-frame data */
+	/* A caller's: the call itself is just before it, and its lines are looked up there. */
+	bool is_return_address;
+
+	/* The rest is filled on demand: use the functions below. */
+	bool has_symbol, has_source;
+	uint16_t source_count;
+	const struct symbol *symbol;
+	const struct source_frame *source;
+};
+
+void frame_look_up_symbol(const struct frame *frame);
+
+/* The real function at the address, never an inlined one. NULL if unknown. */
+static inline const struct symbol *frame_symbol(const struct frame *frame)
+{
+	if (UNLIKELY(!frame->has_symbol))
+		frame_look_up_symbol(frame);
+	return frame->symbol;
+}
+
+/* The address's own line: the innermost, where functions are inlined. */
+struct source_line frame_source_line(const struct frame *frame);
+
+/* A frame is one function, or several where some were inlined. A view shows each as a call. */
+struct call {
+	const struct frame *frame;
+	const struct symbol *symbol; /* NULL if unknown; symbol->inlined marks an inlined one */
+	uint32_t level;		     /* of inlining: 0 is the frame's innermost function */
+};
+
+/* How many calls a frame makes: 1 unless `inlines` is set and functions are inlined there. */
+size_t frame_call_count(const struct frame *frame, bool inlines);
+struct call frame_call(const struct frame *frame, bool inlines, size_t level);
+
+/* The line that this call's function was at. */
+struct source_line call_source_line(const struct call *call);
+
+/* A session's frames. A zeroed set is empty. */
+struct frames {
+	VECTOR(struct frame *) list; /* by index */
+	struct table by_address;
+	struct arena arena;
+};
+
+void frames_deinit(struct frames *frames);
+
+/* The frame for a virtual address in a map, which may be NULL. */
+const struct frame *frames_intern(struct frames *frames, const struct map *map, enum cpu_mode mode,
+				  uint64_t address, bool is_return_address);
+
+/*
+ * Looks up the symbols, and if asked the sources, of all frames so far, on several cores. It only
+ * saves time. Afterwards those frames and their symbols' names may be read from any thread.
+ */
+MUST_CHECK struct error *frames_resolve(struct frames *frames, bool sources, unsigned jobs,
+					const struct progress *progress);

@@ -1,0 +1,85 @@
+/* The events of a recording, and the ids by which records name them. */
+#pragma once
+
+#include "util/base/arena.h"
+#include "util/base/error.h"
+#include "util/base/table.h"
+#include "util/base/vector.h"
+#include "util/data/attr.h"
+
+struct tracepoint;
+
+/* How an event's samples get their user part. */
+enum user_data_form {
+	USER_DATA_INLINE,   /* in the sample itself */
+	USER_DATA_DEFERRED, /* Linux 6.19's deferred callchains */
+	USER_DATA_PROPOSAL, /* the 2018 proposal */
+};
+
+struct event {
+	struct event_attr attr;
+	uint32_t index; /* its place in the recording's list */
+	const char *name;
+	const char *unit; /* NULL if none */
+	VECTOR(uint64_t) ids;
+
+	const struct event *leader; /* itself, unless it is a later member of a group */
+	uint32_t group_size;	/* in a leader: members, itself included. They are consecutive */
+	const char *group_name; /* in a leader; NULL if the group is unnamed */
+
+	const struct tracepoint *tracepoint; /* NULL unless the recording gives its format */
+	enum user_data_form user_data;
+
+	uint32_t trailer_size; /* of the sample_id that ends its other records */
+	bool name_is_recorded; /* rather than made from the attribute */
+};
+
+struct events {
+	VECTOR(struct event *) list;
+	struct table by_id;
+	struct arena arena;
+	bool swap; /* the recording's byte order is not this machine's */
+
+	/* In 8-byte words from a sample's start and from a trailer's end; -1 without ids. */
+	int id_from_start, id_from_end;
+	bool has_proposal;	    /* some event has USER_DATA_PROPOSAL */
+	bool has_late_user_data;    /* some event does not have USER_DATA_INLINE */
+	size_t with_unknown_fields; /* events whose attribute ends in fields newer than we know */
+};
+
+void events_deinit(struct events *events);
+
+/* Adds an event from its attribute's bytes and an array of ids. */
+MUST_CHECK struct error *events_add(struct events *events, struct cursor attr, struct cursor ids);
+
+struct event *events_with_id(const struct events *events, uint64_t id);
+
+/* The first event with this name, which may go on with ":modifiers". NULL if there is none. */
+const struct event *events_with_name(const struct events *events, const char *name);
+
+void event_set_name(struct events *events, struct event *event, const char *name, size_t limit);
+
+static inline bool event_samples(const struct event *event, uint64_t fields)
+{
+	return (event->attr.sample_type & fields) == fields;
+}
+
+/* The branch stack holds the calls still open (--call-graph lbr), not a history of branches. */
+static inline bool event_has_lbr_call_stack(const struct event *event)
+{
+	return event_samples(event, PERF_SAMPLE_BRANCH_STACK) &&
+	       (event->attr.branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK);
+}
+
+/* Its samples carry a stack of any kind: frame pointers, LBR calls or a copy to unwind. */
+static inline bool event_has_stacks(const struct event *event)
+{
+	return event_samples(event, PERF_SAMPLE_CALLCHAIN) || event_has_lbr_call_stack(event) ||
+	       event_samples(event, PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER);
+}
+
+/* The recorder's carrier of side-band records, which never has samples. */
+static inline bool event_is_dummy(const struct event *event)
+{
+	return event->attr.type == PERF_TYPE_SOFTWARE && event->attr.config == PERF_COUNT_SW_DUMMY;
+}

@@ -1,0 +1,50 @@
+/* An open recording: a file, a pipe or a directory, with everything that describes its records. */
+#pragma once
+
+#include "util/base/notes.h"
+#include "util/data/features.h"
+#include "util/data/record.h"
+#include "util/data/source.h"
+
+struct tracing;
+
+/* A stretch of the input that could not be read. */
+struct damage {
+	uint64_t offset, bytes_skipped;
+	const char *cause;
+};
+
+struct recording {
+	const char *name; /* for messages: the path, or "standard input" */
+	struct events events;
+	struct features features;
+	struct tracing *tracing; /* NULL without tracepoint formats */
+
+	bool is_pipe;	    /* in pipe format, even if saved in a file */
+	bool is_unfinished; /* its recorder was killed, or is still writing */
+	unsigned version;   /* 1 or 2 */
+	uint64_t data_offset, data_size, features_offset; /* from a file's header */
+	int64_t modified;				  /* seconds since 1970 */
+
+	VECTOR(struct damage) damage;  /* in the header; a session adds what it meets in the data */
+	VECTOR(struct source) sources; /* of records: one, or a directory's files */
+	struct notes *notes;
+};
+
+/* "-" is standard input. An error names the file. */
+MUST_CHECK struct error *recording_open(const char *path, struct notes *notes,
+					struct recording **recording);
+void recording_close(struct recording *recording);
+DEFINE_CLEANUP(struct recording, recording_close)
+
+/* Copies a pipe into a temporary file, so that it can be read more than once. */
+MUST_CHECK struct error *recording_make_rereadable(struct recording *recording);
+
+/* Whether any event samples all these PERF_SAMPLE_* fields. */
+bool recording_samples(const struct recording *recording, uint64_t fields);
+bool recording_has_stacks(const struct recording *recording);
+
+static inline bool recording_is_big_endian(const struct recording *recording)
+{
+	return recording->events.swap != (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__);
+}

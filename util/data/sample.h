@@ -1,0 +1,135 @@
+/* A sample's fields. Arrays point into the record, and last as long as the callback given them. */
+#pragma once
+
+#include "util/data/event.h"
+
+struct map;
+
+/* The values of PERF_RECORD_MISC_CPUMODE_MASK. */
+enum cpu_mode {
+	MODE_UNKNOWN,
+	MODE_KERNEL,
+	MODE_USER,
+	MODE_HYPERVISOR,
+	MODE_GUEST_KERNEL,
+	MODE_GUEST_USER,
+};
+
+/* The letter in perf's "[k] symbol". */
+static inline char cpu_mode_letter(enum cpu_mode mode)
+{
+	return "Hk.HguHH"[mode & PERF_RECORD_MISC_CPUMODE_MASK];
+}
+
+/* What a sample says of itself, and what the trailer of any other record says. */
+struct sample_id {
+	int32_t pid, tid; /* -1 if not sampled */
+	int32_t cpu;	  /* -1 if not sampled; else below LIMIT_CPUS */
+	uint64_t time;	  /* nanoseconds; 0 if not sampled */
+	uint64_t id, stream_id;
+};
+
+struct branch_entry {
+	unaligned_u64 from, to, flags;
+};
+
+#define BRANCH_MISPREDICTED BIT(0)
+#define BRANCH_PREDICTED BIT(1)
+#define BRANCH_IN_TRANSACTION BIT(2)
+#define BRANCH_ABORT BIT(3)
+#define BRANCH_CYCLES(flags) ((unsigned)((flags) >> 4 & 0xffff))
+#define BRANCH_TYPE(flags) ((unsigned)((flags) >> 20 & 0xf))
+#define BRANCH_SPECULATION(flags) ((unsigned)((flags) >> 24 & 0x3))
+#define BRANCH_EXTENDED_TYPE(flags) ((unsigned)((flags) >> 26 & 0xf))
+#define BRANCH_PRIVILEGE(flags) ((unsigned)((flags) >> 30 & 0x7))
+
+struct branch_stack {
+	const struct branch_entry *entries; /* newest first */
+	size_t count;
+	uint64_t hardware_index;       /* UINT64_MAX if not sampled */
+	const unaligned_u64 *counters; /* one for each entry, or NULL */
+};
+
+struct registers {
+	uint64_t abi; /* PERF_SAMPLE_REGS_ABI_*; 0 if there are no values */
+	uint64_t mask;
+	const unaligned_u64 *values;
+};
+
+/* `number` is perf's bit in the mask. False if that register was not sampled. */
+static inline bool registers_get(const struct registers *registers, unsigned number,
+				 uint64_t *value)
+{
+	if (!registers->abi || number >= 64 || !(registers->mask & BIT(number)))
+		return false;
+	*value = registers->values[__builtin_popcountll(registers->mask & (BIT(number) - 1))];
+	return true;
+}
+
+/* The READ field. Use sample_counter() for the values. */
+struct counter_reads {
+	const unaligned_u64 *words;
+	size_t count;
+	uint64_t time_enabled, time_running;
+};
+
+struct counter_value {
+	uint64_t value, id, lost;
+};
+
+enum user_part {
+	USER_PART_INLINE,    /* nothing was deferred */
+	USER_PART_AWAITED,   /* as recorded: `user_data_id` stands for it */
+	USER_PART_JOINED,    /* the session has put it in */
+	USER_PART_UNMATCHED, /* it never came: the chain has its kernel part only */
+};
+
+/* A field that the event does not sample is zero, unless its comment says otherwise. */
+struct sample {
+	const struct event *event;
+	enum cpu_mode mode;
+	uint16_t misc;
+	enum user_part user_part;
+	struct sample_id at;
+	uint64_t ip, address;
+	uint64_t period; /* from the attribute if not sampled */
+
+	const unaligned_u64 *callchain; /* innermost first, with PERF_CONTEXT_* markers */
+	size_t callchain_length;
+	uint64_t user_data_id; /* the cookie, or the USER_DATA_ID field */
+	/*
+	 * After a join during which the process's maps changed: for each value of the chain, the
+	 * user map that held it when the user part was taken. Otherwise NULL.
+	 */
+	const struct map *const *callchain_maps;
+
+	const uint8_t *raw; /* in the recording's byte order */
+	uint32_t raw_size;
+
+	struct counter_reads reads;
+	struct branch_stack branches;
+	struct registers user_registers, interrupt_registers;
+
+	const uint8_t *user_stack; /* from the stack pointer up, in the recording's byte order */
+	uint64_t user_stack_size;  /* the valid bytes */
+	uint64_t user_stack_capacity;
+
+	uint64_t weight; /* WEIGHT, or the load latency of WEIGHT_STRUCT */
+	uint16_t instruction_latency, retire_latency;
+	uint64_t data_src, transaction, physical_address, cgroup;
+	uint64_t data_page_size, code_page_size, aux_size;
+};
+
+/*
+ * Reads the fields named by `fields` from the cursor, and leaves it after them, or overrun. With
+ * `fix_byte_order`, foreign arrays are turned round in place, so do that once for a record.
+ */
+void sample_read(struct cursor *body, const struct event *event, uint64_t fields, uint16_t misc,
+		 bool fix_byte_order, struct sample *sample);
+
+struct counter_value sample_counter(const struct sample *sample, size_t index);
+
+static inline bool callchain_value_is_marker(uint64_t value)
+{
+	return value >= (uint64_t)PERF_CONTEXT_MAX;
+}

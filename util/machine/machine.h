@@ -1,0 +1,47 @@
+/* The recorded system as it is at the current record: threads, their names and their maps. */
+#pragma once
+
+#include "util/machine/string-pool.h"
+#include "util/machine/thread.h"
+
+struct machine {
+	struct dsos *dsos;
+	struct string_pool comms;
+	VECTOR(struct thread *) threads; /* all that ever were, by index */
+	struct table thread_of_tid;
+	VECTOR(struct process *) processes;
+	struct map_store store;
+
+	const struct map *kernel;
+	struct maps
+		modules; /* and BPF programs: tried before the kernel, whose extent is unreliable */
+	const struct map *guest_kernel;
+	uint64_t kernel_version; /* changes with the three above */
+
+	struct arena arena;
+};
+
+void machine_init(struct machine *machine, struct dsos *dsos);
+void machine_deinit(struct machine *machine);
+
+/* Takes in a COMM, FORK, EXIT, MMAP, MMAP2 or KSYMBOL record, and ignores others. */
+void machine_apply(struct machine *machine, const struct record *record);
+
+/* The thread that has this tid now, made if need be. `pid` may be -1 if unknown. */
+struct thread *machine_thread(struct machine *machine, int32_t pid, int32_t tid);
+struct thread *machine_find_thread(const struct machine *machine, int32_t tid);
+
+/* The sample's thread, with its maps brought up to the sample's time. */
+struct thread *machine_thread_of_sample(struct machine *machine, const struct sample *sample);
+
+/* Renames a thread from `time` on, unless it has that name. `name` ends at a NUL or at `limit`. */
+void machine_name_thread(struct machine *machine, struct thread *thread, const char *name,
+			 size_t limit, uint64_t time, bool from_exec);
+
+/* NULL if nothing is mapped there. */
+const struct map *machine_find_map(const struct machine *machine, const struct thread *thread,
+				   enum cpu_mode mode, uint64_t address);
+
+/* For an address of no stated mode, such as a branch's: tries user maps, then the kernel's. */
+enum cpu_mode machine_mode_of_address(const struct machine *machine, const struct thread *thread,
+				      uint64_t address);

@@ -1,0 +1,40 @@
+/* Threads and their names. Both last as long as their machine; a reused tid is a new thread. */
+#pragma once
+
+#include "util/machine/maps.h"
+
+struct jit_queue;
+
+/*
+ * One name of a thread. Keep the pointer rather than the text: the first real name of an unnamed
+ * thread replaces ":tid" in place.
+ */
+struct comm {
+	const char *text; /* printable, and pooled: equal names are equal pointers */
+	uint64_t start_time;
+	bool from_exec;
+	bool is_placeholder;
+	struct comm *previous;
+};
+
+/* What the threads of a process share. */
+struct process {
+	int32_t pid;
+	struct maps maps;
+	/*
+	 * The image that an exec is replacing. Until the thread is back in user mode, its
+	 * registers and user callchain still belong to this one.
+	 */
+	struct maps leaving;
+	struct jit_queue *jit; /* jitdump loads that are yet to happen */
+};
+
+struct thread {
+	int32_t pid, tid;
+	int32_t parent_pid, parent_tid; /* -1 if its fork was not recorded */
+	uint32_t index; /* in order of creation, from 0: for arrays of per-thread data */
+	bool exited;
+	uint64_t start_time, exit_time; /* 0 if not recorded */
+	struct comm *comm;		/* the name that it has now */
+	struct process *process;
+};

@@ -1,0 +1,76 @@
+/* Reads a recording in time order, keeps the machine up to date, and calls a tool. */
+#pragma once
+
+#include "util/data/recording.h"
+#include "util/machine/machine.h"
+#include "util/session/stats.h"
+
+/* What became of a user-data record. */
+enum user_data_fate {
+	USER_DATA_MATCHED,
+	USER_DATA_DUPLICATE, /* its thread's previous record had the same id */
+	USER_DATA_UNMATCHED, /* no sample, earlier or later, asks for it */
+};
+
+/*
+ * Every callback is optional, and an error from one ends the run. They are called on the caller's
+ * thread, after the machine has taken the record in.
+ */
+struct tool {
+	void *context;
+
+	/* Every record of any type as recorded, before its own callback and before the machine. */
+	struct error *(*record)(void *context, const struct record *record);
+
+	/*
+	 * Each sample, whole. A record with counter reads gives one for each counter that moved.
+	 * thread->comm is the name at the sample's time.
+	 */
+	struct error *(*sample)(void *context, const struct sample *sample, struct thread *thread);
+
+	/* A user-data record of either form, at its own time. */
+	struct error *(*user_data)(void *context, const struct record *record,
+				   enum user_data_fate fate);
+
+	struct error *(*comm)(void *context, const struct record *record);
+	struct error *(*fork)(void *context, const struct record *record);
+	struct error *(*exit)(void *context, const struct record *record);
+	struct error *(*mmap)(void *context, const struct record *record);
+	struct error *(*lost)(void *context, const struct record *record); /* and LOST_SAMPLES */
+	struct error *(*context_switch)(void *context, const struct record *record);
+
+	/* Samples keep USER_PART_AWAITED and the chain that was recorded. */
+	bool keep_user_data_apart;
+};
+
+struct session_options {
+	struct symbol_options symbols;
+	unsigned jobs; /* threads to use: at least 1 */
+	bool strict;   /* any damage is a failure */
+};
+
+struct session {
+	struct recording *recording;
+	struct session_options options;
+	struct dsos *dsos;
+	struct machine machine;
+	struct session_stats stats;
+	struct notes *notes;
+	const struct progress *progress;
+};
+
+/* The recording and `progress`, which may be NULL, outlive the session. */
+struct session *session_create(struct recording *recording, const struct session_options *options,
+			       const struct progress *progress);
+void session_destroy(struct session *session);
+DEFINE_CLEANUP(struct session, session_destroy)
+
+/* Delivers the whole recording, once. Losses and damage become notes. */
+MUST_CHECK struct error *session_run(struct session *session, const struct tool *tool);
+
+/*
+ * The times of the first and last sample, before the run: from the header, or else by reading the
+ * recording an extra time. Both are 0 if there are no timed samples.
+ */
+MUST_CHECK struct error *session_time_span(struct session *session, uint64_t *first,
+					   uint64_t *last);
