@@ -1,0 +1,56 @@
+/*
+ * A call tree. It holds weighted paths, and splits a node's paths among its children only when
+ * they are asked for, so the parts that nobody looks at cost nothing.
+ */
+#pragma once
+
+#include "util/callchain/tree-paths.h"
+
+/* Sums over the branches that one step of a branch history stands for. */
+struct branch_counts {
+	uint64_t targets, predicted, aborts;
+	uint64_t sources, cycles;
+	uint64_t iterations, iteration_cycles; /* of the loops that were removed */
+};
+
+/* The steps of a path from `start` on, and their weight. */
+struct call_trace {
+	const struct call_path *path;
+	uint32_t start;
+	uint64_t period, samples;
+	const struct branch_counts *branches; /* one for each step of the path, or NULL */
+};
+
+struct call_node {
+	const struct call *call;	  /* NULL in the root */
+	uint64_t period, samples;	  /* of the traces that reach it */
+	uint64_t own_period, own_samples; /* of those that end in it */
+	struct branch_counts *branches;	  /* NULL outside a branch history */
+
+	/* Filled by call_tree_expand(). The heaviest come first. */
+	struct call_node *children;
+	uint32_t child_count;
+
+	bool is_expanded;
+	uint32_t depth, first_trace, trace_count;
+};
+
+/* A zeroed tree is empty. */
+struct call_tree {
+	VECTOR(struct call_trace) traces;
+	struct table trace_of_path;
+	struct call_node root;
+	struct arena arena;
+};
+
+void call_tree_deinit(struct call_tree *tree);
+#define AUTO_CALL_TREE CLEANUP(call_tree_deinit)
+
+/* Adding ends with the first call_tree_expand(). */
+void call_tree_add(struct call_tree *tree, const struct call_trace *trace);
+
+/* Adds one sample. Fit for a per-sample path: memory follows the distinct paths. */
+void call_tree_add_sample(struct call_tree *tree, const struct call_path *path, uint64_t period);
+
+/* Makes a node's children, unless that was done. Start with &tree->root. */
+void call_tree_expand(struct call_tree *tree, struct call_node *node);

@@ -1,0 +1,84 @@
+/*
+ * A recording reduced to its distinct samples. Reading only adds each sample to a row; names,
+ * histograms and call trees are then worked out once for each row, as often as a view likes.
+ */
+#pragma once
+
+#include "util/callchain/tree.h"
+#include "util/hist/filter.h"
+#include "util/hist/point.h"
+
+struct trace_field;
+
+enum profile_unit {
+	PROFILE_SAMPLES,
+	PROFILE_MEMORY,		/* samples, weighted by their latency */
+	PROFILE_BRANCHES,	/* each entry of a branch stack */
+	PROFILE_BLOCKS,		/* each run between two branches, weighted by its cycles */
+	PROFILE_BRANCH_HISTORY, /* samples, whose stacks start with their branches */
+};
+
+/* What tells rows apart beyond event, thread, comm and stack. Zeroed, it is nothing. */
+struct profile_options {
+	enum profile_unit unit;
+	unsigned facts; /* enum fact */
+	uint64_t time_quantum;
+	bool whole_payloads;
+	VECTOR(const struct trace_field *) fields; /* the parts of payloads to keep otherwise */
+	bool sources; /* debug info will be read, even if the stacks have no inlines */
+};
+
+struct profile_row {
+	const struct event *event;
+	const struct thread *thread;
+	const struct comm *comm;
+	const struct stack *stack;
+	const struct sample_facts *facts; /* NULL without any; equal facts are one pointer */
+	uint64_t period, samples;
+};
+
+struct profile {
+	struct session *session;
+	struct stacks *stacks;
+	const struct filter *filter;
+	const struct profile_options *options;
+
+	VECTOR(struct profile_row *) rows; /* in the order of their first samples */
+
+	struct table by_identity, facts, payloads, histories;
+	struct strbuf scratch;
+	struct arena arena;
+};
+
+/* The arguments outlive the profile. `options` may be NULL. */
+void profile_init(struct profile *profile, struct session *session, struct stacks *stacks,
+		  const struct filter *filter, const struct profile_options *options);
+void profile_deinit(struct profile *profile);
+#define AUTO_PROFILE CLEANUP(profile_deinit)
+
+/* Runs the session, adds every sample and calls profile_finish(). */
+MUST_CHECK struct error *profile_read(struct profile *profile);
+
+/* For a tool of the caller's own. It applies --cpu and --time. */
+void profile_add_sample(struct profile *profile, const struct sample *sample,
+			const struct thread *thread);
+
+/*
+ * Adds a weight that is no sample's period, such as time spent blocked. It applies no filter, and
+ * takes from `at` the CPU and time, if a key needs them. The row's `facts` are ignored.
+ */
+void profile_add(struct profile *profile, const struct profile_row *row,
+		 const struct sample_id *at);
+
+/* Looks up the names of all frames, on every core. Call it once the rows are in. */
+MUST_CHECK struct error *profile_finish(struct profile *profile);
+
+/*
+ * Rows that fail the filter's tests of task and code are kept, since they count in a report's
+ * total. This makes those tests, on the sampled address.
+ */
+bool profile_allows(const struct profile *profile, const struct profile_row *row);
+
+/* With PROFILE_BRANCH_HISTORY: the counts for each frame of the row's stack. */
+const struct branch_counts *profile_branch_counts(const struct profile *profile,
+						  const struct profile_row *row);

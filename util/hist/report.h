@@ -1,0 +1,72 @@
+/* A profile broken down by a layout: sorted entries for each event. Make as many as you like. */
+#pragma once
+
+#include "util/hist/hists.h"
+#include "util/hist/layout.h"
+
+/* Narrows a report further, as its filters do. Zeroed, it does not. */
+struct report_zoom {
+	const struct thread *thread;
+	const struct dso *dso;
+};
+
+/* Every hist_entry of a report is one of these. */
+struct report_entry {
+	struct hist_entry hist;
+	struct hist_weight *members; /* in a group: for each event after the leader; else NULL */
+
+	/* In a hierarchy. */
+	unsigned level;
+	struct report_entry *above;
+	struct hists *below; /* NULL in the last level */
+
+	uint32_t longest_chain;
+	VECTOR(struct entry_use) uses;
+};
+
+static inline struct report_entry *report_entry_of(const struct hist_entry *entry)
+{
+	return CONTAINER_OF(entry, struct report_entry, hist);
+}
+
+/* The entries of one event, or of one group. */
+struct report_table {
+	const struct event *event;
+	uint32_t event_count;	  /* above 1 for a group, whose events are consecutive */
+	uint64_t *totals;	  /* for each event: the period that is 100% */
+	uint64_t samples, period; /* for the title, over all its events */
+	bool has_stacks;
+	struct hists hists; /* sorted; the top level of a hierarchy */
+
+	struct hist_columns columns; /* the layout's, without those that it has no use for */
+	struct sort_keys keys;
+};
+
+struct report {
+	const struct profile *profile;
+	const struct layout *layout;
+	VECTOR(struct report_table *) tables; /* in the order of the events */
+	struct report_builder *builder;
+};
+
+/* The profile has what the layout needs, and both outlive the report. `zoom` may be NULL. */
+MUST_CHECK struct error *report_create(const struct profile *profile, const struct layout *layout,
+				       const struct report_zoom *zoom, struct report **report);
+void report_destroy(struct report *report);
+DEFINE_CLEANUP(struct report, report_destroy)
+
+/* Whether the entry reaches --percent-limit. */
+bool report_shows(const struct report *report, const struct report_table *table,
+		  const struct report_entry *entry);
+
+/* Fills an empty tree with the entry's calls, in the layout's order. */
+void report_fill_tree(const struct report *report, const struct report_entry *entry,
+		      struct call_tree *tree);
+
+/*
+ * Calls visit() for each row of the profile that counts in the entry. `is_self` is false for a row
+ * that only counts among its children. It takes one pass over the rows.
+ */
+void report_for_each_row(const struct report *report, const struct report_entry *entry,
+			 void (*visit)(void *context, const struct profile_row *row, bool is_self),
+			 void *context);
