@@ -1,30 +1,91 @@
-BUILD ?= build/release
+# `make` builds ./perfscope. Documentation/development.md describes the other targets.
+
+# Each variant has its own folder under build/.
+VARIANT ?= release
+BUILD := build/$(VARIANT)
 CFLAGS ?= -O2 -g
-MODULES := libelf libdw libunwind-generic libtraceevent ncursesw capstone json-c libzstd liblzma zlib
+PYTHON ?= python3
+PKG_CONFIG ?= pkg-config
+
+SANITIZE := -O1 -fno-omit-frame-pointer -fno-sanitize-recover=all
+FLAGS_asan := $(SANITIZE) -fsanitize=address,undefined
+FLAGS_tsan := $(SANITIZE) -fsanitize=thread
+
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wundef \
-	-Wwrite-strings -Wvla -Wno-missing-field-initializers
-ALL_CFLAGS = -std=gnu11 -D_GNU_SOURCE -pthread -I. -I$(BUILD) -isystem /usr/include/traceevent \
-	$(WARNINGS) $(CPPFLAGS) $(CFLAGS)
-LIBS = -Wl,--as-needed $(shell pkg-config --libs $(MODULES)) -liberty -lprotobuf-nanopb -lm
+	-Wwrite-strings -Wvla -Wno-missing-field-initializers $(if $(WERROR),-Werror)
+MODULES := libelf libdw libunwind-generic libtraceevent ncursesw capstone json-c libzstd liblzma zlib
+
+# Asked on first use, because `make setup demo` starts before the libraries are installed.
+ask_once = $(eval $1 := $$(shell $(PKG_CONFIG) $2 $(MODULES)))$($1)
+MODULE_INCLUDES = $(call ask_once,MODULE_INCLUDES,--cflags-only-I)
+MODULE_LIBS = $(call ask_once,MODULE_LIBS,--libs)
+
+SOURCE_FLAGS = -std=gnu11 -D_GNU_SOURCE -pthread -I. -isystem $(BUILD) \
+	$(MODULE_INCLUDES:-I%=-isystem %) $(WARNINGS) $(CPPFLAGS)
+ALL_CFLAGS = $(SOURCE_FLAGS) $(CFLAGS) $(FLAGS_$(VARIANT))
+LIBS = -Wl,--as-needed $(MODULE_LIBS) -liberty -lprotobuf-nanopb -lm $(LDLIBS)
+COMPILE = $(CC) $(ALL_CFLAGS) -MD -MP -c -o $@ $<
+LINK = $(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(filter %.a,$^) $(LIBS)
 
 BUILTINS := $(sort $(wildcard builtin-*.c))
-SOURCES := perfscope.c $(BUILTINS) $(wildcard util/*/*.c ui/*.c ui/*/*.c)
-OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
+PROTOCOLS := $(wildcard ui/*/*.proto)
+EMBEDDED := $(wildcard ui/*/*.js ui/*/*.css ui/*/*.html)
+GENERATED := $(BUILD)/builtins.inc $(PROTOCOLS:%.proto=$(BUILD)/%.pb.h) \
+	$(EMBEDDED:%=$(BUILD)/%.inc)
+PROGRAM_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,perfscope.c $(BUILTINS))
+LIBRARY_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(sort $(wildcard util/*/*.c ui/*.c ui/*/*.c))) \
+	$(PROTOCOLS:%.proto=$(BUILD)/%.pb.o)
+LIBRARY := $(BUILD)/libperfscope.a
 
-perfscope: $(patsubst %.c,$(BUILD)/%.o,perfscope.c $(BUILTINS)) $(BUILD)/libperfscope.a
-	$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
+# Writes a command's output to the target, but leaves its time alone if nothing changed.
+update_with = mkdir -p $(@D) && { $1; } > $@.new && { cmp -s $@.new $@ || cp $@.new $@; }
 
-$(BUILD)/libperfscope.a: $(filter $(BUILD)/util/% $(BUILD)/ui/%,$(OBJECTS))
-	rm -f $@ && $(AR) rcs $@ $^
+.PHONY: all clean FORCE
+.DELETE_ON_ERROR:
 
-$(BUILD)/%.o: %.c | $(BUILD)/builtins.inc
+all: $(if $(filter release,$(VARIANT)),perfscope,$(BUILD)/perfscope)
+
+perfscope: $(BUILD)/perfscope
+	ln -f $< $@
+
+.SECONDARY: $(GENERATED) $(PROTOCOLS:%.proto=$(BUILD)/%.pb.c)
+
+$(BUILD)/perfscope: $(PROGRAM_OBJECTS) $(LIBRARY)
+	$(LINK)
+
+$(LIBRARY): $(LIBRARY_OBJECTS) $(BUILD)/members
+	@rm -f $@ && $(AR) rcsT $@ $(LIBRARY_OBJECTS)
+
+$(BUILD)/%.o: %.c $(BUILD)/flags | $(GENERATED)
 	@mkdir -p $(@D)
-	$(CC) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
+	$(COMPILE)
+
+$(BUILD)/%.pb.o: $(BUILD)/%.pb.c $(BUILD)/flags
+	$(COMPILE) -I$(@D)
+
+$(BUILD)/%.pb.c $(BUILD)/%.pb.h: %.proto $(wildcard ui/*/*.options) | $(BUILD)/flags
+	@mkdir -p $(@D)
+	nanopb_generator.py -q -I $(<D) -D $(@D) $(<F)
+
+# A file's bytes and a NUL, to be included between the braces of an array.
+$(BUILD)/%.inc: %
+	@mkdir -p $(@D)
+	{ od -An -v -tx1 $< | sed "s/ \(..\)/'\\\\x\1',/g"; echo 0; } > $@
 
 $(BUILD)/builtins.inc: FORCE
-	@mkdir -p $(@D)
-	@for name in $(subst -,_,$(BUILTINS:builtin-%.c=%)); do echo "BUILTIN($$name)"; done > $@.new
-	@cmp -s $@.new $@ || cp $@.new $@
+	@$(call update_with,for name in $(subst -,_,$(BUILTINS:builtin-%.c=%)); do \
+		echo "BUILTIN($$name)"; done)
+
+$(BUILD)/members: FORCE
+	@$(call update_with,echo $(LIBRARY_OBJECTS))
+
+$(BUILD)/flags: FORCE
+	@$(call update_with,echo '$(subst ','\'',$(CC) $(ALL_CFLAGS) $(LDFLAGS))')
+
+clean:
+	rm -rf build perfscope
 
 FORCE:
--include $(OBJECTS:.o=.d)
+
+include tests/tests.mk
+-include $(PROGRAM_OBJECTS:.o=.d) $(LIBRARY_OBJECTS:.o=.d)

@@ -1,0 +1,36 @@
+# Tests and lint. T=NAMES chooses tests, and FILES=PATHS chooses what to lint.
+
+UNIT_SOURCES := $(wildcard tests/unit/test-*.c)
+UNIT_TESTS := $(UNIT_SOURCES:%.c=$(BUILD)/%)
+CHOSEN_UNIT_TESTS := $(if $T,$(foreach test,$(UNIT_TESTS),\
+	$(if $(strip $(foreach part,$T,$(findstring $(part),$(notdir $(test))))),$(test))),$(UNIT_TESTS))
+
+FILES ?= $(wildcard *.[ch]) \
+	$(shell find util ui tests $(wildcard examples packaging) -regex '.*\.\(c\|h\|cc\|py\)')
+C_FILES := $(filter %.c %.h %.cc,$(FILES))
+PYTHON_FILES := $(filter %.py,$(FILES))
+TIDY_TARGETS := $(addprefix tidy/,$(filter %.c,$(FILES)))
+
+.PHONY: test lint lint-format lint-python $(TIDY_TARGETS)
+
+test: all $(CHOSEN_UNIT_TESTS)
+	$(PYTHON) tests/run.py --build $(BUILD) --recordings '$(RECORDINGS)' $T
+
+$(UNIT_TESTS): %: %.o $(LIBRARY)
+	$(LINK) -lcmocka
+
+# cmocka passes every test a state that few need.
+$(UNIT_TESTS:=.o) $(UNIT_SOURCES:%=tidy/%): private WARNINGS += -Wno-unused-parameter
+
+lint: lint-format lint-python $(TIDY_TARGETS)
+
+lint-format:
+	$(if $(C_FILES),@clang-format --dry-run --Werror $(C_FILES))
+
+lint-python:
+	$(if $(PYTHON_FILES),@black -q -l 100 --check --diff $(PYTHON_FILES) && flake8 $(PYTHON_FILES))
+
+$(TIDY_TARGETS): tidy/%: | $(GENERATED)
+	@clang-tidy --quiet $* -- $(SOURCE_FLAGS) -fno-caret-diagnostics
+
+-include $(UNIT_TESTS:=.d)
