@@ -1,0 +1,54 @@
+/* An open ELF file. A zeroed one is closed. It holds no descriptor, so thousands may be open. */
+#pragma once
+
+#include "util/base/error.h"
+#include "util/data/build-id.h"
+
+#include <gelf.h>
+
+struct elf_file {
+	Elf *elf;
+	char *path;  /* for messages, if the file is an image in memory */
+	void *image; /* NULL for a file on disk */
+	GElf_Ehdr header;
+	struct build_id build_id;
+};
+
+/*
+ * Fails with ERR_UNSUPPORTED for what is no ELF file at all. A kernel module (*.ko.xz and the like)
+ * may be compressed.
+ */
+MUST_CHECK struct error *elf_file_open(struct elf_file *file, const char *path);
+
+/* Takes over allocated memory, even when it fails. */
+MUST_CHECK struct error *elf_file_adopt(struct elf_file *file, const char *name, void *image,
+					size_t size);
+void elf_file_close(struct elf_file *file);
+#define AUTO_ELF_FILE CLEANUP(elf_file_close)
+
+/* Closes `to`, and leaves `from` closed. */
+void elf_file_move(struct elf_file *to, struct elf_file *from);
+
+struct elf_section {
+	Elf_Scn *handle;
+	GElf_Shdr header;
+	const char *name;
+};
+
+/* Steps through the sections, from a zeroed one. */
+bool elf_file_next_section(const struct elf_file *file, struct elf_section *section);
+
+/* False if the section is absent, or has no contents in this file. */
+bool elf_file_find_section(const struct elf_file *file, const char *name,
+			   struct elf_section *section);
+bool elf_file_has_section(const struct elf_file *file, const char *name);
+bool elf_file_has_dwarf(const struct elf_file *file);
+
+MUST_CHECK struct error *elf_section_data(const struct elf_file *file,
+					  const struct elf_section *section, Elf_Data **data);
+
+static inline bool elf_file_is_swapped(const struct elf_file *file)
+{
+	return (file->header.e_ident[EI_DATA] == ELFDATA2MSB) !=
+	       (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__);
+}

@@ -1,0 +1,17 @@
+/* The system that perfscope is running on. */
+#pragma once
+
+#include "util/symbol/elf-file.h"
+
+#define HOST_KALLSYMS "/proc/kallsyms"
+
+/* Of size 0 if the kernel does not tell. A module's name has no brackets. */
+struct build_id host_kernel_build_id(void);
+struct build_id host_module_build_id(const char *name);
+
+/* Whether `uname -r` gives this. False for NULL. */
+bool host_has_release(const char *release);
+
+/* This process's vdso, where the kernel mapped it; NULL if there is none. */
+const void *host_vdso_image(size_t *size);
+MUST_CHECK struct error *host_open_vdso(struct elf_file *file);

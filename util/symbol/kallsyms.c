@@ -1,0 +1,153 @@
+#include "util/symbol/kallsyms.h"
+
+#include "util/base/text.h"
+
+#include <ctype.h>
+
+#define KERNEL_PAGE_SIZE UINT64_C(4096)
+#define TYPICAL_LINE_LENGTH 40
+
+struct module_symbols {
+	const char *name;
+	struct symtab table;
+};
+
+static bool has_name(const void *module, const void *name)
+{
+	return text_equal(((const struct module_symbols *)module)->name, name);
+}
+
+static struct module_symbols *find_module(const struct kallsyms *kallsyms, const char *name)
+{
+	return table_find(&kallsyms->modules, hash_bytes(name, strlen(name)), has_name, name);
+}
+
+const struct symtab *kallsyms_module(const struct kallsyms *kallsyms, const char *name)
+{
+	const struct module_symbols *module = find_module(kallsyms, name);
+
+	return module ? &module->table : NULL;
+}
+
+static struct symtab *module_table(struct kallsyms *kallsyms, const char *name)
+{
+	struct module_symbols *module = find_module(kallsyms, name);
+
+	if (!module) {
+		module = NEW(struct module_symbols);
+		module->name = name;
+		table_add(&kallsyms->modules, hash_bytes(name, strlen(name)), module);
+	}
+	return &module->table;
+}
+
+/* Cuts a trailing "[module]" off the name. NULL if something else follows the name. */
+static struct symtab *owner_of(struct kallsyms *kallsyms, char *name)
+{
+	char *rest = name + strcspn(name, " \t\r");
+
+	if (!*rest)
+		return &kallsyms->kernel;
+	*rest++ = '\0';
+	while (listing_is_blank(*rest))
+		rest++;
+	return *rest == '[' ? module_table(kallsyms, rest) : NULL;
+}
+
+static bool is_code(char type)
+{
+	return type == 't' || type == 'T' || type == 'w' || type == 'W';
+}
+
+static bool read_line(struct kallsyms *kallsyms, char *line)
+{
+	uint64_t address;
+
+	if (!listing_take_number(&line, &address) || !line[0] || !listing_is_blank(line[1]))
+		return false;
+
+	const char type = *line++;
+
+	while (listing_is_blank(*line))
+		line++;
+
+	struct symtab *table = owner_of(kallsyms, line);
+
+	if (!table)
+		return false;
+	kallsyms->hides_addresses |= !address;
+	/* Arm marks the kinds of its code with $x and the like. */
+	if (!address || *line == '$' || type == 'A' || type == 'a')
+		return true;
+	vector_push(
+		&table->entries,
+		(struct symtab_entry){ .start = address,
+				       .name = line,
+				       .size = UINT32_MAX,
+				       .binding = is_code(type) ? BINDING_GLOBAL : BINDING_LOCAL,
+				       .is_label = true });
+	return true;
+}
+
+/*
+ * Nothing says where the last function before data or the end stops, so it is trusted to the end
+ * of the page after its own.
+ */
+static void finish_table(struct symtab *table)
+{
+	symtab_finish(table);
+
+	uint64_t open_start = table->entries.count ? vector_last(&table->entries)->start : 0;
+
+	for (size_t i = table->entries.count; i-- > 0;) {
+		struct symtab_entry *entry = &table->entries.items[i];
+
+		if (i + 1 < table->entries.count && entry->binding > entry[1].binding)
+			open_start = entry->start;
+		if (entry->start == open_start)
+			entry->size = MIN(entry->size,
+					  KERNEL_PAGE_SIZE + -entry->start % KERNEL_PAGE_SIZE);
+	}
+}
+
+struct error *kallsyms_read(struct kallsyms *kallsyms, const char *path, struct notes *notes)
+{
+	struct listing *listing = &kallsyms->listing;
+	struct module_symbols *module;
+
+	TRY(listing_read(listing, path, KALLSYMS_SIZE_LIMIT));
+	vector_reserve(&kallsyms->kernel.entries, listing->text.length / TYPICAL_LINE_LENGTH);
+	for (char *line; (line = listing_next_line(listing));) {
+		if (!read_line(kallsyms, line))
+			listing_reject_line(listing);
+	}
+	notes_add_error(notes, listing_check(listing, path, "ADDRESS TYPE NAME [MODULE]"));
+	finish_table(&kallsyms->kernel);
+	table_for_each(module, &kallsyms->modules)
+		finish_table(&module->table);
+	kallsyms->hides_addresses &= !kallsyms->kernel.entries.count;
+	return NULL;
+}
+
+void kallsyms_deinit(struct kallsyms *kallsyms)
+{
+	struct module_symbols *module;
+
+	table_for_each(module, &kallsyms->modules) {
+		symtab_deinit(&module->table);
+		free(module);
+	}
+	table_deinit(&kallsyms->modules);
+	symtab_deinit(&kallsyms->kernel);
+	listing_deinit(&kallsyms->listing);
+	kallsyms->hides_addresses = false;
+}
+
+bool kallsyms_text_has_addresses(const char *text)
+{
+	const char *symbol = strstr(text, " T ");
+
+	while (symbol && symbol > text && symbol[-1] == '0')
+		symbol--;
+	return symbol && symbol > text && isxdigit((unsigned char)symbol[-1]);
+}

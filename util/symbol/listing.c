@@ -1,0 +1,80 @@
+#include "util/symbol/listing.h"
+
+#include "util/base/file.h"
+#include "util/base/text.h"
+
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define MOST_DIGITS 16
+
+struct error *listing_read(struct listing *listing, const char *path, size_t limit)
+{
+	TRY(file_read_all(path, limit, &listing->text));
+	if (text_starts_with(strbuf_text(&listing->text), BYTE_ORDER_MARK))
+		listing->next = strlen(BYTE_ORDER_MARK);
+	return NULL;
+}
+
+void listing_deinit(struct listing *listing)
+{
+	strbuf_deinit(&listing->text);
+	*listing = (struct listing){ 0 };
+}
+
+char *listing_next_line(struct listing *listing)
+{
+	while (listing->next < listing->text.length) {
+		const size_t left = listing->text.length - listing->next;
+		char *line = listing->text.bytes + listing->next;
+		char *end = memchr(line, '\n', left) ?: line + left;
+
+		listing->next += (size_t)(end - line) + 1;
+		listing->line_number++;
+		while (end > line && listing_is_blank(end[-1]))
+			end--;
+		*end = '\0';
+		while (listing_is_blank(*line))
+			line++;
+		if (line < end)
+			return line;
+	}
+	return NULL;
+}
+
+void listing_reject_line(struct listing *listing)
+{
+	if (!listing->bad_lines++)
+		listing->first_bad_line = listing->line_number;
+}
+
+struct error *listing_check(const struct listing *listing, const char *path, const char *form)
+{
+	if (!listing->bad_lines)
+		return NULL;
+	return error_new(ERR_CORRUPT, "%s: line %zu is not \"%s\"; skipped %zu such line%s", path,
+			 listing->first_bad_line, form, listing->bad_lines,
+			 listing->bad_lines == 1 ? "" : "s");
+}
+
+/* strtoull() would take longer than all the rest of reading kallsyms. */
+bool listing_take_number(char **text, uint64_t *number)
+{
+	static const uint8_t value_plus_one[256] = {
+		['0'] = 1,  2,	3,  4,	5,  6,	7, 8, 9, 10, //
+		['A'] = 11, 12, 13, 14, 15, 16,		     //
+		['a'] = 11, 12, 13, 14, 15, 16,
+	};
+	char *first = *text, *at;
+	uint64_t value = 0;
+
+	if (first[0] == '0' && (first[1] == 'x' || first[1] == 'X'))
+		first += 2;
+	for (at = first; value_plus_one[(uint8_t)*at]; at++)
+		value = (value << 4) + value_plus_one[(uint8_t)*at] - 1;
+	if (at == first || at - first > MOST_DIGITS || !listing_is_blank(*at))
+		return false;
+	while (listing_is_blank(*at))
+		at++;
+	*text = at;
+	*number = value;
+	return true;
+}

@@ -1,0 +1,32 @@
+/* The text files that list symbols, one a line: kallsyms and JIT maps. Names are cut in place. */
+#pragma once
+
+#include "util/base/error.h"
+#include "util/base/strbuf.h"
+
+struct listing {
+	struct strbuf text;
+	size_t next; /* the offset of the next line */
+	size_t line_number, bad_lines, first_bad_line;
+};
+
+MUST_CHECK struct error *listing_read(struct listing *listing, const char *path, size_t limit);
+void listing_deinit(struct listing *listing);
+
+/* The next line that is not empty, without the space around it. NULL at the end. */
+char *listing_next_line(struct listing *listing);
+
+/* Counts the current line as one that could not be read. */
+void listing_reject_line(struct listing *listing);
+
+/* NULL if no line was rejected. `form` says what a line should look like. */
+MUST_CHECK struct error *listing_check(const struct listing *listing, const char *path,
+				       const char *form);
+
+/* Steps over a hexadecimal number and the blanks that must follow it. */
+bool listing_take_number(char **text, uint64_t *number);
+
+static inline bool listing_is_blank(char character)
+{
+	return character == ' ' || character == '\t' || character == '\r';
+}

@@ -1,0 +1,122 @@
+#include "util/symbol/names.h"
+
+#include "util/base/text.h"
+
+#include <libiberty/demangle.h>
+#include <setjmp.h>
+
+/* Only so many names of one address are compared, so that no table makes look-ups slow. */
+#define MOST_ALIASES 1024
+
+/* A few hundred bytes of back-references can stand for terabytes. */
+#define LONGEST_DEMANGLED_NAME (64 * KIB)
+
+struct demangling {
+	struct strbuf text;
+	jmp_buf too_long;
+};
+
+static void add_piece(const char *piece, size_t length, void *context)
+{
+	struct demangling *demangling = context;
+
+	strbuf_add(&demangling->text, piece, length);
+	if (demangling->text.length > LONGEST_DEMANGLED_NAME)
+		longjmp(demangling->too_long, 1);
+}
+
+static bool demangle_into(struct demangling *demangling, const char *name)
+{
+	if (setjmp(demangling->too_long))
+		return false;
+	/* Rust's older names are valid C++ names too, so Rust goes first. */
+	if (rust_demangle_callback(name, DMGL_NO_OPTS, add_piece, demangling))
+		return true;
+	demangling->text.length = 0;
+	return cplus_demangle_v3_callback(name, DMGL_NO_OPTS, add_piece, demangling);
+}
+
+void name_add_readable(struct strbuf *out, const char *linkage_name, bool demangle)
+{
+	const char *rest = linkage_name;
+
+	if (demangle && linkage_name[0] == '_') {
+		const char *suffix = strchrnul(linkage_name, '@');
+		AUTO_FREE char *mangled = xstrndup(linkage_name, (size_t)(suffix - linkage_name));
+		struct demangling demangling = { 0 };
+
+		if (demangle_into(&demangling, mangled)) {
+			text_add_printable(out, strbuf_text(&demangling.text), SIZE_MAX);
+			rest = suffix;
+		}
+		strbuf_deinit(&demangling.text);
+	}
+	text_add_printable(out, rest, SIZE_MAX);
+}
+
+/* name@VERSION is kept for old programs; name@@VERSION is the one that new ones get. */
+static bool is_superseded(const char *name)
+{
+	const char *version = strchr(name, '@');
+
+	return version && version[1] != '@';
+}
+
+/* Positive if `a` is the better name for the code that both name. */
+static int compare_aliases(const struct symtab_entry *a, const struct symtab_entry *b)
+{
+	AUTO_STRBUF struct strbuf a_name = { 0 };
+	AUTO_STRBUF struct strbuf b_name = { 0 };
+
+	name_add_readable(&a_name, a->name, true);
+	name_add_readable(&b_name, b->name, true);
+
+	const int verdicts[] = {
+		COMPARE(a->binding != BINDING_LOCAL, b->binding != BINDING_LOCAL),
+		COMPARE(is_superseded(b->name), is_superseded(a->name)),
+		COMPARE(strspn(strbuf_text(&b_name), "_"), strspn(strbuf_text(&a_name), "_")),
+		COMPARE((unsigned)a->binding, (unsigned)b->binding),
+		COMPARE(a_name.length, b_name.length),
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(verdicts); i++) {
+		if (verdicts[i])
+			return verdicts[i];
+	}
+	return 0;
+}
+
+/* `other` comes before `best` in the table, and so wins a tie. */
+static bool is_better(const struct symtab_entry *other, const struct symtab_entry *best)
+{
+	if (other->is_label != best->is_label)
+		return best->is_label;
+	return other->start == best->start && compare_aliases(other, best) >= 0;
+}
+
+const struct symtab_entry *name_choose_public(const struct symtab *table, uint64_t address)
+{
+	const struct symtab_entry *best = symtab_first_at(table, address), *other = best;
+
+	for (int i = 1; other && i < MOST_ALIASES && (other = symtab_next_at(other, address));
+	     i++) {
+		if (is_better(other, best))
+			best = other;
+	}
+	return best;
+}
+
+const struct symtab_entry *name_choose_last(const struct symtab *table, uint64_t address,
+					    bool *contested)
+{
+	const struct symtab_entry *last = symtab_first_at(table, address), *other = last;
+
+	*contested = false;
+	for (int i = 1; other && i < MOST_ALIASES && (other = symtab_next_at(other, address));
+	     i++) {
+		*contested |= !text_equal(other->name, last->name);
+		if (other->name > last->name)
+			last = other;
+	}
+	return last;
+}

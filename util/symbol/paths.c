@@ -1,0 +1,40 @@
+#include "util/symbol/paths.h"
+
+#include "util/base/alloc.h"
+#include "util/base/text.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+
+const char *path_base(const char *path)
+{
+	const char *slash = strrchr(path, '/');
+
+	return slash ? slash + 1 : path;
+}
+
+char *path_folder(const char *path)
+{
+	const char *slash = strrchr(path, '/');
+
+	return slash ? xstrndup(path, (size_t)(slash - path)) : xstrdup(".");
+}
+
+bool path_climbs(const char *path)
+{
+	AUTO_FREE char *framed = xasprintf("/%s/", path);
+
+	return strstr(framed, "/../");
+}
+
+struct error *path_make_folders(const char *file)
+{
+	AUTO_FREE char *path = xstrdup(file);
+
+	for (char *slash = path + strspn(path, "/"); (slash = strchr(slash, '/')); *slash++ = '/') {
+		*slash = '\0';
+		if (mkdir(path, 0755) && errno != EEXIST)
+			return error_os("%s", path);
+	}
+	return NULL;
+}

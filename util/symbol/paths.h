@@ -1,0 +1,16 @@
+/* File names. */
+#pragma once
+
+#include "util/base/error.h"
+
+/* What follows the last slash. */
+const char *path_base(const char *path);
+
+/* What comes before the last slash, or ".". The caller frees it. */
+char *path_folder(const char *path);
+
+/* Whether any part of the path is "..". */
+bool path_climbs(const char *path);
+
+/* Makes the folders that a file of this name needs. */
+MUST_CHECK struct error *path_make_folders(const char *file);

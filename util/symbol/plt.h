@@ -1,0 +1,9 @@
+/* Names for the stubs through which a binary calls other binaries. */
+#pragma once
+
+#include "util/symbol/elf-file.h"
+#include "util/symbol/symtab.h"
+
+/* Adds an entry with `is_plt` for each stub whose target is known. The table is not yet finished.
+ */
+MUST_CHECK struct error *plt_add_stubs(struct symtab *table, const struct elf_file *file);

@@ -1,0 +1,45 @@
+/*
+ * Named ranges of addresses. Loading is the cost of every run, so an entry only points at its raw
+ * name; choosing among aliases and demangling wait until an address is asked for.
+ */
+#pragma once
+
+#include "util/base/vector.h"
+
+enum binding {
+	BINDING_LOCAL,
+	BINDING_WEAK,
+	BINDING_GLOBAL,
+};
+
+struct symtab_entry {
+	uint64_t start;
+	const char *name;
+	uint32_t size;
+	uint32_t outer : 28; /* how many entries back the nearest one is that covers this start */
+	uint32_t binding : 2;
+	uint32_t is_label : 1; /* has no size of its own: it ends at `size` or the next entry */
+	uint32_t is_plt : 1;
+};
+
+#define SYMTAB_MOST_ENTRIES ((1U << 28) - 1)
+
+/* A zeroed one is empty. Add entries in any order, then call symtab_finish(). */
+struct symtab {
+	VECTOR(struct symtab_entry) entries;
+};
+
+void symtab_deinit(struct symtab *table);
+void symtab_finish(struct symtab *table);
+
+static inline uint32_t symtab_size(uint64_t size)
+{
+	return (uint32_t)MIN(size, UINT32_MAX);
+}
+
+/* The entries that hold an address, from the last to start to the first; then NULL. */
+const struct symtab_entry *symtab_first_at(const struct symtab *table, uint64_t address);
+const struct symtab_entry *symtab_next_at(const struct symtab_entry *entry, uint64_t address);
+
+/* A slow search, for a few names. */
+const struct symtab_entry *symtab_find_name(const struct symtab *table, const char *name);
