@@ -1,0 +1,239 @@
+#include "util/sched/events.h"
+
+#include "util/base/text.h"
+#include "util/data/tracing.h"
+
+/* In common_flags. */
+#define TRACE_FLAG_HARDIRQ 0x08
+#define TRACE_FLAG_SOFTIRQ 0x10
+
+struct task_fields {
+	const struct trace_field *id, *name, *priority;
+};
+
+/* Where one event keeps its fields. */
+struct sched_layout {
+	enum sched_event_kind kind;
+	struct task_fields task, next;
+	const struct trace_field *state, *flags, *running_id, *from_cpu, *to_cpu, *runtime;
+	const struct trace_flag *letters;
+	size_t letter_count;
+};
+
+static const struct {
+	const char *name, *task_prefix;
+} tracepoints[] = {
+	[SCHED_EVENT_SWITCH] = { "sched:sched_switch", "prev_" },
+	[SCHED_EVENT_WAKING] = { "sched:sched_waking", "" },
+	[SCHED_EVENT_WAKEUP] = { "sched:sched_wakeup", "" },
+	[SCHED_EVENT_WAKEUP_NEW] = { "sched:sched_wakeup_new", "" },
+	[SCHED_EVENT_MIGRATE] = { "sched:sched_migrate_task", "" },
+	[SCHED_EVENT_FORK] = { "sched:sched_process_fork", "child_" },
+	[SCHED_EVENT_RUNTIME] = { "sched:sched_stat_runtime", "" },
+};
+
+static bool marks_switches(const struct event *event)
+{
+	if (event->attr.type == PERF_TYPE_SOFTWARE)
+		return event->attr.config == PERF_COUNT_SW_CONTEXT_SWITCHES;
+	return text_starts_with(event->name, tracepoints[SCHED_EVENT_SWITCH].name);
+}
+
+static enum sched_event_kind kind_of(const struct event *event)
+{
+	if (!event_samples(event, PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CPU))
+		return SCHED_EVENT_OTHER;
+	if (!event->tracepoint || !event_samples(event, PERF_SAMPLE_RAW))
+		return marks_switches(event) ? SCHED_EVENT_SWITCH_STACK : SCHED_EVENT_OTHER;
+	for (size_t kind = SCHED_EVENT_SWITCH; kind < ARRAY_SIZE(tracepoints); kind++) {
+		if (text_equal(tracepoint_name(event->tracepoint), tracepoints[kind].name))
+			return (enum sched_event_kind)kind;
+	}
+	return SCHED_EVENT_OTHER;
+}
+
+static const struct trace_field *prefixed_field(const struct tracepoint *tracepoint,
+						const char *prefix, const char *name)
+{
+	AUTO_FREE char *whole = xasprintf("%s%s", prefix, name);
+
+	return tracepoint_field(tracepoint, whole);
+}
+
+static struct task_fields find_task_fields(const struct tracepoint *tracepoint, const char *prefix)
+{
+	return (struct task_fields){
+		.id = prefixed_field(tracepoint, prefix, "pid"),
+		.name = prefixed_field(tracepoint, prefix, "comm"),
+		.priority = prefixed_field(tracepoint, prefix, "prio"),
+	};
+}
+
+static struct sched_layout find_layout(const struct event *event)
+{
+	const struct tracepoint *tracepoint = event->tracepoint;
+	struct sched_layout layout = { .kind = kind_of(event) };
+
+	if (layout.kind == SCHED_EVENT_OTHER || layout.kind == SCHED_EVENT_SWITCH_STACK)
+		return layout;
+	layout.task = find_task_fields(tracepoint, tracepoints[layout.kind].task_prefix);
+	layout.next = find_task_fields(tracepoint, "next_");
+	layout.state = tracepoint_field(tracepoint, "prev_state");
+	layout.flags = tracepoint_field(tracepoint, "common_flags");
+	layout.running_id = tracepoint_field(tracepoint, "common_pid");
+	layout.from_cpu = tracepoint_field(tracepoint, "orig_cpu");
+	layout.to_cpu = tracepoint_field(tracepoint, "dest_cpu");
+	layout.runtime = tracepoint_field(tracepoint, "runtime");
+	if (layout.state)
+		layout.letters = tracepoint_flags(tracepoint, "prev_state", &layout.letter_count);
+	return layout;
+}
+
+static struct error *no_switches(const struct recording *recording)
+{
+	const char *lack = "has no scheduler events (sched:sched_switch with its time and CPU)";
+
+	vector_for_each(event, &recording->events.list) {
+		if ((*event)->attr.type == PERF_TYPE_TRACEPOINT && !(*event)->tracepoint)
+			lack = "lacks its tracepoint formats, without which scheduler events cannot be read";
+	}
+	return error_new(ERR_UNSUPPORTED,
+			 "%s %s; record them with 'perfscope sched record -g -- COMMAND'",
+			 recording->name, lack);
+}
+
+struct error *sched_events_init(struct sched_events *events, const struct recording *recording)
+{
+	vector_for_each(event, &recording->events.list) {
+		const struct sched_layout layout = find_layout(*event);
+
+		vector_push(&events->layouts, layout);
+		events->has[layout.kind] = true;
+		if (((*event)->attr.flags & ATTR_CONTEXT_SWITCH) &&
+		    event_samples(*event, PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CPU))
+			events->has_switch_records = true;
+	}
+	vector_for_each(layout, &events->layouts) {
+		if ((layout->kind == SCHED_EVENT_WAKEUP && events->has[SCHED_EVENT_WAKING]) ||
+		    (layout->kind == SCHED_EVENT_SWITCH_STACK && events->has[SCHED_EVENT_SWITCH]))
+			layout->kind = SCHED_EVENT_OTHER;
+	}
+	if (events->has[SCHED_EVENT_SWITCH] || events->has_switch_records)
+		return NULL;
+	return no_switches(recording);
+}
+
+void sched_events_deinit(struct sched_events *events)
+{
+	vector_deinit(&events->layouts);
+}
+
+static inline int64_t number_or(const struct trace_field *field, const struct sample *sample,
+				int64_t otherwise)
+{
+	int64_t value;
+
+	return field && trace_field_number(field, sample, &value) ? value : otherwise;
+}
+
+static inline int32_t read_id(const struct trace_field *field, const struct sample *sample)
+{
+	return (int32_t)number_or(field, sample, -1);
+}
+
+static bool read_task(const struct task_fields *fields, const struct sample *sample,
+		      struct traced_task *task)
+{
+	task->id = read_id(fields->id, sample);
+	task->priority = (int16_t)number_or(fields->priority, sample, NO_PRIORITY);
+	if (!fields->name ||
+	    !trace_field_bytes(fields->name, sample, &task->name, &task->name_size))
+		task->name = NULL;
+	return task->id >= 0;
+}
+
+static struct task_state decode_state(const struct sched_layout *layout, uint64_t bits)
+{
+	if (bits && !layout->letters)
+		return (struct task_state){ .letter = '?' };
+	for (size_t i = 0; bits && i < layout->letter_count; i++) {
+		const char letter = layout->letters[i].name[0];
+
+		if (bits & layout->letters[i].mask)
+			return (struct task_state){ .letter = letter > ' ' ? letter : '?' };
+	}
+	return (struct task_state){ .letter = 'R', .preempted = bits != 0 };
+}
+
+static bool read_switch(const struct sched_layout *layout, const struct sample *sample,
+			struct sched_event *event)
+{
+	int64_t bits;
+
+	if (!layout->state || !trace_field_number(layout->state, sample, &bits))
+		return false;
+	event->state = decode_state(layout, (uint64_t)bits);
+	event->running_id = read_id(layout->task.id, sample);
+	return read_task(&layout->task, sample, &event->task) &&
+	       read_task(&layout->next, sample, &event->next);
+}
+
+static bool read_runtime(const struct sched_layout *layout, const struct sample *sample,
+			 struct sched_event *event)
+{
+	const int64_t runtime = number_or(layout->runtime, sample, -1);
+
+	event->task = (struct traced_task){ .id = read_id(layout->task.id, sample) };
+	event->runtime = (uint64_t)runtime;
+	return event->task.id >= 0 && runtime >= 0;
+}
+
+static bool read_migration(const struct sched_layout *layout, const struct sample *sample,
+			   struct sched_event *event)
+{
+	event->from_cpu = read_id(layout->from_cpu, sample);
+	event->to_cpu = read_id(layout->to_cpu, sample);
+	return read_task(&layout->task, sample, &event->task) && event->from_cpu >= 0 &&
+	       event->from_cpu < LIMIT_CPUS && event->to_cpu >= 0 && event->to_cpu < LIMIT_CPUS;
+}
+
+static bool read_wakeup(const struct sched_layout *layout, const struct sample *sample,
+			struct sched_event *event)
+{
+	const uint64_t flags = (uint64_t)number_or(layout->flags, sample, 0);
+
+	event->in_interrupt = flags & TRACE_FLAG_HARDIRQ;
+	event->in_softirq = flags & TRACE_FLAG_SOFTIRQ;
+	return read_task(&layout->task, sample, &event->task);
+}
+
+bool sched_events_read(const struct sched_events *events, const struct sample *sample,
+		       struct sched_event *event)
+{
+	/* A pipe may announce more events after its first samples. */
+	if (sample->event->index >= events->layouts.count) {
+		event->kind = SCHED_EVENT_OTHER;
+		return true;
+	}
+
+	const struct sched_layout *layout = &events->layouts.items[sample->event->index];
+
+	event->kind = layout->kind;
+	event->running_id = read_id(layout->running_id, sample);
+	switch (layout->kind) {
+	case SCHED_EVENT_SWITCH:
+		return read_switch(layout, sample, event);
+	case SCHED_EVENT_RUNTIME:
+		return read_runtime(layout, sample, event);
+	case SCHED_EVENT_MIGRATE:
+		return read_migration(layout, sample, event);
+	case SCHED_EVENT_WAKING:
+	case SCHED_EVENT_WAKEUP:
+	case SCHED_EVENT_WAKEUP_NEW:
+		return read_wakeup(layout, sample, event);
+	case SCHED_EVENT_FORK:
+		return read_task(&layout->task, sample, &event->task);
+	default:
+		return true;
+	}
+}

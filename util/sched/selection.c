@@ -1,0 +1,76 @@
+#include "util/sched/selection.h"
+
+bool selects_task(const struct filter *filter, const struct sched_task *task,
+		  const struct comm *comm)
+{
+	return !selects_some_tasks(filter) ||
+	       filter_allows_task(filter, &(struct thread){ .pid = task->pid, .tid = task->tid },
+				  comm);
+}
+
+uint64_t selected_time(const struct filter *filter, uint64_t start, uint64_t end)
+{
+	uint64_t total = 0;
+
+	if (!filter->times.list.count)
+		return end - start;
+	vector_for_each(range, &filter->times.list)
+		total += overlap_of(start, end, range->first, range->last);
+	return MIN(total, end - start);
+}
+
+bool select_span(const struct filter *filter, uint64_t *start, uint64_t *end)
+{
+	uint64_t first = UINT64_MAX, last = 0;
+
+	if (!filter->times.list.count)
+		return true;
+	vector_for_each(range, &filter->times.list) {
+		if (range->first > *end || range->last < *start)
+			continue;
+		first = MIN(first, MAX(*start, range->first));
+		last = MAX(last, MIN(*end, range->last));
+	}
+	if (first > last)
+		return false;
+	*start = first;
+	*end = last;
+	return true;
+}
+
+static bool selects_place(const struct filter *filter, int32_t cpu, uint64_t start, uint64_t end)
+{
+	return selects_cpu(filter, cpu) && select_span(filter, &start, &end);
+}
+
+bool selects_slice(const struct filter *filter, const struct slice *slice)
+{
+	return selects_place(filter, slice->cpu, slice->start, slice->end) &&
+	       selects_task(filter, slice->task, slice->comm);
+}
+
+bool selects_wait(const struct filter *filter, const struct sched_wait *wait)
+{
+	const int32_t cpu = wait->cpu < 0 ? wait->from_cpu : wait->cpu;
+
+	return selects_place(filter, cpu, wait->start, wait->end) &&
+	       selects_task(filter, wait->task, wait->comm);
+}
+
+static bool selects_either(const struct filter *filter, const struct sched_task *one,
+			   const struct sched_task *other)
+{
+	return selects_task(filter, one, one->comm) || selects_task(filter, other, other->comm);
+}
+
+bool selects_wakeup(const struct filter *filter, const struct wakeup *wakeup)
+{
+	return selects_place(filter, wakeup->cpu, wakeup->time, wakeup->time) &&
+	       selects_either(filter, wakeup->task, wakeup->waker);
+}
+
+bool selects_migration(const struct filter *filter, const struct migration *migration)
+{
+	return selects_place(filter, migration->cpu, migration->time, migration->time) &&
+	       selects_either(filter, migration->task, migration->mover);
+}

@@ -1,0 +1,33 @@
+/* A filter's tests of task, CPU and time, for the pieces of a schedule. */
+#pragma once
+
+#include "util/hist/filter.h"
+#include "util/sched/task.h"
+
+static inline bool selects_some_tasks(const struct filter *filter)
+{
+	return filter->pids.list.count || filter->tids.list.count || filter->comms.names.count;
+}
+
+bool selects_task(const struct filter *filter, const struct sched_task *task,
+		  const struct comm *comm);
+
+/* -1, for a CPU that is not known, passes. */
+static inline bool selects_cpu(const struct filter *filter, int32_t cpu)
+{
+	return cpu < 0 || ranges_allow(&filter->cpus, (uint64_t)cpu);
+}
+
+/* How much of a span lies within --time. */
+uint64_t selected_time(const struct filter *filter, uint64_t start, uint64_t end);
+
+/* Cuts a span down to its first and last moment within --time. False if it has none. */
+bool select_span(const struct filter *filter, uint64_t *start, uint64_t *end);
+
+/* Every test. The piece passes if any part of it lies within --time. */
+bool selects_slice(const struct filter *filter, const struct slice *slice);
+bool selects_wait(const struct filter *filter, const struct sched_wait *wait);
+
+/* Either of the two tasks may be the chosen one. */
+bool selects_wakeup(const struct filter *filter, const struct wakeup *wakeup);
+bool selects_migration(const struct filter *filter, const struct migration *migration);

@@ -1,0 +1,63 @@
+/* What a stack says of why a task slept or how it was woken, worked out once for each stack. */
+#pragma once
+
+#include "util/sched/schedule.h"
+
+enum sleep_reason {
+	SLEEP_UNKNOWN,
+	SLEEP_LOCK,
+	SLEEP_FUTEX, /* a lock or a condition: the stack does not say which */
+	SLEEP_DISK,
+	SLEEP_PAGE_FAULT,
+	SLEEP_UNINTERRUPTIBLE,
+	SLEEP_FULL_PIPE,
+	SLEEP_FULL_SOCKET,
+	SLEEP_PIPE,
+	SLEEP_SOCKET,
+	SLEEP_CONDITION,
+	SLEEP_POLL,
+	SLEEP_CHILD,
+	SLEEP_SIGNAL,
+	SLEEP_STOPPED,
+	SLEEP_NO_WORK,
+	SLEEP_TIMED,
+	SLEEP_REASONS,
+};
+
+enum wake_source {
+	WAKE_UNKNOWN, /* no wake-up was recorded */
+	WAKE_TASK,
+	WAKE_TIMER,
+	WAKE_DISK,
+	WAKE_NETWORK,
+	WAKE_INTERRUPT, /* of some other or unknown kind */
+};
+
+struct site {
+	enum sleep_reason sleep;
+	enum wake_source interrupt; /* the kind whose handler is in the stack, else WAKE_UNKNOWN */
+	bool is_sending;	    /* a softirq that delivers the task's own packet */
+	bool is_kernel_thread;
+	uint64_t code; /* a hash of its functions */
+};
+
+struct sites {
+	VECTOR(const struct site *) by_stack;
+	struct arena arena;
+};
+
+void sites_deinit(struct sites *sites);
+
+/* `stack` may be NULL. */
+const struct site *sites_of_stack(struct sites *sites, const struct stack *stack);
+
+/* From the stack, the state and the waker. */
+enum sleep_reason sites_sleep_reason(struct sites *sites, const struct sched_wait *wait);
+enum wake_source sites_wake_source(struct sites *sites, const struct wakeup *wakeup);
+
+/* For JSON: "lock", "timer". */
+const char *sleep_reason_name(enum sleep_reason reason);
+const char *wake_source_name(enum wake_source source);
+
+/* To follow "waited 3 ms": "for a lock". */
+const char *sleep_reason_phrase(enum sleep_reason reason);

@@ -1,0 +1,81 @@
+/* Tasks as the scheduler knows them, and the way from its ids to the machine's threads. */
+#pragma once
+
+#include "util/sched/schedule.h"
+
+#define TRACED_NAME_SIZE 16
+
+enum task_activity {
+	TASK_UNKNOWN, /* not yet seen, or not since events were lost */
+	TASK_RUNNING,
+	TASK_RUNNABLE,
+	TASK_ASLEEP,
+	TASK_DEAD,
+	TASK_ACTIVITIES,
+};
+
+/* A task lasts as long as its scheduler. A reused id is a new task. */
+struct sched_task {
+	uint32_t index;		 /* in order of creation: for arrays of per-task data */
+	int32_t id;		 /* in tracepoints; 0 for the idle task of a CPU */
+	int32_t pid, tid;	 /* to show and filter by; pid is -1 if unknown */
+	const struct comm *comm; /* the name that it has now */
+	struct thread *thread;	 /* NULL if the recording has none for it */
+
+	/* Its life in the recording runs from `first_seen` to `since`, and `spent` adds up to it.
+	 */
+	uint64_t first_seen, since;
+	uint64_t spent[TASK_ACTIVITIES];
+	uint64_t charged; /* by the kernel's accounting */
+	uint64_t migrations;
+
+	/* The rest is the scheduler's working state. */
+	enum task_activity activity;
+	uint64_t losses_seen;
+	struct sched_wait wait; /* the one that it is in, or the one before its slice */
+	struct slice slice;
+	struct wakeup early_wakeup; /* one that came while it was still on its CPU */
+	const struct sched_task *last_woken;
+	const struct stack *leaving_stack;
+	bool was_seen, thread_is_certain;
+	const struct comm *thread_comm; /* the thread's name when last looked at */
+	char traced_name[TRACED_NAME_SIZE];
+};
+
+struct sched_tasks {
+	struct machine *machine;
+	VECTOR(struct sched_task *) list; /* by index */
+	struct table by_id;
+	bool in_namespace; /* samples number tasks differently from tracepoints */
+	struct arena arena;
+};
+
+void sched_tasks_deinit(struct sched_tasks *tasks);
+
+static inline struct sched_task *sched_tasks_find(const struct sched_tasks *tasks, int32_t id)
+{
+	return table_get(&tasks->by_id, (uint64_t)id);
+}
+
+/* A new task, which takes the id over. Each call with id 0 gives another CPU's idle task. */
+struct sched_task *sched_tasks_add(struct sched_tasks *tasks, int32_t id);
+
+/* Takes in the thread of a sample that the task made. */
+void sched_tasks_link(struct sched_tasks *tasks, struct sched_task *task, struct thread *thread);
+
+/* Brings the name up to date with the thread's and the tracepoint's, which may be NULL. */
+void sched_tasks_name(struct sched_tasks *tasks, struct sched_task *task,
+		      const struct traced_task *traced);
+
+static inline bool task_is_idle(const struct sched_task *task)
+{
+	return task->id == 0;
+}
+
+static inline bool task_has_ended(const struct sched_task *task)
+{
+	return task->activity == TASK_DEAD || (task->thread && task->thread->exited);
+}
+
+/* "name[tid]", or "name[tid/pid]" for a thread that does not lead its process. */
+void task_add_label(const struct sched_task *task, const char *name, struct strbuf *out);

@@ -1,0 +1,217 @@
+#include "util/sched/transitions.h"
+
+/* Returns the time of the change: a record that came late cannot take a task back in time. */
+static uint64_t change_activity(struct sched_task *task, enum task_activity activity, uint64_t time)
+{
+	if (UNLIKELY(!task->was_seen)) {
+		task->was_seen = true;
+		task->first_seen = task->since = time;
+	}
+	time = MAX(time, task->since);
+	task->spent[task->activity] += time - task->since;
+	task->since = time;
+	task->activity = activity;
+	return time;
+}
+
+static bool is_waiting(const struct sched_task *task)
+{
+	return task->activity == TASK_ASLEEP || task->activity == TASK_RUNNABLE;
+}
+
+/* What the task has done since its last change is not known. */
+static void forget(struct scheduler *scheduler, struct sched_task *task, enum certainty certainty)
+{
+	if (task->activity == TASK_RUNNING)
+		scheduler->cpus.items[task->slice.cpu].current = NULL;
+	task->activity = TASK_UNKNOWN;
+	task->wait = (struct sched_wait){ .from_cpu = -1, .whole = certainty, .delay = certainty };
+	task->early_wakeup.time = 0;
+}
+
+/* A loss costs nothing for each task until that task is next heard of. */
+static void take_in_losses(struct scheduler *scheduler, struct sched_task *task)
+{
+	if (LIKELY(task->losses_seen == scheduler->losses) || task_is_idle(task))
+		return;
+	task->losses_seen = scheduler->losses;
+	if (is_waiting(task) || task->activity == TASK_UNKNOWN)
+		forget(scheduler, task, TIME_LOST);
+}
+
+struct sched_task *scheduler_idle_task(struct scheduler *scheduler, int32_t cpu)
+{
+	struct sched_task **idle = &scheduler->cpus.items[cpu].idle;
+
+	if (UNLIKELY(!*idle))
+		*idle = sched_tasks_add(&scheduler->tasks, 0);
+	return *idle;
+}
+
+/* Closes the wait so that start <= ready <= end, with its unknown parts empty. */
+static void end_wait(struct sched_task *task, enum task_activity next, struct moment at)
+{
+	struct sched_wait *wait = &task->wait;
+
+	/* sched_waking can fire on another CPU while the task is still on its way to sleep. */
+	if (task->activity == TASK_ASLEEP && task->early_wakeup.time && next == TASK_RUNNING) {
+		task->activity = TASK_RUNNABLE;
+		wait->wakeup = task->early_wakeup;
+		wait->ready = wait->start;
+		wait->delay = TIME_KNOWN;
+	}
+	wait->task = task;
+	wait->cpu = at.cpu;
+	wait->end = change_activity(task, next, at.time);
+	if (wait->delay != TIME_KNOWN)
+		wait->ready = wait->end;
+	if (wait->whole != TIME_KNOWN) {
+		wait->start = wait->ready;
+		wait->comm = task->comm;
+	}
+}
+
+static void begin_slice(struct scheduler *scheduler, struct sched_task *task, struct moment at)
+{
+	struct sched_cpu *cpu = &scheduler->cpus.items[at.cpu];
+
+	if (UNLIKELY(cpu->current))
+		forget(scheduler, cpu->current, TIME_LOST);
+	end_wait(task, TASK_RUNNING, at);
+	task->slice = (struct slice){
+		.task = task, .start = task->since, .cpu = at.cpu, .priority = NO_PRIORITY
+	};
+	task->early_wakeup.time = 0;
+	task->last_woken = NULL;
+	cpu->current = task;
+	cpu->was_busy |= !task_is_idle(task);
+}
+
+void task_found_running(struct scheduler *scheduler, struct sched_task *task, struct moment at)
+{
+	const enum certainty certainty = scheduler->cpus.items[at.cpu].unknown_start;
+
+	forget(scheduler, task, certainty);
+	begin_slice(scheduler, task, at);
+	task->slice.run = certainty;
+}
+
+struct error *task_switch_in(struct scheduler *scheduler, struct sched_task *task, int16_t priority,
+			     struct moment at)
+{
+	const struct sched_observer *observer = &scheduler->observer;
+
+	take_in_losses(scheduler, task);
+	if (UNLIKELY(task->activity == TASK_RUNNING))
+		forget(scheduler, task, TIME_LOST);
+	begin_slice(scheduler, task, at);
+	task->slice.run = TIME_KNOWN;
+	task->slice.priority = priority;
+	return observer->wait ? observer->wait(observer->context, &task->wait) : NULL;
+}
+
+static enum task_activity activity_after(struct task_state state)
+{
+	if (task_state_is_runnable(state))
+		return TASK_RUNNABLE;
+	return task_state_is_dead(state) ? TASK_DEAD : TASK_ASLEEP;
+}
+
+static void begin_wait(struct sched_task *task, const struct context_switch *change)
+{
+	const bool ready = task->activity == TASK_RUNNABLE && !task_is_idle(task);
+
+	task->wait = (struct sched_wait){
+		.comm = task->comm,
+		.start = task->since,
+		.ready = task->since,
+		.stack = change->stack,
+		.last_woken = task->last_woken,
+		.from_cpu = change->slice.cpu,
+		.whole = TIME_KNOWN,
+		.delay = ready ? TIME_KNOWN : TIME_UNRECORDED,
+		.state = change->slice.state,
+	};
+}
+
+struct error *task_switch_out(struct scheduler *scheduler, struct sched_task *task,
+			      struct context_switch *change, struct moment at)
+{
+	const struct sched_observer *observer = &scheduler->observer;
+	struct sched_cpu *cpu = &scheduler->cpus.items[at.cpu];
+	struct slice *slice = &task->slice;
+
+	take_in_losses(scheduler, task);
+	if (UNLIKELY(cpu->current != task))
+		task_found_running(scheduler, task, at);
+	cpu->current = NULL;
+	if (change->next)
+		cpu->unknown_start = TIME_LOST;
+	scheduler->uncertain_slices += slice->run == TIME_LOST || task->wait.whole == TIME_LOST;
+
+	slice->state = change->slice.state;
+	slice->comm = task->comm;
+	slice->end = change_activity(task, activity_after(slice->state), at.time);
+	if (slice->priority == NO_PRIORITY)
+		slice->priority = change->slice.priority;
+	change->slice = *slice;
+	change->wait = &task->wait;
+	if (observer->switch_out)
+		TRY(observer->switch_out(observer->context, change));
+	begin_wait(task, change);
+	return NULL;
+}
+
+void task_wake(struct scheduler *scheduler, struct sched_task *task, const struct wakeup *wakeup)
+{
+	take_in_losses(scheduler, task);
+	if (task->activity == TASK_RUNNING)
+		task->early_wakeup = *wakeup;
+	if (task->activity == TASK_RUNNING || task->activity == TASK_RUNNABLE)
+		return;
+	if (wakeup->is_birth)
+		task->wait.whole = TIME_UNRECORDED;
+	task->wait.wakeup = *wakeup;
+	task->wait.ready = change_activity(task, TASK_RUNNABLE, wakeup->time);
+	task->wait.delay = TIME_KNOWN;
+}
+
+void task_migrate(struct sched_task *task, uint64_t time)
+{
+	task->migrations++;
+	if (task->activity == TASK_RUNNABLE)
+		task->wait.migrated = time;
+}
+
+void cpu_lose_events(struct scheduler *scheduler, int32_t cpu)
+{
+	struct sched_cpu *loser = &scheduler->cpus.items[cpu];
+
+	if (loser->current)
+		forget(scheduler, loser->current, TIME_LOST);
+	if (loser->idle)
+		forget(scheduler, loser->idle, TIME_LOST);
+	loser->unknown_start = TIME_LOST;
+	scheduler->losses++;
+}
+
+struct error *task_finish(struct scheduler *scheduler, struct sched_task *task)
+{
+	const struct sched_observer *observer = &scheduler->observer;
+
+	if (!task->was_seen || task->activity == TASK_DEAD)
+		return NULL;
+	take_in_losses(scheduler, task);
+	if (is_waiting(task) && !task_is_idle(task)) {
+		task->wait.is_unfinished = true;
+		end_wait(task, task->activity, (struct moment){ scheduler->now, -1 });
+		return observer->wait ? observer->wait(observer->context, &task->wait) : NULL;
+	}
+	task->slice.end = change_activity(task, task->activity, scheduler->now);
+	if (task->activity != TASK_RUNNING || !observer->last_slice)
+		return NULL;
+	task->slice.comm = task->comm;
+	task->slice.state = (struct task_state){ .letter = 'R' };
+	task->slice.is_unfinished = true;
+	return observer->last_slice(observer->context, &task->slice);
+}
