@@ -52,3 +52,10 @@ static inline double call_graph_threshold(const struct call_graph_options *optio
 {
 	return options->has_threshold ? options->threshold : DEFAULT_CALL_THRESHOLD;
 }
+
+/* Whether a period reaches the threshold. */
+static inline bool call_graph_shows(const struct call_graph_options *options, uint64_t period,
+				    uint64_t total)
+{
+	return 100 * (double)period >= call_graph_threshold(options) * (double)total;
+}

@@ -21,7 +21,12 @@ struct call_path {
 	const struct call_step *steps[]; /* in the options' order */
 };
 
-/* Lets the owner keep calls apart that have one label. It is asked once for each call. */
+#define CALL_GROUP_HIDDEN UINT32_MAX
+
+/*
+ * Lets the owner keep calls apart that have one label, or leave them out of every path. It is asked
+ * once for each call.
+ */
 struct call_grouping {
 	uint32_t (*group_of)(void *context, const struct call *call);
 	void *context;
@@ -37,3 +42,6 @@ DEFINE_CLEANUP(struct call_paths, call_paths_destroy)
 
 /* The stack's calls; none if it has no chain. A stack that was seen before costs one look-up. */
 const struct call_path *call_paths_of(struct call_paths *paths, const struct stack *stack);
+
+/* How many steps of a path a frame makes. */
+size_t call_paths_steps_of_frame(struct call_paths *paths, const struct frame *frame);

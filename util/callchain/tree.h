@@ -13,10 +13,13 @@ struct branch_counts {
 	uint64_t iterations, iteration_cycles; /* of the loops that were removed */
 };
 
+void branch_counts_add(struct branch_counts *sum, const struct branch_counts *counts);
+
 /* The steps of a path from `start` on, and their weight. */
 struct call_trace {
 	const struct call_path *path;
 	uint32_t start;
+	uint32_t next_label; /* the tree's own */
 	uint64_t period, samples;
 	const struct branch_counts *branches; /* one for each step of the path, or NULL */
 };
@@ -54,3 +57,10 @@ void call_tree_add_sample(struct call_tree *tree, const struct call_path *path, 
 
 /* Makes a node's children, unless that was done. Start with &tree->root. */
 void call_tree_expand(struct call_tree *tree, struct call_node *node);
+
+/* The child that all of a node's traces go on to, or NULL. Views show such a run as one block. */
+struct call_node *call_tree_only_child(struct call_tree *tree, struct call_node *node);
+
+/* Expands a node, and counts its children that reach the threshold. `total` is the event's. */
+uint32_t call_tree_shown_children(struct call_tree *tree, struct call_node *node,
+				  const struct call_graph_options *options, uint64_t total);

@@ -1,0 +1,168 @@
+#include "util/callchain/tree.h"
+
+void branch_counts_add(struct branch_counts *sum, const struct branch_counts *counts)
+{
+	sum->targets += counts->targets;
+	sum->predicted += counts->predicted;
+	sum->aborts += counts->aborts;
+	sum->sources += counts->sources;
+	sum->cycles += counts->cycles;
+	sum->iterations += counts->iterations;
+	sum->iteration_cycles += counts->iteration_cycles;
+}
+
+void call_tree_deinit(struct call_tree *tree)
+{
+	vector_deinit(&tree->traces);
+	table_deinit(&tree->trace_of_path);
+	arena_deinit(&tree->arena);
+	tree->root = (struct call_node){ 0 };
+}
+
+void call_tree_add(struct call_tree *tree, const struct call_trace *trace)
+{
+	vector_push(&tree->traces, *trace);
+	tree->root.trace_count++;
+	tree->root.period += trace->period;
+	tree->root.samples += trace->samples;
+}
+
+void call_tree_add_sample(struct call_tree *tree, const struct call_path *path, uint64_t period)
+{
+	size_t *place = table_get(&tree->trace_of_path, path->index);
+
+	if (!place) {
+		place = arena_copy(&tree->arena, &tree->traces.count, sizeof(*place));
+		table_add(&tree->trace_of_path, path->index, place);
+		call_tree_add(tree, &(struct call_trace){ .path = path });
+	}
+	tree->traces.items[*place].period += period;
+	tree->traces.items[*place].samples++;
+	tree->root.period += period;
+	tree->root.samples++;
+}
+
+/* NULL past the trace's end. */
+static const struct call_step *step_at(const struct call_trace *trace, uint32_t depth)
+{
+	const uint32_t place = trace->start + depth;
+
+	return place < trace->path->length ? trace->path->steps[place] : NULL;
+}
+
+/* How many traces in a row go on as the first does. */
+static uint32_t count_like_first(struct call_trace *traces, uint32_t count)
+{
+	uint32_t alike = 1;
+
+	while (alike < count && traces[alike].next_label == traces->next_label)
+		alike++;
+	return alike;
+}
+
+static int compare_next_labels(const void *left, const void *right)
+{
+	const struct call_trace *a = left, *b = right;
+
+	return COMPARE(a->next_label, b->next_label);
+}
+
+/* Brings traces with the same next step together, and returns how many different ones there are. */
+static uint32_t group_by_next_step(struct call_trace *traces, uint32_t count, uint32_t depth)
+{
+	uint32_t groups = 0;
+	bool is_sorted = true;
+
+	for (uint32_t i = 0; i < count; i++) {
+		const struct call_step *step = step_at(&traces[i], depth);
+
+		traces[i].next_label = step ? step->label + 1 : 0;
+		is_sorted &= !i || traces[i - 1].next_label <= traces[i].next_label;
+	}
+	if (!is_sorted)
+		qsort(traces, count, sizeof(*traces), compare_next_labels);
+	for (uint32_t i = 0; i < count; i += count_like_first(traces + i, count - i))
+		groups += traces[i].next_label != 0;
+	return groups;
+}
+
+static void sum_traces(struct call_tree *tree, struct call_node *node)
+{
+	const struct call_trace *traces = tree->traces.items + node->first_trace;
+
+	for (const struct call_trace *trace = traces; trace < traces + node->trace_count; trace++) {
+		node->period += trace->period;
+		node->samples += trace->samples;
+		if (!trace->branches)
+			continue;
+		if (!node->branches)
+			node->branches = ARENA_NEW(&tree->arena, struct branch_counts);
+		branch_counts_add(node->branches, &trace->branches[trace->start + node->depth - 1]);
+	}
+}
+
+static uint64_t start_of(const struct call *call)
+{
+	return call->symbol && !call->symbol->inlined ? call->symbol->start : call->frame->address;
+}
+
+/* Ties fall as in perf, from the highest address down. */
+static int compare_nodes(const void *left, const void *right)
+{
+	const struct call_node *a = left, *b = right;
+
+	if (a->period != b->period)
+		return COMPARE(b->period, a->period);
+	if (start_of(a->call) != start_of(b->call))
+		return COMPARE(start_of(b->call), start_of(a->call));
+	return COMPARE(a->first_trace, b->first_trace);
+}
+
+void call_tree_expand(struct call_tree *tree, struct call_node *node)
+{
+	if (node->is_expanded || !node->trace_count)
+		return;
+	node->is_expanded = true;
+
+	struct call_trace *traces = tree->traces.items + node->first_trace;
+	const uint32_t groups = group_by_next_step(traces, node->trace_count, node->depth);
+	uint32_t at = 0;
+
+	for (; at < node->trace_count && !traces[at].next_label; at++) {
+		node->own_period += traces[at].period;
+		node->own_samples += traces[at].samples;
+	}
+	node->children = ARENA_ARRAY(&tree->arena, struct call_node, groups);
+	while (at < node->trace_count) {
+		struct call_node *child = &node->children[node->child_count++];
+
+		child->call = &traces[at].path->steps[traces[at].start + node->depth]->call;
+		child->depth = node->depth + 1;
+		child->first_trace = node->first_trace + at;
+		child->trace_count = count_like_first(traces + at, node->trace_count - at);
+		sum_traces(tree, child);
+		at += child->trace_count;
+	}
+	if (groups > 1)
+		qsort(node->children, groups, sizeof(*node->children), compare_nodes);
+}
+
+struct call_node *call_tree_only_child(struct call_tree *tree, struct call_node *node)
+{
+	call_tree_expand(tree, node);
+	return node->child_count == 1 && !node->own_samples ? node->children : NULL;
+}
+
+uint32_t call_tree_shown_children(struct call_tree *tree, struct call_node *node,
+				  const struct call_graph_options *options, uint64_t total)
+{
+	uint32_t shown = 0;
+
+	call_tree_expand(tree, node);
+	if (options->style == CALL_GRAPH_FRACTAL)
+		total = node->period - node->own_period;
+	while (shown < node->child_count &&
+	       call_graph_shows(options, node->children[shown].period, total))
+		shown++;
+	return shown;
+}

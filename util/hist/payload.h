@@ -1,0 +1,36 @@
+/* Tracepoint data, interned while reading, so that each distinct payload is formatted only once. */
+#pragma once
+
+#include "util/data/tracing.h"
+
+struct payload;
+
+struct payload_field {
+	const struct event *event;
+	const struct trace_field *field;
+};
+
+/* What to keep of a payload. */
+struct payload_parts {
+	bool whole;
+	VECTOR(struct payload_field) fields;
+};
+
+/* A zeroed set is empty. */
+struct payloads {
+	struct table by_content;
+	struct strbuf scratch;
+	struct arena arena;
+};
+
+void payloads_deinit(struct payloads *payloads);
+
+/* Payloads whose kept parts are equal are one pointer. NULL if the sample has none. */
+struct payload *payloads_intern(struct payloads *payloads, const struct sample *sample,
+				const struct payload_parts *parts);
+
+/* A sample with the payload as its raw data. */
+struct sample payload_sample(const struct payload *payload);
+
+/* By the tracepoint's print format. The text lasts as long as the set. */
+const char *payload_text(struct payload *payload);
