@@ -8,8 +8,8 @@
 #include <sys/stat.h>
 
 #define JIT_MAGIC 0x4a695444
-#define FILE_HEADER_SIZE 40
-#define RECORD_HEADER_SIZE 16
+#define JIT_HEADER_SIZE 40
+#define JIT_RECORD_HEADER_SIZE 16
 
 /* Of each record only the start is looked at: the code that follows the name is most of the file.
  */
@@ -122,17 +122,17 @@ static struct error *read_record(struct dump *dump, uint64_t *offset)
 
 	if (record.overrun || size > dump->size - *offset)
 		return error_at(ERR_CORRUPT, *offset, "the file ends inside a record");
-	if (size < RECORD_HEADER_SIZE)
+	if (size < JIT_RECORD_HEADER_SIZE)
 		return error_at(ERR_CORRUPT, *offset, "a record of %u bytes is too short", size);
 	if (dump->table->entries.count == SYMTAB_MOST_ENTRIES)
 		return error_at(ERR_UNSUPPORTED, *offset, "more than %u loads",
 				SYMTAB_MOST_ENTRIES);
 
-	const uint64_t body_size = size - RECORD_HEADER_SIZE;
+	const uint64_t body_size = size - JIT_RECORD_HEADER_SIZE;
 	const struct cursor body = cursor_split(&record, MIN(body_size, cursor_left(&record)));
 
 	if ((kind == JIT_CODE_LOAD &&
-	     !read_load(dump, body, time, *offset + RECORD_HEADER_SIZE, body_size)) ||
+	     !read_load(dump, body, time, *offset + JIT_RECORD_HEADER_SIZE, body_size)) ||
 	    (kind == JIT_CODE_MOVE && !read_move(dump, body, time)))
 		return error_at(ERR_CORRUPT, *offset, "a record's code or name overruns it");
 	*offset += size;
@@ -143,7 +143,7 @@ static struct error *read_records(struct dump *dump)
 {
 	struct cursor header;
 
-	if (dump->size < FILE_HEADER_SIZE)
+	if (dump->size < JIT_HEADER_SIZE)
 		return error_at(ERR_CORRUPT, dump->size, "the file ends inside its header");
 	TRY(peek(dump, 0, &header));
 
@@ -154,7 +154,7 @@ static struct error *read_records(struct dump *dump)
 
 	uint64_t offset = cursor_u32(&header);
 
-	if ((dump->swap && magic != __builtin_bswap32(JIT_MAGIC)) || offset < FILE_HEADER_SIZE ||
+	if ((dump->swap && magic != __builtin_bswap32(JIT_MAGIC)) || offset < JIT_HEADER_SIZE ||
 	    offset > dump->size)
 		return error_at(ERR_CORRUPT, 0, "not a jitdump file");
 	while (offset < dump->size)

@@ -2,8 +2,12 @@
 
 #include "util/base/text.h"
 
-#include <libiberty/demangle.h>
 #include <setjmp.h>
+
+/* libiberty declares an xmemdup() of its own. */
+#define xmemdup libiberty_xmemdup
+#include <libiberty/demangle.h>
+#undef xmemdup
 
 /* Only so many names of one address are compared, so that no table makes look-ups slow. */
 #define MOST_ALIASES 1024
