@@ -2,6 +2,22 @@
 
 #define MOST_INSTRUCTIONS_APART 8
 
+const char *timer_outcome_text(enum timer_outcome outcome)
+{
+	static const char *const texts[] = {
+		[TIMER_ACCESS] = "after a memory access",
+		[TIMER_NO_ACCESS] = "after no memory access",
+		[TIMER_KERNEL] = "in the kernel",
+		[TIMER_CODE_MISSING] = "without a binary to decode",
+		[TIMER_UNDECODABLE] = "in undecodable code",
+		[TIMER_JUMP_TARGET] = "at a jump target",
+		[TIMER_REGISTER_OVERWRITTEN] = "with a register overwritten",
+		[TIMER_REGISTER_UNSAMPLED] = "with a register not sampled",
+	};
+
+	return texts[outcome];
+}
+
 static uint64_t registers_of(const struct operand *operand)
 {
 	return BIT(operand->base) | BIT(operand->index);

@@ -21,6 +21,9 @@ enum timer_outcome {
 
 #define TIMER_FIRST_LEFT_OUT TIMER_KERNEL
 
+/* It follows a number of samples: "in the kernel". */
+const char *timer_outcome_text(enum timer_outcome outcome);
+
 /* What is the same for every sample at one instruction. */
 struct timer_site {
 	enum timer_outcome outcome;

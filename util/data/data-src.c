@@ -32,8 +32,8 @@ bool data_src_is_remote(const struct data_src *source)
 {
 	if (source->level_flags & (LEVEL_FLAG_REMOTE_RAM | LEVEL_FLAG_REMOTE_CACHE))
 		return true;
-	/* AMD sets the remote bit for another core complex of the same node too. */
-	return source->remote && source->hops != HOPS_OTHER_CORE;
+	/* The remote bit may also mean another core of this node, but then the hops say so. */
+	return source->hops ? source->hops != HOPS_OTHER_CORE : source->remote;
 }
 
 /* Adds the names of the set bits, with "or" between them. Returns whether there were any. */
