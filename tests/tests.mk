@@ -1,4 +1,4 @@
-# Tests and lint. T=NAMES chooses tests, and FILES=PATHS chooses what to lint.
+# Tests, the benchmark and lint. T=NAMES chooses tests or jobs, and FILES=PATHS chooses what to lint.
 
 UNIT_SOURCES := $(wildcard tests/unit/test-*.c)
 UNIT_TESTS := $(UNIT_SOURCES:%.c=$(BUILD)/%)
@@ -11,7 +11,7 @@ C_FILES := $(filter %.c %.h %.cc,$(FILES))
 PYTHON_FILES := $(filter %.py,$(FILES))
 TIDY_TARGETS := $(addprefix tidy/,$(filter %.c,$(FILES)))
 
-.PHONY: test lint lint-format lint-python $(TIDY_TARGETS)
+.PHONY: test bench lint lint-format lint-python $(TIDY_TARGETS)
 
 test: all $(CHOSEN_UNIT_TESTS)
 	$(PYTHON) tests/run.py --build $(BUILD) --recordings '$(RECORDINGS)' $T
@@ -21,6 +21,11 @@ $(UNIT_TESTS): %: %.o $(LIBRARY)
 
 # cmocka passes every test a state that few need.
 $(UNIT_TESTS:=.o) $(UNIT_SOURCES:%=tidy/%): private WARNINGS += -Wno-unused-parameter
+
+INPUTS ?= build/bench
+bench: all
+	@PYTHONPATH=tests $(PYTHON) -m bench --perfscope $(BUILD)/perfscope --inputs '$(INPUTS)' \
+		--workload '$(WORKLOAD)' $T
 
 lint: lint-format lint-python $(TIDY_TARGETS)
 

@@ -237,7 +237,7 @@ class Recording:
 
     def to_bytes(self, form="file", *, zstd=0, attr_size=None, payload=PAYLOAD, **options):
         """
-        `form` is "file" or "pipe". `zstd` is 1 or 2 for that kind of compressed record, each holding
+        `form` is "file" or "pipe". `zstd` is 1 or 2 for that kind of compressed record, holding
         up to `payload` bytes. A file also takes `version=1`, `bitmap32=True` (a 32-bit recorder's)
         and `unfinished=True` (a killed recorder's).
         """

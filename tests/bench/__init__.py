@@ -1,0 +1,1 @@
+"""perfscope beside perf. Documentation/development.md describes the method."""

@@ -1,0 +1,112 @@
+"""Generated inputs: memory samples, and recordings that grow tenfold in one dimension."""
+
+import random
+from functools import partial
+
+from generator import Binary, Event, Recording, SchedRecording, data_src
+
+ROUND = 5000
+PID = 1000
+
+
+def _program(path, count, name="program"):
+    return Binary(path.parent / name, [f"function_{n}" for n in range(count)]).write()
+
+
+def _sample(recording, *arguments, **values):
+    recording.sample(*arguments, **values)
+    if recording.sample_count % ROUND == 0:
+        recording.round()
+
+
+def memory(path, samples=1_000_000, lines=5000, threads=8):
+    fields = "addr data_src weight phys_addr"
+    loads = Event("cpu/mem-loads,ldlat=30/P", fields, flags="mmap_data")
+    stores = Event("cpu/mem-stores/P", fields)
+    kinds = [
+        (loads, data_src("load", "l1 hit"), 30),
+        (loads, data_src("load", "lfb hit"), 60),
+        (loads, data_src("load", "l3 hit", "hit"), 80),
+        (loads, data_src("load", "l3 hit", "hitm"), 150),
+        (loads, data_src("load", "remote_cache hit", "hitm"), 400),
+        (stores, data_src("store", "l1 hit"), 0),
+        (stores, data_src("store", "l1 miss"), 0),
+    ]
+    recording = Recording(loads, stores, cpus=threads, nodes=[range(4), range(4, threads)])
+    program, heap, chance = _program(path, 64), 0x7F0000000000, random.Random(1)
+    recording.process(PID, "program", program)
+    recording.mmap(PID, heap, lines * 64, "//anon", data=True)
+    for thread in range(1, threads):
+        recording.fork(PID, PID, tid=PID + thread)
+    for _ in range(samples):
+        event, source, latency = chance.choice(kinds)
+        line, thread = int(lines * chance.random() ** 3), chance.randrange(threads)
+        offset = line * 64 + (thread * 8 if line % 2 else 0)
+        code = program[f"function_{(line * 2 + (event is stores)) % 64}"]
+        place = dict(tid=PID + thread, cpu=thread, addr=heap + offset, phys_addr=4096 + offset)
+        _sample(recording, PID, code, event=event, data_src=source, weight=latency, **place)
+    recording.write(path)
+
+
+def _profile(path, functions=64, name="program"):
+    recording, program = Recording(Event("cycles", "callchain")), _program(path, functions, name)
+    recording.process(PID, "program", program)
+    return recording, [program[function] for function in program.functions]
+
+
+def threads(path, count):
+    recording, code = _profile(path)
+    for tid in range(PID + 1, PID + 1 + count):
+        recording.fork(PID, PID, tid=tid)
+        recording.comm(PID, f"worker-{tid}", tid=tid)
+        for sample in range(2):
+            _sample(recording, PID, [code[(tid + sample) % 64], code[0]], tid=tid)
+    recording.write(path)
+
+
+def mappings(path, count):
+    recording, code = _profile(path)
+    for page in random.Random(1).sample(range(count), count):
+        start = 0x7F0000000000 + page * 0x2000
+        recording.mmap(PID, start, 0x1000, "//anon", pgoff=start)
+        for offset in range(4):
+            _sample(recording, PID, [start + offset % 2, code[0]])
+    recording.write(path)
+
+
+def cpus(path, count):
+    recording = SchedRecording(more="", cpus=count)
+    for cpu in range(count):
+        recording.task(PID + cpu, f"worker-{cpu}")
+    for turn in range(20):
+        # Like a recorder, write each CPU's share of a round in one run.
+        for cpu in range(count):
+            for step in range(20):
+                tasks = (PID + cpu, 0) if step % 2 else (0, PID + cpu)
+                time = 2 * 10**9 + ((turn * 20 + step) * count + cpu) * 1000
+                recording.switch(*tasks, cpu=cpu, time=time)
+        recording.round()
+    recording.write(path)
+
+
+def depth(path, count):
+    recording, code = _profile(path)
+    chance = random.Random(1)
+    stacks = [chance.choices(code, k=count) for _ in range(200)]
+    for _ in range(10_000):
+        _sample(recording, PID, chance.choice(stacks))
+    recording.write(path)
+
+
+def symbols(path, count):
+    recording, code = _profile(path, count, f"program-{count}")
+    for address in random.Random(1).sample(code, count):
+        _sample(recording, PID, [address, code[0]])
+    recording.write(path)
+
+
+LARGEST = {threads: 100_000, mappings: 50_000, cpus: 512, depth: 1000, symbols: 200_000}
+RECORDINGS = {"c2c": memory}
+for _make, _count in LARGEST.items():
+    RECORDINGS[_make.__name__] = partial(_make, count=_count)
+    RECORDINGS[_make.__name__ + "-tenth"] = partial(_make, count=_count // 10)

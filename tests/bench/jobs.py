@@ -1,0 +1,217 @@
+"""What the benchmark runs. Each job gives one row of its section's table."""
+
+import re
+import shlex
+import shutil
+import statistics
+from dataclasses import dataclass
+from typing import Callable
+
+from . import agreement, generated, measure
+from .inputs import MIB
+
+FLAT, GRAPH = "report --stdio --no-children -g none", "report --stdio"
+
+
+def _seconds(value):
+    return f"{value:.3f} s" if value < 1 else f"{value:.2f} s"
+
+
+def _verdict(*holds):
+    return "met" if all(holds) else "**missed**"
+
+
+def _plain_read(inputs, path):
+    return measure.cost(inputs, ["dd", f"if={path}", "bs=256K", "status=none"])
+
+
+@dataclass
+class AgainstPerf:
+    HEADINGS = (
+        "Job, Command, Input, Agreement, perf, perfscope, Speed, Plain read, perf memory, "
+        "perfscope memory, Memory, Target"
+    )
+    name: str
+    recording: str
+    command: str
+    reader: Callable
+    for_perf: str = ""
+    speed: float = 10
+    memory: float = 0.5
+
+    def run(self, inputs, perfscope):
+        path = inputs.recording(self.recording)
+        command = [*self.command.split(), "-i", path]
+        ours, perfs = [perfscope, *command], ["perf", *command, *self.for_perf.split()]
+        same_frames = ["--no-inline"] * self.command.startswith(("report", "script"))
+        share = agreement.agreement(
+            measure.digest(inputs, ours + same_frames, self.reader),
+            measure.digest(inputs, perfs, self.reader),
+        )
+        ours, perfs = measure.cost(inputs, ours), measure.cost(inputs, perfs)
+        speed, memory = perfs.seconds / ours.seconds, ours.mebibytes / perfs.mebibytes
+        return [
+            f"`{self.command}`",
+            f"{path.stat().st_size / MIB:.3g} MiB",
+            f"{share:.1%}",
+            _seconds(perfs.seconds),
+            _seconds(ours.seconds),
+            f"{speed:.1f}×",
+            _seconds(_plain_read(inputs, path).seconds),
+            f"{perfs.mebibytes:.0f} MiB",
+            f"{ours.mebibytes:.0f} MiB",
+            f"{memory:.2f}",
+            f"{self.speed}×: " + _verdict(speed >= self.speed, memory <= self.memory),
+        ]
+
+
+@dataclass
+class AgainstSamply:
+    HEADINGS = "Job, samply import, export --format firefox, Speed, samply memory, perfscope memory"
+    name: str
+    recording: str
+
+    def run(self, inputs, perfscope):
+        if not shutil.which("samply"):
+            return ["not installed"]
+        path, profile = inputs.recording(self.recording), inputs.folder / "profile.json"
+        theirs = measure.cost(inputs, ["samply", "import", path, "--save-only", "-o", profile])
+        export = ["export", "--format", "firefox", "-i", path, "-o", profile]
+        ours = measure.cost(inputs, [perfscope, *export])
+        profile.unlink()
+        return [
+            _seconds(theirs.seconds),
+            _seconds(ours.seconds),
+            f"{theirs.seconds / ours.seconds:.1f}×",
+            *(f"{cost.mebibytes:.0f} MiB" for cost in (theirs, ours)),
+        ]
+
+
+@dataclass
+class Scaling:
+    HEADINGS = "Job, Command, Size at 10×, Time at 1×, at 10×, Growth, Memory at 1×, at 10×"
+    name: str
+    recording: str
+    command: str
+    size: int
+
+    def run(self, inputs, perfscope):
+        paths = [inputs.recording(self.recording + suffix) for suffix in ("-tenth", "")]
+        commands = [[perfscope, *self.command.split(), "-i", path] for path in paths]
+        small, large = (measure.cost(inputs, command) for command in commands)
+        return [
+            f"`{self.command}`",
+            f"{self.size:,}",
+            _seconds(small.seconds),
+            _seconds(large.seconds),
+            f"{large.seconds / small.seconds:.1f}×",
+            *(f"{cost.mebibytes:.0f} MiB" for cost in (small, large)),
+        ]
+
+
+@dataclass
+class UnderMemoryLimit:
+    HEADINGS = "Job, Input, Memory allowed, Time, Peak memory"
+    name: str
+    through_pipe: bool
+    limit: int = 256 * MIB
+
+    def run(self, inputs, perfscope):
+        path = inputs.recording("dwarf")
+        limited = shlex.join(["prlimit", f"--data={self.limit}", str(perfscope), *GRAPH.split()])
+        quoted = shlex.quote(str(path))
+        script = f"cat {quoted} | {limited} -i -" if self.through_pipe else f"{limited} -i {quoted}"
+        cost = measure.cost_once(inputs, ["sh", "-c", script])
+        sizes = [f"{size / MIB:.0f} MiB" for size in (path.stat().st_size, self.limit)]
+        return [*sizes, _seconds(cost.seconds), f"{cost.mebibytes:.0f} MiB"]
+
+
+def _recorder(tool, options, path):
+    return [tool, "record", "-e", "cpu-clock", *options.split(), "-o", path, "--"]
+
+
+def _discard(path):
+    for name in (path, path.with_suffix(".data.old")):
+        name.unlink(missing_ok=True)
+
+
+@dataclass
+class RecordingStart:
+    HEADINGS = "Job, perf record true, perfscope record true, Ratio, Target"
+    name: str
+
+    def run(self, inputs, perfscope):
+        path = inputs.folder / "recorded.data"
+        commands = [[*_recorder(tool, "", path), "true"] for tool in ("perf", perfscope)]
+        perfs, ours = (measure.cost(inputs, command).seconds for command in commands)
+        _discard(path)
+        ratio = ours / perfs
+        return [_seconds(perfs), _seconds(ours), f"{ratio:.3f}", "0.2: " + _verdict(ratio <= 0.2)]
+
+
+@dataclass
+class RecordingOverhead:
+    HEADINGS = "Job, Options, Slowdown under perf, under perfscope, Lost by perf, by perfscope"
+    ROUNDS = 3
+    name: str
+    options: str
+
+    def run(self, inputs, perfscope):
+        path = inputs.folder / "recorded.data"
+        tools = ("perf", perfscope)
+        times, losses = {tool: [] for tool in (None, *tools)}, {tool: [] for tool in tools}
+        for _ in range(self.ROUNDS):
+            times[None].append(float(inputs.run(inputs.fixed_work())))
+            for tool in tools:
+                recorder = _recorder(tool, self.options, path)
+                times[tool].append(float(inputs.run(*recorder, inputs.fixed_work())))
+                losses[tool].append(self._lost_share(inputs, path))
+                _discard(path)
+        alone, *recorded = map(statistics.median, times.values())
+        return [
+            f"`{self.options}`",
+            *(f"{seconds / alone - 1:+.1%}" for seconds in recorded),
+            *(f"{statistics.mean(shares):.2%}" for shares in losses.values()),
+        ]
+
+    @staticmethod
+    def _lost_share(inputs, path):
+        events = inputs.run("perf", "script", "-i", path, "-G", "-F", "tid", "--show-lost-events")
+        lost = sum(map(int, re.findall(r"PERF_RECORD_LOST lost (\d+)", events)))
+        return lost / (lost + inputs.sample_count(path))
+
+
+def _scaling_jobs():
+    yield Scaling("scale-samples", "fp", GRAPH, 1_000_000)
+    commands = {"cpus": "sched timehist", "threads": GRAPH + " --sort tid,symbol"}
+    for make, size in generated.LARGEST.items():
+        name = make.__name__
+        yield Scaling(f"scale-{name}", name, commands.get(name, GRAPH), size)
+
+
+UNLIMITED = float("inf")
+JOBS = [
+    AgainstPerf("fp-flat", "fp", FLAT, agreement.report),
+    AgainstPerf("fp-graph", "fp", GRAPH, agreement.report),
+    AgainstPerf("fp-script", "fp", "script", agreement.script),
+    AgainstPerf("zstd-flat", "fp-z", FLAT, agreement.report),
+    AgainstPerf("zstd-graph", "fp-z", GRAPH, agreement.report),
+    AgainstPerf("zstd-script", "fp-z", "script", agreement.script),
+    AgainstPerf("dwarf-graph", "dwarf", GRAPH, agreement.report, "--no-inline"),
+    AgainstPerf("dwarf-script", "dwarf", "script", agreement.script, "--no-inline"),
+    AgainstPerf("timehist", "sched", "sched timehist -g --max-stack 5", agreement.timehist),
+    AgainstPerf("timehist-summary", "sched", "sched timehist -s", agreement.timehist_summary),
+    AgainstPerf("c2c", "c2c", "c2c report --stdio", agreement.c2c, "--no-source"),
+    AgainstPerf("processes", "processes", GRAPH, agreement.report, "--no-inline", 5),
+    AgainstPerf("large-binary", "large-binary", GRAPH, agreement.report, "--no-inline", 5),
+    AgainstPerf("small-graph", "small", GRAPH, agreement.report, "", 1, UNLIMITED),
+    AgainstPerf("small-script", "small", "script", agreement.script, "", 1, UNLIMITED),
+    AgainstSamply("samply-fp", "fp"),
+    AgainstSamply("samply-dwarf", "dwarf"),
+    *_scaling_jobs(),
+    UnderMemoryLimit("limit-file", through_pipe=False),
+    UnderMemoryLimit("limit-pipe", through_pipe=True),
+    RecordingStart("record-start"),
+    RecordingOverhead("record-fp", "-g -F 10000"),
+    RecordingOverhead("record-dwarf", "--call-graph dwarf -F 4000"),
+]

@@ -1,0 +1,57 @@
+"""Wall time and peak memory of a command."""
+
+import shlex
+import statistics
+import subprocess
+import tempfile
+import time
+from collections import namedtuple
+
+Cost = namedtuple("Cost", "seconds mebibytes")
+
+MOST_RUNS = 9
+ENOUGH_SECONDS = 3
+
+
+class Failure(Exception):
+    """A command that failed, or results that disagree."""
+
+
+def start(inputs, command, **streams):
+    # SIGPIPE stays ignored, or perf dies of it when addr2line finds no binary.
+    words = list(map(str, command))
+    options = dict(cwd=inputs.folder, env=inputs.environment, restore_signals=False)
+    return subprocess.Popen(words, **options, **streams)
+
+
+def finish(process, errors):
+    if process.wait():
+        errors.seek(0)
+        message = errors.read().decode(errors="replace").strip()[-300:]
+        raise Failure(f"`{shlex.join(process.args)}` ended with {process.returncode}: {message}")
+
+
+def digest(inputs, command, reader):
+    """What `reader` makes of a command's standard output."""
+    with tempfile.TemporaryFile() as errors:
+        with start(inputs, command, stdout=subprocess.PIPE, stderr=errors) as process:
+            result = reader(process.stdout)
+        finish(process, errors)
+    return result
+
+
+def cost_once(inputs, command):
+    # GNU time measures the memory, because a child of Python starts out with Python's peak.
+    with tempfile.NamedTemporaryFile("r") as peak, tempfile.TemporaryFile() as errors:
+        timed = ["time", "-f", "%M", "-o", peak.name, *command]
+        began = time.perf_counter()
+        finish(start(inputs, timed, stdout=subprocess.DEVNULL, stderr=errors), errors)
+        return Cost(time.perf_counter() - began, int(peak.read()) / 1024)
+
+
+def cost(inputs, command):
+    """The median of as many runs as begin within a few seconds."""
+    runs = []
+    while len(runs) < MOST_RUNS and sum(run.seconds for run in runs) < ENOUGH_SECONDS:
+        runs.append(cost_once(inputs, command))
+    return Cost(*map(statistics.median, zip(*runs)))
