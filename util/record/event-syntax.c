@@ -1,0 +1,250 @@
+#include "util/record/event-syntax.h"
+
+#include "util/base/text.h"
+#include "util/record/event-terms.h"
+#include "util/record/generic-events.h"
+#include "util/record/pmu.h"
+#include "util/record/tracefs.h"
+
+#include <linux/hw_breakpoint.h>
+
+#define BREAKPOINT_PREFIX "mem:"
+#define MODIFIER_LETTERS "ukhGHIpPDeSWb"
+
+/* One event as it was typed, and its parts. */
+struct selector {
+	const char *text;
+	char *head;
+	const char *terms, *modifiers; /* empty if absent */
+	bool in_group;
+};
+
+/* Takes the text up to the next comma that is outside braces and slashes. */
+static bool next_selector(const char **rest, struct strbuf *item)
+{
+	const char *at = *rest;
+	bool in_terms = false, in_breakpoint = false;
+	int depth = 0;
+
+	if (!at)
+		return false;
+	for (; *at && (*at != ',' || depth || in_terms); at++) {
+		if (at == *rest || strchr("{,", at[-1]))
+			in_breakpoint = text_starts_with(at, BREAKPOINT_PREFIX);
+		in_terms ^= *at == '/' && !in_breakpoint;
+		depth += (*at == '{') - (*at == '}');
+	}
+	item->length = 0;
+	strbuf_add(item, *rest, (size_t)(at - *rest));
+	*rest = *at ? at + 1 : NULL;
+	return true;
+}
+
+/* Ends the text at the first separator, and returns what follows it. NULL if there is none. */
+static char *cut_at(char *text, char separator)
+{
+	char *found = strchr(text, separator);
+
+	if (found)
+		*found++ = '\0';
+	return found;
+}
+
+static struct error *add_breakpoint(struct requests *requests, struct selector *selector)
+{
+	char *address = selector->head + strlen(BREAKPOINT_PREFIX);
+	char *access = cut_at(address, ':');
+	const char *length = cut_at(address, '/');
+	struct event_attr *attr =
+		&requests_add(requests, PERF_TYPE_BREAKPOINT, 0, "%s", selector->text)->attr;
+
+	attr->bp_type = HW_BREAKPOINT_RW;
+	if (access && *access && strchr("rwx", *access)) {
+		const char *modifiers = cut_at(access, ':');
+
+		if (access[strspn(access, "rwx")])
+			return error_new(ERR_USAGE, "'%s' is not an access: r, w, rw or x", access);
+		attr->bp_type = (strchr(access, 'r') ? HW_BREAKPOINT_R : 0) |
+				(strchr(access, 'w') ? HW_BREAKPOINT_W : 0) |
+				(strchr(access, 'x') ? HW_BREAKPOINT_X : 0);
+		selector->modifiers = modifiers ? modifiers : "";
+	} else if (access) {
+		selector->modifiers = access;
+	}
+	attr->config2 = attr->bp_type == HW_BREAKPOINT_X ? sizeof(long) : HW_BREAKPOINT_LEN_4;
+	if (!text_to_u64(address, 0, &attr->config1) ||
+	    (length && !text_to_u64(length, 0, &attr->config2)))
+		return error_new(ERR_USAGE, "a breakpoint is mem:ADDRESS[/LENGTH][:ACCESS]");
+	return NULL;
+}
+
+/* `event` is one that the PMU names, or empty. */
+static struct error *add_pmu_event(struct requests *requests, const struct selector *selector,
+				   const char *pmu, const char *event, const char *name)
+{
+	struct request *request = requests_add(requests, pmu_type(pmu), 0, "%s", name);
+
+	request->cpu_list = pmu_cpu_list(pmu, &requests->arena);
+	TRY(event_apply_terms(request, event, pmu, &requests->arena));
+	return event_apply_terms(request, selector->terms, pmu, &requests->arena);
+}
+
+/* Adds the selector's head once for each PMU, named after the PMU if there are several. */
+static struct error *add_for_each_pmu(struct requests *requests, const struct selector *selector,
+				      const glob_t *pmus)
+{
+	for (size_t i = 0; i < pmus->gl_pathc; i++) {
+		AUTO_FREE char *name = xasprintf("%s/%s/%s", pmu_name(pmus->gl_pathv[i]),
+						 selector->head, selector->modifiers);
+
+		TRY(add_pmu_event(requests, selector, pmus->gl_pathv[i], selector->head,
+				  pmus->gl_pathc > 1 ? name : selector->text));
+	}
+	return NULL;
+}
+
+static struct error *add_numbered(struct requests *requests, const struct selector *selector,
+				  uint32_t type, uint64_t config)
+{
+	if (type != PERF_TYPE_SOFTWARE && !selector->in_group) {
+		AUTO_GLOB glob_t cores = pmus_of_hybrid_cores();
+
+		if (cores.gl_pathc)
+			return add_for_each_pmu(requests, selector, &cores);
+	}
+	return event_apply_terms(requests_add(requests, type, config, "%s", selector->text),
+				 selector->terms, NULL, &requests->arena);
+}
+
+/* Adds nothing if the head is not the name of an event or a PMU. */
+static struct error *add_named(struct requests *requests, const struct selector *selector)
+{
+	const char *head = selector->head;
+	struct generic_event generic;
+	uint64_t config;
+
+	if (generic_event_find(head, &generic))
+		return add_numbered(requests, selector, generic.type, generic.config);
+	if (head[0] == 'r' && text_to_u64(head + 1, 16, &config))
+		return add_numbered(requests, selector, PERF_TYPE_RAW, config);
+	if (!*head || strpbrk(head, "*?[\\"))
+		return NULL;
+
+	AUTO_FREE char *pmu = strchr(selector->text, '/') ? pmu_folder(head) : NULL;
+
+	if (pmu)
+		return add_pmu_event(requests, selector, pmu, "", selector->text);
+
+	AUTO_FREE char *file = xasprintf("events/%s", head);
+	AUTO_GLOB glob_t pmus = pmus_with(file);
+
+	return add_for_each_pmu(requests, selector, &pmus);
+}
+
+static struct error *add_tracepoints(struct requests *requests, const struct selector *selector,
+				     const char *name)
+{
+	const size_t first = requests->list.count;
+
+	TRY(tracefs_select(requests, selector->head, name));
+	if (requests->list.count == first)
+		return error_new(ERR_USAGE, "no such tracepoint; see 'perfscope list tracepoint'");
+	for (size_t i = first; i < requests->list.count; i++)
+		TRY(event_apply_terms(&requests->list.items[i], selector->terms, NULL,
+				      &requests->arena));
+	return NULL;
+}
+
+static struct error *unknown_event(const char *name)
+{
+	for (struct generic_event event = { 0 }; generic_event_next(&event);) {
+		if (text_distance(event.name, name) <= 2)
+			return error_new(ERR_USAGE,
+					 "unknown event; did you mean '%s'? See 'perfscope list'",
+					 event.name);
+	}
+	return error_new(ERR_USAGE, "unknown event; 'perfscope list' shows this machine's");
+}
+
+static struct error *add_selected(struct requests *requests, struct selector *selector)
+{
+	if (text_starts_with(selector->head, BREAKPOINT_PREFIX))
+		return add_breakpoint(requests, selector);
+
+	const size_t first = requests->list.count;
+	char *terms = cut_at(selector->head, '/');
+	char *second = cut_at(selector->head, ':');
+	const char *third = second ? cut_at(second, ':') : NULL;
+	const char *after_terms = terms ? cut_at(terms, '/') : "";
+
+	if (!after_terms)
+		return error_new(ERR_USAGE, "the terms lack their closing '/'");
+	selector->terms = terms ? terms : "";
+	after_terms += *after_terms == ':';
+	selector->modifiers = second ? second : after_terms;
+	if (!third)
+		TRY(add_named(requests, selector));
+	if (requests->list.count > first)
+		return NULL;
+	if (!second || (!third && !second[strspn(second, MODIFIER_LETTERS)]))
+		return unknown_event(selector->head);
+	selector->modifiers = third ? third : after_terms;
+	return add_tracepoints(requests, selector, second);
+}
+
+/* `group` is the place of the group's leader, and `group_modifiers` NULL outside a group. */
+static struct error *parse_event(struct requests *requests, const char *text, size_t group,
+				 const char *group_modifiers)
+{
+	AUTO_FREE char *parts = xstrdup(text);
+	struct selector selector = { text, parts, "", "", group_modifiers };
+	const size_t first = requests->list.count;
+
+	TRY(add_selected(requests, &selector));
+
+	AUTO_FREE char *modifiers =
+		xasprintf("%s%s", selector.modifiers, group_modifiers ? group_modifiers : "");
+
+	for (size_t i = first; i < requests->list.count; i++) {
+		requests->list.items[i].is_member = selector.in_group && i > group;
+		TRY(event_apply_modifiers(&requests->list.items[i], modifiers));
+	}
+	return NULL;
+}
+
+static struct error *parse_group(struct requests *requests, const char *text)
+{
+	AUTO_FREE char *name = xstrdup(text);
+	AUTO_STRBUF struct strbuf member = { 0 };
+	char *members = cut_at(name, '{');
+	const char *modifiers = cut_at(members, '}');
+	const size_t leader = requests->list.count;
+
+	if (!modifiers || strchr(members, '{') || (*modifiers && *modifiers++ != ':'))
+		return error_new(ERR_USAGE, "event '%s': a group is {EVENT,...}[:MODIFIERS]", text);
+	for (const char *rest = members; next_selector(&rest, &member);) {
+		const char *event = strbuf_text(&member);
+
+		TRY(error_wrap(parse_event(requests, event, leader, modifiers), "event '%s'",
+			       event));
+	}
+	if (requests->list.count > leader + 1)
+		requests->list.items[leader].group_name =
+			arena_strdup(&requests->arena, *name ? name : "{anon_group}");
+	return NULL;
+}
+
+struct error *requests_parse(struct requests *requests, const char *text)
+{
+	AUTO_STRBUF struct strbuf item = { 0 };
+
+	while (next_selector(&text, &item)) {
+		const char *event = strbuf_text(&item);
+
+		if (strchr(event, '{'))
+			TRY(parse_group(requests, event));
+		else
+			TRY(error_wrap(parse_event(requests, event, 0, NULL), "event '%s'", event));
+	}
+	return NULL;
+}

@@ -1,0 +1,10 @@
+/* What follows an event's name: /term=value,.../ and :modifiers. */
+#pragma once
+
+#include "util/record/request.h"
+
+/* `pmu` is the folder of the event's PMU, or NULL if only the general terms apply. */
+MUST_CHECK struct error *event_apply_terms(struct request *request, const char *terms,
+					   const char *pmu, struct arena *arena);
+
+MUST_CHECK struct error *event_apply_modifiers(struct request *request, const char *letters);

@@ -1,0 +1,63 @@
+/* What the user asked to have recorded. Zero means the default. */
+#pragma once
+
+#include "util/base/options.h"
+
+enum call_graph_mode {
+	CALL_GRAPH_UNSET,
+	CALL_GRAPH_NONE,
+	CALL_GRAPH_FP,
+	CALL_GRAPH_DWARF,
+	CALL_GRAPH_LBR,
+};
+
+struct call_graph {
+	enum call_graph_mode mode;
+	uint32_t stack_size; /* the bytes that DWARF copies */
+	uint16_t max_depth;
+	bool defer;
+};
+
+struct clock_choice {
+	bool chosen;
+	int32_t id;
+};
+
+struct target_options {
+	bool all_cpus;
+	const char *cpus, *pids, *tids; /* lists, or NULL */
+	enum toggle no_inherit;
+};
+
+#define FREQUENCY_HIGHEST UINT64_MAX
+
+struct sampling_options {
+	uint64_t frequency, period;
+	bool strict_frequency;
+	bool wants_stacks; /* -g, which --call-graph refines */
+	struct call_graph call_graph;
+	bool any_branch;
+	uint64_t branch_filter;
+	uint64_t user_registers, interrupt_registers;
+	bool data_address, data_maps, physical_address, weight, raw, cpu, with_period;
+	bool all_user, all_kernel;
+	bool switches, no_bpf;
+	struct clock_choice clock;
+};
+
+struct build_id_options {
+	bool none, all, no_cache;
+	const char *cache;
+};
+
+struct record_options {
+	struct option_list events;
+	bool off_cpu;
+	struct target_options target;
+	struct sampling_options sampling;
+	struct build_id_options build_ids;
+	const char *output;
+	size_t ring_size;
+	unsigned compression_level;
+	unsigned delay_ms;
+};

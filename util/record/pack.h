@@ -1,0 +1,74 @@
+/* Fields of perf.data, appended to a buffer in this machine's byte order. */
+#pragma once
+
+#include "util/base/strbuf.h"
+#include "util/data/format.h"
+
+static inline void pack_u32(struct strbuf *out, uint32_t value)
+{
+	strbuf_add(out, &value, sizeof(value));
+}
+
+static inline void pack_u64(struct strbuf *out, uint64_t value)
+{
+	strbuf_add(out, &value, sizeof(value));
+}
+
+/* The text and a NUL, padded to whole words. */
+static inline void pack_text(struct strbuf *out, const char *text)
+{
+	const size_t length = strlen(text);
+
+	strbuf_add(out, text, length);
+	strbuf_repeat(out, '\0', (ptrdiff_t)(sizeof(uint64_t) - length % sizeof(uint64_t)));
+}
+
+/* A feature's string: the same, after its size. */
+static inline void pack_string(struct strbuf *out, const char *text)
+{
+	pack_u32(out, (uint32_t)roundup(strlen(text) + 1, sizeof(uint64_t)));
+	pack_text(out, text);
+}
+
+/* Leaves room for the number of items to come, and returns its place for pack_count_one(). */
+static inline size_t pack_count(struct strbuf *out)
+{
+	pack_u32(out, 0);
+	return out->length - sizeof(uint32_t);
+}
+
+static inline void pack_count_one(struct strbuf *out, size_t place)
+{
+	uint32_t count;
+
+	memcpy(&count, out->bytes + place, sizeof(count));
+	count++;
+	memcpy(out->bytes + place, &count, sizeof(count));
+}
+
+/* Returns the record's place, for pack_record_end(). */
+static inline size_t pack_record(struct strbuf *out, uint32_t type, uint16_t misc)
+{
+	const struct perf_event_header header = { .type = type, .misc = misc };
+
+	strbuf_add(out, &header, sizeof(header));
+	return out->length - sizeof(header);
+}
+
+/* Fills in the record's size. If it is too large, takes it back and returns false. */
+static inline bool pack_record_end(struct strbuf *out, size_t place)
+{
+	const uint16_t size = (uint16_t)(out->length - place);
+
+	if (out->length - place > RECORD_MAX_SIZE) {
+		out->length = place;
+		return false;
+	}
+	memcpy(out->bytes + place + offsetof(struct perf_event_header, size), &size, sizeof(size));
+	return true;
+}
+
+static inline void pack_empty_record(struct strbuf *out, uint32_t type)
+{
+	pack_record_end(out, pack_record(out, type, 0));
+}

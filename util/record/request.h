@@ -1,0 +1,58 @@
+/* The events to be opened, from their selection until they are described in the file. */
+#pragma once
+
+#include "util/base/arena.h"
+#include "util/data/attr.h"
+#include "util/record/options.h"
+
+#define HIGHEST_PRECISION 3
+#define READ_FORMAT_LOST BIT(4)
+
+struct request {
+	struct event_attr attr;
+	const char *name;
+	const char *tracepoint;	      /* "system:name", or NULL */
+	const char *cpu_list;	      /* the CPUs that its PMU serves; NULL for all */
+	const char *group_name;	      /* set in the leader of a group */
+	bool is_member;		      /* of the group that the nearest earlier non-member leads */
+	struct call_graph call_graph; /* if set, overrides the command line's */
+
+	bool only_tracks;	  /* it has no samples, and follows maps and tasks on every CPU */
+	bool highest_precision;	  /* lower precise_ip until the kernel agrees */
+	bool privilege_chosen;	  /* :u or :k was given, so neither may be changed */
+	bool needs_kernel;	  /* it only ever fires in the kernel */
+	uint64_t optional_fields; /* PERF_SAMPLE_* to do without, if they are not allowed */
+
+	VECTOR(uint64_t) ids; /* once opened */
+};
+
+struct requests {
+	VECTOR(struct request) list;
+	struct arena arena;
+};
+
+void requests_deinit(struct requests *requests);
+
+/* The result is good until the next one is added. */
+struct request *requests_add(struct requests *requests, uint32_t type, uint64_t config,
+			     const char *name_format, ...) PRINTF_LIKE(4);
+
+/* The size of attribute that holds all of them, and no more, since older readers refuse more. */
+uint32_t requests_attr_size(const struct requests *requests);
+
+/* Whether any of them samples one of these PERF_SAMPLE_* fields. */
+bool requests_sample(const struct requests *requests, uint64_t fields);
+
+/* The one that brings the records of maps and tasks. */
+const struct request *requests_tracker(const struct requests *requests);
+
+static inline bool request_is(const struct request *request, uint32_t type, uint64_t config)
+{
+	return request->attr.type == type && request->attr.config == config;
+}
+
+static inline void request_set_precision(struct request *request, unsigned precision)
+{
+	request->attr.flags &= ~ATTR_PRECISE_MASK;
+	request->attr.flags |= (uint64_t)precision << ATTR_PRECISE_SHIFT;
+}

@@ -1,0 +1,229 @@
+#include "util/record/sampling.h"
+
+#include "util/record/registers.h"
+#include "util/record/system.h"
+
+#define DEFAULT_FREQUENCY 4000
+#define DEFAULT_STACK_SIZE 8192
+
+#define TRAILER_FIELDS (PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CPU)
+
+static struct error *limit_frequency(uint64_t *frequency, bool strict, struct notes *notes)
+{
+	const uint64_t highest =
+		(uint64_t)system_number(INT32_MAX, "/proc/sys/kernel/perf_event_max_sample_rate");
+
+	if (*frequency > highest && *frequency != FREQUENCY_HIGHEST) {
+		AUTO_FREE char *reason =
+			xasprintf("%" PRIu64 " Hz passes the highest sample rate, %" PRIu64
+				  " Hz (sysctl kernel.perf_event_max_sample_rate raises it)",
+				  *frequency, highest);
+
+		if (strict)
+			return error_new(ERR_UNSUPPORTED, "%s; use -F max", reason);
+		notes_add(notes, NOTE_WARNING, "%s; sampling at that rate", reason);
+	}
+	*frequency = MIN(*frequency, highest);
+	return NULL;
+}
+
+static struct error *set_rate(struct event_attr *attr, const struct sampling_options *options,
+			      struct notes *notes)
+{
+	const bool every_time =
+		attr->type == PERF_TYPE_TRACEPOINT || attr->type == PERF_TYPE_BREAKPOINT;
+
+	if (!attr->sample_period && options->period) {
+		attr->sample_period = options->period;
+	} else if (!attr->sample_period && every_time && !options->frequency) {
+		attr->sample_period = 1;
+	} else if (!attr->sample_period) {
+		attr->sample_period = options->frequency ? options->frequency : DEFAULT_FREQUENCY;
+		attr->flags |= ATTR_FREQ;
+	}
+	/* Given this field and a fixed period, the kernel samples every software event. */
+	if (attr->flags & ATTR_FREQ || attr->sample_period == 1 || options->with_period)
+		attr->sample_type |= PERF_SAMPLE_PERIOD;
+	if (attr->flags & ATTR_FREQ)
+		return limit_frequency(&attr->sample_period, options->strict_frequency, notes);
+	return NULL;
+}
+
+static struct call_graph call_graph_of(const struct request *request,
+				       const struct sampling_options *options)
+{
+	struct call_graph graph =
+		request->call_graph.mode ? request->call_graph : options->call_graph;
+
+	if (!graph.mode)
+		graph.mode = options->wants_stacks ? CALL_GRAPH_FP : CALL_GRAPH_NONE;
+	if (request->call_graph.stack_size)
+		graph.stack_size = request->call_graph.stack_size;
+	return graph;
+}
+
+static struct error *set_call_graph(struct event_attr *attr, struct call_graph graph)
+{
+	if (graph.mode == CALL_GRAPH_NONE)
+		return NULL;
+	attr->sample_type |= PERF_SAMPLE_CALLCHAIN;
+	attr->sample_max_stack = graph.max_depth;
+	if (graph.defer)
+		attr->flags |= ATTR_DEFER_CALLCHAIN;
+	if (graph.mode == CALL_GRAPH_DWARF) {
+		if (!registers_general_mask())
+			return error_new(ERR_UNSUPPORTED,
+					 "this architecture's registers are not known; use -g");
+		attr->flags |= ATTR_EXCLUDE_CALLCHAIN_USER;
+		attr->sample_regs_user |= registers_general_mask();
+		attr->sample_stack_user = graph.stack_size ? graph.stack_size : DEFAULT_STACK_SIZE;
+	} else if (graph.mode == CALL_GRAPH_LBR) {
+		if (attr->branch_sample_type)
+			return error_new(ERR_USAGE, "--call-graph lbr excludes -b and -j");
+		attr->branch_sample_type = PERF_SAMPLE_BRANCH_USER | PERF_SAMPLE_BRANCH_CALL_STACK |
+					   PERF_SAMPLE_BRANCH_NO_CYCLES |
+					   PERF_SAMPLE_BRANCH_NO_FLAGS;
+	}
+	return NULL;
+}
+
+static void set_fields(struct event_attr *attr, const struct sampling_options *options,
+		       const struct target *target)
+{
+	const bool is_tracepoint = attr->type == PERF_TYPE_TRACEPOINT;
+	const struct {
+		bool wanted;
+		uint64_t fields;
+	} choices[] = {
+		{ true, PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME },
+		{ options->cpu || target->kind == TARGET_CPUS, PERF_SAMPLE_CPU },
+		{ options->raw || is_tracepoint, PERF_SAMPLE_RAW | PERF_SAMPLE_CPU },
+		{ options->data_address, PERF_SAMPLE_ADDR | PERF_SAMPLE_DATA_SRC },
+		{ options->physical_address, PERF_SAMPLE_PHYS_ADDR },
+		{ options->weight, PERF_SAMPLE_WEIGHT_STRUCT },
+		{ attr->branch_sample_type != 0, PERF_SAMPLE_BRANCH_STACK },
+		{ attr->sample_regs_user != 0, PERF_SAMPLE_REGS_USER },
+		{ attr->sample_regs_intr != 0, PERF_SAMPLE_REGS_INTR },
+		{ attr->sample_stack_user != 0, PERF_SAMPLE_STACK_USER },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(choices); i++) {
+		if (choices[i].wanted)
+			attr->sample_type |= choices[i].fields;
+	}
+}
+
+static void set_privilege(struct request *request, const struct sampling_options *options)
+{
+	uint64_t *flags = &request->attr.flags;
+
+	if (options->all_user || options->all_kernel) {
+		*flags &= ~(ATTR_EXCLUDE_USER | ATTR_EXCLUDE_KERNEL);
+		*flags |= options->all_user ? ATTR_EXCLUDE_KERNEL : ATTR_EXCLUDE_USER;
+		request->privilege_chosen = true;
+	}
+}
+
+static struct error *configure_samples(struct request *request,
+				       const struct sampling_options *options,
+				       const struct target *target, struct notes *notes)
+{
+	struct event_attr *attr = &request->attr;
+
+	attr->branch_sample_type =
+		options->branch_filter | (options->any_branch ? PERF_SAMPLE_BRANCH_ANY : 0);
+	attr->sample_regs_user = options->user_registers;
+	attr->sample_regs_intr = options->interrupt_registers;
+	TRY(set_rate(attr, options, notes));
+	TRY(set_call_graph(attr, call_graph_of(request, options)));
+	set_fields(attr, options, target);
+	set_privilege(request, options);
+	return NULL;
+}
+
+/* Maps and tasks must be followed on every CPU, and from before the first sample. */
+static bool needs_own_tracker(const struct requests *requests, const struct target *target,
+			      bool delayed)
+{
+	return delayed || target->kind == TARGET_CPUS || target->chosen_cpus.list.count ||
+	       requests->list.items[0].cpu_list;
+}
+
+static struct request *add_tracker(struct requests *requests)
+{
+	const uint64_t fields = requests->list.items[0].attr.sample_type & TRAILER_FIELDS;
+	struct request *tracker =
+		requests_add(requests, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY, "dummy:u");
+
+	tracker->attr.sample_period = 1;
+	tracker->attr.sample_type = PERF_SAMPLE_IP | fields;
+	tracker->attr.flags = ATTR_EXCLUDE_KERNEL | ATTR_EXCLUDE_HV;
+	tracker->only_tracks = true;
+	return tracker;
+}
+
+static void set_tracking(struct request *tracker, const struct requests *requests,
+			 const struct sampling_options *options)
+{
+	uint64_t *flags = &tracker->attr.flags;
+
+	*flags |= ATTR_MMAP | ATTR_MMAP2 | ATTR_COMM | ATTR_COMM_EXEC | ATTR_TASK;
+	if (!options->no_bpf)
+		*flags |= ATTR_KSYMBOL;
+	if (options->switches)
+		*flags |= ATTR_CONTEXT_SWITCH;
+	/* perf's unwinder reaches .eh_frame through the data maps. */
+	if (options->data_maps ||
+	    requests_sample(requests, PERF_SAMPLE_ADDR | PERF_SAMPLE_STACK_USER))
+		*flags |= ATTR_MMAP_DATA;
+	if (options->call_graph.defer)
+		*flags |= ATTR_DEFER_OUTPUT;
+}
+
+static void set_common(struct request *request, const struct requests *requests,
+		       const struct sampling_options *options)
+{
+	struct event_attr *attr = &request->attr;
+
+	attr->size = requests_attr_size(requests);
+	attr->read_format = PERF_FORMAT_ID | READ_FORMAT_LOST;
+	attr->flags |= ATTR_SAMPLE_ID_ALL;
+	if (requests->list.count > 1)
+		attr->sample_type |= PERF_SAMPLE_IDENTIFIER;
+	if (options->clock.chosen) {
+		attr->flags |= ATTR_USE_CLOCKID;
+		attr->clockid = options->clock.id;
+	}
+}
+
+static void set_start(struct request *request, const struct target *target, bool delayed)
+{
+	uint64_t *flags = &request->attr.flags;
+
+	if (target->inherit)
+		*flags |= ATTR_INHERIT;
+	if (request->is_member)
+		return;
+	*flags |= ATTR_DISABLED;
+	if (target->kind == TARGET_COMMAND && (!delayed || request->only_tracks))
+		*flags |= ATTR_ENABLE_ON_EXEC;
+}
+
+struct error *sampling_configure(struct requests *requests, const struct sampling_options *options,
+				 const struct target *target, bool delayed, struct notes *notes)
+{
+	if (options->period && options->frequency)
+		return error_new(ERR_USAGE, "-c and -F exclude each other");
+	if (options->all_user && options->all_kernel)
+		return error_new(ERR_USAGE, "--all-user and --all-kernel exclude each other");
+	vector_for_each(request, &requests->list)
+		TRY(configure_samples(request, options, target, notes));
+	set_tracking(needs_own_tracker(requests, target, delayed) ? add_tracker(requests)
+								  : requests->list.items,
+		     requests, options);
+	vector_for_each(request, &requests->list) {
+		set_common(request, requests, options);
+		set_start(request, target, delayed);
+	}
+	return NULL;
+}
