@@ -1,20 +1,13 @@
 #include "ui/progress-bar.h"
 
+#include "util/base/clock.h"
+
 #include <stdio.h>
-#include <time.h>
 #include <unistd.h>
 
 #define FIRST_DRAW_DELAY (250 * NS_PER_MS)
 #define DRAW_INTERVAL (100 * NS_PER_MS)
 #define BAR_WIDTH 30
-
-static uint64_t now(void)
-{
-	struct timespec time;
-
-	clock_gettime(CLOCK_MONOTONIC, &time);
-	return (uint64_t)time.tv_sec * NS_PER_S + (uint64_t)time.tv_nsec;
-}
 
 static void draw(const char *title, uint64_t done, uint64_t total)
 {
@@ -43,16 +36,17 @@ static bool update(void *context, const char *title, uint64_t done, uint64_t tot
 		if (bar->drawn)
 			fputs("\r\033[K", stderr);
 		bar->drawn = false;
-	} else if (now() >= bar->next_draw) {
+	} else if (monotonic_now() >= bar->next_draw) {
 		draw(title, done, total);
 		bar->drawn = true;
-		bar->next_draw = now() + DRAW_INTERVAL;
+		bar->next_draw = monotonic_now() + DRAW_INTERVAL;
 	}
 	return true;
 }
 
 struct progress progress_bar_init(struct progress_bar *bar, const struct output *output)
 {
-	*bar = (struct progress_bar){ .output = output, .next_draw = now() + FIRST_DRAW_DELAY };
+	*bar = (struct progress_bar){ .output = output,
+				      .next_draw = monotonic_now() + FIRST_DRAW_DELAY };
 	return (struct progress){ isatty(STDERR_FILENO) ? update : NULL, bar };
 }

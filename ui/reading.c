@@ -1,6 +1,7 @@
 #include "ui/reading.h"
 
 #include "util/base/parallel.h"
+#include "util/session/losses.h"
 
 #include <stdio.h>
 #include <sys/stat.h>
@@ -75,6 +76,9 @@ static struct error *open_session(struct reading *reading)
 	options.jobs = MIN(options.jobs ? options.jobs : parallel_default_jobs(), MOST_JOBS);
 	TRY(recording_open(path, reading->notes, &reading->recording));
 	check_owner(reading, path);
+	if (options.strict)
+		TRY(error_wrap(damages_error(&reading->recording->damages), "%s",
+			       reading->recording->name));
 	reading->session = session_create(reading->recording, &options, &reading->progress);
 	return NULL;
 }
@@ -101,6 +105,8 @@ struct error *reading_run(const struct reading_options *options,
 
 	if (!error)
 		error = work(&reading, context);
+	if (!error && !reading.session->has_run)
+		losses_add_notes(reading.session);
 	progress_finish(&reading.progress);
 
 	struct error *output_error = output_finish(&reading.output);
@@ -111,7 +117,7 @@ struct error *reading_run(const struct reading_options *options,
 	session_destroy_cleanup(&reading.session);
 	recording_close_cleanup(&reading.recording);
 	if (!error || (error->kind != ERR_STOPPED && error->kind != ERR_USAGE))
-		notes_drain(reading.notes, show_note, &reading);
+		notes_for_each(reading.notes, show_note, &reading);
 	notes_destroy(reading.notes);
 	return error;
 }

@@ -15,7 +15,7 @@ struct notes {
 	pthread_mutex_t lock;
 	struct arena arena;
 	struct table seen;
-	VECTOR(struct note) waiting;
+	VECTOR(struct note) list;
 };
 
 struct notes *notes_create(void)
@@ -31,7 +31,7 @@ void notes_destroy(struct notes *notes)
 	pthread_mutex_destroy(&notes->lock);
 	arena_deinit(&notes->arena);
 	table_deinit(&notes->seen);
-	vector_deinit(&notes->waiting);
+	vector_deinit(&notes->list);
 	free(notes);
 }
 
@@ -56,7 +56,7 @@ void notes_add(struct notes *notes, enum note_level level, const char *format, .
 		char *kept = arena_strdup(&notes->arena, text);
 
 		table_add(&notes->seen, hash, kept);
-		vector_push(&notes->waiting, (struct note){ level, kept });
+		vector_push(&notes->list, (struct note){ level, kept });
 	}
 	pthread_mutex_unlock(&notes->lock);
 }
@@ -77,14 +77,13 @@ static int compare_notes(const void *a, const void *b)
 	return strverscmp(((const struct note *)a)->text, ((const struct note *)b)->text);
 }
 
-void notes_drain(struct notes *notes,
-		 void (*show)(void *context, enum note_level level, const char *text),
-		 void *context)
+void notes_for_each(struct notes *notes,
+		    void (*show)(void *context, enum note_level level, const char *text),
+		    void *context)
 {
 	pthread_mutex_lock(&notes->lock);
-	vector_sort(&notes->waiting, compare_notes);
-	vector_for_each(note, &notes->waiting)
+	vector_sort(&notes->list, compare_notes);
+	vector_for_each(note, &notes->list)
 		show(context, note->level, note->text);
-	notes->waiting.count = 0;
 	pthread_mutex_unlock(&notes->lock);
 }

@@ -20,7 +20,7 @@ void notes_add(struct notes *notes, enum note_level level, const char *format, .
 /* Turns a failure that the work can survive into a warning, and frees it. Ignores NULL. */
 void notes_add_error(struct notes *notes, struct error *error);
 
-/* Hands over the notes added since the last call, sorted so that threads cannot reorder them. */
-void notes_drain(struct notes *notes,
-		 void (*show)(void *context, enum note_level level, const char *text),
-		 void *context);
+/* Sorted, so that threads cannot reorder them. */
+void notes_for_each(struct notes *notes,
+		    void (*show)(void *context, enum note_level level, const char *text),
+		    void *context);

@@ -233,7 +233,9 @@ static const char *take_argument(const struct option_spec *spec, int argc, char 
 		return optarg;
 	if (!spec->implied)
 		return "";
-	return optind < argc && argv[optind][0] != '-' ? argv[optind++] : spec->implied;
+	if (spec->attached || optind >= argc || argv[optind][0] == '-')
+		return spec->implied;
+	return argv[optind++];
 }
 
 struct error *options_parse(const struct option_spec *table, void *values, int argc, char **argv,
@@ -295,7 +297,11 @@ static void add_synopsis(const struct option_spec *spec, struct strbuf *out)
 	if (spec->name)
 		strbuf_addf(out, "--%s", spec->name);
 	if (spec->argument)
-		strbuf_addf(out, spec->implied ? " [%s]" : " %s", spec->argument);
+		strbuf_addf(out,
+			    spec->attached  ? "[=%s]"
+			    : spec->implied ? " [%s]"
+					    : " %s",
+			    spec->argument);
 }
 
 void options_add_help(const struct option_spec *table, struct strbuf *out)

@@ -47,6 +47,7 @@ struct option_spec {
 	const char *implied;
 	struct error *(*parse)(void *field, const char *argument);
 	const struct option_spec *group;
+	bool attached; /* an optional argument is taken only from -x3 or --name=3 */
 };
 
 /* A table ends with { 0 }. */

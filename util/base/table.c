@@ -68,3 +68,10 @@ void table_deinit(struct table *table)
 	free(table->slots);
 	*table = (struct table){ 0 };
 }
+
+void table_clear(struct table *table)
+{
+	if (table->count)
+		memset(table->slots, 0, table->capacity * sizeof(*table->slots));
+	table->count = 0;
+}

@@ -60,6 +60,7 @@ static inline void *table_get(const struct table *table, uint64_t key)
 /* Adds an item without looking for an equal one. */
 void table_add(struct table *table, uint64_t key, void *item);
 void table_remove(struct table *table, uint64_t key, const void *item);
+void table_clear(struct table *table); /* keeps its room */
 void table_deinit(struct table *table);
 
 /* Sets the caller's variable to each item in turn. The table must not change meanwhile. */

@@ -37,6 +37,7 @@ struct event {
 struct events {
 	VECTOR(struct event *) list;
 	struct table by_id;
+	size_t id_count;
 	struct arena arena;
 	bool swap; /* the recording's byte order is not this machine's */
 
@@ -58,6 +59,9 @@ struct event *events_with_id(const struct events *events, uint64_t id);
 const struct event *events_with_name(const struct events *events, const char *name);
 
 void event_set_name(struct events *events, struct event *event, const char *name, size_t limit);
+
+/* Names the tracepoint events with this id that have no recorded name yet. */
+void events_name_by_config(struct events *events, uint64_t config, const char *name, size_t limit);
 
 static inline bool event_samples(const struct event *event, uint64_t fields)
 {

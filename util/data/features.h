@@ -97,6 +97,9 @@ void features_deinit(struct features *features);
 /* "CPU_TOPOLOGY", or NULL for a feature that we do not know. */
 const char *feature_name(unsigned feature);
 
+/* Whether features_read() takes anything from it. */
+bool feature_is_needed(unsigned feature);
+
 /* Reads one feature's contents, but not the tracing data's. Some name or group the events. */
 MUST_CHECK struct error *features_read(struct features *features, struct events *events,
 				       unsigned feature, struct cursor contents);

@@ -5,6 +5,10 @@
 
 #include <linux/perf_event.h>
 
+#if __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
+#error "perfscope reads recordings of both byte orders, but runs on little-endian machines"
+#endif
+
 #define FILE_MAGIC "PERFILE2"
 #define FILE_HEADER_SIZE 104
 #define PIPE_HEADER_SIZE 16
@@ -16,6 +20,9 @@
 #define LIMIT_ATTR_SIZE (4 * KIB)
 #define LIMIT_SECTION_SIZE (256 * MIB)
 #define LIMIT_CPUS 65536
+/* Compressed records may unpack to the allowance plus this many times their size. */
+#define LIMIT_COMPRESSION_RATIO 4096
+#define LIMIT_COMPRESSION_ALLOWANCE (256 * MIB)
 
 /* Types below 21 are the kernel header's PERF_RECORD_*. */
 enum record_type {
@@ -103,6 +110,7 @@ enum event_update_kind {
 /* In a callchain, before the cookie that stands for a deferred user part. */
 #define CONTEXT_USER_DEFERRED ((uint64_t)-640)
 
+#define FORMAT_LOST BIT(4)
 #define BRANCH_SAMPLE_COUNTERS BIT(19)
 #define MISC_BUILD_ID_SIZE (1U << 15)
 

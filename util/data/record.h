@@ -66,6 +66,7 @@ struct record {
 	struct cursor body;	   /* after the header and before the trailer */
 	const struct event *event; /* NULL for the recorder's own records, and for an unknown id */
 	struct sample_id at;
+	size_t unread;		   /* bytes of the body after the fields that we know */
 	uint64_t user_data_fields; /* in a user-data record: the PERF_SAMPLE_* that it holds */
 	union {
 		/* A user-data record of either form is the late part of a sample. */
@@ -89,9 +90,25 @@ static inline bool record_is_user_data(const struct record *record)
 /* perf's name for a type, without PERF_RECORD_: "MMAP2". NULL for a number that is not a type. */
 const char *record_type_name(uint32_t type);
 
+struct record_header {
+	uint32_t type;
+	uint16_t misc, size;
+};
+
+static inline struct record_header record_header_read(const uint8_t *bytes, bool swap)
+{
+	struct cursor cursor = cursor_over(bytes, RECORD_HEADER_SIZE, swap);
+	struct record_header header;
+
+	header.type = cursor_u32(&cursor);
+	header.misc = cursor_u16(&cursor);
+	header.size = cursor_u16(&cursor);
+	return header;
+}
+
 /*
- * Decodes a record whose `header.size` bytes are all there. Returns NULL, or what is wrong with
- * it. For `fix_byte_order`, see sample_read().
+ * Decodes a record whose `header.size` bytes, at least 8, are all there. Returns NULL, or what is
+ * wrong with it. For `space`, see sample_read().
  */
-const char *record_decode(const struct events *events, const uint8_t *bytes, bool fix_byte_order,
-			  struct record *record);
+const char *record_decode(const struct events *events, const uint8_t *bytes,
+			  struct swap_space *space, struct record *record);

@@ -2,17 +2,12 @@
 #pragma once
 
 #include "util/base/notes.h"
+#include "util/data/damage.h"
 #include "util/data/features.h"
 #include "util/data/record.h"
 #include "util/data/source.h"
 
 struct tracing;
-
-/* A stretch of the input that could not be read. */
-struct damage {
-	uint64_t offset, bytes_skipped;
-	const char *cause;
-};
 
 struct recording {
 	const char *name; /* for messages: the path, or "standard input" */
@@ -26,7 +21,9 @@ struct recording {
 	uint64_t data_offset, data_size, features_offset; /* from a file's header */
 	int64_t modified;				  /* seconds since 1970 */
 
-	VECTOR(struct damage) damage;  /* in the header; a session adds what it meets in the data */
+	uint64_t preamble_end; /* the describing records before this offset have been applied */
+
+	struct damages damages;	       /* in the header; a session adds what it meets in the data */
 	VECTOR(struct source) sources; /* of records: one, or a directory's files */
 	struct notes *notes;
 };
@@ -46,5 +43,5 @@ bool recording_has_stacks(const struct recording *recording);
 
 static inline bool recording_is_big_endian(const struct recording *recording)
 {
-	return recording->events.swap != (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__);
+	return recording->events.swap;
 }

@@ -15,10 +15,17 @@ enum cpu_mode {
 	MODE_GUEST_USER,
 };
 
+static inline enum cpu_mode cpu_mode_of_misc(uint16_t misc)
+{
+	const unsigned mode = misc & PERF_RECORD_MISC_CPUMODE_MASK;
+
+	return mode <= MODE_GUEST_USER ? (enum cpu_mode)mode : MODE_UNKNOWN;
+}
+
 /* The letter in perf's "[k] symbol". */
 static inline char cpu_mode_letter(enum cpu_mode mode)
 {
-	return "Hk.HguHH"[mode & PERF_RECORD_MISC_CPUMODE_MASK];
+	return "Hk.Hgu"[mode];
 }
 
 /* What a sample says of itself, and what the trailer of any other record says. */
@@ -70,6 +77,7 @@ static inline bool registers_get(const struct registers *registers, unsigned num
 struct counter_reads {
 	const unaligned_u64 *words;
 	size_t count;
+	uint64_t format; /* PERF_FORMAT_* */
 	uint64_t time_enabled, time_running;
 };
 
@@ -120,12 +128,17 @@ struct sample {
 	uint64_t data_page_size, code_page_size, aux_size;
 };
 
+/* Room for one record's arrays in this machine's byte order. */
+struct swap_space {
+	uint64_t words[RECORD_MAX_SIZE / sizeof(uint64_t)];
+};
+
 /*
- * Reads the fields named by `fields` from the cursor, and leaves it after them, or overrun. With
- * `fix_byte_order`, foreign arrays are turned round in place, so do that once for a record.
+ * Reads the fields named by `fields` from the cursor, and leaves it after them, or overrun. A
+ * foreign recording's arrays are turned round into `space`; without one they must not be used.
  */
 void sample_read(struct cursor *body, const struct event *event, uint64_t fields, uint16_t misc,
-		 bool fix_byte_order, struct sample *sample);
+		 struct swap_space *space, struct sample *sample);
 
 struct counter_value sample_counter(const struct sample *sample, size_t index);
 

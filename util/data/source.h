@@ -13,6 +13,7 @@ struct source {
 
 	struct strbuf kept; /* a pipe's bytes from offset 0, while they may be asked for again */
 	bool keeping;
+	uint64_t position; /* how much of a pipe has been read */
 };
 
 /*
@@ -21,6 +22,10 @@ struct source {
  */
 MUST_CHECK struct error *source_read(struct source *source, uint64_t offset, void *bytes,
 				     size_t size, size_t *got);
+
+/* Appends `size` bytes, or as many as there are. Memory follows what is there, not `size`. */
+MUST_CHECK struct error *source_read_fully(struct source *source, uint64_t offset, size_t size,
+					   struct strbuf *out);
 
 /* Turns a pipe into a temporary file with the same bytes. */
 MUST_CHECK struct error *source_make_seekable(struct source *source);

@@ -1,11 +1,14 @@
 /* The recorded system as it is at the current record: threads, their names and their maps. */
 #pragma once
 
+#include "util/data/recording.h"
 #include "util/machine/string-pool.h"
 #include "util/machine/thread.h"
 
 struct machine {
 	struct dsos *dsos;
+	struct notes *notes;
+	bool has_monotonic_clock; /* as jitdump files have */
 	struct string_pool comms;
 	VECTOR(struct thread *) threads; /* all that ever were, by index */
 	struct table thread_of_tid;
@@ -21,7 +24,7 @@ struct machine {
 	struct arena arena;
 };
 
-void machine_init(struct machine *machine, struct dsos *dsos);
+void machine_init(struct machine *machine, struct dsos *dsos, const struct recording *recording);
 void machine_deinit(struct machine *machine);
 
 /* Takes in a COMM, FORK, EXIT, MMAP, MMAP2 or KSYMBOL record, and ignores others. */

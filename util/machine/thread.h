@@ -1,9 +1,7 @@
 /* Threads and their names. Both last as long as their machine; a reused tid is a new thread. */
 #pragma once
 
-#include "util/machine/maps.h"
-
-struct jit_queue;
+#include "util/machine/jit-code.h"
 
 /*
  * One name of a thread. Keep the pointer rather than the text: the first real name of an unnamed
@@ -26,7 +24,7 @@ struct process {
 	 * registers and user callchain still belong to this one.
 	 */
 	struct maps leaving;
-	struct jit_queue *jit; /* jitdump loads that are yet to happen */
+	struct jit_code jit;
 };
 
 struct thread {

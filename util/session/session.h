@@ -57,6 +57,7 @@ struct session {
 	struct session_stats stats;
 	struct notes *notes;
 	const struct progress *progress;
+	bool has_run;
 };
 
 /* The recording and `progress`, which may be NULL, outlive the session. */

@@ -1,0 +1,189 @@
+#include "util/callchain/frame.h"
+
+#include "util/base/parallel.h"
+
+#include <gelf.h>
+
+void frames_deinit(struct frames *frames)
+{
+	vector_deinit(&frames->list);
+	table_deinit(&frames->by_address);
+	arena_deinit(&frames->arena);
+}
+
+static bool same_frame(const void *item, const void *wanted)
+{
+	const struct frame *a = item, *b = wanted;
+
+	return a->address == b->address && a->dso == b->dso && a->mode == b->mode &&
+	       a->is_return_address == b->is_return_address;
+}
+
+const struct frame *frames_intern(struct frames *frames, const struct map *map, enum cpu_mode mode,
+				  uint64_t address, bool is_return_address)
+{
+	const struct frame key = {
+		.dso = map ? map->dso : NULL,
+		.address = map ? map_dso_address(map, address) : address,
+		.map = map,
+		.virtual_address = address,
+		.mode = mode,
+		.index = (uint32_t)frames->list.count,
+		.is_return_address = is_return_address && map,
+		.has_symbol = !map,
+		.has_source = !map,
+	};
+	const uint64_t hash = hash_pair(key.address, (uintptr_t)key.dso);
+	struct frame *frame = table_find(&frames->by_address, hash, same_frame, &key);
+
+	if (!frame) {
+		frame = arena_copy(&frames->arena, &key, sizeof(key));
+		table_add(&frames->by_address, hash, frame);
+		vector_push(&frames->list, frame);
+	} else if (frame->virtual_address != address) {
+		frame->virtual_address = 0;
+	}
+	return frame;
+}
+
+/* Whether the instruction before a user address is a direct call. */
+static bool follows_call(const struct frame *frame)
+{
+	Elf *elf = frame->mode == MODE_USER ? dso_elf(frame->dso) : NULL;
+	size_t size = 0;
+	const uint8_t *file = elf ? (const uint8_t *)elf_rawfile(elf, &size) : NULL;
+	GElf_Ehdr header;
+
+	if (!file || frame->address < 5 || frame->address > size || !gelf_getehdr(elf, &header))
+		return false;
+	if (header.e_machine == EM_AARCH64)
+		return (file[frame->address - 1] & 0xfc) == 0x94;
+	return (header.e_machine == EM_X86_64 || header.e_machine == EM_386) &&
+	       file[frame->address - 5] == 0xe8;
+}
+
+/*
+ * A call that never returns can be a function's last instruction, and then its return address is
+ * not in that function. But a chain may also hold a function's own start, such as a trampoline's.
+ */
+void frame_look_up_symbol(const struct frame *frame)
+{
+	struct frame *filled = (struct frame *)frame;
+	const struct symbol *symbol = dso_symbol_at(frame->dso, frame->address);
+
+	if (frame->is_return_address && (!symbol || symbol->start == frame->address) &&
+	    follows_call(frame))
+		symbol = dso_symbol_at(frame->dso, frame->address - 1);
+	filled->symbol = symbol;
+	filled->has_symbol = true;
+}
+
+static uint64_t source_address(const struct frame *frame)
+{
+	const struct symbol *symbol = frame_symbol(frame);
+
+	return frame->address -
+	       (frame->is_return_address && (!symbol || symbol->start != frame->address));
+}
+
+static size_t source_count(const struct frame *frame)
+{
+	if (UNLIKELY(!frame->has_source)) {
+		struct frame *filled = (struct frame *)frame;
+		const size_t count =
+			dso_source_frames(frame->dso, source_address(frame), &filled->source);
+
+		filled->source_count = count <= UINT16_MAX ? (uint16_t)count : 0;
+		filled->has_source = true;
+	}
+	return frame->source_count;
+}
+
+struct source_line frame_source_line(const struct frame *frame)
+{
+	return source_count(frame) ? frame->source[0].line : (struct source_line){ 0 };
+}
+
+size_t frame_call_count(const struct frame *frame, bool inlines)
+{
+	return inlines && source_count(frame) ? frame->source_count : 1;
+}
+
+struct call frame_call(const struct frame *frame, bool inlines, size_t level)
+{
+	const bool inlined = level + 1 < frame_call_count(frame, inlines);
+
+	return (struct call){ frame, inlined ? frame->source[level].inlined : frame_symbol(frame),
+			      (uint32_t)level };
+}
+
+struct source_line call_source_line(const struct call *call)
+{
+	if (call->level >= source_count(call->frame))
+		return (struct source_line){ 0 };
+	return call->frame->source[call->level].line;
+}
+
+/* The frames that one thread looks up, because they are in one dso. */
+struct dso_frames {
+	VECTOR(const struct frame *) list;
+};
+
+struct resolution {
+	VECTOR(struct dso_frames) by_dso;
+	bool sources;
+};
+
+static int compare_addresses(const void *a, const void *b)
+{
+	return COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
+}
+
+static void resolve_sources(const struct dso_frames *frames)
+{
+	AUTO_VECTOR VECTOR(uint64_t) addresses = { 0 };
+
+	vector_for_each(frame, &frames->list)
+		vector_push(&addresses, source_address(*frame));
+	vector_sort(&addresses, compare_addresses);
+	dso_prepare_source_frames(frames->list.items[0]->dso, addresses.items, addresses.count);
+	vector_for_each(frame, &frames->list) {
+		for (size_t level = 0; level + 1 < source_count(*frame); level++)
+			symbol_name((*frame)->source[level].inlined);
+	}
+}
+
+static void resolve_dso(void *context, size_t index)
+{
+	const struct resolution *resolution = context;
+	const struct dso_frames *frames = &resolution->by_dso.items[index];
+
+	vector_for_each(frame, &frames->list) {
+		if (frame_symbol(*frame))
+			symbol_name((*frame)->symbol);
+	}
+	if (resolution->sources && frames->list.count)
+		resolve_sources(frames);
+}
+
+struct error *frames_resolve(struct frames *frames, bool sources, unsigned jobs,
+			     const struct progress *progress)
+{
+	struct resolution resolution = { .sources = sources };
+
+	TRY(progress_update(progress, "Reading symbols", 0, 0));
+	vector_for_each(frame, &frames->list) {
+		const struct dso *dso = (*frame)->dso;
+
+		if (!dso)
+			continue;
+		while (resolution.by_dso.count <= dso->index)
+			vector_add(&resolution.by_dso);
+		vector_push(&resolution.by_dso.items[dso->index].list, *frame);
+	}
+	parallel_for(jobs, resolution.by_dso.count, resolve_dso, &resolution);
+	vector_for_each(list, &resolution.by_dso)
+		vector_deinit(&list->list);
+	vector_deinit(&resolution.by_dso);
+	return NULL;
+}

@@ -1,0 +1,87 @@
+/* From a thread's virtual addresses to frames, through a cache of the latest ones. */
+#pragma once
+
+#include "util/callchain/cursor.h"
+#include "util/machine/machine.h"
+
+#define RESOLVER_CACHE_SIZE 16384
+
+struct resolved_address {
+	uint64_t address, context;
+	const struct map *map;
+	const struct frame *frame;
+};
+
+struct resolver {
+	const struct machine *machine;
+	struct frames frames;
+	bool has_seen_kernel;
+	struct resolved_address cache[RESOLVER_CACHE_SIZE];
+};
+
+const struct resolved_address *resolver_look_up(struct resolver *resolver,
+						struct resolved_address *slot,
+						const struct thread *thread, enum cpu_mode mode,
+						uint64_t address, bool is_return_address);
+
+/* The result lasts until the next call. */
+static inline const struct resolved_address *resolver_resolve(struct resolver *resolver,
+							      const struct thread *thread,
+							      enum cpu_mode mode, uint64_t address,
+							      bool is_return_address)
+{
+	const uint64_t version = mode == MODE_USER ? thread->process->maps.version
+						   : resolver->machine->kernel_version;
+	/* Never 0, which an unused slot has. */
+	const uint64_t context = (version + 1) << 4 | (uint64_t)mode << 1 | is_return_address;
+	struct resolved_address *slot =
+		&resolver->cache[hash_pair(address, context) % RESOLVER_CACHE_SIZE];
+
+	if (LIKELY(slot->address == address && slot->context == context))
+		return slot;
+	slot->address = address;
+	slot->context = context;
+	return resolver_look_up(resolver, slot, thread, mode, address, is_return_address);
+}
+
+/* A cursor being filled for one sample. */
+struct chain_builder {
+	struct resolver *resolver;
+	struct callchain_cursor *cursor;
+	const struct sample *sample;
+	const struct thread *thread;
+	size_t most_nodes;
+};
+
+/* Returns the new node, or NULL when the cursor is full, which is then the stack's end. */
+static inline struct callchain_node *chain_add(const struct chain_builder *chain,
+					       enum cpu_mode mode, uint64_t address,
+					       bool is_return_address)
+{
+	if (UNLIKELY(chain->cursor->nodes.count >= chain->most_nodes)) {
+		chain->cursor->end = STACK_END_DEPTH_LIMIT;
+		return NULL;
+	}
+
+	const struct resolved_address *resolved =
+		resolver_resolve(chain->resolver, chain->thread, mode, address, is_return_address);
+
+	vector_push(&chain->cursor->nodes,
+		    (struct callchain_node){ address, resolved->map, resolved->frame });
+	return vector_last(&chain->cursor->nodes);
+}
+
+/* For an address whose mode is not recorded. */
+static inline struct callchain_node *chain_add_branch_end(const struct chain_builder *chain,
+							  uint64_t address)
+{
+	return chain_add(chain,
+			 machine_mode_of_address(chain->resolver->machine, chain->thread, address),
+			 address, false);
+}
+
+/* Adds the values of the recorded chain from `first` up to `end`. False if the cursor filled up. */
+bool chain_add_recorded(const struct chain_builder *chain, size_t first, size_t end);
+
+/* The place of the recorded chain's user marker, or its length if it has none. */
+size_t callchain_user_marker(const struct sample *sample);

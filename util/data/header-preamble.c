@@ -1,0 +1,232 @@
+/* The records that describe a recording: a pipe's header, and a killed recorder's only one. */
+#include "util/base/text.h"
+#include "util/data/header.h"
+#include "util/data/reader.h"
+#include "util/data/tracing.h"
+
+#include <sys/utsname.h>
+
+/* A stream without samples is not kept in memory past this. */
+#define LONGEST_PREAMBLE (64 * MIB)
+#define SAMPLES_TO_FIT 1000
+
+/* A look at the first records, which the session will read again. */
+struct preview {
+	struct block_store store;
+	struct damages damages; /* the session reports them */
+	struct reader reader;
+};
+
+static void preview_init(struct preview *preview, const struct recording *recording,
+			 struct source *source)
+{
+	preview->damages = (struct damages){ 0 };
+	block_store_init(&preview->store, SIZE_MAX);
+	reader_init(&preview->reader, &recording->events, source, &preview->store,
+		    &preview->damages);
+}
+
+static void preview_deinit(struct preview *preview)
+{
+	reader_deinit(&preview->reader);
+	block_store_deinit(&preview->store);
+}
+
+static struct error *preview_next(struct preview *preview, struct record *record)
+{
+	const struct source *source = preview->reader.source;
+
+	TRY(reader_next(&preview->reader, record));
+	if (record->bytes &&
+	    (record->type == RECORD_AUXTRACE ||
+	     record->offset - source->start + preview->reader.unpacked_total > LONGEST_PREAMBLE))
+		record->bytes = NULL;
+	return NULL;
+}
+
+static struct error *add_event(struct recording *recording, const struct record *record)
+{
+	struct cursor body = record->body, peek = body;
+
+	cursor_u32(&peek);
+
+	const uint32_t stated = cursor_u32(&peek);
+	const struct cursor attr = cursor_split(&body, stated ? stated : PERF_ATTR_SIZE_VER0);
+
+	if (body.overrun || peek.overrun)
+		return error_at(ERR_CORRUPT, record->offset, "an attribute overruns its record");
+	return events_add(&recording->events, attr, body);
+}
+
+static struct error *add_tracing_data(struct recording *recording, struct source *source,
+				      const struct record *record)
+{
+	AUTO_STRBUF struct strbuf data = { 0 };
+	const uint64_t offset = record->offset + record->size,
+		       size = record_attachment_size(record);
+
+	if (size > LIMIT_SECTION_SIZE)
+		return error_at(ERR_UNSUPPORTED, record->offset,
+				"the tracing data passes the limit of %zu MiB",
+				LIMIT_SECTION_SIZE / MIB);
+	TRY(source_read_fully(source, offset, size, &data));
+	header_add_feature(recording, FEATURE_TRACING_DATA,
+			   cursor_over(strbuf_text(&data), data.length, recording->events.swap),
+			   offset);
+	return NULL;
+}
+
+static void add_feature(struct recording *recording, const struct record *record)
+{
+	struct cursor body = record->body;
+	const uint64_t feature = cursor_u64(&body);
+	const bool is_mere_flag = feature == FEATURE_BRANCH_STACK || feature == FEATURE_STAT;
+
+	/* The list ends with an empty record, numbered one past the writer's last feature. */
+	if (cursor_left(&body) || is_mere_flag)
+		header_add_feature(recording, (unsigned)MIN(feature, FEATURE_BITS), body,
+				   record->offset);
+}
+
+static void update_event(struct events *events, struct cursor body)
+{
+	const uint64_t kind = cursor_u64(&body);
+	struct event *event = events_with_id(events, cursor_u64(&body));
+
+	if (event && kind == EVENT_UPDATE_NAME)
+		event_set_name(events, event, (const char *)body.at, cursor_left(&body));
+	else if (event && kind == EVENT_UPDATE_UNIT)
+		event->unit =
+			text_printable(&events->arena, (const char *)body.at, cursor_left(&body));
+}
+
+static struct error *apply(struct recording *recording, struct source *source,
+			   const struct record *record)
+{
+	struct cursor body = record->body;
+
+	switch (record->type) {
+	case RECORD_HEADER_ATTR:
+		return recording->is_pipe ? add_event(recording, record) : NULL;
+	case RECORD_HEADER_TRACING_DATA:
+		return add_tracing_data(recording, source, record);
+	case RECORD_HEADER_FEATURE:
+		add_feature(recording, record);
+		return NULL;
+	case RECORD_EVENT_UPDATE:
+		update_event(&recording->events, body);
+		return NULL;
+	case RECORD_HEADER_EVENT_TYPE: {
+		const uint64_t config = cursor_u64(&body);
+
+		events_name_by_config(&recording->events, config, (const char *)body.at,
+				      cursor_left(&body));
+		return NULL;
+	}
+	default:
+		return NULL;
+	}
+}
+
+struct error *header_read_preamble(struct recording *recording, struct source *source)
+{
+	CLEANUP(preview_deinit) struct preview preview;
+	struct record record;
+
+	preview_init(&preview, recording, source);
+	for (;;) {
+		TRY(preview_next(&preview, &record));
+		if (!record.bytes || record.type == PERF_RECORD_SAMPLE || preview.reader.decoder)
+			return NULL;
+		TRY(apply(recording, source, &record));
+		recording->preamble_end = record.offset + record.size;
+	}
+}
+
+static bool needs_format(const struct event *event)
+{
+	return event->attr.type == PERF_TYPE_TRACEPOINT && event_samples(event, PERF_SAMPLE_RAW);
+}
+
+/* Tracepoint ids differ from kernel to kernel, so the samples have to bear the formats out. */
+static struct error *formats_fit(struct recording *recording, const struct tracing *tracing,
+				 bool *fit)
+{
+	CLEANUP(preview_deinit) struct preview preview;
+	struct record record;
+
+	preview_init(&preview, recording, recording->sources.items);
+	*fit = false;
+	for (size_t checked = 0; checked < SAMPLES_TO_FIT;) {
+		TRY(preview_next(&preview, &record));
+		if (!record.bytes)
+			break;
+		if (record.type != PERF_RECORD_SAMPLE || !record.event ||
+		    !needs_format(record.event))
+			continue;
+
+		const struct tracepoint *format = tracing_find(tracing, record.event->attr.config);
+
+		*fit = format && tracepoint_fits(format, record.sample.raw, record.sample.raw_size);
+		if (!*fit)
+			break;
+		checked++;
+	}
+	return NULL;
+}
+
+static bool may_be_running_kernel(const struct recording *recording)
+{
+	const char *release = recording->features.os_release;
+	struct utsname host;
+
+	return !recording->events.swap &&
+	       (!release || (!uname(&host) && text_equal(release, host.release)));
+}
+
+static struct error *borrow_kernel_formats(struct recording *recording)
+{
+	AUTO_VECTOR VECTOR(uint64_t) ids = { 0 };
+	struct tracing *tracing = NULL;
+	struct error *error = NULL;
+	bool fit = false;
+
+	vector_for_each(event, &recording->events.list) {
+		if (needs_format(*event))
+			vector_push(&ids, (*event)->attr.config);
+	}
+	if (!ids.count)
+		return NULL;
+	if (may_be_running_kernel(recording))
+		error_free(tracing_from_kernel(ids.items, ids.count, &tracing));
+	if (tracing)
+		error = formats_fit(recording, tracing, &fit);
+	if (fit)
+		recording->tracing = tracing;
+	else if (tracing)
+		tracing_destroy(tracing);
+	notes_add(
+		recording->notes, NOTE_WARNING, "%s: the tracepoint formats are missing; %s",
+		recording->name,
+		fit ? "using the running kernel's, which fit the samples"
+		    : "the running kernel has none that fit, so tracepoint fields cannot be read");
+	return error;
+}
+
+struct error *header_find_tracepoints(struct recording *recording)
+{
+	struct events *events = &recording->events;
+
+	if (!recording->tracing)
+		TRY(borrow_kernel_formats(recording));
+	for (size_t i = 0; recording->tracing && i < events->list.count; i++) {
+		struct event *event = events->list.items[i];
+
+		if (event->attr.type != PERF_TYPE_TRACEPOINT)
+			continue;
+		event->tracepoint = tracing_find(recording->tracing, event->attr.config);
+		if (event->tracepoint && !event->name_is_recorded)
+			event_set_name(events, event, tracepoint_name(event->tracepoint), SIZE_MAX);
+	}
+	return NULL;
+}

@@ -1,0 +1,192 @@
+#include "util/data/recording.h"
+
+#include "util/base/file.h"
+#include "util/base/text.h"
+#include "util/data/header.h"
+#include "util/data/tracing.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Enough of a foreign file to say what it is. */
+#define BYTES_TO_RECOGNISE 512
+#define DIRECTORY_VERSION 1
+
+/* Takes the descriptor over. */
+static struct error *add_source(struct recording *recording, int fd)
+{
+	struct source *source = vector_add(&recording->sources);
+	struct stat status;
+
+	source->fd = fd;
+	if (fstat(fd, &status))
+		return error_os("cannot open");
+	source->seekable = S_ISREG(status.st_mode);
+	source->keeping = !source->seekable;
+	source->end = source->seekable ? (uint64_t)status.st_size : SOURCE_OPEN_END;
+	if (recording->sources.count == 1)
+		recording->modified = status.st_mtime;
+	return NULL;
+}
+
+static struct error *read_description(struct recording *recording, const char *path)
+{
+	AUTO_STRBUF struct strbuf start = { 0 };
+	struct source *source = recording->sources.items;
+
+	TRY(source_read_fully(source, 0, BYTES_TO_RECOGNISE, &start));
+	TRY(header_check_magic(path, &start));
+
+	struct cursor size_field = cursor_over(start.bytes + 8, 8, false);
+	const uint64_t size = cursor_u64(&size_field);
+
+	recording->version = memcmp(start.bytes, "PERFFILE", 8) ? 2 : 1;
+	/* Version 1's magic does not show the byte order, but the header's size does. */
+	recording->events.swap =
+		recording->version == 1 ? size > UINT32_MAX : start.bytes[0] == '2';
+	recording->is_pipe =
+		(recording->events.swap ? __builtin_bswap64(size) : size) == PIPE_HEADER_SIZE;
+	if (recording->is_pipe) {
+		source->start = PIPE_HEADER_SIZE;
+	} else {
+		TRY(source_make_seekable(source));
+		TRY(header_read_file(recording, source));
+	}
+	if (recording->is_pipe || recording->damages.count ||
+	    !features_has(&recording->features, FEATURE_EVENT_DESC))
+		TRY(header_read_preamble(recording, source));
+	if (!recording->events.list.count)
+		return error_at(ERR_CORRUPT, PIPE_HEADER_SIZE, "the recording describes no event");
+	TRY(header_find_tracepoints(recording));
+	source->keeping = false;
+	return NULL;
+}
+
+static int is_part(const struct dirent *entry)
+{
+	uint64_t number;
+
+	return text_starts_with(entry->d_name, "data.") &&
+	       text_to_u64(entry->d_name + 5, 10, &number);
+}
+
+static struct error *add_part(struct recording *recording, const char *folder, const char *name)
+{
+	AUTO_FREE char *path = xasprintf("%s/%s", folder, name);
+	int fd;
+
+	TRY(file_open_regular(path, &fd));
+	return add_source(recording, fd);
+}
+
+/* A large machine writes more parts than the usual limit of 1024 open files. */
+static void allow_many_files(void)
+{
+	struct rlimit limit;
+
+	if (!getrlimit(RLIMIT_NOFILE, &limit)) {
+		limit.rlim_cur = limit.rlim_max;
+		setrlimit(RLIMIT_NOFILE, &limit);
+	}
+}
+
+static struct error *open_directory(struct recording *recording, const char *folder)
+{
+	struct dirent **parts;
+	struct error *error = add_part(recording, folder, "data");
+
+	if (error && error->code == ENOENT) {
+		error_free(error);
+		return error_new(ERR_CORRUPT,
+				 "a directory, and not one that 'perf record --threads' "
+				 "wrote: it has no file named data");
+	}
+	TRY(error);
+	TRY(read_description(recording, folder));
+	if (recording->features.directory_version > DIRECTORY_VERSION)
+		return error_new(ERR_UNSUPPORTED, "directory format %" PRIu64 " is not known",
+				 recording->features.directory_version);
+
+	const int count = scandir(folder, &parts, is_part, versionsort);
+
+	if (count < 0)
+		return error_os("cannot list");
+	allow_many_files();
+	for (int i = 0; i < count; i++) {
+		if (!error)
+			error = add_part(recording, folder, parts[i]->d_name);
+		free(parts[i]);
+	}
+	free(parts);
+	return error;
+}
+
+static struct error *open_input(struct recording *recording, const char *path)
+{
+	struct stat status;
+	const bool standard_input = text_equal(path, "-");
+
+	if (!standard_input && !stat(path, &status) && S_ISDIR(status.st_mode))
+		return open_directory(recording, path);
+
+	const int fd = standard_input ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+				      : open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+
+	if (fd < 0)
+		return error_os("cannot open");
+	TRY(add_source(recording, fd));
+	if (isatty(fd))
+		return error_new(ERR_UNSUPPORTED, "a terminal, not a recording");
+	return read_description(recording, path);
+}
+
+struct error *recording_open(const char *path, struct notes *notes, struct recording **result)
+{
+	CLEANUP(recording_close_cleanup) struct recording *recording = NEW(struct recording);
+
+	recording->name = text_printable(&recording->features.arena,
+					 text_equal(path, "-") ? "standard input" : path, SIZE_MAX);
+	recording->notes = notes;
+	TRY(error_wrap(open_input(recording, path), "%s", recording->name));
+	*result = TAKE(recording);
+	return NULL;
+}
+
+void recording_close(struct recording *recording)
+{
+	vector_for_each(source, &recording->sources)
+		source_deinit(source);
+	vector_deinit(&recording->sources);
+	if (recording->tracing)
+		tracing_destroy(recording->tracing);
+	events_deinit(&recording->events);
+	features_deinit(&recording->features);
+	free(recording);
+}
+
+struct error *recording_make_rereadable(struct recording *recording)
+{
+	return source_make_seekable(recording->sources.items);
+}
+
+bool recording_samples(const struct recording *recording, uint64_t fields)
+{
+	vector_for_each(event, &recording->events.list) {
+		if (event_samples(*event, fields))
+			return true;
+	}
+	return false;
+}
+
+bool recording_has_stacks(const struct recording *recording)
+{
+	vector_for_each(event, &recording->events.list) {
+		if (event_has_stacks(*event))
+			return true;
+	}
+	return false;
+}

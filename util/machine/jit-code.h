@@ -1,0 +1,20 @@
+/* The code that a jitdump file describes, mapped piece by piece as the recording's time passes. */
+#pragma once
+
+#include "util/machine/maps.h"
+
+struct jit_code {
+	/* Apart from the process's maps, which a runtime's later mprotect() calls would cover. */
+	struct maps maps;
+	struct dso *dso;
+	const struct jit_load *next, *end;
+};
+
+/* Maps what was loaded up to this time. Returns whether there was anything. */
+bool jit_code_advance(struct jit_code *code, struct map_store *store, uint64_t time);
+
+/*
+ * For a recording whose clock is not the jitdump's: maps everything at once, but for addresses
+ * that were used twice, whose name cannot be known. Returns whether there were any.
+ */
+bool jit_code_map_without_times(struct jit_code *code, struct map_store *store);

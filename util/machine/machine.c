@@ -1,0 +1,219 @@
+#include "util/machine/machine.h"
+
+#include "util/machine/tasks.h"
+
+#include <sys/mman.h>
+#include <time.h>
+
+void machine_init(struct machine *machine, struct dsos *dsos, const struct recording *recording)
+{
+	const struct event_attr *attr = &recording->events.list.items[0]->attr;
+
+	*machine = (struct machine){
+		.dsos = dsos,
+		.notes = recording->notes,
+		.has_monotonic_clock =
+			(attr->flags & ATTR_USE_CLOCKID) && attr->clockid == CLOCK_MONOTONIC,
+	};
+}
+
+void machine_deinit(struct machine *machine)
+{
+	vector_for_each(process, &machine->processes) {
+		maps_deinit(&(*process)->maps);
+		maps_deinit(&(*process)->leaving);
+		maps_deinit(&(*process)->jit.maps);
+	}
+	maps_deinit(&machine->modules);
+	vector_deinit(&machine->processes);
+	vector_deinit(&machine->threads);
+	table_deinit(&machine->thread_of_tid);
+	string_pool_deinit(&machine->comms);
+	arena_deinit(&machine->store.arena);
+	arena_deinit(&machine->arena);
+}
+
+static uint64_t end_of(uint64_t start, uint64_t length)
+{
+	return start + MIN(length, UINT64_MAX - start);
+}
+
+static uint64_t first_dso_address(const struct dso *dso, const struct mmap_record *mmap)
+{
+	switch (dso->kind) {
+	case DSO_USER:
+		return mmap->page_offset;
+	case DSO_VDSO:
+	case DSO_MODULE:
+		return 0;
+	default:
+		return mmap->start;
+	}
+}
+
+static void add_kernel_map(struct machine *machine, struct map *map, enum cpu_mode mode)
+{
+	const struct map **whole = mode == MODE_KERNEL ? &machine->kernel : &machine->guest_kernel;
+
+	machine->kernel_version++;
+	if (mode == MODE_KERNEL && map->dso->kind != DSO_KERNEL) {
+		maps_insert(&machine->modules, &machine->store, map);
+		return;
+	}
+	if (!map->start && !map->end)
+		map->end = UINT64_MAX;
+	/* Further pieces of the kernel, such as entry trampolines, count as modules. */
+	if (mode == MODE_KERNEL && *whole &&
+	    (map->start >= (*whole)->end || map->end <= (*whole)->start))
+		maps_insert(&machine->modules, &machine->store, map);
+	else if (mode == MODE_KERNEL || !*whole)
+		*whole = arena_copy(&machine->store.arena, map, sizeof(*map));
+}
+
+static void take_jit_dump(struct machine *machine, struct process *process,
+			  const struct mmap_record *mmap)
+{
+	const struct jit_load *loads;
+	size_t count;
+	struct dso *dso = dsos_for_jit_dump(machine->dsos, mmap, &loads, &count);
+
+	if (!dso || !count || dso == process->jit.dso)
+		return;
+	process->jit.dso = dso;
+	process->jit.next = loads;
+	process->jit.end = loads + count;
+	if (!machine->has_monotonic_clock &&
+	    jit_code_map_without_times(&process->jit, &machine->store))
+		notes_add(machine->notes, NOTE_WARNING,
+			  "%s: addresses that were reused stay unnamed, because the recording has "
+			  "another clock; record with -k mono",
+			  dso->name);
+}
+
+static void apply_mmap(struct machine *machine, const struct mmap_record *mmap, enum cpu_mode mode)
+{
+	struct dso *dso = dsos_for_mapping(machine->dsos, mmap, mode);
+	struct map map = {
+		.start = mmap->start,
+		.end = end_of(mmap->start, mmap->length),
+		.offset = first_dso_address(dso, mmap),
+		.dso = dso,
+		.page_offset = mmap->page_offset,
+		.file = mmap->file,
+		.protection = mmap->protection,
+		.flags = mmap->flags,
+	};
+
+	if (mode == MODE_KERNEL || mode == MODE_GUEST_KERNEL) {
+		add_kernel_map(machine, &map, mode);
+	} else if (mode != MODE_GUEST_USER) {
+		struct process *process = machine_thread(machine, mmap->pid, mmap->tid)->process;
+
+		maps_insert(&process->maps, &machine->store, &map);
+		take_jit_dump(machine, process, mmap);
+	}
+}
+
+static void apply_ksymbol(struct machine *machine, const struct ksymbol_record *ksymbol)
+{
+	struct map map = {
+		.start = ksymbol->address,
+		.end = end_of(ksymbol->address, ksymbol->length),
+		.offset = ksymbol->address,
+		.protection = PROT_READ | PROT_EXEC,
+	};
+
+	machine->kernel_version++;
+	if (ksymbol->flags & PERF_RECORD_KSYMBOL_FLAGS_UNREGISTER) {
+		maps_remove(&machine->modules, &machine->store, map.start, map.end);
+		return;
+	}
+	map.dso = dsos_for_ksymbol(machine->dsos, ksymbol);
+	maps_insert(&machine->modules, &machine->store, &map);
+}
+
+void machine_apply(struct machine *machine, const struct record *record)
+{
+	switch (record->type) {
+	case PERF_RECORD_COMM:
+		tasks_apply_comm(machine, &record->comm, record->at.time);
+		break;
+	case PERF_RECORD_FORK:
+		tasks_apply_fork(machine, &record->task, record->misc);
+		break;
+	case PERF_RECORD_EXIT:
+		tasks_apply_exit(machine, &record->task);
+		break;
+	case PERF_RECORD_MMAP:
+	case PERF_RECORD_MMAP2:
+		apply_mmap(machine, &record->mmap, record->mode);
+		break;
+	case PERF_RECORD_KSYMBOL:
+		apply_ksymbol(machine, &record->ksymbol);
+		break;
+	default:
+		break;
+	}
+}
+
+static bool has_entered_new_image(const struct process *process, const struct sample *sample)
+{
+	for (size_t i = 0; i + 1 < sample->callchain_length; i++) {
+		if (sample->callchain[i] == (uint64_t)PERF_CONTEXT_USER)
+			return maps_find(&process->maps, sample->callchain[i + 1]);
+	}
+	return sample->mode == MODE_USER;
+}
+
+struct thread *machine_thread_of_sample(struct machine *machine, const struct sample *sample)
+{
+	struct thread *thread = machine_thread(machine, sample->at.pid, sample->at.tid);
+	struct process *process = thread->process;
+
+	if (UNLIKELY(process->leaving.tree) && has_entered_new_image(process, sample)) {
+		maps_deinit(&process->leaving);
+		process->maps.version = ++machine->store.last_version;
+	}
+	if (UNLIKELY(process->jit.dso) &&
+	    jit_code_advance(&process->jit, &machine->store, sample->at.time))
+		process->maps.version = ++machine->store.last_version;
+	return thread;
+}
+
+static const struct map *if_it_holds(const struct map *map, uint64_t address)
+{
+	return map && address >= map->start && address < map->end ? map : NULL;
+}
+
+const struct map *machine_find_map(const struct machine *machine, const struct thread *thread,
+				   enum cpu_mode mode, uint64_t address)
+{
+	const struct process *process = thread->process;
+	const struct map *map;
+
+	switch (mode) {
+	case MODE_USER:
+		if ((map = maps_find(&process->jit.maps, address)) ||
+		    (map = maps_find(&process->maps, address)))
+			return map;
+		return maps_find(&process->leaving, address);
+	case MODE_KERNEL:
+		map = maps_find(&machine->modules, address);
+		return map ? map : if_it_holds(machine->kernel, address);
+	case MODE_GUEST_KERNEL:
+		return if_it_holds(machine->guest_kernel, address);
+	default:
+		return NULL;
+	}
+}
+
+enum cpu_mode machine_mode_of_address(const struct machine *machine, const struct thread *thread,
+				      uint64_t address)
+{
+	if (machine_find_map(machine, thread, MODE_USER, address))
+		return MODE_USER;
+	/* An unmapped address is the kernel's if it is in the upper half. */
+	return address >> 63 || (address && machine_find_map(machine, thread, MODE_KERNEL, address))
+		       ? MODE_KERNEL
+		       : MODE_USER;
+}

@@ -1,0 +1,144 @@
+#include "util/machine/maps.h"
+
+#include <bsd/sys/tree.h>
+
+/* Maps in a tree never overlap, so their ends order them. */
+struct map_node {
+	RB_ENTRY(map_node) link;
+	uint64_t end;
+	const struct map *map;
+};
+
+struct map_tree {
+	RB_HEAD(map_nodes, map_node) nodes;
+	size_t references;
+};
+
+static int compare_nodes(const struct map_node *a, const struct map_node *b)
+{
+	return COMPARE(a->end, b->end);
+}
+
+RB_GENERATE_INTERNAL(map_nodes, map_node, link, compare_nodes, __attribute__((unused)) static)
+
+static void free_subtree(struct map_node *node)
+{
+	if (!node)
+		return;
+	free_subtree(RB_LEFT(node, link));
+	free_subtree(RB_RIGHT(node, link));
+	free(node);
+}
+
+void maps_deinit(struct maps *maps)
+{
+	if (maps->tree && !--maps->tree->references) {
+		free_subtree(RB_ROOT(&maps->tree->nodes));
+		free(maps->tree);
+	}
+	*maps = (struct maps){ 0 };
+}
+
+void maps_copy(struct maps *to, const struct maps *from)
+{
+	maps_deinit(to);
+	*to = *from;
+	if (to->tree)
+		to->tree->references++;
+}
+
+static void add_node(struct map_tree *tree, const struct map *map)
+{
+	struct map_node *node = NEW(struct map_node);
+
+	node->end = map->end;
+	node->map = map;
+	RB_INSERT(map_nodes, &tree->nodes, node);
+}
+
+static struct map_tree *tree_to_change(struct maps *maps, struct map_store *store)
+{
+	struct map_tree *shared = maps->tree;
+	struct map_node *node;
+
+	maps->version = ++store->last_version;
+	if (shared && shared->references == 1)
+		return shared;
+	maps->tree = NEW(struct map_tree);
+	maps->tree->references = 1;
+	if (shared) {
+		shared->references--;
+		RB_FOREACH(node, map_nodes, &shared->nodes)
+			add_node(maps->tree, node->map);
+	}
+	return maps->tree;
+}
+
+static struct map_node *node_ending_after(struct map_tree *tree, uint64_t address)
+{
+	struct map_node key = { .end = address + 1 };
+
+	return tree && key.end ? RB_NFIND(map_nodes, &tree->nodes, &key) : NULL;
+}
+
+static void add_part(struct map_tree *tree, struct map_store *store, const struct map *whole,
+		     uint64_t start, uint64_t end)
+{
+	struct map *part = arena_copy(&store->arena, whole, sizeof(*whole));
+
+	part->offset += start - whole->start;
+	part->page_offset += start - whole->start;
+	part->start = start;
+	part->end = end;
+	add_node(tree, part);
+}
+
+void maps_remove(struct maps *maps, struct map_store *store, uint64_t start, uint64_t end)
+{
+	struct map_tree *tree = tree_to_change(maps, store);
+
+	for (struct map_node *node;
+	     start < end && (node = node_ending_after(tree, start)) && node->map->start < end;) {
+		const struct map *old = node->map;
+
+		RB_REMOVE(map_nodes, &tree->nodes, node);
+		free(node);
+		if (old->start < start)
+			add_part(tree, store, old, old->start, start);
+		if (old->end > end)
+			add_part(tree, store, old, end, old->end);
+	}
+}
+
+void maps_insert(struct maps *maps, struct map_store *store, const struct map *map)
+{
+	if (map->start >= map->end)
+		return;
+	maps_remove(maps, store, map->start, map->end);
+	add_part(maps->tree, store, map, map->start, map->end);
+}
+
+const struct map *maps_at_or_after(const struct maps *maps, uint64_t address)
+{
+	const struct map_node *node = node_ending_after(maps->tree, address);
+
+	return node ? node->map : NULL;
+}
+
+const struct map *maps_find(const struct maps *maps, uint64_t address)
+{
+	const struct map *map = maps_at_or_after(maps, address);
+
+	return map && map->start <= address ? map : NULL;
+}
+
+const struct map *maps_at_or_before(const struct maps *maps, uint64_t address)
+{
+	struct map_node *node = node_ending_after(maps->tree, address);
+
+	if (!node && maps->tree)
+		node = RB_MAX(map_nodes, &maps->tree->nodes);
+	else if (node && node->map->start > address)
+		node = RB_PREV(map_nodes, &maps->tree->nodes, node);
+	return node ? node->map : NULL;
+}

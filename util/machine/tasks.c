@@ -1,0 +1,159 @@
+#include "util/machine/tasks.h"
+
+#include "util/base/text.h"
+
+#include <stdio.h>
+
+#define IDLE_TID 0
+
+static struct process *create_process(struct machine *machine, int32_t pid)
+{
+	struct process *process = ARENA_NEW(&machine->arena, struct process);
+
+	process->pid = pid;
+	vector_push(&machine->processes, process);
+	return process;
+}
+
+static struct process *process_for(struct machine *machine, int32_t pid, int32_t tid)
+{
+	if (pid == tid || pid == -1)
+		return create_process(machine, pid);
+	return machine_thread(machine, pid, pid)->process;
+}
+
+static void add_comm(struct machine *machine, struct thread *thread, const char *text)
+{
+	struct comm *comm = ARENA_NEW(&machine->arena, struct comm);
+
+	comm->text = string_pool_get(&machine->comms, text);
+	comm->previous = thread->comm;
+	thread->comm = comm;
+}
+
+/* Replaces any thread that has this tid. `name` may be NULL. */
+static struct thread *create_thread(struct machine *machine, int32_t pid, int32_t tid,
+				    const char *name)
+{
+	struct process *process = process_for(machine, pid, tid);
+	struct thread *thread = ARENA_NEW(&machine->arena, struct thread);
+	char placeholder[16];
+
+	*thread = (struct thread){
+		.pid = pid,
+		.tid = tid,
+		.parent_pid = -1,
+		.parent_tid = -1,
+		.index = (uint32_t)machine->threads.count,
+		.process = process,
+	};
+	if (tid == IDLE_TID)
+		name = "swapper";
+	snprintf(placeholder, sizeof(placeholder), ":%" PRId32, tid);
+	add_comm(machine, thread, name ? name : placeholder);
+	thread->comm->is_placeholder = !name;
+	vector_push(&machine->threads, thread);
+	table_remove(&machine->thread_of_tid, (uint32_t)tid, machine_find_thread(machine, tid));
+	table_add(&machine->thread_of_tid, (uint32_t)tid, thread);
+	return thread;
+}
+
+struct thread *machine_find_thread(const struct machine *machine, int32_t tid)
+{
+	return table_get(&machine->thread_of_tid, (uint32_t)tid);
+}
+
+struct thread *machine_thread(struct machine *machine, int32_t pid, int32_t tid)
+{
+	struct thread *thread = machine_find_thread(machine, tid);
+
+	if (LIKELY(thread && (thread->pid == pid || pid == -1)))
+		return thread;
+	/* The tid is in another process now, although no fork was recorded. */
+	if (!thread || (thread->exited && thread->pid != -1))
+		return create_thread(machine, pid, tid, NULL);
+	if (thread->pid == -1 && tid != -1) {
+		thread->pid = pid;
+		if (pid == tid)
+			thread->process->pid = pid;
+		else
+			thread->process = process_for(machine, pid, tid);
+	}
+	return thread;
+}
+
+void machine_name_thread(struct machine *machine, struct thread *thread, const char *name,
+			 size_t limit, uint64_t time, bool from_exec)
+{
+	AUTO_STRBUF struct strbuf printable = { 0 };
+	struct comm *comm = thread->comm;
+
+	text_add_printable(&printable, name, limit);
+
+	const char *text = strbuf_text(&printable);
+
+	if (comm->is_placeholder) {
+		string_pool_put(&machine->comms, comm->text);
+		comm->text = string_pool_get(&machine->comms, text);
+		comm->is_placeholder = false;
+	} else if (from_exec || !text_equal(comm->text, text)) {
+		add_comm(machine, thread, text);
+	} else {
+		return;
+	}
+	thread->comm->start_time = time;
+	thread->comm->from_exec = from_exec;
+}
+
+static void retire_image(struct machine *machine, struct process *process)
+{
+	maps_copy(&process->leaving, &process->maps);
+	maps_deinit(&process->maps);
+	maps_deinit(&process->jit.maps);
+	process->jit = (struct jit_code){ 0 };
+	process->maps.version = ++machine->store.last_version;
+}
+
+void tasks_apply_comm(struct machine *machine, const struct comm_record *comm, uint64_t time)
+{
+	struct thread *thread = machine_thread(machine, comm->pid, comm->tid);
+
+	machine_name_thread(machine, thread, comm->name, SIZE_MAX, time, comm->exec);
+	if (comm->exec) {
+		retire_image(machine, thread->process);
+		/* A thread that execs takes over the tid of its leader, which has just exited. */
+		thread->exited = false;
+		thread->exit_time = 0;
+	}
+}
+
+void tasks_apply_fork(struct machine *machine, const struct task_record *task, uint16_t misc)
+{
+	const struct thread *parent = machine_thread(machine, task->parent_pid, task->parent_tid);
+	const bool was_running = misc & PERF_RECORD_MISC_FORK_EXEC;
+	/* Lost records can leave another process's thread under the parent's tid. */
+	const bool known = parent->pid == task->parent_pid;
+	struct thread *child =
+		create_thread(machine, task->pid, task->tid,
+			      known && !parent->comm->is_placeholder ? parent->comm->text : NULL);
+
+	child->parent_pid = task->parent_pid;
+	child->parent_tid = task->parent_tid;
+	child->start_time = child->comm->start_time = was_running ? 0 : task->time;
+	if (!known || task->pid != task->tid || was_running)
+		return;
+	maps_copy(&child->process->maps, &parent->process->maps);
+	/* Equal versions promise equal look-ups, and the child lacks these. */
+	if (parent->process->leaving.tree || parent->process->jit.dso)
+		child->process->maps.version = ++machine->store.last_version;
+}
+
+void tasks_apply_exit(struct machine *machine, const struct task_record *task)
+{
+	struct thread *thread = machine_find_thread(machine, task->tid);
+
+	if (thread) {
+		thread->exited = true;
+		thread->exit_time = task->time;
+	}
+}

@@ -1,0 +1,16 @@
+/* Counter reads are running totals. Each one that has moved is a sample of its own event. */
+#pragma once
+
+#include "util/data/sample.h"
+
+/* A zeroed set is empty. */
+struct counters {
+	struct table totals;
+	struct arena arena;
+};
+
+void counters_deinit(struct counters *counters);
+
+/* The event of one of a sample's counters, or NULL if unknown, and how far it has moved. */
+const struct event *counters_advance(struct counters *counters, const struct events *events,
+				     const struct sample *sample, size_t index, uint64_t *period);

@@ -1,0 +1,58 @@
+#include "util/session/losses.h"
+
+static void note_damage(const struct session *session)
+{
+	const struct damages *damages = &session->recording->damages;
+	AUTO_FREE char *kept =
+		xasprintf("; %" PRIu64 " samples kept", session->stats.records[PERF_RECORD_SAMPLE]);
+	const char *name = session->recording->name;
+
+	for (size_t i = 0; i < damages_listed(damages); i++) {
+		AUTO_FREE char *what = damage_describe(&damages->first[i]);
+
+		notes_add(session->notes, NOTE_WARNING, "%s: %s%s", name, what,
+			  session->has_run ? kept : "");
+	}
+	if (damages->count > DAMAGES_LISTED)
+		notes_add(session->notes, NOTE_WARNING,
+			  "%s: damaged in %" PRIu64 " places in all (%" PRIu64 " bytes skipped)",
+			  name, damages->count, damages->bytes_skipped);
+}
+
+void losses_add_notes(const struct session *session)
+{
+	const struct session_stats *stats = &session->stats;
+	const struct recording *recording = session->recording;
+	const struct {
+		uint64_t count;
+		enum note_level level;
+		const char *what;
+	} kinds[] = {
+		{ stats->lost_records, NOTE_WARNING,
+		  "records were lost while recording; record with a larger -m or a lower -F" },
+		/* perf repeats the rings' losses as lost samples when it ends. */
+		{ stats->lost_records ? 0 : stats->lost_samples, NOTE_WARNING,
+		  "samples were lost while recording" },
+		{ stats->unknown_id_samples, NOTE_WARNING,
+		  "samples name an event that the recording does not describe, and were dropped" },
+		{ stats->records[RECORD_UNKNOWN], NOTE_WARNING,
+		  "records of unknown types were skipped" },
+		{ stats->aux_bytes, NOTE_WARNING,
+		  "bytes of AUX trace data were skipped: perfscope does not decode hardware traces" },
+		{ stats->user_data.unmatched_samples, NOTE_WARNING,
+		  "samples never got their deferred user stack; see 'perfscope report --stats=ud'" },
+		{ stats->late_records, NOTE_WARNING,
+		  "records came too late to be put in time order" },
+		{ recording->features.unknown_count, NOTE_VERBOSE,
+		  "unknown features were skipped" },
+		{ recording->events.with_unknown_fields, NOTE_VERBOSE,
+		  "events have attribute fields newer than perfscope, which were skipped" },
+	};
+
+	note_damage(session);
+	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
+		if (kinds[i].count)
+			notes_add(session->notes, kinds[i].level, "%s: %" PRIu64 " %s",
+				  recording->name, kinds[i].count, kinds[i].what);
+	}
+}

@@ -1,0 +1,7 @@
+/* Telling the user what a session could not deliver. */
+#pragma once
+
+#include "util/session/session.h"
+
+/* Adds a note for each kind of damage, loss and skipped data. */
+void losses_add_notes(const struct session *session);

@@ -1,0 +1,39 @@
+/*
+ * Records in time order. A recorder copies each CPU's ring in turn, so records come in sorted runs,
+ * and merging those costs far less than sorting. Equal times keep the order in which they came.
+ */
+#pragma once
+
+#include "util/data/block.h"
+
+/* Consecutive entries of one block, whose times do not fall. */
+struct run {
+	uint64_t time; /* of the next entry */
+	uint64_t sequence;
+	struct block *block;
+	uint32_t next, end;
+};
+
+/* A zeroed queue is empty. Its blocks are freed with their store. */
+struct ordered_queue {
+	VECTOR(struct run) heap;
+	struct run open; /* the run that records are being added to */
+	uint64_t open_last_time;
+	uint64_t runs;
+};
+
+void ordered_deinit(struct ordered_queue *queue);
+void ordered_add(struct ordered_queue *queue, struct block *block, uint32_t position,
+		 uint64_t time);
+
+/* Makes everything added so far available to ordered_peek(). */
+void ordered_close_run(struct ordered_queue *queue);
+
+/* The run with the earliest record, if that is no later than `limit`. Its block may be aside. */
+static inline const struct run *ordered_peek(const struct ordered_queue *queue, uint64_t limit)
+{
+	return queue->heap.count && queue->heap.items->time <= limit ? queue->heap.items : NULL;
+}
+
+/* Drops the earliest record, whose block must have been restored. */
+void ordered_pop(struct ordered_queue *queue);

@@ -1,0 +1,291 @@
+#include "util/session/session.h"
+
+#include "util/session/counters.h"
+#include "util/session/join.h"
+#include "util/session/losses.h"
+
+/* One run of a tool. */
+struct delivery {
+	struct session *session;
+	const struct tool *tool;
+	struct join *join; /* NULL unless the recording defers */
+	struct counters counters;
+	struct swap_space space;
+};
+
+typedef struct error *record_callback(void *context, const struct record *record);
+
+static void add_build_id(struct session *session, const struct recorded_binary *binary)
+{
+	dsos_add_build_id(session->dsos, binary->path, binary->mode, &binary->build_id);
+}
+
+struct session *session_create(struct recording *recording, const struct session_options *options,
+			       const struct progress *progress)
+{
+	struct session *session = NEW(struct session);
+
+	session->recording = recording;
+	session->options = *options;
+	session->notes = recording->notes;
+	session->progress = progress;
+	session->dsos = dsos_create(&session->options.symbols, recording->features.os_release,
+				    options->jobs, session->notes, progress);
+	vector_for_each(binary, &recording->features.binaries)
+		add_build_id(session, binary);
+	machine_init(&session->machine, session->dsos, recording);
+	while (session->stats.events.count < recording->events.list.count)
+		vector_add(&session->stats.events);
+	return session;
+}
+
+void session_destroy(struct session *session)
+{
+	machine_deinit(&session->machine);
+	dsos_destroy(session->dsos);
+	vector_deinit(&session->stats.events);
+	free(session);
+}
+
+static inline struct error *deliver_one(struct delivery *delivery, const struct sample *sample,
+					struct thread *thread)
+{
+	struct event_stats *stats = &delivery->session->stats.events.items[sample->event->index];
+	const struct tool *tool = delivery->tool;
+
+	stats->samples++;
+	stats->period += sample->period;
+	return tool->sample ? tool->sample(tool->context, sample, thread) : NULL;
+}
+
+static struct error *deliver_counters(struct delivery *delivery, const struct sample *sample,
+				      struct thread *thread)
+{
+	struct session *session = delivery->session;
+	struct sample own = *sample;
+
+	for (size_t i = 0; i < sample->reads.count; i++) {
+		own.event = counters_advance(&delivery->counters, &session->recording->events,
+					     sample, i, &own.period);
+		if (!own.event)
+			session->stats.unknown_id_samples++;
+		else if (own.period)
+			TRY(deliver_one(delivery, &own, thread));
+	}
+	return NULL;
+}
+
+static inline void widen_span(uint64_t *first, uint64_t *last, uint64_t time)
+{
+	if (time && time != UINT64_MAX) {
+		*first = *first ? MIN(*first, time) : time;
+		*last = MAX(*last, time);
+	}
+}
+
+static inline struct error *deliver_sample(struct delivery *delivery, struct record *record)
+{
+	struct session *session = delivery->session;
+	struct sample *sample = &record->sample;
+
+	if (UNLIKELY(!record->event)) {
+		session->stats.unknown_id_samples++;
+		return NULL;
+	}
+	widen_span(&session->stats.first_time, &session->stats.last_time, sample->at.time);
+
+	struct thread *thread = machine_thread_of_sample(&session->machine, sample);
+
+	if (sample->user_part == USER_PART_AWAITED)
+		join_sample(delivery->join, sample, !delivery->tool->keep_user_data_apart);
+	if (UNLIKELY(sample->reads.count))
+		return deliver_counters(delivery, sample, thread);
+	return deliver_one(delivery, sample, thread);
+}
+
+static struct error *deliver_user_data(struct delivery *delivery, const struct record *record)
+{
+	struct user_data_stats *stats = &delivery->session->stats.user_data;
+	const struct tool *tool = delivery->tool;
+	enum user_data_fate fate = USER_DATA_UNMATCHED;
+
+	if (delivery->join) {
+		fate = join_record(delivery->join, record);
+	} else {
+		stats->records++;
+		stats->unmatched_records++;
+	}
+	return tool->user_data ? tool->user_data(tool->context, record, fate) : NULL;
+}
+
+/* The recorder's own records that still matter after the preamble. */
+static struct error *take_in_description(struct session *session, const struct record *record)
+{
+	struct recording *recording = session->recording;
+	struct features *features = &recording->features;
+
+	if (record->type == RECORD_HEADER_ATTR && recording->is_pipe &&
+	    record->offset >= recording->preamble_end)
+		return error_at(ERR_UNSUPPORTED, record->offset,
+				"%s: an event is described after the samples have begun",
+				recording->name);
+	if (record->type == RECORD_HEADER_BUILD_ID) {
+		const size_t known = features->binaries.count;
+
+		error_free(
+			features_read(features, &recording->events, FEATURE_BUILD_ID,
+				      cursor_over(record->bytes, record->size, record->body.swap)));
+		if (features->binaries.count > known)
+			add_build_id(session, vector_last(&features->binaries));
+	}
+	return NULL;
+}
+
+static void count_losses(struct session_stats *stats, const struct record *record)
+{
+	if (record->type == PERF_RECORD_LOST) {
+		stats->lost_records += record->lost.count;
+	} else if (record->type == PERF_RECORD_LOST_SAMPLES) {
+		stats->lost_samples += record->lost.count;
+		stats->events.items[record->event->index].lost_samples += record->lost.count;
+	} else if (record->type == PERF_RECORD_THROTTLE) {
+		stats->events.items[record->event->index].throttles++;
+	}
+}
+
+static record_callback *callback_for(const struct tool *tool, uint32_t type)
+{
+	switch (type) {
+	case PERF_RECORD_COMM:
+		return tool->comm;
+	case PERF_RECORD_FORK:
+		return tool->fork;
+	case PERF_RECORD_EXIT:
+		return tool->exit;
+	case PERF_RECORD_MMAP:
+	case PERF_RECORD_MMAP2:
+		return tool->mmap;
+	case PERF_RECORD_LOST:
+	case PERF_RECORD_LOST_SAMPLES:
+		return tool->lost;
+	case PERF_RECORD_SWITCH:
+	case PERF_RECORD_SWITCH_CPU_WIDE:
+		return tool->context_switch;
+	default:
+		return NULL;
+	}
+}
+
+static struct error *deliver_other(struct delivery *delivery, const struct record *record)
+{
+	struct session *session = delivery->session;
+	record_callback *callback = callback_for(delivery->tool, record->type);
+
+	if (record_is_user_data(record))
+		return deliver_user_data(delivery, record);
+	TRY(take_in_description(session, record));
+	machine_apply(&session->machine, record);
+	count_losses(&session->stats, record);
+	if (record->type == PERF_RECORD_FORK && delivery->join)
+		join_fork(delivery->join, record->task.tid);
+	return callback ? callback(delivery->tool->context, record) : NULL;
+}
+
+static struct error *deliver_batch(void *context, const struct batch *batch)
+{
+	struct delivery *delivery = context;
+	struct session *session = delivery->session;
+	const struct tool *tool = delivery->tool;
+	struct record record;
+
+	if (delivery->join)
+		join_begin_batch(delivery->join, batch);
+	for (size_t i = 0; i < batch->count; i++) {
+		batch_decode(batch, i, &session->recording->events, &delivery->space, &record);
+		session->stats.records[record.type]++;
+		session->stats.total_records++;
+		if (tool->record)
+			TRY(tool->record(tool->context, &record));
+		if (LIKELY(record.type == PERF_RECORD_SAMPLE))
+			TRY(deliver_sample(delivery, &record));
+		else
+			TRY(deliver_other(delivery, &record));
+	}
+	return NULL;
+}
+
+static struct stream_options pass_named(const struct session *session, const char *title)
+{
+	return (struct stream_options){ session->options.jobs, session->options.strict,
+					session->progress, title };
+}
+
+static struct error *deliver_all(struct delivery *delivery)
+{
+	struct session *session = delivery->session;
+	struct recording *recording = session->recording;
+	const struct stream_options ahead = pass_named(session, "Finding user data");
+	const struct stream_options pass = pass_named(session, "Processing events");
+	struct stream_totals totals;
+
+	if (recording->events.has_late_user_data)
+		TRY(join_create(session, &ahead, &delivery->join));
+	TRY(stream_run(recording, &pass, deliver_batch, delivery, &totals));
+	damages_merge(&recording->damages, &totals.damages);
+	session->stats.late_records = totals.late_records;
+	session->stats.aux_bytes = totals.aux_bytes;
+	session->has_run = true;
+	losses_add_notes(session);
+	return NULL;
+}
+
+struct error *session_run(struct session *session, const struct tool *tool)
+{
+	AUTO_FREE struct delivery *delivery = NEW(struct delivery);
+
+	delivery->session = session;
+	delivery->tool = tool;
+
+	struct error *error = deliver_all(delivery);
+
+	if (delivery->join)
+		join_destroy(delivery->join);
+	counters_deinit(&delivery->counters);
+	progress_finish(session->progress);
+	return error;
+}
+
+struct time_span {
+	const struct events *events;
+	uint64_t first, last;
+};
+
+static struct error *measure_batch(void *context, const struct batch *batch)
+{
+	struct time_span *span = context;
+	struct record record;
+
+	for (size_t i = 0; i < batch->count; i++) {
+		batch_decode(batch, i, span->events, NULL, &record);
+		if (record.type == PERF_RECORD_SAMPLE)
+			widen_span(&span->first, &span->last, record.at.time);
+	}
+	return NULL;
+}
+
+struct error *session_time_span(struct session *session, uint64_t *first, uint64_t *last)
+{
+	struct recording *recording = session->recording;
+	const struct stream_options pass = pass_named(session, "Finding the time span");
+	struct time_span span = { &recording->events, recording->features.first_sample_time,
+				  recording->features.last_sample_time };
+
+	if (!span.first || span.first > span.last) {
+		span.first = span.last = 0;
+		TRY(error_wrap(recording_make_rereadable(recording), "%s", recording->name));
+		TRY(stream_run(recording, &pass, measure_batch, &span, NULL));
+	}
+	*first = span.first;
+	*last = span.last;
+	return NULL;
+}

@@ -1,0 +1,207 @@
+#include "util/session/stream.h"
+
+#include "util/base/parallel.h"
+#include "util/data/reader.h"
+#include "util/session/ordered.h"
+
+#define BATCH_RECORDS 4096
+#define BATCH_BYTES (512 * KIB)
+/* More waiting records than this, as in a recording without rounds, go to a temporary file. */
+#define QUEUE_BUDGET (48 * MIB)
+
+struct slot {
+	struct batch_record records[BATCH_RECORDS];
+	size_t count, bytes;
+	uint64_t number;
+	VECTOR(struct block *) pinned;
+	uint64_t bytes_read;
+	struct error *error;
+};
+
+struct stream {
+	struct recording *recording;
+	const struct stream_options *options;
+	struct block_store store;
+	struct reader reader;
+	size_t next_source;
+	uint64_t bytes_of_earlier_sources;
+
+	bool by_time;
+	struct ordered_queue queue;
+	/* A record can be older than those of the previous round, but not of the one before it. */
+	uint64_t latest, latest_at_last_round;
+	uint64_t release_up_to, released;
+	bool releasing, all_read;
+
+	struct stream_totals totals;
+	uint64_t batches;
+	struct slot slots[PIPELINE_SLOTS];
+};
+
+static bool is_full(const struct slot *slot)
+{
+	return slot->count == BATCH_RECORDS || slot->bytes >= BATCH_BYTES;
+}
+
+static inline void add_to_slot(const struct stream *stream, struct slot *slot, struct block *block,
+			       size_t position)
+{
+	const uint8_t *bytes = block->bytes + position;
+
+	if (UNLIKELY(block->last_batch != slot->number)) {
+		block->last_batch = slot->number;
+		block_pin(block);
+		vector_push(&slot->pinned, block);
+	}
+	slot->records[slot->count++] =
+		(struct batch_record){ bytes, block_file_offset(block, position) };
+	slot->bytes += record_header_read(bytes, stream->recording->events.swap).size;
+}
+
+static struct error *release_records(struct stream *stream, struct slot *slot)
+{
+	for (const struct run *run; (run = ordered_peek(&stream->queue, stream->release_up_to));) {
+		if (is_full(slot))
+			return NULL;
+		if (UNLIKELY(!run->block->bytes))
+			TRY(block_restore(run->block));
+		stream->totals.late_records += run->time < stream->released;
+		stream->released = MAX(stream->released, run->time);
+		add_to_slot(stream, slot, run->block,
+			    run->block->entries.items[run->next].position);
+		ordered_pop(&stream->queue);
+	}
+	stream->releasing = false;
+	return NULL;
+}
+
+static void start_releasing(struct stream *stream, uint64_t up_to)
+{
+	ordered_close_run(&stream->queue);
+	stream->release_up_to = up_to;
+	stream->releasing = true;
+}
+
+static void open_next_source(struct stream *stream)
+{
+	struct recording *recording = stream->recording;
+
+	stream->totals.aux_bytes += stream->reader.aux_bytes;
+	stream->bytes_of_earlier_sources += stream->reader.next_offset;
+	reader_deinit(&stream->reader);
+	if (stream->next_source < recording->sources.count) {
+		reader_init(&stream->reader, &recording->events,
+			    &recording->sources.items[stream->next_source++], &stream->store,
+			    &stream->totals.damages);
+	} else {
+		stream->all_read = true;
+		start_releasing(stream, UINT64_MAX);
+	}
+}
+
+static struct error *read_records(struct stream *stream, struct slot *slot)
+{
+	struct record record;
+
+	while (!stream->releasing && !is_full(slot)) {
+		TRY(reader_next(&stream->reader, &record));
+		if (UNLIKELY(!record.bytes)) {
+			open_next_source(stream);
+			continue;
+		}
+
+		struct block *block = stream->reader.block;
+		const uint32_t position = (uint32_t)(record.bytes - block->bytes);
+		const uint64_t time = record.at.time;
+
+		if (LIKELY(stream->by_time && time && time != UINT64_MAX)) {
+			ordered_add(&stream->queue, block, position, time);
+			stream->latest = MAX(stream->latest, time);
+			continue;
+		}
+		add_to_slot(stream, slot, block, position);
+		/* The parts of a directory are read one after another, so rounds mean nothing
+		 * there. */
+		if (record.type == RECORD_FINISHED_ROUND && stream->recording->sources.count == 1) {
+			start_releasing(stream, stream->latest_at_last_round);
+			stream->latest_at_last_round = stream->latest;
+		}
+	}
+	return NULL;
+}
+
+static bool is_finished(const struct stream *stream)
+{
+	return stream->all_read && !stream->releasing;
+}
+
+static bool fill_slot(void *context, size_t index)
+{
+	struct stream *stream = context;
+	struct slot *slot = &stream->slots[index];
+
+	vector_for_each(block, &slot->pinned)
+		block_unpin(*block);
+	slot->pinned.count = slot->count = slot->bytes = 0;
+	slot->number = ++stream->batches;
+	while (!slot->error && !is_full(slot) && !is_finished(stream)) {
+		slot->error = stream->releasing ? release_records(stream, slot)
+						: read_records(stream, slot);
+		if (!slot->error && stream->options->strict)
+			slot->error = damages_error(&stream->totals.damages);
+	}
+	slot->bytes_read = stream->bytes_of_earlier_sources + stream->reader.next_offset;
+	return !slot->error && !is_finished(stream);
+}
+
+static void stream_destroy(struct stream *stream)
+{
+	for (size_t i = 0; i < PIPELINE_SLOTS; i++) {
+		vector_deinit(&stream->slots[i].pinned);
+		error_free(stream->slots[i].error);
+	}
+	reader_deinit(&stream->reader);
+	ordered_deinit(&stream->queue);
+	block_store_deinit(&stream->store);
+	free(stream);
+}
+DEFINE_CLEANUP(struct stream, stream_destroy)
+
+/* 0 if it is not known. */
+static uint64_t total_size(const struct recording *recording)
+{
+	uint64_t size = 0;
+
+	vector_for_each(source, &recording->sources)
+		size += source->seekable ? source->end : 0;
+	return size;
+}
+
+struct error *stream_run(struct recording *recording, const struct stream_options *options,
+			 struct error *(*visit)(void *context, const struct batch *batch),
+			 void *context, struct stream_totals *totals)
+{
+	CLEANUP(stream_destroy_cleanup) struct stream *stream = NEW(struct stream);
+	const struct event *first = recording->events.list.items[0];
+	const uint64_t size = total_size(recording);
+
+	stream->recording = recording;
+	stream->options = options;
+	stream->by_time = event_samples(first, PERF_SAMPLE_TIME) && first->trailer_size;
+	block_store_init(&stream->store, QUEUE_BUDGET);
+	open_next_source(stream);
+
+	CLEANUP(pipeline_stop_cleanup)
+	struct pipeline *pipeline = pipeline_start(options->jobs, fill_slot, stream);
+
+	for (size_t index; pipeline_next(pipeline, &index);) {
+		struct slot *slot = &stream->slots[index];
+
+		TRY(error_wrap(TAKE(slot->error), "%s", recording->name));
+		TRY(visit(context, &(struct batch){ slot->records, slot->count, slot->number }));
+		TRY(progress_update(options->progress, options->title, slot->bytes_read, size));
+	}
+	if (totals)
+		*totals = stream->totals;
+	return NULL;
+}

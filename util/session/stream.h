@@ -1,0 +1,52 @@
+/*
+ * One pass over a recording's records in time order, a batch at a time. Reading, decompression and
+ * ordering run on another core, ahead of the caller. Every pass cuts the same batches.
+ */
+#pragma once
+
+#include "util/base/progress.h"
+#include "util/data/recording.h"
+
+struct batch_record {
+	const uint8_t *bytes; /* sound: record_decode() accepts them */
+	uint64_t offset;
+};
+
+struct batch {
+	const struct batch_record *records;
+	size_t count;
+	uint64_t number; /* from 1 */
+};
+
+struct stream_options {
+	unsigned jobs;
+	bool strict; /* stop at the first damage */
+	const struct progress *progress;
+	const char *title;
+};
+
+/* What a pass met on its way. */
+struct stream_totals {
+	struct damages damages;
+	uint64_t late_records, aux_bytes;
+};
+
+/* A batch's records last until visit() returns. `totals` may be NULL. */
+MUST_CHECK struct error *
+stream_run(struct recording *recording, const struct stream_options *options,
+	   struct error *(*visit)(void *context, const struct batch *batch), void *context,
+	   struct stream_totals *totals);
+
+/* Decodes one of a batch's records. */
+static inline void batch_decode(const struct batch *batch, size_t index,
+				const struct events *events, struct swap_space *space,
+				struct record *record)
+{
+	/* Another core wrote these bytes. */
+	const uint8_t *ahead = batch->records[MIN(index + 8, batch->count - 1)].bytes;
+
+	__builtin_prefetch(ahead);
+	__builtin_prefetch(ahead + 64);
+	record_decode(events, batch->records[index].bytes, space, record);
+	record->offset = batch->records[index].offset;
+}
