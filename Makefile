@@ -13,7 +13,6 @@ FLAGS_tsan := $(SANITIZE) -fsanitize=thread
 
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wundef \
 	-Wwrite-strings -Wvla -Wno-missing-field-initializers $(if $(WERROR),-Werror)
-MODULES := libelf libdw libunwind-generic libtraceevent ncursesw capstone json-c libzstd liblzma zlib
 
 # Asked on first use, because `make setup demo` starts before the libraries are installed.
 ask_once = $(eval $1 := $$(shell $(PKG_CONFIG) $2 $(MODULES)))$($1)
@@ -79,7 +78,7 @@ $(BUILD)/builtins.inc: FORCE
 $(BUILD)/members: FORCE
 	@$(call update_with,echo $(LIBRARY_OBJECTS))
 
-$(BUILD)/flags: FORCE
+$(BUILD)/flags: dependencies
 	@$(call update_with,echo '$(subst ','\'',$(CC) $(ALL_CFLAGS) $(LDFLAGS))')
 
 clean:
@@ -87,5 +86,5 @@ clean:
 
 FORCE:
 
-include tests/tests.mk
+include packaging/dependencies.mk packaging/packaging.mk tests/tests.mk
 -include $(PROGRAM_OBJECTS:.o=.d) $(LIBRARY_OBJECTS:.o=.d)

@@ -1,0 +1,42 @@
+# Installing, the source archive and the Debian package.
+
+PREFIX ?= /usr/local
+VERSION := $(shell sed -n 's/.*define PERFSCOPE_VERSION "\(.*\)"/\1/p' util/base/*.h ui/*.h)
+DIST := perfscope-$(VERSION)
+DIST_FILES := Makefile README.md $(wildcard *.[ch]) util ui tests examples packaging Documentation \
+	.ci .clang-format .clang-tidy .flake8 .gitignore
+
+MANUALS := $(patsubst Documentation/%.md,%.1,$(wildcard Documentation/perfscope*.md))
+INSTALLED := bin/perfscope $(MANUALS:%=share/man/man1/%) \
+	share/bash-completion/completions/perfscope share/zsh/site-functions/_perfscope
+TARGET = $(DESTDIR)$(PREFIX)
+
+.PHONY: man install uninstall dist deb
+
+man: $(MANUALS:%=build/man/%)
+
+# A page's title and summary become the NAME section that `apropos` reads.
+build/man/%.1: Documentation/%.md packaging/manual.awk | $(filter setup,$(MAKECMDGOALS))
+	@command -v lowdown >/dev/null || { echo "manual pages need the package lowdown" >&2; exit 1; }
+	@mkdir -p $(@D)
+	awk -f packaging/manual.awk $< | lowdown -s -Tman --out-no-smarty --parse-no-super \
+		-M title=$* -M section=1 -M 'source=perfscope $(VERSION)' -o $@
+
+install: $(BUILD)/perfscope man
+	install -D $(BUILD)/perfscope '$(TARGET)/bin/perfscope'
+	install -D -m 644 -t '$(TARGET)/share/man/man1' $(MANUALS:%=build/man/%)
+	install -D -m 644 packaging/completion.bash '$(TARGET)/share/bash-completion/completions/perfscope'
+	install -D -m 644 packaging/completion.zsh '$(TARGET)/share/zsh/site-functions/_perfscope'
+
+uninstall:
+	rm -f $(INSTALLED:%='$(TARGET)/%')
+
+dist:
+	@mkdir -p build
+	tar -czf build/$(DIST).tar.gz --sort=name --owner=0 --group=0 --numeric-owner \
+		--exclude=__pycache__ --transform 's,^,$(DIST)/,' $(DIST_FILES)
+
+deb: $(BUILD)/perfscope man
+	rm -rf build/deb
+	$(MAKE) install DESTDIR=build/deb/debian/perfscope PREFIX=/usr
+	packaging/build-deb build/deb $(VERSION)
