@@ -1,7 +1,7 @@
 # What each goal needs on Debian and Ubuntu. `make setup GOAL` installs it, then makes GOAL.
 
 # PKG-CONFIG-MODULE:PACKAGE, and HEADER:PACKAGE for the libraries that are not linked through one.
-MODULE_PACKAGES := libelf:libelf-dev libdw:libdw-dev libdebuginfod:libdebuginfod-dev \
+MODULE_PACKAGES := libelf:libelf-dev libdw:libdw-dev libdebuginfod:libdebuginfod-dev libdeflate:libdeflate-dev \
 	libunwind-generic:libunwind-dev libtraceevent:libtraceevent-dev ncursesw:libncurses-dev \
 	capstone:libcapstone-dev json-c:libjson-c-dev libzstd:libzstd-dev liblzma:liblzma-dev \
 	zlib:zlib1g-dev

@@ -4,7 +4,6 @@
 
 #include <ctype.h>
 
-#define KERNEL_PAGE_SIZE UINT64_C(4096)
 #define TYPICAL_LINE_LENGTH 40
 
 struct module_symbols {

@@ -7,6 +7,7 @@
 #include "util/symbol/symtab.h"
 
 #define KALLSYMS_SIZE_LIMIT (256 * MIB)
+#define KERNEL_PAGE_SIZE UINT64_C(4096) /* the smallest */
 
 /* A zeroed one is empty. */
 struct kallsyms {

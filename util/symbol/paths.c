@@ -38,3 +38,8 @@ struct error *path_make_folders(const char *file)
 	}
 	return NULL;
 }
+
+char *path_join(const char *folder, const char *name)
+{
+	return *name == '/' ? xstrdup(name) : xasprintf("%s/%s", folder, name);
+}

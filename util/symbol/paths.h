@@ -14,3 +14,6 @@ bool path_climbs(const char *path);
 
 /* Makes the folders that a file of this name needs. */
 MUST_CHECK struct error *path_make_folders(const char *file);
+
+/* `name` if it is absolute, else FOLDER/NAME. The caller frees it. */
+char *path_join(const char *folder, const char *name);

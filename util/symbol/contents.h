@@ -1,0 +1,76 @@
+/* The insides of dso.h's types, for util/symbol alone. */
+#pragma once
+
+#include "util/symbol/debuginfod.h"
+#include "util/symbol/elf-file.h"
+#include "util/symbol/jit.h"
+#include "util/symbol/kallsyms.h"
+#include "util/symbol/prefetch.h"
+
+#include <stdatomic.h>
+
+struct dsos {
+	const struct symbol_options *options;
+	const char *root; /* --symfs, or "" */
+	char *caches[2]; /* the user's build-id cache, and the one under --symfs; either may be NULL
+			  */
+	const char *os_release;
+	unsigned jobs;
+	struct notes *notes;
+
+	VECTOR(struct dso *) list;
+	struct table paths; /* of struct known_path */
+	struct dso *kernel;
+	struct arena arena;
+
+	struct prefetch prefetch;
+	struct debuginfod debuginfod;
+};
+
+struct segment {
+	uint64_t offset, address, file_size, memory_size;
+};
+
+struct dso_contents {
+	struct dsos *owner;
+
+	/* From the first record that mapped it. */
+	uint64_t start, length, page_offset;
+	struct file_identity file;
+	const char *anchor;	/* the kernel's symbol that was at `page_offset` */
+	struct dso *kernel;	/* a module's */
+	bool is_ambiguous;	/* the recording has several build ids for its path */
+	atomic_bool holds_code; /* some record mapped it executable */
+
+	pthread_mutex_t lock; /* for loading, which the prefetcher or a module may do too */
+	bool is_loaded;
+	bool is_in_use; /* its user has seen it loaded, and needs the lock no more */
+	atomic_bool is_queued;
+	/* Passed on at first use, so that what the prefetcher got round to does not show. */
+	struct notes *held_notes;
+
+	enum dso_state state;
+	struct elf_file binary, debug_file, mini_debug_info;
+	bool has_sought_debug_file, has_sought_kallsyms;
+	VECTOR(struct segment) segments;
+	uint64_t bias; /* without segments: a dso address, less the address in the table */
+
+	const struct symtab *table; /* `own_table`, or one in a kernel's `kallsyms` */
+	struct symtab own_table;
+	struct kallsyms kallsyms;
+	struct listing jit_map;
+	struct jit_loads jit_loads;
+	char *text_path; /* where the kallsyms, JIT map or jitdump was found */
+
+	struct table symbols; /* of struct symbol, by table entry */
+	struct sources *sources;
+	struct arena arena;
+};
+
+/* Reads the symbols, on any thread, unless that is done. */
+void dso_load(struct dso *dso);
+
+/* Loads the dso for the thread that is using it. */
+struct dso_contents *dso_use(struct dso *dso);
+
+void dso_unload(struct dso *dso);

@@ -1,0 +1,219 @@
+#include "util/symbol/debug-info.h"
+
+#include "util/symbol/paths.h"
+#include "util/symbol/search.h"
+
+#include <dwarf.h>
+#include <elfutils/libdwelf.h>
+#include <sys/stat.h>
+
+/* Units can overlap where a linker merged equal functions; so many are tried for an address. */
+#define MOST_OVERLAPS 64
+
+bool code_ranges_add(struct code_ranges *ranges, Dwarf_Die *entry, uint64_t owner)
+{
+	Dwarf_Addr base, start, end;
+	ptrdiff_t next = 0;
+
+	while ((next = dwarf_ranges(entry, next, &base, &start, &end)) > 0) {
+		/* Linkers put discarded code at 0, or at 1 where 0 would end a list. */
+		if (start > 1 && start < end)
+			vector_push(&ranges->list, (struct code_range){ start, end, owner });
+	}
+	return next == 0;
+}
+
+/* Of equal ranges the first owner's comes last, where a search meets it first. */
+static int compare_ranges(const void *a, const void *b)
+{
+	const struct code_range *first = a, *second = b;
+
+	return COMPARE(first->start, second->start) ?: COMPARE(second->owner, first->owner);
+}
+
+void code_ranges_sort(struct code_ranges *ranges)
+{
+	vector_sort(&ranges->list, compare_ranges);
+}
+
+const struct code_range *code_ranges_find(const struct code_ranges *ranges, uint64_t address)
+{
+	const struct code_range *range = vector_floor(&ranges->list, start, address);
+
+	for (int tried = 0; range && tried < MOST_OVERLAPS; tried++) {
+		if (address < range->end)
+			return range;
+		range = range == ranges->list.items ? NULL : range - 1;
+	}
+	return NULL;
+}
+
+const char *entry_text(Dwarf_Die *entry, unsigned attribute_name)
+{
+	Dwarf_Attribute attribute;
+
+	return dwarf_formstring(dwarf_attr_integrate(entry, attribute_name, &attribute));
+}
+
+/* Unlike entry_text(), this does not make libdw open a skeleton's .dwo file. */
+static const char *own_text(Dwarf_Die *entry, unsigned attribute_name)
+{
+	Dwarf_Attribute attribute;
+
+	return dwarf_formstring(dwarf_attr(entry, attribute_name, &attribute));
+}
+
+const char *unit_split_name(Dwarf_Die *root)
+{
+	return own_text(root, DW_AT_dwo_name) ?: own_text(root, DW_AT_GNU_dwo_name);
+}
+
+static struct error *find_shared_file(struct debug_info *info, struct dso *dso, const char *name,
+				      const struct build_id *id)
+{
+	AUTO_SEARCH struct search search = search_for(dso, id, &info->shared_file);
+	AUTO_FREE char *real = realpath(info->main.file->path, NULL);
+	AUTO_FREE char *folder = path_folder(real ?: info->main.file->path);
+
+	if (search_debug_folder(&search) ||
+	    (*name == '/' ? search_try(&search, "%s%s", search.dsos->root, name)
+			  : search_try(&search, "%s/%s", folder, name)) ||
+	    search_servers(&search, DOWNLOAD_DEBUG_INFO, dso))
+		return NULL;
+	return TAKE(search.reason)
+		       ?: error_new(ERR_UNSUPPORTED, "%s: its dwz file %s was not found",
+				    info->main.file->path, name);
+}
+
+static struct error *open_shared_file(struct debug_info *info, struct dso *dso, Dwarf *main)
+{
+	const char *name;
+	const void *bytes;
+	const ssize_t size = dwelf_dwarf_gnu_debugaltlink(main, &name, &bytes);
+
+	if (elf_file_has_section(info->main.file, ".debug_sup"))
+		return error_new(ERR_UNSUPPORTED,
+				 "%s: libdw cannot read a supplementary file (dwz --dwarf-5)",
+				 info->main.file->path);
+	if (size <= 0)
+		return NULL;
+
+	const struct build_id id = build_id_from(bytes, (size_t)size);
+
+	TRY(find_shared_file(info, dso, name, &id));
+	TRY(dwarf_file_init(&info->shared, &info->shared_file));
+	return dwarf_file_inflate(&info->shared, DWARF_FOR_SOURCES, dso->contents->owner->jobs);
+}
+
+static struct error *list_units(struct debug_info *info, Dwarf *dwarf)
+{
+	Dwarf_CU *unit = NULL;
+	Dwarf_Die root;
+	uint8_t type;
+	int status;
+
+	while (!(status = dwarf_get_units(dwarf, unit, &unit, NULL, &type, &root, NULL))) {
+		if (type != DW_UT_compile && type != DW_UT_skeleton)
+			continue;
+		if (!code_ranges_add(&info->unit_ranges, &root, info->unit_offsets.count)) {
+			status = -1;
+			break;
+		}
+		vector_push(&info->unit_offsets, dwarf_dieoffset(&root));
+	}
+	code_ranges_sort(&info->unit_ranges);
+	if (status > 0)
+		return NULL;
+	return error_new(ERR_CORRUPT, "%s: libdw cannot read unit %zu of the debug info: %s",
+			 info->main.file->path, info->unit_offsets.count + 1, dwarf_errmsg(-1));
+}
+
+struct error *debug_info_init(struct debug_info *info, struct dso *dso, const struct elf_file *file,
+			      struct debug_reader *reader)
+{
+	struct dsos *dsos = dso->contents->owner;
+
+	TRY(dwarf_file_init(&info->main, file));
+	TRY(dwarf_file_inflate(&info->main, DWARF_FOR_SOURCES, dsos->jobs));
+	TRY(dwarf_handle_open(&reader->main, &info->main));
+	TRY(open_shared_file(info, dso, reader->main.dwarf));
+	TRY(debug_reader_open(reader, info));
+	if (elf_file_has_dwarf(file))
+		notes_add_error(dsos->notes, list_units(info, reader->main.dwarf));
+	return NULL;
+}
+
+void debug_info_deinit(struct debug_info *info)
+{
+	dwarf_file_deinit(&info->main);
+	dwarf_file_deinit(&info->shared);
+	elf_file_close(&info->shared_file);
+	vector_deinit(&info->unit_offsets);
+	vector_deinit(&info->unit_ranges.list);
+}
+
+struct error *debug_reader_open(struct debug_reader *reader, const struct debug_info *info)
+{
+	if (!reader->main.dwarf)
+		TRY(dwarf_handle_open(&reader->main, &info->main));
+	if (info->shared.file && !reader->shared.dwarf) {
+		TRY(dwarf_handle_open(&reader->shared, &info->shared));
+		dwarf_setalt(reader->main.dwarf, reader->shared.dwarf);
+	}
+	return NULL;
+}
+
+void debug_reader_close(struct debug_reader *reader)
+{
+	dwarf_handle_close(&reader->main);
+	dwarf_handle_close(&reader->shared);
+}
+
+char *debug_info_split_path(const struct debug_info *info, Dwarf_Die *skeleton)
+{
+	const char *name = unit_split_name(skeleton);
+	const char *built_in = own_text(skeleton, DW_AT_comp_dir) ?: ".";
+	AUTO_FREE char *real = realpath(info->main.file->path, NULL);
+	AUTO_FREE char *beside = path_folder(real ?: info->main.file->path);
+	AUTO_FREE char *folder = path_join(beside, built_in);
+	AUTO_FREE char *first = path_join(beside, name);
+	AUTO_FREE char *second = path_join(folder, name);
+	struct stat status;
+
+	/* libdw would wait for ever on a FIFO in either place. */
+	const bool has_second = !stat(second, &status);
+
+	if (has_second && !S_ISREG(status.st_mode))
+		return NULL;
+	if (!stat(first, &status))
+		return S_ISREG(status.st_mode) ? TAKE(first) : NULL;
+	return has_second ? TAKE(second) : NULL;
+}
+
+struct error *debug_reader_unit(const struct debug_reader *reader, const struct debug_info *info,
+				size_t index, struct unit_roots *roots)
+{
+	const char *path = info->main.file->path;
+	Dwarf_Die split;
+
+	*roots = (struct unit_roots){ 0 };
+	if (!dwarf_offdie(reader->main.dwarf, info->unit_offsets.items[index], &roots->lines))
+		return error_new(ERR_CORRUPT, "%s: %s", path, dwarf_errmsg(-1));
+	roots->entries = roots->lines;
+
+	const char *name = unit_split_name(&roots->lines);
+
+	if (!name)
+		return NULL;
+
+	AUTO_FREE char *split_path = debug_info_split_path(info, &roots->lines);
+
+	if (!split_path ||
+	    dwarf_cu_info(roots->lines.cu, NULL, NULL, NULL, &split, NULL, NULL, NULL) || !split.cu)
+		return error_new(
+			ERR_UNSUPPORTED,
+			"%s: no inlined functions from %s: it is %s (libdw cannot read .dwp packages)",
+			path, name, split_path ? "damaged, or from another build" : "missing");
+	roots->entries = split;
+	return NULL;
+}

@@ -1,0 +1,62 @@
+/* A dso's debug info: its file, the dwz file that it shares with others, and its units. */
+#pragma once
+
+#include "util/symbol/contents.h"
+#include "util/symbol/dwarf-file.h"
+
+/* Some code, and the entry or unit that describes it. */
+struct code_range {
+	uint64_t start, end;
+	uint64_t owner;
+};
+
+struct code_ranges {
+	VECTOR(struct code_range) list;
+};
+
+/* Appends an entry's ranges, but not those of discarded code. False if libdw cannot read them. */
+bool code_ranges_add(struct code_ranges *ranges, Dwarf_Die *entry, uint64_t owner);
+void code_ranges_sort(struct code_ranges *ranges);
+
+/* In sorted ranges; NULL if none holds the address. */
+const struct code_range *code_ranges_find(const struct code_ranges *ranges, uint64_t address);
+
+struct debug_info {
+	struct dwarf_file main, shared;
+	struct elf_file shared_file;
+	VECTOR(Dwarf_Off) unit_offsets; /* of their root entries */
+	struct code_ranges unit_ranges; /* owned by indexes into `unit_offsets` */
+};
+
+/* One thread's way into debug info. A zeroed one is closed. */
+struct debug_reader {
+	struct dwarf_handle main, shared;
+};
+
+/* Reads the list of units, and leaves `reader` open. After an error, call the two deinits. */
+MUST_CHECK struct error *debug_info_init(struct debug_info *info, struct dso *dso,
+					 const struct elf_file *file, struct debug_reader *reader);
+void debug_info_deinit(struct debug_info *info);
+
+/* Does nothing if the reader is open. */
+MUST_CHECK struct error *debug_reader_open(struct debug_reader *reader,
+					   const struct debug_info *info);
+void debug_reader_close(struct debug_reader *reader);
+
+/* The two faces of a unit, which are one unless its DWARF is split. */
+struct unit_roots {
+	Dwarf_Die lines;   /* in the binary */
+	Dwarf_Die entries; /* in the .dwo file; `lines` again if that cannot be read */
+};
+
+/* If only a split unit's entries are out of reach, the roots are usable despite the error. */
+MUST_CHECK struct error *debug_reader_unit(const struct debug_reader *reader,
+					   const struct debug_info *info, size_t index,
+					   struct unit_roots *roots);
+
+/* Where a skeleton unit's .dwo file is, as libdw seeks it, or NULL. The caller frees it. */
+char *debug_info_split_path(const struct debug_info *info, Dwarf_Die *skeleton);
+
+/* The name of a skeleton unit's .dwo file; NULL for any other unit. */
+const char *unit_split_name(Dwarf_Die *root);
+const char *entry_text(Dwarf_Die *entry, unsigned attribute_name);

@@ -1,0 +1,138 @@
+#include "util/symbol/debuginfod.h"
+
+#include "util/base/alloc.h"
+#include "util/base/clock.h"
+#include "util/base/file.h"
+#include "util/base/text.h"
+
+#include <dlfcn.h>
+#include <elfutils/debuginfod.h>
+#include <errno.h>
+
+#define DEFAULT_SILENT_SECONDS 10
+#define DEFAULT_TOTAL_SECONDS 600
+
+#define LOOK_UP(name) ((__typeof__(debuginfod_##name) *)dlsym(RTLD_DEFAULT, "debuginfod_" #name))
+
+struct transfer {
+	const struct progress *progress;
+	const char *title;
+	uint64_t silent_limit, total_limit; /* seconds */
+	uint64_t started, last_heard;
+	long received;
+	bool timed_out, stopped;
+};
+
+void debuginfod_init(struct debuginfod *servers, struct notes *notes,
+		     const struct progress *progress)
+{
+	const char *urls = getenv(DEBUGINFOD_URLS_ENV_VAR);
+
+	*servers = (struct debuginfod){ .is_enabled = urls && urls[strspn(urls, " ")],
+					.notes = notes,
+					.progress = progress,
+					.main_thread = pthread_self() };
+	pthread_mutex_init(&servers->lock, NULL);
+}
+
+void debuginfod_deinit(struct debuginfod *servers)
+{
+	if (servers->client)
+		LOOK_UP(end)(servers->client);
+	pthread_mutex_destroy(&servers->lock);
+}
+
+/* As in libdebuginfod, 0 is no limit. */
+static uint64_t seconds_from(const char *variable, uint64_t unset)
+{
+	const char *text = getenv(variable);
+	uint64_t seconds;
+
+	if (!text || !text_to_u64(text, 10, &seconds))
+		return unset;
+	return seconds ?: UINT64_MAX;
+}
+
+static int follow_transfer(debuginfod_client *client, long received, long total)
+{
+	struct transfer *transfer = LOOK_UP(get_user_data)(client);
+	const uint64_t time = monotonic_now();
+
+	if (total > 0 && received != transfer->received) {
+		transfer->received = received;
+		transfer->last_heard = time;
+	}
+
+	struct error *stop = progress_update(transfer->progress, transfer->title,
+					     (uint64_t)transfer->received, (uint64_t)MAX(total, 0));
+
+	transfer->stopped |= stop != NULL;
+	error_free(stop);
+	transfer->timed_out |= (time - transfer->last_heard) / NS_PER_S >= transfer->silent_limit ||
+			       (time - transfer->started) / NS_PER_S >= transfer->total_limit;
+	return transfer->timed_out || transfer->stopped;
+}
+
+static struct error *connect_client(struct debuginfod *servers)
+{
+	if (servers->client)
+		return NULL;
+	/* It is loaded only when wanted, since its thirty libraries would slow every start. */
+	if (!dlopen(DEBUGINFOD_SONAME, RTLD_NOW | RTLD_GLOBAL))
+		return error_new(ERR_UNSUPPORTED, "%s (install libdebuginfod1)", dlerror());
+	servers->client = allocated(LOOK_UP(begin)());
+	LOOK_UP(set_progressfn)(servers->client, follow_transfer);
+	return NULL;
+}
+
+static struct error *download(struct debuginfod *servers, enum download kind,
+			      const struct build_id *id, const char *name, char **path)
+{
+	TRY(connect_client(servers));
+
+	const bool may_show = pthread_equal(pthread_self(), servers->main_thread);
+	struct transfer transfer = {
+		.progress = may_show ? servers->progress : NULL,
+		.title =
+			kind == DOWNLOAD_BINARY ? "Downloading a binary" : "Downloading debug info",
+		.silent_limit = seconds_from(DEBUGINFOD_TIMEOUT_ENV_VAR, DEFAULT_SILENT_SECONDS),
+		.total_limit = seconds_from(DEBUGINFOD_MAXTIME_ENV_VAR, DEFAULT_TOTAL_SECONDS),
+		.started = monotonic_now(),
+		.last_heard = monotonic_now(),
+	};
+
+	LOOK_UP(set_user_data)(servers->client, &transfer);
+
+	AUTO_CLOSE int result =
+		(kind == DOWNLOAD_BINARY ? LOOK_UP(find_executable) : LOOK_UP(find_debuginfo))(
+			servers->client, id->bytes, id->size, path);
+
+	progress_finish(transfer.progress);
+	if (result >= 0)
+		return NULL;
+	*path = NULL;
+	if (transfer.timed_out || result == -ETIME)
+		return error_new(ERR_OS, "timed out on %s (see DEBUGINFOD_TIMEOUT)", name);
+	if (transfer.stopped)
+		return error_new(ERR_STOPPED, "interrupted");
+	errno = -result;
+	return errno == ENOENT || errno == EFBIG ? NULL : error_os("cannot fetch %s", name);
+}
+
+char *debuginfod_fetch(struct debuginfod *servers, enum download kind, const struct build_id *id,
+		       const char *name)
+{
+	char *path = NULL;
+
+	if (!servers->is_enabled || !id->size)
+		return NULL;
+	pthread_mutex_lock(&servers->lock);
+	if (!servers->has_given_up) {
+		struct error *error = download(servers, kind, id, name, &path);
+
+		servers->has_given_up = error;
+		notes_add_error(servers->notes, error_wrap(error, "giving up on debuginfod"));
+	}
+	pthread_mutex_unlock(&servers->lock);
+	return path;
+}

@@ -1,0 +1,293 @@
+/* Which dso a map record shows, and what it is called. */
+#include "util/base/text.h"
+#include "util/symbol/build-id-cache.h"
+#include "util/symbol/contents.h"
+#include "util/symbol/paths.h"
+
+#include <sys/mman.h>
+
+#define KERNEL_PREFIX "[kernel.kallsyms"
+#define GUEST_KERNEL_NAME "[guest.kernel.kallsyms]"
+#define VDSO32_NAME "[vdso32]"
+
+struct known_path {
+	const char *path;
+	VECTOR(struct build_id) build_ids; /* from the recording's table */
+	VECTOR(struct dso *) dsos;
+};
+
+struct dsos *dsos_create(const struct symbol_options *options, const char *os_release,
+			 unsigned jobs, struct notes *notes, const struct progress *progress)
+{
+	struct dsos *dsos = NEW(struct dsos);
+
+	dsos->options = options;
+	dsos->root = options->symfs ?: "";
+	dsos->caches[0] = options->symfs ? xasprintf("%s/.debug", options->symfs) : NULL;
+	dsos->caches[1] = build_id_cache_folder(options->build_id_cache);
+	dsos->os_release = os_release;
+	dsos->jobs = MAX(jobs, 1);
+	dsos->notes = notes;
+	prefetch_init(&dsos->prefetch, dso_load);
+	debuginfod_init(&dsos->debuginfod, notes, progress);
+	return dsos;
+}
+
+void dsos_destroy(struct dsos *dsos)
+{
+	struct known_path *known;
+
+	prefetch_deinit(&dsos->prefetch);
+	debuginfod_deinit(&dsos->debuginfod);
+	vector_for_each(dso, &dsos->list)
+		dso_unload(*dso);
+	table_for_each(known, &dsos->paths) {
+		vector_deinit(&known->build_ids);
+		vector_deinit(&known->dsos);
+	}
+	table_deinit(&dsos->paths);
+	vector_deinit(&dsos->list);
+	arena_deinit(&dsos->arena);
+	for (size_t i = 0; i < ARRAY_SIZE(dsos->caches); i++)
+		free(dsos->caches[i]);
+	free(dsos);
+}
+
+size_t dsos_count(const struct dsos *dsos)
+{
+	return dsos->list.count;
+}
+
+struct dso *dsos_at(const struct dsos *dsos, size_t index)
+{
+	return dsos->list.items[index];
+}
+
+static bool has_path(const void *known, const void *path)
+{
+	return text_equal(((const struct known_path *)known)->path, path);
+}
+
+static struct known_path *know_path(struct dsos *dsos, const char *path)
+{
+	const uint64_t hash = hash_bytes(path, strlen(path));
+	struct known_path *known = table_find(&dsos->paths, hash, has_path, path);
+
+	if (!known) {
+		known = ARENA_NEW(&dsos->arena, struct known_path);
+		known->path = arena_strdup(&dsos->arena, path);
+		table_add(&dsos->paths, hash, known);
+	}
+	return known;
+}
+
+/* Where ".ko" starts in the name of a module's file, which may be compressed; else NULL. */
+static const char *module_suffix(const char *path)
+{
+	const char *suffix = strstr(path_base(path), ".ko");
+
+	return suffix && (!suffix[3] || suffix[3] == '.') ? suffix : NULL;
+}
+
+void dsos_add_build_id(struct dsos *dsos, const char *path, enum cpu_mode mode,
+		       const struct build_id *id)
+{
+	if (!id->size || mode == MODE_GUEST_KERNEL || mode == MODE_GUEST_USER)
+		return;
+
+	/* perf lists the kernel under the path of its vmlinux, if it found one. */
+	const bool is_kernel = text_starts_with(path, "[kernel.") ||
+			       (mode == MODE_KERNEL && *path != '[' && !module_suffix(path));
+	struct known_path *known = know_path(dsos, is_kernel ? KERNEL_NAME : path);
+
+	if (known->build_ids.count && build_id_equal(vector_last(&known->build_ids), id))
+		return;
+	vector_push(&known->build_ids, *id);
+
+	/* In a pipe, an id comes after the mapping but before the first sample in it. */
+	struct dso *newest = known->dsos.count ? *vector_last(&known->dsos) : NULL;
+
+	if (!newest)
+		return;
+	pthread_mutex_lock(&newest->contents->lock);
+	if (!newest->build_id.size && !newest->contents->is_loaded)
+		newest->build_id = *id;
+	pthread_mutex_unlock(&newest->contents->lock);
+}
+
+static struct dso *add_dso(struct dsos *dsos, enum dso_kind kind, const char *path)
+{
+	struct dso *dso = ARENA_NEW(&dsos->arena, struct dso);
+
+	dso->kind = kind;
+	dso->index = (uint32_t)dsos->list.count;
+	dso->path = path;
+	dso->name = text_printable(&dsos->arena, path, SIZE_MAX);
+	dso->short_name = *dso->name == '[' ? dso->name : path_base(dso->name);
+	dso->contents = ARENA_NEW(&dsos->arena, struct dso_contents);
+	dso->contents->owner = dsos;
+	pthread_mutex_init(&dso->contents->lock, NULL);
+	vector_push(&dsos->list, dso);
+	return dso;
+}
+
+/* Records made from /proc have no generation, and old ones no identity at all. */
+static bool may_be_same_file(const struct file_identity *a, const struct file_identity *b)
+{
+	if (!a->inode || !b->inode)
+		return true;
+	return a->inode == b->inode && a->major == b->major && a->minor == b->minor &&
+	       (!a->generation || !b->generation || a->generation == b->generation);
+}
+
+static bool shows(const struct dso *dso, enum dso_kind kind, const struct mmap_record *mmap)
+{
+	if (dso->kind != kind)
+		return false;
+	if (kind == DSO_KERNEL || kind == DSO_MODULE)
+		return dso->contents->start == mmap->start;
+	if (mmap->build_id.size)
+		return build_id_equal(&dso->build_id, &mmap->build_id);
+	return kind != DSO_USER || may_be_same_file(&dso->contents->file, &mmap->file);
+}
+
+static const char *module_name(struct dsos *dsos, const char *file_name)
+{
+	const char *suffix = module_suffix(file_name);
+
+	if (!suffix)
+		return file_name;
+
+	AUTO_FREE char *name = xasprintf("[%.*s]", (int)(suffix - file_name), file_name);
+
+	for (char *dash = name; (dash = strchr(dash, '-'));)
+		*dash = '_';
+	return arena_strdup(&dsos->arena, name);
+}
+
+static void describe(struct dsos *dsos, struct dso *dso, const struct mmap_record *mmap)
+{
+	struct dso_contents *contents = dso->contents;
+
+	contents->start = mmap->start;
+	contents->length = mmap->length;
+	contents->page_offset = mmap->page_offset;
+	contents->file = mmap->file;
+	if (dso->kind == DSO_KERNEL) {
+		const char *bracket = strchr(mmap->path, ']');
+
+		contents->anchor = arena_strdup(&dsos->arena, bracket ? bracket + 1 : "");
+		dsos->kernel = dso;
+	} else if (dso->kind == DSO_MODULE) {
+		contents->kernel = dsos->kernel;
+		dso->short_name = module_name(dsos, dso->short_name);
+	} else if (dso->kind == DSO_JIT_MAP) {
+		AUTO_FREE char *name = xasprintf("[JIT] tid %d", mmap->pid);
+
+		dso->short_name = arena_strdup(&dsos->arena, name);
+	}
+}
+
+/* Only the latest few files of a path are compared, so that a path's history is never slow. */
+#define MOST_FILES_COMPARED 64
+
+static struct dso *find_or_add(struct dsos *dsos, enum dso_kind kind, const char *path,
+			       const struct mmap_record *mmap)
+{
+	struct known_path *known = know_path(dsos, path);
+
+	for (size_t age = 0; age < MIN(known->dsos.count, MOST_FILES_COMPARED); age++) {
+		struct dso *dso = known->dsos.items[known->dsos.count - 1 - age];
+
+		if (shows(dso, kind, mmap))
+			return dso;
+	}
+
+	struct dso *dso = add_dso(dsos, kind, known->path);
+
+	vector_push(&known->dsos, dso);
+	describe(dsos, dso, mmap);
+	if (mmap->build_id.size)
+		dso->build_id = mmap->build_id;
+	else if (known->build_ids.count == 1)
+		dso->build_id = known->build_ids.items[0];
+	else
+		dso->contents->is_ambiguous = known->build_ids.count > 1;
+	return dso;
+}
+
+static bool may_hold_jit_code(const char *path)
+{
+	static const char *const prefixes[] = { "//anon", "/dev/zero", "/anon_hugepage", "[heap]",
+						"[stack", "/SYSV",     "[anon:" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++) {
+		if (text_starts_with(path, prefixes[i]))
+			return true;
+	}
+	return false;
+}
+
+static struct dso *for_user_mapping(struct dsos *dsos, const struct mmap_record *mmap)
+{
+	const bool is_code = mmap->protection & PROT_EXEC;
+	const char *path = mmap->path;
+
+	if (is_code && may_hold_jit_code(path)) {
+		AUTO_FREE char *map_path = xasprintf("/tmp/perf-%d.map", mmap->pid);
+
+		return find_or_add(dsos, DSO_JIT_MAP, map_path, mmap);
+	}
+	if (text_equal(path, VDSO_NAME)) {
+		const bool is_compatible =
+			mmap->start <= UINT32_MAX && know_path(dsos, VDSO32_NAME)->build_ids.count;
+
+		return find_or_add(dsos, DSO_VDSO, is_compatible ? VDSO32_NAME : VDSO_NAME, mmap);
+	}
+	if (*path == '[' || !*path || may_hold_jit_code(path))
+		return find_or_add(dsos, DSO_ANONYMOUS, path, mmap);
+
+	struct dso *dso = find_or_add(dsos, DSO_USER, path, mmap);
+
+	if (is_code)
+		dso->contents->holds_code = true;
+	return dso;
+}
+
+struct dso *dsos_for_mapping(struct dsos *dsos, const struct mmap_record *mmap, enum cpu_mode mode)
+{
+	if (mode == MODE_GUEST_KERNEL || mode == MODE_GUEST_USER) {
+		const bool is_kernel = text_starts_with(mmap->path, "[guest.kernel");
+
+		return find_or_add(dsos, DSO_GUEST, is_kernel ? GUEST_KERNEL_NAME : mmap->path,
+				   mmap);
+	}
+	if (mode != MODE_KERNEL)
+		return for_user_mapping(dsos, mmap);
+	if (text_starts_with(mmap->path, KERNEL_PREFIX))
+		return find_or_add(dsos, DSO_KERNEL, KERNEL_NAME, mmap);
+	return find_or_add(dsos, DSO_MODULE, mmap->path, mmap);
+}
+
+struct dso *dsos_for_ksymbol(struct dsos *dsos, const struct ksymbol_record *ksymbol)
+{
+	struct dso *dso = add_dso(dsos, DSO_KSYMBOL, arena_strdup(&dsos->arena, ksymbol->name));
+
+	dso->contents->start = ksymbol->address;
+	dso->contents->length = ksymbol->length;
+	return dso;
+}
+
+struct dso *dsos_for_jit_dump(struct dsos *dsos, const struct mmap_record *mmap,
+			      const struct jit_load **loads, size_t *count)
+{
+	if (!(mmap->protection & PROT_EXEC) || !jit_is_dump_name(mmap->path))
+		return NULL;
+
+	struct dso *dso = find_or_add(dsos, DSO_JIT_DUMP, mmap->path, mmap);
+	const struct dso_contents *contents = dso_use(dso);
+
+	*loads = contents->jit_loads.list.items;
+	*count = contents->jit_loads.list.count;
+	return dso;
+}

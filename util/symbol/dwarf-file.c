@@ -1,0 +1,178 @@
+#include "util/symbol/dwarf-file.h"
+
+#include "util/base/cursor.h"
+#include "util/base/file.h"
+#include "util/base/parallel.h"
+#include "util/base/text.h"
+
+#include <libdeflate.h>
+#include <zstd.h>
+
+#define COMPRESSED_ZSTD 2 /* ELFCOMPRESS_ZSTD, which older headers lack */
+
+/* Deflate can do no better, and debug info under zstd comes nowhere near. */
+#define GREATEST_RATIO 1032
+#define INFLATED_SIZE_LIMIT (UINT64_C(16) << 30)
+
+static struct error *add_packed(struct dwarf_file *dwarf, const struct elf_section *section)
+{
+	const struct elf_file *file = dwarf->file;
+	const Elf_Data *raw = elf_rawdata(section->handle, NULL);
+	const size_t header_size = gelf_fsize(file->elf, ELF_T_CHDR, 1, EV_CURRENT);
+	const uint64_t offset = section->header.sh_offset;
+	GElf_Chdr header;
+
+	if (!raw || raw->d_size < header_size || !gelf_getchdr(section->handle, &header))
+		return error_at(ERR_CORRUPT, offset, "%s: section %s: %s", file->path,
+				section->name, elf_errmsg(-1));
+	if (header.ch_type != ELFCOMPRESS_ZLIB && header.ch_type != COMPRESSED_ZSTD)
+		return error_at(ERR_UNSUPPORTED, offset, "%s: section %s: unknown compression %u",
+				file->path, section->name, header.ch_type);
+	if (header.ch_size > MIN(INFLATED_SIZE_LIMIT, (uint64_t)raw->d_size * GREATEST_RATIO + MIB))
+		return error_at(ERR_UNSUPPORTED, offset,
+				"%s: section %s: %zu bytes may not inflate to %" PRIu64, file->path,
+				section->name, raw->d_size, header.ch_size);
+	vector_push(&dwarf->sections,
+		    (struct packed_section){ elf_ndxscn(section->handle), section->name,
+					     header.ch_type, offset,
+					     (const uint8_t *)raw->d_buf + header_size,
+					     raw->d_size - header_size, header.ch_size });
+	return NULL;
+}
+
+static int compare_larger_first(const void *a, const void *b)
+{
+	const struct packed_section *first = a, *second = b;
+
+	return COMPARE(second->size, first->size) ?: COMPARE(first->index, second->index);
+}
+
+struct error *dwarf_file_init(struct dwarf_file *dwarf, const struct elf_file *file)
+{
+	*dwarf = (struct dwarf_file){ .file = file };
+	for (struct elf_section section = { 0 }; elf_file_next_section(file, &section);) {
+		if (section.header.sh_flags & SHF_COMPRESSED &&
+		    section.header.sh_type != SHT_NOBITS &&
+		    text_starts_with(section.name, ".debug_"))
+			TRY(add_packed(dwarf, &section));
+	}
+	vector_sort(&dwarf->sections, compare_larger_first);
+	return NULL;
+}
+
+void dwarf_file_deinit(struct dwarf_file *dwarf)
+{
+	vector_for_each(section, &dwarf->sections)
+		free(section->bytes);
+	vector_deinit(&dwarf->sections);
+}
+
+static bool is_needed(const char *name, enum dwarf_need need)
+{
+	static const char *const for_sources[] = { "info",     "abbrev",      "line",
+						   "line_str", "str",	      "ranges",
+						   "rnglists", "str_offsets", "addr" };
+	static const char *const for_all[] = { "frame", "loc", "loclists", "types" };
+
+	name += strlen(".debug_");
+	for (size_t i = 0; i < ARRAY_SIZE(for_sources); i++) {
+		if (text_equal(name, for_sources[i]))
+			return true;
+	}
+	for (size_t i = 0; need == DWARF_FOR_ALL && i < ARRAY_SIZE(for_all); i++) {
+		if (text_equal(name, for_all[i]))
+			return true;
+	}
+	return false;
+}
+
+static bool inflate_into(const struct packed_section *section, void *bytes)
+{
+	if (section->method == COMPRESSED_ZSTD)
+		return ZSTD_decompress(bytes, section->size, section->packed,
+				       section->packed_size) == section->size;
+
+	struct libdeflate_decompressor *inflater = allocated(libdeflate_alloc_decompressor());
+	const enum libdeflate_result result = libdeflate_zlib_decompress(
+		inflater, section->packed, section->packed_size, bytes, section->size, NULL);
+
+	libdeflate_free_decompressor(inflater);
+	return result == LIBDEFLATE_SUCCESS;
+}
+
+static void inflate_one(void *context, size_t index)
+{
+	struct packed_section *section = ((struct packed_section **)context)[index];
+	AUTO_FREE void *bytes = xmalloc(section->size);
+
+	section->is_damaged = !inflate_into(section, bytes);
+	if (!section->is_damaged)
+		section->bytes = TAKE(bytes);
+}
+
+struct error *dwarf_file_inflate(struct dwarf_file *dwarf, enum dwarf_need need, unsigned jobs)
+{
+	AUTO_VECTOR VECTOR(struct packed_section *) wanted = { 0 };
+
+	vector_for_each(section, &dwarf->sections) {
+		if (!section->bytes && is_needed(section->name, need))
+			vector_push(&wanted, section);
+	}
+	parallel_for(jobs, wanted.count, inflate_one, wanted.items);
+	vector_for_each(section, &wanted) {
+		if ((*section)->is_damaged)
+			return error_at(ERR_CORRUPT, (*section)->offset,
+					"%s: section %s: the compressed data is damaged",
+					dwarf->file->path, (*section)->name);
+	}
+	return NULL;
+}
+
+/* Shows libdw the section as a plain one, or hides it. This changes only the handle's own copy. */
+static bool substitute(Elf *elf, const struct packed_section *section)
+{
+	Elf_Scn *handle = elf_getscn(elf, section->index);
+	Elf_Data *data = section->bytes ? elf_getdata(handle, NULL) : NULL;
+	GElf_Shdr header;
+
+	if (!gelf_getshdr(handle, &header))
+		return false;
+	header.sh_flags &= ~(uint64_t)SHF_COMPRESSED;
+	if (data) {
+		data->d_buf = section->bytes;
+		data->d_size = section->size;
+		data->d_type = ELF_T_BYTE;
+	} else {
+		header.sh_type = SHT_NOBITS;
+	}
+	return gelf_update_shdr(handle, &header);
+}
+
+struct error *dwarf_handle_open(struct dwarf_handle *handle, const struct dwarf_file *dwarf)
+{
+	const char *path = dwarf->file->path;
+	AUTO_CLOSE int fd = -1;
+
+	TRY(file_open_regular(path, &fd));
+	handle->elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
+
+	bool is_ready = handle->elf;
+
+	vector_for_each(section, &dwarf->sections)
+		is_ready = is_ready && substitute(handle->elf, section);
+	handle->dwarf = is_ready ? dwarf_begin_elf(handle->elf, DWARF_C_READ, NULL) : NULL;
+	if (handle->dwarf) {
+		elf_cntl(handle->elf, ELF_C_FDDONE);
+		return NULL;
+	}
+	dwarf_handle_close(handle);
+	return error_new(ERR_CORRUPT, "%s: libdw cannot read the debug info: %s", path,
+			 is_ready ? dwarf_errmsg(-1) : elf_errmsg(-1));
+}
+
+void dwarf_handle_close(struct dwarf_handle *handle)
+{
+	dwarf_end(handle->dwarf);
+	elf_end(handle->elf);
+	*handle = (struct dwarf_handle){ 0 };
+}

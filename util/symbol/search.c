@@ -1,0 +1,121 @@
+#include "util/symbol/search.h"
+
+#include "util/symbol/build-id-cache.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+
+void search_deinit(struct search *search)
+{
+	error_free(TAKE(search->reason));
+}
+
+enum dso_state search_failure_of(const struct error *error)
+{
+	if (error->kind != ERR_OS)
+		return DSO_DAMAGED;
+	if (error->code == EACCES || error->code == EPERM)
+		return DSO_RESTRICTED;
+	return error->code == ENOENT || error->code == ENOTDIR || error->code == ENAMETOOLONG
+		       ? DSO_MISSING
+		       : DSO_DAMAGED;
+}
+
+void search_fail(struct search *search, enum dso_state failure, struct error *reason)
+{
+	if (failure == DSO_MISSING || search->reason) {
+		error_free(reason);
+		return;
+	}
+	search->failure = failure;
+	search->reason = reason;
+}
+
+static struct error *mismatch(const struct elf_file *file, const struct build_id *wanted)
+{
+	AUTO_STRBUF struct strbuf has = { 0 };
+	AUTO_STRBUF struct strbuf recorded = { 0 };
+
+	build_id_add_text(&file->build_id, &has);
+	build_id_add_text(wanted, &recorded);
+	return error_new(ERR_UNSUPPORTED,
+			 "%s: does not match the recording: its build id is %s, not %s", file->path,
+			 has.length ? strbuf_text(&has) : "absent", strbuf_text(&recorded));
+}
+
+bool search_try(struct search *search, const char *path_format, ...)
+{
+	AUTO_STRBUF struct strbuf path = { 0 };
+	AUTO_ELF_FILE struct elf_file file = { 0 };
+
+	STRBUF_ADD_VARARGS(&path, path_format);
+
+	struct error *error = elf_file_open(&file, strbuf_text(&path));
+
+	if (error) {
+		search_fail(search, search_failure_of(error), error);
+		return false;
+	}
+	if (search->wanted.size && !build_id_equal(&file.build_id, &search->wanted)) {
+		search_fail(search, DSO_MISMATCHED, mismatch(&file, &search->wanted));
+		return false;
+	}
+	/* Old recordings pad a short id, and folders are named for the true one. */
+	search->wanted = search->wanted.size ? file.build_id : search->wanted;
+	elf_file_move(search->found, &file);
+	return true;
+}
+
+bool search_caches(struct search *search, const char *leaf)
+{
+	for (size_t i = 0; search->wanted.size && i < ARRAY_SIZE(search->dsos->caches); i++) {
+		if (!search->dsos->caches[i])
+			continue;
+
+		AUTO_FREE char *entry = build_id_path(search->dsos->caches[i], &search->wanted, "");
+		struct stat status;
+
+		/* In an old cache the link leads to the file itself. */
+		if (!stat(entry, &status) &&
+		    (S_ISDIR(status.st_mode) ? search_try(search, "%s/%s", entry, leaf)
+					     : search_try(search, "%s", entry)))
+			return true;
+	}
+	return false;
+}
+
+bool search_debug_folder(struct search *search)
+{
+	if (!search->wanted.size)
+		return false;
+
+	AUTO_FREE char *path = build_id_path("/usr/lib/debug", &search->wanted, ".debug");
+
+	return search_try(search, "%s%s", search->dsos->root, path) ||
+	       (*search->dsos->root && search_try(search, "%s", path));
+}
+
+bool search_servers(struct search *search, enum download kind, const struct dso *dso)
+{
+	AUTO_FREE char *path = debuginfod_fetch(&dso->contents->owner->debuginfod, kind,
+						&search->wanted, dso->name);
+
+	return path && search_try(search, "%s", path);
+}
+
+void search_report(struct search *search, struct dso *dso)
+{
+	struct notes *notes = dso->contents->held_notes;
+
+	dso->contents->state = search->failure;
+	if (!search->reason) {
+		notes_add(notes, NOTE_VERBOSE, "%s was not found, so its symbols are unknown",
+			  dso->name);
+		return;
+	}
+
+	AUTO_FREE char *message = error_message(search->reason);
+
+	notes_add(notes, NOTE_WARNING, "%s; the symbols of %s are unknown", message,
+		  dso->short_name);
+}

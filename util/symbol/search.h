@@ -1,0 +1,40 @@
+/* Finding the files that belong to a dso, and making sure that they do. */
+#pragma once
+
+#include "util/symbol/contents.h"
+
+struct search {
+	const struct dsos *dsos;
+	struct build_id wanted; /* of size 0 to accept any */
+	struct elf_file *found;
+	enum dso_state failure; /* starts as DSO_MISSING */
+	struct error *reason;	/* the first failure that is worse than absence */
+};
+
+/* Opens `found`, if the file at this path is the one wanted. */
+bool search_try(struct search *search, const char *path_format, ...) PRINTF_LIKE(2);
+
+/* Tries this file in the wanted id's folder of each build-id cache. */
+bool search_caches(struct search *search, const char *leaf);
+
+/* Tries /usr/lib/debug/.build-id, under --symfs and then on this system. */
+bool search_debug_folder(struct search *search);
+bool search_servers(struct search *search, enum download kind, const struct dso *dso);
+
+/* Takes over an error, and keeps it if it is the best reason so far. */
+void search_fail(struct search *search, enum dso_state failure, struct error *reason);
+
+/* The state that an error in reading a file puts a dso in. */
+enum dso_state search_failure_of(const struct error *error);
+
+/* Sets the dso's state from a search that found nothing, and says why. */
+void search_report(struct search *search, struct dso *dso);
+
+void search_deinit(struct search *search);
+#define AUTO_SEARCH CLEANUP(search_deinit)
+
+static inline struct search search_for(const struct dso *dso, const struct build_id *wanted,
+				       struct elf_file *found)
+{
+	return (struct search){ dso->contents->owner, *wanted, found, DSO_MISSING };
+}

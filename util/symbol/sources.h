@@ -1,0 +1,17 @@
+/* Inlined functions and source lines: the part of dso.h that debug info answers. */
+#pragma once
+
+#include "util/symbol/dso.h"
+
+#include <elfutils/libdw.h>
+
+struct sources;
+
+void sources_destroy(struct sources *sources);
+DEFINE_CLEANUP(struct sources, sources_destroy)
+
+/*
+ * The root entry, in dso_dwarf()'s handle, of the unit that holds the code at an ELF address; of
+ * its split unit if it has one.
+ */
+bool dso_unit_at(struct dso *dso, uint64_t elf_address, Dwarf_Die *unit);
