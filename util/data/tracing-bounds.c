@@ -38,8 +38,7 @@ static bool is_length(const struct bounds *bounds, const struct tep_print_arg *a
 			tracepoint_field(bounds->tracepoint, argument->field.name);
 
 		vector_push(&bounds->lengths->fields, field);
-		return field && !field->is_array && __builtin_popcount(field->size) == 1 &&
-		       field->size <= WIDEST_NUMBER;
+		return field && trace_field_is_number(field);
 	}
 	if (is_operator(argument, "?"))
 		return is_length(bounds, argument->op.right);
@@ -165,7 +164,8 @@ static bool take_conversion(const struct bounds *bounds, const char **format,
 			return false;
 	}
 
-	const size_t size_letters = strspn(*format, "hlLzZ");
+	const size_t size_letters = strspn(*format, "h") ?: strspn(*format, "l") ?:
+					    **format == 'L' || **format == 'z';
 	const char conversion = (*format)[size_letters];
 
 	if (size_letters > 2 || !conversion ||

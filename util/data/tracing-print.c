@@ -140,8 +140,8 @@ static void add_bytes(const char *bytes, size_t size, struct strbuf *out)
 	strbuf_add_char(out, ']');
 }
 
-static void add_raw_field(const struct trace_field *field, const struct sample *sample,
-			  struct strbuf *out)
+void trace_field_add_raw(const struct trace_field *field, const struct sample *sample,
+			 struct strbuf *out)
 {
 	const char *bytes;
 	size_t size;
@@ -151,9 +151,7 @@ static void add_raw_field(const struct trace_field *field, const struct sample *
 		strbuf_add_text(out, "[missing]");
 	} else if (field->is_text) {
 		text_add_printable(out, bytes, size);
-	} else if (field->is_array || size > sizeof(value) ||
-		   __builtin_popcount(field->size) != 1 ||
-		   !trace_field_number(field, sample, &value)) {
+	} else if (!trace_field_is_number(field) || !trace_field_number(field, sample, &value)) {
 		add_bytes(bytes, size, out);
 	} else if (field->is_pointer) {
 		strbuf_add_text(out, "0x");
@@ -186,7 +184,7 @@ void tracepoint_add_field(const struct tracepoint *tracepoint, const struct trac
 	if (value)
 		text_add_printable(out, value, strcspn(value, " \n"));
 	else
-		add_raw_field(field, sample, out);
+		trace_field_add_raw(field, sample, out);
 }
 
 void tracepoint_add_payload(const struct tracepoint *tracepoint, const struct sample *sample,
@@ -207,7 +205,7 @@ void tracepoint_add_payload(const struct tracepoint *tracepoint, const struct sa
 		strbuf_add_char(out, ' ');
 		strbuf_add_text(out, fields[i].name);
 		strbuf_add_char(out, '=');
-		add_raw_field(&fields[i], sample, out);
+		trace_field_add_raw(&fields[i], sample, out);
 	}
 }
 

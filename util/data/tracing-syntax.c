@@ -141,9 +141,9 @@ static bool helper_argument(struct syntax *syntax, char kind)
 /* After the opening parenthesis. */
 static bool call(struct syntax *syntax, const char *name)
 {
+	/* libtraceevent reads freed memory if an operator follows a sizeof. */
 	if (text_equal(name, "sizeof"))
-		return type_name(syntax) ||
-		       (take(syntax, "REC->") && field_name(syntax) && take(syntax, ")"));
+		return type_name(syntax) && (peek(syntax) == ',' || peek(syntax) == ')');
 	for (const struct helper *helper = helpers; helper < helpers + ARRAY_SIZE(helpers);
 	     helper++) {
 		if (!text_equal(helper->name, name))
@@ -196,11 +196,19 @@ static bool operand(struct syntax *syntax)
 	return primary(syntax) && (!take(syntax, "[") || (expression(syntax) && take(syntax, "]")));
 }
 
+/* libtraceevent folds constants as it parses, and dies if it divides by one that is zero. */
+static bool starts_with_divisor(struct syntax *syntax)
+{
+	const uint64_t number =
+		isdigit((unsigned char)peek(syntax)) ? strtoull(syntax->at, NULL, 0) : 0;
+
+	return (number && number <= INT64_MAX) || text_starts_with(syntax->at, "sizeof(");
+}
+
 static bool binary_operator(struct syntax *syntax)
 {
-	static const char *const operators[] = { "<<", ">>", "<=", ">=", "==", "!=",
-						 "&&", "||", "<",  ">",	 "&",  "|",
-						 "^",  "+",  "-",  "*",	 "/",  "%" };
+	static const char *const operators[] = { "<<", ">>", "<=", ">=", "==", "!=", "&&", "||",
+						 "<",  ">",  "&",  "|",	 "^",  "+",  "-",  "*" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(operators); i++) {
 		if (take(syntax, operators[i]))
@@ -218,6 +226,9 @@ static bool expression(struct syntax *syntax)
 			return false;
 		if (take(syntax, "?")) {
 			if (!expression(syntax) || !take(syntax, ":"))
+				return false;
+		} else if (take(syntax, "/") || take(syntax, "%")) {
+			if (!starts_with_divisor(syntax))
 				return false;
 		} else if (!binary_operator(syntax)) {
 			syntax->depth--;

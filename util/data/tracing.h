@@ -38,6 +38,11 @@ const struct trace_field *tracepoint_field(const struct tracepoint *tracepoint, 
 /* The fields after the common ones, in order. */
 const struct trace_field *tracepoint_fields(const struct tracepoint *tracepoint, size_t *count);
 
+static inline bool trace_field_is_number(const struct trace_field *field)
+{
+	return !field->is_array && field->size <= 8 && __builtin_popcount(field->size) == 1;
+}
+
 /* A number of 1, 2, 4 or 8 bytes, sign-extended if signed. False if the raw data is too short. */
 static inline bool trace_field_number(const struct trace_field *field, const struct sample *sample,
 				      int64_t *value)
@@ -62,6 +67,10 @@ static inline bool trace_field_number(const struct trace_field *field, const str
  */
 bool trace_field_bytes(const struct trace_field *field, const struct sample *sample,
 		       const char **bytes, size_t *size);
+
+/* One field as printable text, by its type alone. */
+void trace_field_add_raw(const struct trace_field *field, const struct sample *sample,
+			 struct strbuf *out);
 
 /* One field as printable text, as the print format shows it where it names the field. */
 void tracepoint_add_field(const struct tracepoint *tracepoint, const struct trace_field *field,

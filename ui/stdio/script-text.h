@@ -1,0 +1,18 @@
+/* script's rows in perf's text. */
+#pragma once
+
+#include "ui/stdio/script-frames.h"
+
+struct script_text {
+	const struct script_context *context;
+	struct frame_texts frames;
+	int event_width;
+	size_t data_src_width; /* the widest so far */
+	unsigned machine;
+};
+
+void script_text_init(struct script_text *text, const struct script_context *context);
+void script_text_deinit(struct script_text *text);
+
+void script_text_add_row(struct script_text *text, const struct script_row *row,
+			 struct strbuf *out);

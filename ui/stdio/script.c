@@ -1,0 +1,312 @@
+/* Chooses script's rows, and hands each to a format. */
+#include "ui/stdio/script.h"
+
+#include "ui/stdio/dump.h"
+#include "ui/stdio/script-json.h"
+#include "ui/stdio/script-text.h"
+
+struct script {
+	struct script_context context;
+	struct reading *reading;
+	struct filter filter;
+	struct filter stop;	    /* the symbols of --stop-bt */
+	struct event_style *styles; /* by event index */
+	struct script_text text;
+	struct json_writer json;
+
+	const struct event *switch_on, *switch_off;
+	bool is_switched_off;
+	bool has_time_origin;
+	uint64_t time_origin;
+};
+
+static bool counts_page_faults(const struct event_attr *attr)
+{
+	return attr->type == PERF_TYPE_SOFTWARE && (attr->config == PERF_COUNT_SW_PAGE_FAULTS ||
+						    attr->config == PERF_COUNT_SW_PAGE_FAULTS_MIN ||
+						    attr->config == PERF_COUNT_SW_PAGE_FAULTS_MAJ);
+}
+
+static struct event_style style_of(const struct script_options *options, const struct event *event)
+{
+	const uint32_t fields =
+		field_choice_for(&options->fields, event,
+				 options->json ? SHOW_PID | SHOW_PERIOD : 0, !options->hide_stacks);
+
+	return (struct event_style){
+		.fields = fields,
+		.shows_stack =
+			(fields & SHOW_IP) && event_has_stacks(event) && !options->hide_stacks,
+		.names_address = counts_page_faults(&event->attr),
+		.is_unwound = event_samples(event, PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER),
+	};
+}
+
+static uint64_t shown_time(struct script *script, uint64_t time)
+{
+	const struct script_options *options = script->context.options;
+
+	if (LIKELY(!options->relative_time && !options->delta_time) || !time)
+		return time;
+
+	const uint64_t origin = script->has_time_origin ? script->time_origin : time;
+
+	script->has_time_origin = true;
+	script->time_origin = options->delta_time ? time : origin;
+	return time - MIN(origin, time);
+}
+
+static struct error *show_row(struct script *script, struct script_row *row)
+{
+	struct output *output = &script->reading->output;
+
+	row->shown_time = shown_time(script, row->at.time);
+	if (script->context.options->json)
+		json_write(&script->json, NULL, script_row_json(&script->context, row));
+	else
+		script_text_add_row(&script->text, row, &output->text);
+	return output_check(output);
+}
+
+/* The frames down to the first that --stop-bt names. */
+static size_t shown_depth(const struct script *script, const struct stack *stack)
+{
+	for (size_t i = 0; filter_tests_code(&script->stop) && i < stack->depth; i++) {
+		if (filter_allows_frame(&script->stop, stack->frames[i]))
+			return i + 1;
+	}
+	return stack->depth;
+}
+
+static void find_stack(struct script *script, struct script_row *row)
+{
+	const struct stack *stack =
+		stacks_of_sample(script->context.stacks, row->sample, row->thread);
+
+	row->leaf = stack->leaf;
+	row->frames = stack->frames;
+	row->depth = shown_depth(script, stack);
+}
+
+/* Follows --switch-on and --switch-off. */
+static bool switches_allow(struct script *script, const struct event *event)
+{
+	if (event != (script->is_switched_off ? script->switch_on : script->switch_off))
+		return !script->is_switched_off;
+	script->is_switched_off = !script->is_switched_off;
+	return script->context.options->show_switches;
+}
+
+static struct error *on_sample(void *context, const struct sample *sample, struct thread *thread)
+{
+	struct script *script = context;
+	struct script_row row = {
+		.style = &script->styles[sample->event->index],
+		.event = sample->event,
+		.thread = thread,
+		.at = sample->at,
+		.sample = sample,
+	};
+
+	if (script->context.options->dump)
+		dump_add_origin(&script->reading->output.text, &script->context.session->machine,
+				sample, thread);
+	if (!filter_allows_moment(&script->filter, &sample->at) ||
+	    !filter_allows_task(&script->filter, thread, thread->comm))
+		return NULL;
+	if (row.style->shows_stack)
+		find_stack(script, &row);
+	else if ((row.style->fields & SHOW_IP) || filter_tests_code(&script->filter))
+		row.leaf =
+			stacks_frame_at(script->context.stacks, thread, sample->mode, sample->ip);
+	if (filter_tests_code(&script->filter) && !filter_allows_frame(&script->filter, row.leaf))
+		return NULL;
+	return switches_allow(script, sample->event) && row.style->fields ? show_row(script, &row)
+									  : NULL;
+}
+
+/* The task that a record is about. Its trailer may name another, or none. */
+static struct sample_id subject_of(const struct record *record)
+{
+	struct sample_id subject = record->at;
+
+	if (record->type == PERF_RECORD_COMM)
+		subject.pid = record->comm.pid, subject.tid = record->comm.tid;
+	else if (record->type == PERF_RECORD_FORK || record->type == PERF_RECORD_EXIT)
+		subject.pid = record->task.pid, subject.tid = record->task.tid;
+	else if (record->type == PERF_RECORD_MMAP || record->type == PERF_RECORD_MMAP2)
+		subject.pid = record->mmap.pid, subject.tid = record->mmap.tid;
+	return subject;
+}
+
+static struct script_row row_of_record(struct script *script, const struct record *record)
+{
+	struct session *session = script->context.session;
+	const struct event *event = record->event ?: session->recording->events.list.items[0];
+	const struct sample_id subject = subject_of(record);
+	struct script_row row = {
+		.style = &script->styles[event->index],
+		.event = event,
+		.at = event->attr.flags & ATTR_SAMPLE_ID_ALL ? record->at : subject,
+		.record = record,
+	};
+
+	if (record->type < RECORD_HEADER_ATTR || record_is_user_data(record))
+		row.thread = machine_thread(&session->machine, subject.pid, subject.tid);
+	return row;
+}
+
+/* As in perf, --cpu is the one filter that applies to these. */
+static struct error *show_record(void *context, const struct record *record)
+{
+	struct script *script = context;
+	struct script_row row = row_of_record(script, record);
+
+	if (row.at.cpu >= 0 && !ranges_allow(&script->filter.cpus, (uint64_t)row.at.cpu))
+		return NULL;
+	return show_row(script, &row);
+}
+
+static struct error *on_user_data(void *context, const struct record *record,
+				  enum user_data_fate fate)
+{
+	struct script *script = context;
+	struct script_row row = row_of_record(script, record);
+	struct event_style style = *row.style;
+
+	(void)fate;
+	if (!filter_allows_moment(&script->filter, &row.at) ||
+	    !filter_allows_task(&script->filter, row.thread, row.thread->comm))
+		return NULL;
+	/* Its event is often the recorder's dummy, which has no stacks of its own. */
+	style.shows_stack = (style.fields & SHOW_IP) && !script->context.options->hide_stacks;
+	row.style = &style;
+	row.sample = &record->sample;
+	if (style.shows_stack)
+		find_stack(script, &row);
+	return show_row(script, &row);
+}
+
+/* For the types that have no callback of their own. */
+static bool is_shown(const struct shown_records *shown, uint32_t type)
+{
+	switch (type) {
+	case PERF_RECORD_NAMESPACES:
+		return shown->namespaces;
+	case PERF_RECORD_CGROUP:
+		return shown->cgroup;
+	case PERF_RECORD_KSYMBOL:
+		return shown->bpf || shown->text_poke;
+	case PERF_RECORD_BPF_EVENT:
+		return shown->bpf;
+	case PERF_RECORD_TEXT_POKE:
+		return shown->text_poke;
+	case RECORD_FINISHED_ROUND:
+		return shown->round;
+	default:
+		return false;
+	}
+}
+
+static struct error *on_record(void *context, const struct record *record)
+{
+	struct script *script = context;
+	struct reading *reading = script->reading;
+
+	if (UNLIKELY(script->context.options->dump)) {
+		dump_add_record(&reading->output.text, reading->recording, record);
+		TRY(output_check(&reading->output));
+	}
+	return is_shown(&script->context.options->shown, record->type) ? show_record(script, record)
+								       : NULL;
+}
+
+static struct error *run_session(struct script *script)
+{
+	const struct script_options *options = script->context.options;
+	const struct tool tool = {
+		.context = script,
+		.record = on_record,
+		.sample = on_sample,
+		.user_data = options->shown.user_data ? on_user_data : NULL,
+		.comm = options->shown.task ? show_record : NULL,
+		.fork = options->shown.task ? show_record : NULL,
+		.exit = options->shown.task ? show_record : NULL,
+		.mmap = options->shown.mmap ? show_record : NULL,
+		.lost = options->shown.lost ? show_record : NULL,
+		.context_switch = options->shown.context_switch ? show_record : NULL,
+		.keep_user_data_apart = options->keep_user_data_apart,
+	};
+
+	return session_run(script->context.session, &tool);
+}
+
+static struct error *find_switch(const struct recording *recording, const char *name,
+				 const struct event **event)
+{
+	*event = name ? events_with_name(&recording->events, name) : NULL;
+	if (name && !*event)
+		return error_new(ERR_UNSUPPORTED,
+				 "%s: it has no event '%s' (evlist shows those it has)",
+				 recording->name, name);
+	return NULL;
+}
+
+static struct error *script_init(struct script *script, struct reading *reading,
+				 const struct script_options *options)
+{
+	const struct recording *recording = reading->recording;
+	const struct filter_options stop = { .symbols = options->stop_symbols };
+
+	script->reading = reading;
+	script->context =
+		(struct script_context){ options, reading->session,
+					 stacks_create(reading->session, &options->stacks) };
+	script->json.output = &reading->output;
+	script->is_switched_off = options->switch_on;
+	script->styles = xcalloc(recording->events.list.count, sizeof(*script->styles));
+	vector_for_each(event, &recording->events.list)
+		script->styles[(*event)->index] = style_of(options, *event);
+	script_text_init(&script->text, &script->context);
+	TRY(field_choice_check(&options->fields, recording));
+	TRY(find_switch(recording, options->switch_on, &script->switch_on));
+	TRY(find_switch(recording, options->switch_off, &script->switch_off));
+	TRY(filter_init(&script->stop, &stop, reading->session));
+	return filter_init(&script->filter, &options->filter, reading->session);
+}
+
+static void script_deinit(struct script *script)
+{
+	script_text_deinit(&script->text);
+	filter_deinit(&script->filter);
+	filter_deinit(&script->stop);
+	stacks_destroy_cleanup(&script->context.stacks);
+	free(script->styles);
+}
+
+static struct error *write_json(struct script *script)
+{
+	const struct script_options *options = script->context.options;
+	struct error *error = NULL;
+
+	json_begin_object(&script->json, NULL);
+	header_write_json(&script->json, script->reading->recording, &options->header);
+	if (!options->header.only) {
+		json_begin_array(&script->json, "records");
+		error = run_session(script);
+		json_end(&script->json);
+	}
+	json_end(&script->json);
+	return error;
+}
+
+struct error *script_show(struct reading *reading, const struct script_options *options)
+{
+	CLEANUP(script_deinit) struct script script = { 0 };
+
+	TRY(script_init(&script, reading, options));
+	if (options->json)
+		return write_json(&script);
+	header_show(reading, &options->header);
+	return options->header.only ? NULL : run_session(&script);
+}
