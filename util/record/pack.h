@@ -4,6 +4,9 @@
 #include "util/base/strbuf.h"
 #include "util/data/format.h"
 
+/* The pid of what belongs to the machine itself. */
+#define HOST_PID UINT32_MAX
+
 static inline void pack_u32(struct strbuf *out, uint32_t value)
 {
 	strbuf_add(out, &value, sizeof(value));

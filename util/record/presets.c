@@ -27,6 +27,7 @@ struct error *preset_default(struct requests *requests)
 
 	TRY(requests_parse(requests, "cycles"));
 	for (size_t i = first; i < requests->list.count; i++) {
+		requests->list.items[i].attr.flags |= ATTR_EXCLUDE_GUEST;
 		requests->list.items[i].highest_precision = true;
 		request_set_precision(&requests->list.items[i], HIGHEST_PRECISION);
 	}

@@ -1,0 +1,25 @@
+/* The feature sections that a recorder writes: what it says of the machine and of the events. */
+#pragma once
+
+#include "util/record/request.h"
+
+/* Of those sections that begin with a version. */
+#define SECTION_VERSION 1
+
+/* A zeroed one is empty. */
+struct description {
+	uint64_t present;
+	struct strbuf sections[FEATURE_KNOWN_END];
+};
+
+void description_deinit(struct description *description);
+
+/* Marks the feature as present, and returns its emptied contents. */
+struct strbuf *description_begin(struct description *description, enum feature feature);
+
+/* `version` is the recorder's. */
+void describe_host(struct description *description, const char *version);
+
+/* For events that have been opened. */
+MUST_CHECK struct error *describe_events(struct description *description,
+					 const struct requests *requests);

@@ -1,0 +1,335 @@
+#include "util/record/recorder.h"
+
+#include "util/record/counters.h"
+#include "util/record/kernel-maps.h"
+#include "util/record/pack.h"
+#include "util/record/system.h"
+#include "util/record/tally.h"
+#include "util/record/topology.h"
+#include "util/record/workload.h"
+#include "util/record/writer.h"
+#include "util/symbol/build-id-cache.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <time.h>
+
+/* The longest that a record waits in its ring, and so the most that a kill can cost. */
+#define FLUSH_INTERVAL_MS 100
+
+/* perf's name for the command between its fork and its exec. */
+#define LAUNCH_NAME "perf-exec"
+
+struct recorder {
+	struct recorder_setup setup;
+	char *cache; /* NULL if binaries are not kept */
+	struct destination destination;
+	struct workload workload;
+	struct counters counters;
+	struct description description;
+	struct writer writer;
+	struct tally tally;
+	struct strbuf records; /* on their way to the writer */
+	struct synthesis synthesis;
+};
+
+static struct error *write_records(struct recorder *recorder)
+{
+	AUTO_STRBUF struct strbuf build_ids = { 0 };
+
+	tally_records(&recorder->tally, &recorder->records, &build_ids);
+	TRY(writer_add_plain(&recorder->writer, &build_ids));
+	TRY(writer_add(&recorder->writer, &recorder->records));
+	recorder->records.length = 0;
+	return NULL;
+}
+
+static struct error *end_round(struct recorder *recorder)
+{
+	AUTO_STRBUF struct strbuf mark = { 0 };
+
+	pack_empty_record(&mark, RECORD_FINISHED_ROUND);
+	return writer_add_plain(&recorder->writer, &mark);
+}
+
+static struct error *drain_rings(struct recorder *recorder)
+{
+	const uint64_t size_before = recorder->writer.size;
+
+	vector_for_each(ring, &recorder->counters.rings) {
+		const uint64_t losses_before = recorder->tally.overflowed;
+
+		ring_take(ring, &recorder->records);
+		TRY(write_records(recorder));
+		ring->reported_losses += recorder->tally.overflowed - losses_before;
+	}
+	return recorder->writer.size > size_before ? end_round(recorder) : NULL;
+}
+
+static bool samples_kernel(const struct requests *requests)
+{
+	vector_for_each(request, &requests->list) {
+		if (!(request->attr.flags & ATTR_EXCLUDE_KERNEL))
+			return true;
+	}
+	return false;
+}
+
+static struct error *write_kernel(struct recorder *recorder)
+{
+	struct notes *notes = recorder->setup.notes;
+	struct build_id id = { 0 };
+
+	if (!samples_kernel(recorder->setup.requests))
+		return NULL;
+	if (recorder->cache)
+		notes_add_error(notes, error_wrap(build_id_cache_add_kallsyms(recorder->cache, &id),
+						  "the build-id cache lacks the kernel's symbols"));
+
+	AUTO_FREE char *listing = id.size ? build_id_path(recorder->cache, &id, "/kallsyms") : NULL;
+
+	synthesize_kernel(&recorder->synthesis, listing, notes);
+	return write_records(recorder);
+}
+
+static struct error *write_all_processes(struct recorder *recorder)
+{
+	AUTO_GLOB glob_t processes = system_glob("/proc/[0-9]*");
+
+	for (size_t i = 0; i < processes.gl_pathc; i++) {
+		synthesize_process(&recorder->synthesis,
+				   (pid_t)path_last_number(processes.gl_pathv[i]));
+		TRY(write_records(recorder));
+	}
+	return NULL;
+}
+
+static struct error *write_tasks(struct recorder *recorder)
+{
+	const struct target *target = recorder->setup.target;
+
+	if (target->kind == TARGET_CPUS)
+		return write_all_processes(recorder);
+	vector_for_each(thread, &target->threads) {
+		if (target->kind == TARGET_COMMAND)
+			synthesize_comm(&recorder->synthesis, thread->pid, thread->tid,
+					LAUNCH_NAME);
+		else if (thread == target->threads.items || thread[-1].pid != thread->pid)
+			synthesize_process(&recorder->synthesis, thread->pid);
+	}
+	return write_records(recorder);
+}
+
+static struct error *write_start(struct recorder *recorder)
+{
+	const struct recorder_setup *setup = &recorder->setup;
+	struct description *description = &recorder->description;
+
+	describe_host(description, setup->version);
+	describe_topology(description, &setup->target->online_cpus);
+	if (requests_sample(setup->requests, PERF_SAMPLE_PHYS_ADDR))
+		describe_memory_blocks(description);
+	TRY(describe_events(description, setup->requests));
+	TRY(writer_begin(&recorder->writer, &recorder->destination, setup->requests, description,
+			 setup->options->compression_level));
+	recorder->synthesis = (struct synthesis){
+		.records = &recorder->records,
+		.fields = setup->requests->list.items[0].attr.sample_type,
+		.data_maps = requests_tracker(setup->requests)->attr.flags & ATTR_MMAP_DATA,
+	};
+	return write_kernel(recorder);
+}
+
+struct error *recorder_open(const struct recorder_setup *setup, struct recorder **result)
+{
+	const struct record_options *options = setup->options;
+	struct recorder *recorder = *result = NEW(struct recorder);
+	struct workload *workload = &recorder->workload;
+
+	*recorder = (struct recorder){ *setup, .destination.fd = -1, .workload = WORKLOAD_INIT };
+	if (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)
+		return error_new(ERR_UNSUPPORTED, "recording needs a little-endian machine");
+	if (!options->build_ids.none && !options->build_ids.no_cache)
+		recorder->cache = build_id_cache_folder(options->build_ids.cache);
+	TRY(destination_open(&recorder->destination, options->output));
+	TRY(workload_prepare(workload, setup->command, recorder->destination.is_stdout));
+	if (setup->target->kind == TARGET_COMMAND)
+		vector_push(&setup->target->threads,
+			    (struct target_thread){ workload->pid, workload->pid });
+	TRY(counters_open(&recorder->counters, setup->requests, setup->target, setup->notes));
+	TRY(counters_map(&recorder->counters, setup->requests, options->ring_size, setup->notes));
+	TRY(tally_init(&recorder->tally, setup->requests, !options->build_ids.none));
+	return write_start(recorder);
+}
+
+/* Tracking starts before running tasks are listed, so that no change falls between the two. */
+static struct error *start(struct recorder *recorder)
+{
+	const struct recorder_setup *setup = &recorder->setup;
+	const bool starts_at_exec = setup->target->kind == TARGET_COMMAND;
+	const bool has_own_tracker = requests_tracker(setup->requests)->only_tracks;
+
+	if (!starts_at_exec)
+		TRY(counters_enable(&recorder->counters, has_own_tracker));
+	TRY(write_tasks(recorder));
+	if (!starts_at_exec && has_own_tracker && !setup->options->delay_ms)
+		TRY(counters_enable(&recorder->counters, false));
+	TRY(workload_release(&recorder->workload));
+	return destination_commit(&recorder->destination);
+}
+
+static int64_t now_ms(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * 1000 + now.tv_nsec / (int64_t)NS_PER_MS;
+}
+
+/* The signals come first. Then come the tracker's events, which hang up as their tasks end. */
+struct watch {
+	VECTOR(struct pollfd) fds;
+};
+
+static struct watch watch_create(const struct recorder *recorder)
+{
+	struct watch watch = { 0 };
+
+	vector_push(&watch.fds, (struct pollfd){ recorder->workload.signals, POLLIN });
+	vector_for_each(counter, &recorder->counters.list) {
+		if (counter->request == requests_tracker(recorder->setup.requests))
+			vector_push(&watch.fds, (struct pollfd){ counter->fd, POLLIN });
+	}
+	return watch;
+}
+
+static bool is_over(struct recorder *recorder, struct watch *watch)
+{
+	for (size_t i = watch->fds.count - 1; i > 0; i--) {
+		if (watch->fds.items[i].revents & (POLLHUP | POLLERR))
+			watch->fds.items[i] = watch->fds.items[--watch->fds.count];
+	}
+	if (watch->fds.items[0].revents && workload_is_over(&recorder->workload))
+		return true;
+	return watch->fds.count == 1 && !recorder->workload.name;
+}
+
+static struct error *follow(struct recorder *recorder)
+{
+	AUTO_VECTOR struct watch watch = watch_create(recorder);
+	bool delayed = recorder->setup.options->delay_ms;
+	const int64_t delay_end = now_ms() + recorder->setup.options->delay_ms;
+
+	do {
+		const int64_t delay_left = delayed ? delay_end - now_ms() : FLUSH_INTERVAL_MS;
+
+		if (delay_left <= 0) {
+			TRY(counters_enable(&recorder->counters, false));
+			delayed = false;
+		}
+		if (poll(watch.fds.items, watch.fds.count,
+			 (int)MAX(0, MIN(delay_left, FLUSH_INTERVAL_MS))) < 0 &&
+		    errno != EINTR)
+			return error_os("cannot wait for samples");
+		TRY(drain_rings(recorder));
+	} while (!is_over(recorder, &watch));
+	counters_disable(&recorder->counters);
+	return drain_rings(recorder);
+}
+
+/* The kernel reports a loss with the next record that fits, so the last loss goes unreported. */
+static struct error *write_last_losses(struct recorder *recorder)
+{
+	const struct request *tracker = requests_tracker(recorder->setup.requests);
+
+	vector_for_each(ring, &recorder->counters.rings) {
+		const uint64_t losses = counters_losses(&recorder->counters, ring);
+
+		if (losses > ring->reported_losses)
+			synthesize_lost(&recorder->synthesis, tracker->ids.items[0],
+					losses - ring->reported_losses, ring->cpu,
+					recorder->tally.last_time);
+	}
+	return write_records(recorder);
+}
+
+static struct error *finish(struct recorder *recorder)
+{
+	const struct recorder_setup *setup = &recorder->setup;
+	const struct build_id_options *build_ids = &setup->options->build_ids;
+	struct tally *tally = &recorder->tally;
+
+	TRY(write_last_losses(recorder));
+	if (tally->samples) {
+		struct strbuf *times =
+			description_begin(&recorder->description, FEATURE_SAMPLE_TIME);
+
+		pack_u64(times, tally->first_time);
+		pack_u64(times, tally->last_time);
+	}
+	/* What a copied stack passes through is not known until it is unwound. */
+	binaries_settle(&tally->binaries,
+			build_ids->all || requests_sample(setup->requests, PERF_SAMPLE_STACK_USER),
+			setup->notes);
+	if (!build_ids->none)
+		binaries_describe(&tally->binaries,
+				  description_begin(&recorder->description, FEATURE_BUILD_ID));
+	TRY(writer_finish(&recorder->writer, &recorder->description));
+	if (recorder->cache)
+		binaries_store(&tally->binaries, recorder->cache, setup->notes);
+	if (tally->throttles)
+		notes_add(setup->notes, NOTE_WARNING,
+			  "the kernel paused sampling %" PRIu64 " times; a lower rate avoids that",
+			  tally->throttles);
+	return NULL;
+}
+
+static struct record_summary summarize(const struct recorder *recorder)
+{
+	const struct tally *tally = &recorder->tally;
+	const struct writer *writer = &recorder->writer;
+	struct record_summary summary = {
+		.samples = tally->samples,
+		.lost = tally->overflowed + tally->dropped_by_hardware,
+		.size = writer->size,
+	};
+
+	if (tally->overflowed)
+		summary.better_ring_size =
+			tally_sufficient_ring_size(tally, recorder->counters.ring_size);
+	if (writer->bytes_out)
+		summary.compression_ratio = (double)writer->bytes_in / (double)writer->bytes_out;
+	return summary;
+}
+
+struct error *recorder_run(struct recorder *recorder, struct record_summary *summary)
+{
+	TRY(start(recorder));
+
+	struct error *error = follow(recorder);
+
+	if (!error)
+		error = finish(recorder);
+	if (error && !recorder->destination.is_stream)
+		notes_add(recorder->setup.notes, NOTE_WARNING,
+			  "%s is unfinished, but perfscope can read what it holds",
+			  recorder->destination.name);
+	*summary = summarize(recorder);
+	return error;
+}
+
+int recorder_close(struct recorder *recorder)
+{
+	counters_deinit(&recorder->counters);
+	destination_deinit(&recorder->destination);
+
+	const int status = workload_end(&recorder->workload);
+
+	writer_deinit(&recorder->writer);
+	description_deinit(&recorder->description);
+	tally_deinit(&recorder->tally);
+	strbuf_deinit(&recorder->records);
+	free(recorder->cache);
+	free(recorder);
+	return status;
+}

@@ -1,0 +1,36 @@
+/* One recording, from opening its events to finishing its file. */
+#pragma once
+
+#include "util/record/request.h"
+#include "util/record/target.h"
+
+struct recorder;
+
+/* All of it outlives the recorder. */
+struct recorder_setup {
+	const struct record_options *options;
+	struct requests *requests; /* configured for the target */
+	struct target *target;
+	char *const *command; /* ends with NULL, and may have no words */
+	const char *version;
+	struct notes *notes;
+};
+
+struct record_summary {
+	uint64_t samples, lost, size;
+	size_t better_ring_size;  /* 0 unless a ring overflowed */
+	double compression_ratio; /* 0 if not compressed */
+};
+
+/*
+ * Does all that can be refused, without starting the command or replacing a file. The recorder is
+ * to be closed even after a failure.
+ */
+MUST_CHECK struct error *recorder_open(const struct recorder_setup *setup,
+				       struct recorder **recorder);
+
+/* Records until the command or the watched tasks end, or a signal asks to stop. */
+MUST_CHECK struct error *recorder_run(struct recorder *recorder, struct record_summary *summary);
+
+/* Ends a command that is still running, and returns its exit status; 0 without a command. */
+int recorder_close(struct recorder *recorder);

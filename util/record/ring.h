@@ -1,0 +1,21 @@
+/* The buffer that the kernel fills with one CPU's records. */
+#pragma once
+
+#include "util/base/strbuf.h"
+
+#include <linux/perf_event.h>
+
+struct ring {
+	int cpu;
+	int fd; /* of the first event opened on this CPU, or -1; not owned */
+	struct perf_event_mmap_page *control;
+	size_t size;
+	uint64_t reported_losses; /* by the LOST records taken from it */
+};
+
+/* False, with errno set, on failure. */
+bool ring_map(struct ring *ring, size_t size);
+void ring_unmap(struct ring *ring);
+
+/* Moves all the waiting records out, so that a slow disk does not hold their room. */
+void ring_take(struct ring *ring, struct strbuf *records);

@@ -1,0 +1,163 @@
+#include "util/record/synthesis.h"
+
+#include "util/base/text.h"
+#include "util/record/pack.h"
+#include "util/record/system.h"
+
+#include <sys/mman.h>
+
+/* A time of 0 makes a record take effect at once, and an id of 0 stands for the first event. */
+static void end_record(const struct synthesis *synthesis, size_t place, int cpu, uint64_t time)
+{
+	struct strbuf *out = synthesis->records;
+
+	if (synthesis->fields & PERF_SAMPLE_TID)
+		pack_u64(out, 0);
+	if (synthesis->fields & PERF_SAMPLE_TIME)
+		pack_u64(out, time);
+	if (synthesis->fields & PERF_SAMPLE_CPU) {
+		pack_u32(out, (uint32_t)cpu);
+		pack_u32(out, 0);
+	}
+	if (synthesis->fields & PERF_SAMPLE_IDENTIFIER)
+		pack_u64(out, 0);
+	pack_record_end(out, place);
+}
+
+void synthesize_comm(const struct synthesis *synthesis, pid_t pid, pid_t tid, const char *name)
+{
+	const size_t place = pack_record(synthesis->records, PERF_RECORD_COMM, 0);
+
+	pack_u32(synthesis->records, (uint32_t)pid);
+	pack_u32(synthesis->records, (uint32_t)tid);
+	pack_text(synthesis->records, name);
+	end_record(synthesis, place, 0, 0);
+}
+
+void synthesize_kernel_map(const struct synthesis *synthesis, const char *name, uint64_t start,
+			   uint64_t length, uint64_t page_offset)
+{
+	struct strbuf *out = synthesis->records;
+	const size_t place = pack_record(out, PERF_RECORD_MMAP, PERF_RECORD_MISC_KERNEL);
+
+	pack_u32(out, HOST_PID);
+	pack_u32(out, 0);
+	pack_u64(out, start);
+	pack_u64(out, length);
+	pack_u64(out, page_offset);
+	pack_text(out, name);
+	end_record(synthesis, place, 0, 0);
+}
+
+void synthesize_lost(const struct synthesis *synthesis, uint64_t id, uint64_t count, int cpu,
+		     uint64_t time)
+{
+	const size_t place = pack_record(synthesis->records, PERF_RECORD_LOST, 0);
+
+	pack_u64(synthesis->records, id);
+	pack_u64(synthesis->records, count);
+	end_record(synthesis, place, cpu, time);
+}
+
+static void synthesize_thread(const struct synthesis *synthesis, pid_t pid, pid_t tid, pid_t parent)
+{
+	AUTO_STRBUF struct strbuf name = { 0 };
+	struct strbuf *out = synthesis->records;
+
+	if (!system_text(&name, "/proc/%d/task/%d/comm", pid, tid))
+		return;
+
+	const size_t place = pack_record(out, PERF_RECORD_FORK, PERF_RECORD_MISC_FORK_EXEC);
+
+	pack_u32(out, (uint32_t)pid);
+	pack_u32(out, (uint32_t)parent);
+	pack_u32(out, (uint32_t)tid);
+	pack_u32(out, (uint32_t)parent);
+	pack_u64(out, 0);
+	end_record(synthesis, place, 0, 0);
+	synthesize_comm(synthesis, pid, tid, strbuf_text(&name));
+}
+
+/* Reads a number, and steps over the separator after it. */
+static uint64_t take_number(const char **at, int base)
+{
+	char *end;
+	const uint64_t number = strtoull(*at, &end, base);
+
+	*at = end + (*end != '\0');
+	return number;
+}
+
+/* "start-end rwxp offset major:minor inode   path" */
+static bool parse_map(const char *line, struct mmap_record *map)
+{
+	map->start = take_number(&line, 16);
+	map->length = take_number(&line, 16) - map->start;
+	if (strlen(line) < strlen("rwxp"))
+		return false;
+	map->protection = (line[0] == 'r' ? PROT_READ : 0) | (line[1] == 'w' ? PROT_WRITE : 0) |
+			  (line[2] == 'x' ? PROT_EXEC : 0);
+	map->flags = line[3] == 's' ? MAP_SHARED : MAP_PRIVATE;
+	line += strlen("rwxp");
+	map->page_offset = take_number(&line, 16);
+	map->file.major = (uint32_t)take_number(&line, 16);
+	map->file.minor = (uint32_t)take_number(&line, 16);
+	map->file.inode = take_number(&line, 10);
+	line += strspn(line, " ");
+	map->path = *line ? line : "//anon";
+	return true;
+}
+
+static void synthesize_map(const struct synthesis *synthesis, pid_t pid,
+			   const struct mmap_record *map)
+{
+	const bool is_code = map->protection & PROT_EXEC;
+	struct strbuf *out = synthesis->records;
+
+	if (!is_code && !(synthesis->data_maps && map->protection))
+		return;
+
+	const size_t place =
+		pack_record(out, PERF_RECORD_MMAP2,
+			    PERF_RECORD_MISC_USER | (is_code ? 0 : PERF_RECORD_MISC_MMAP_DATA));
+
+	pack_u32(out, (uint32_t)pid);
+	pack_u32(out, (uint32_t)pid);
+	pack_u64(out, map->start);
+	pack_u64(out, map->length);
+	pack_u64(out, map->page_offset);
+	pack_u32(out, map->file.major);
+	pack_u32(out, map->file.minor);
+	pack_u64(out, map->file.inode);
+	pack_u64(out, map->file.generation);
+	pack_u32(out, map->protection);
+	pack_u32(out, map->flags);
+	pack_text(out, map->path);
+	end_record(synthesis, place, 0, 0);
+}
+
+void synthesize_process(const struct synthesis *synthesis, pid_t pid)
+{
+	AUTO_GLOB glob_t threads = system_glob("/proc/%d/task/*", pid);
+	AUTO_FREE char *status = xasprintf("/proc/%d/status", pid);
+	AUTO_STRBUF struct strbuf parent = { 0 }, maps = { 0 }, line = { 0 };
+
+	if (!system_field(&parent, status, "PPid"))
+		return;
+	synthesize_thread(synthesis, pid, pid, (pid_t)path_last_number(strbuf_text(&parent)));
+	for (size_t i = 0; i < threads.gl_pathc; i++) {
+		const pid_t tid = (pid_t)path_last_number(threads.gl_pathv[i]);
+
+		if (tid != pid)
+			synthesize_thread(synthesis, pid, tid, pid);
+		/* A main thread that has left before the others shows no maps. */
+		if (!maps.length)
+			system_text(&maps, "%s/maps", threads.gl_pathv[i]);
+	}
+	for (const char *rest = strbuf_text(&maps); text_next_item(&rest, '\n', &line);) {
+		struct mmap_record map = { 0 };
+
+		if (parse_map(strbuf_text(&line), &map))
+			synthesize_map(synthesis, pid, &map);
+	}
+}

@@ -1,0 +1,21 @@
+/* Records made up by the recorder, for what the kernel does not report. */
+#pragma once
+
+#include "util/data/record.h"
+
+#include <sys/types.h>
+
+struct synthesis {
+	struct strbuf *records;
+	uint64_t fields; /* the first event's sample_type, which lays out each trailer */
+	bool data_maps;
+};
+
+/* A running process: its threads, their names and its maps. Nothing if it has ended. */
+void synthesize_process(const struct synthesis *synthesis, pid_t pid);
+
+void synthesize_comm(const struct synthesis *synthesis, pid_t pid, pid_t tid, const char *name);
+void synthesize_kernel_map(const struct synthesis *synthesis, const char *name, uint64_t start,
+			   uint64_t length, uint64_t page_offset);
+void synthesize_lost(const struct synthesis *synthesis, uint64_t id, uint64_t count, int cpu,
+		     uint64_t time);

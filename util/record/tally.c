@@ -1,0 +1,74 @@
+#include "util/record/tally.h"
+
+#include "util/record/arguments.h"
+
+struct error *tally_init(struct tally *tally, const struct requests *requests,
+			 bool follows_binaries)
+{
+	tally->follows_binaries = follows_binaries;
+	vector_for_each(request, &requests->list) {
+		const uint64_t none = 0, *ids = request->ids.count ? request->ids.items : &none;
+
+		TRY(events_add(&tally->events,
+			       cursor_over(&request->attr, request->attr.size, false),
+			       cursor_over(ids, request->ids.count * sizeof(*ids), false)));
+	}
+	return NULL;
+}
+
+void tally_deinit(struct tally *tally)
+{
+	events_deinit(&tally->events);
+	binaries_deinit(&tally->binaries);
+}
+
+static void count(struct tally *tally, const struct record *record)
+{
+	if (record->type == PERF_RECORD_SAMPLE) {
+		const uint64_t time = record->sample.at.time;
+
+		tally->first_time = tally->samples++ ? MIN(tally->first_time, time) : time;
+		tally->last_time = MAX(tally->last_time, time);
+		tally->sample_bytes += record->size;
+	} else if (record->type == PERF_RECORD_LOST) {
+		tally->overflowed += record->lost.count;
+		tally->largest_overflow = MAX(tally->largest_overflow, record->lost.count);
+	} else if (record->type == PERF_RECORD_LOST_SAMPLES) {
+		tally->dropped_by_hardware += record->lost.count;
+	} else if (record->type == PERF_RECORD_THROTTLE) {
+		tally->throttles++;
+	}
+}
+
+void tally_records(struct tally *tally, struct strbuf *records, struct strbuf *announcements)
+{
+	struct record record;
+
+	for (size_t at = 0; at < records->length;) {
+		uint8_t *bytes = (uint8_t *)records->bytes + at;
+
+		at += MAX(((const struct perf_event_header *)bytes)->size, RECORD_HEADER_SIZE);
+		if (record_decode(&tally->events, bytes, false, &record))
+			continue;
+		count(tally, &record);
+		if (!tally->follows_binaries)
+			continue;
+		if (record.type == PERF_RECORD_SAMPLE || record_is_user_data(&record))
+			binaries_see_sample(&tally->binaries, &record.sample);
+		else if (record.type == PERF_RECORD_MMAP || record.type == PERF_RECORD_MMAP2)
+			binaries_see_map(&tally->binaries, &record, bytes, announcements);
+	}
+}
+
+size_t tally_sufficient_ring_size(const struct tally *tally, size_t ring_size)
+{
+	const uint64_t sample_size =
+		tally->samples ? tally->sample_bytes / tally->samples : RECORD_MAX_SIZE;
+	size_t size = ring_size;
+
+	/* The recorder is woken at half full, so only the other half takes a burst. */
+	while (size < LARGEST_RING_SIZE &&
+	       size / 2 < ring_size / 2 + tally->largest_overflow * sample_size)
+		size *= 2;
+	return size;
+}

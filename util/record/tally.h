@@ -1,0 +1,28 @@
+/* What the recorder learns from the records on their way to the file. */
+#pragma once
+
+#include "util/record/binaries.h"
+#include "util/record/request.h"
+
+/* A zeroed one is empty. */
+struct tally {
+	struct events events;
+	struct binaries binaries;
+	bool follows_binaries;
+
+	uint64_t samples, sample_bytes, throttles;
+	uint64_t first_time, last_time; /* of the samples */
+	uint64_t overflowed;		/* records that found their ring full */
+	uint64_t largest_overflow;	/* the most of them at one time */
+	uint64_t dropped_by_hardware;
+};
+
+MUST_CHECK struct error *tally_init(struct tally *tally, const struct requests *requests,
+				    bool follows_binaries);
+void tally_deinit(struct tally *tally);
+
+/* For `announcements`, and how `records` may change, see binaries_see_map(). */
+void tally_records(struct tally *tally, struct strbuf *records, struct strbuf *announcements);
+
+/* An estimate of the ring that would have held the worst burst. */
+size_t tally_sufficient_ring_size(const struct tally *tally, size_t ring_size);
