@@ -9,6 +9,8 @@ PKG_CONFIG ?= pkg-config
 
 SANITIZE := -O1 -fno-omit-frame-pointer -fno-sanitize-recover=all
 FLAGS_asan := $(SANITIZE) -fsanitize=address,undefined
+FLAGS_fuzz := $(FLAGS_asan) -fsanitize=fuzzer-no-link
+FLAGS_coverage := -O0 --coverage
 FLAGS_tsan := $(SANITIZE) -fsanitize=thread
 
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wundef \
@@ -86,5 +88,5 @@ clean:
 
 FORCE:
 
-include packaging/dependencies.mk packaging/packaging.mk tests/tests.mk
+include packaging/dependencies.mk packaging/packaging.mk tests/tests.mk tests/lint.mk
 -include $(PROGRAM_OBJECTS:.o=.d) $(LIBRARY_OBJECTS:.o=.d)

@@ -24,7 +24,8 @@ RECORDINGS = Path(os.environ["RECORDINGS"]).resolve() if os.environ.get("RECORDI
 TIME_LIMIT = 120
 SANITIZER_STATUS = 99
 SANITIZER_OPTIONS = f"exitcode={SANITIZER_STATUS}:allocator_may_return_null=1:halt_on_error=1"
-INHERITED_VARIABLES = ("PATH", "TMPDIR", "LLVM_PROFILE_FILE")
+LEAK_OPTIONS = f"suppressions={ROOT / 'tests' / 'leaks.supp'}:print_suppressions=0"
+INHERITED_VARIABLES = ("PATH", "TMPDIR")
 
 
 def require(*tools):
@@ -86,6 +87,7 @@ class Workspace:
     def environment(self, extra=()):
         inherited = {name: os.environ[name] for name in INHERITED_VARIABLES if name in os.environ}
         sanitizers = {f"{name}SAN_OPTIONS": SANITIZER_OPTIONS for name in ("A", "UB", "T")}
+        sanitizers["LSAN_OPTIONS"] = LEAK_OPTIONS
         own = {"HOME": str(self.tmp), "LC_ALL": "C.UTF-8", "TZ": "UTC"}
         return inherited | sanitizers | own | dict(extra)
 

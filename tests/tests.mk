@@ -1,21 +1,22 @@
-# Tests, the benchmark and lint. T=NAMES chooses tests or jobs, and FILES=PATHS chooses what to lint.
+# Tests, fuzzing, coverage and the benchmark. T=NAMES chooses tests, fuzz targets or jobs.
 
 UNIT_SOURCES := $(wildcard tests/unit/test-*.c)
 UNIT_TESTS := $(UNIT_SOURCES:%.c=$(BUILD)/%)
-CHOSEN_UNIT_TESTS := $(if $T,$(foreach test,$(UNIT_TESTS),\
-	$(if $(strip $(foreach part,$T,$(findstring $(part),$(notdir $(test))))),$(test))),$(UNIT_TESTS))
+SWEEPS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/sweep/*.c))
+FUZZERS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/fuzz/fuzz-*.c))
+REPLAYERS := $(subst /fuzz/fuzz-,/fuzz/replay-,$(FUZZERS))
 
-SCRIPTS := .ci/run $(addprefix packaging/,build-deb check-libraries install-packages completion.bash)
-FILES ?= $(wildcard *.[ch]) $(SCRIPTS) \
-	$(shell find util ui tests $(wildcard examples packaging) -regex '.*\.\(c\|h\|cc\|py\)')
-C_FILES := $(filter %.c %.h %.cc,$(FILES))
-SHELL_FILES := $(filter $(SCRIPTS),$(FILES))
-PYTHON_FILES := $(filter %.py,$(FILES))
-TIDY_TARGETS := $(addprefix tidy/,$(filter %.c,$(FILES)))
+# All of perfscope, with its main() renamed.
+CALLABLE := $(BUILD)/tests/perfscope-main.o $(filter-out %/perfscope.o,$(PROGRAM_OBJECTS)) $(LIBRARY)
+FUZZ_SUPPORT := $(BUILD)/tests/fuzz/target.o $(CALLABLE)
 
-.PHONY: test bench lint lint-format lint-python lint-shell $(TIDY_TARGETS)
+# $(call if_chosen,TEST,PROGRAMS) spares linking the programs of a test that will not run.
+if_chosen = $(if $(if $T,$(strip $(foreach name,$T,$(findstring $(name),$1)$(findstring $1,$(name)))),all),$2)
 
-test: all $(CHOSEN_UNIT_TESTS)
+.PHONY: test coverage fuzz run-fuzzers bench
+
+test: all $(foreach test,$(UNIT_TESTS),$(call if_chosen,$(notdir $(test)),$(test))) \
+	$(call if_chosen,test_sweeps,$(SWEEPS)) $(call if_chosen,test_fuzz_replay,$(REPLAYERS))
 	$(PYTHON) tests/run.py --build $(BUILD) --recordings '$(RECORDINGS)' $T
 
 $(UNIT_TESTS): %: %.o $(LIBRARY)
@@ -24,25 +25,39 @@ $(UNIT_TESTS): %: %.o $(LIBRARY)
 # cmocka passes every test a state that few need.
 $(UNIT_TESTS:=.o) $(UNIT_SOURCES:%=tidy/%): private WARNINGS += -Wno-unused-parameter
 
+$(BUILD)/tests/perfscope-main.o: perfscope.c $(BUILD)/flags | $(GENERATED)
+	@mkdir -p $(@D)
+	$(COMPILE) -Dmain=perfscope_main -include tests/perfscope-main.h
+
+$(SWEEPS): %: %.o $(CALLABLE)
+	$(LINK) $(WRAPPED:%=-Wl,--wrap=%)
+
+$(BUILD)/tests/sweep/sweep-allocations: private WRAPPED := malloc calloc realloc reallocarray \
+	aligned_alloc strdup strndup vasprintf
+
+$(FUZZERS): %: %.o $(FUZZ_SUPPORT)
+	$(LINK) -fsanitize=fuzzer
+
+$(REPLAYERS): $(BUILD)/tests/fuzz/replay-%: $(BUILD)/tests/fuzz/fuzz-%.o \
+		$(BUILD)/tests/fuzz/replay.o $(FUZZ_SUPPORT)
+	$(LINK)
+
+coverage: dependencies
+	rm -f $$(find build/coverage -name '*.gcda' 2>/dev/null)
+	$(MAKE) VARIANT=coverage test
+	gcovr --exclude tests/ --exclude build/ --sort-uncovered --txt \
+		--html-details build/coverage/index.html build/coverage
+
+fuzz: dependencies
+	$(MAKE) VARIANT=fuzz CC=clang run-fuzzers
+
+FUZZ_SECONDS ?= 900
+run-fuzzers: all $(FUZZERS)
+	@PYTHONPATH=tests $(PYTHON) -m fuzz --build $(BUILD) --seconds $(FUZZ_SECONDS) $T
+
 INPUTS ?= build/bench
 bench: all
 	@PYTHONPATH=tests $(PYTHON) -m bench --perfscope $(BUILD)/perfscope --inputs '$(INPUTS)' \
 		--workload '$(WORKLOAD)' $T
 
-lint: lint-format lint-python lint-shell $(TIDY_TARGETS)
-
-lint-format lint-python lint-shell $(TIDY_TARGETS): dependencies
-
-lint-format:
-	$(if $(C_FILES),@clang-format --dry-run --Werror $(C_FILES))
-
-lint-python:
-	$(if $(PYTHON_FILES),@black -q -l 100 --check --diff $(PYTHON_FILES) && flake8 $(PYTHON_FILES))
-
-lint-shell:
-	$(if $(SHELL_FILES),@shellcheck -s bash $(SHELL_FILES))
-
-$(TIDY_TARGETS): tidy/%: | $(GENERATED)
-	@clang-tidy --quiet $* -- $(SOURCE_FLAGS) -fno-caret-diagnostics
-
--include $(UNIT_TESTS:=.d)
+-include $(wildcard $(BUILD)/tests/*.d $(BUILD)/tests/*/*.d)

@@ -1,0 +1,50 @@
+"""The manual against --help, and against the files that it links to."""
+
+import re
+
+from harness import ROOT, CommandTest
+
+DOCUMENTATION = ROOT / "Documentation"
+OPTION = r"(?<![\w-])(--[a-z][a-z0-9-]*|-[A-Za-z])(?![\w-])"
+
+
+def positive(option):
+    return option.replace("--no-", "--")
+
+
+class Manual(CommandTest):
+    def subcommands(self, *command):
+        listed = self.output(*command, "--help").partition("\nCommands:\n")[2].partition("\n\n")[0]
+        return [line.split()[0] for line in listed.splitlines()]
+
+    def options(self, *command):
+        """Those of a command, or of all its subcommands."""
+        rows = re.findall(r"^  (-\w)?[, ]{0,4}(--[\w-]+)?", self.output(*command, "--help"), re.M)
+        own = {option for row in rows for option in row if option}
+        return own.union(*(self.options(*command, name) for name in self.subcommands(*command)))
+
+    def test_each_command_has_a_page_and_each_page_a_command(self):
+        pages = [path.stem.removeprefix("perfscope-") for path in DOCUMENTATION.glob("perfscope-*")]
+        self.assertEqual(sorted(pages), sorted(self.subcommands()))
+
+    def test_pages_and_help_list_the_same_options(self):
+        shared = set(re.findall(OPTION, (DOCUMENTATION / "perfscope.md").read_text()))
+        for command in self.subcommands():
+            with self.subTest(command):
+                page = (DOCUMENTATION / f"perfscope-{command}.md").read_text()
+                offered = self.options(command)
+                self.assertTrue(offered)
+                missing = offered - set(re.findall(OPTION, page)) - shared
+                self.assertEqual(sorted(missing), [], "in --help, but not in the manual")
+
+                # An option's description is a table row or list item that starts with it.
+                terms = " ".join(re.findall(r"^(?:\| |[-*] )((?:`-[^`]*`,? ?)+)", page, re.M))
+                described = set(map(positive, re.findall(OPTION, terms)))
+                stale = described - set(map(positive, offered))
+                self.assertEqual(sorted(stale), [], "in the manual, but not in --help")
+
+    def test_links_lead_to_files(self):
+        for page in [ROOT / "README.md", *DOCUMENTATION.glob("*.md")]:
+            targets = re.findall(r"\]\((?!\w+://)([^)#]+)[^)]*\)", page.read_text())
+            broken = [target for target in targets if not (page.parent / target).exists()]
+            self.assertEqual(broken, [], page.name)

@@ -1,0 +1,1 @@
+"""libFuzzer targets, their seeds, and the inputs that once broke them."""

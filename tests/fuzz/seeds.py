@@ -1,0 +1,87 @@
+"""Each fuzz target's first inputs, and the folder that it runs in."""
+
+import re
+from pathlib import Path
+
+import specimens
+from generator import SCHED_TRACEPOINTS
+from generator.packer import Packer
+from generator.tracing import tracing_data
+
+FUZZ = Path(__file__).resolve().parent
+TARGETS = sorted(path.stem.removeprefix("fuzz-") for path in FUZZ.glob("fuzz-*.c"))
+RAW_SIZE = 68
+OPTIONS = [
+    "--sort comm,dso,symbol,srcline,time,parent --fields overhead,sample,period -n -t , -w 9,0,20",
+    "-g graph,0.5,3,caller,srcline,count --max-stack 2 --percent-limit 1.5 --children",
+    "--time 1.000001,1.000009 --cpu 0-1,3 --pid 10 --tid 10,11 --comms app --symbols leaf",
+    "--time 10%/2,30%-80% --hierarchy --percentage absolute --json",
+    "-F comm,tid,time,ip,sym,dso,+misc -F trace:trace --ns --header",
+    "-x sched*,leaf --prio 0,120-129 -S -w --state",
+    "--min 1ms -n 3 -s max,avg",
+    "-c pid,iaddr -d lcl -NN --show-all",
+]
+
+
+def commands(name):
+    return re.findall(r'^"(.*)",$', (FUZZ / f"{name}-commands.inc").read_text(), re.M)
+
+
+def _recordings(form):
+    for make in specimens.RECORDINGS:
+        yield make().to_bytes(form)
+        yield make(big_endian=True).to_bytes(form)
+    for zstd in (1, 2):
+        yield specimens.deferred().to_bytes(form, zstd=zstd, payload=100)
+
+
+def _file():
+    yield from _recordings("file")
+    for options in [{"version": 1, "attr_size": 64}, {"unfinished": True}, {"attr_size": 144}]:
+        yield specimens.profile().to_bytes(**options)
+
+
+def _tracing():
+    for pack in (Packer(), Packer(big_endian=True)):
+        for point in SCHED_TRACEPOINTS.values():
+            raw = point.encode(pack, {"comm": "task", "pid": 10, "prev_state": 2})
+            yield raw.ljust(RAW_SIZE, b"\0") + tracing_data(pack, [point])
+
+
+def _symbol_map():
+    yield b"7f0000000000 40 LazyCompile:*hot main.js:7\n0x7f0000000020 0x10 inner\n"
+    yield b"ffffffff81000000 T _text\nffffffff81000100 t a\nffffffffc0000000 t b\t[ext4]\n"
+
+
+def _options():
+    for choice in range(len(commands("option"))):
+        yield from (bytes([choice]) + options.encode() for options in OPTIONS)
+
+
+def _report():
+    for make in specimens.RECORDINGS:
+        recording = make().to_bytes()
+        yield from (bytes([choice]) + recording for choice in range(len(commands("report"))))
+
+
+SEEDS = {
+    "file": _file,
+    "pipe": lambda: _recordings("pipe"),
+    "tracing": _tracing,
+    "jit-dump": lambda: map(specimens.jit_dump, "<>"),
+    "symbol-map": _symbol_map,
+    "options": _options,
+    "report": _report,
+}
+
+
+def prepare(target, folder):
+    """Fills the folder, and returns the one within it that holds the seeds."""
+    seeds = folder / "seeds"
+    seeds.mkdir(parents=True, exist_ok=True)
+    specimens.write_symbols(folder)
+    for make in specimens.RECORDINGS:
+        make().write(folder / f"{make.__name__}.data")
+    for number, seed in enumerate(SEEDS[target]()):
+        (seeds / str(number)).write_bytes(seed)
+    return seeds
