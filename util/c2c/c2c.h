@@ -33,7 +33,7 @@ enum c2c_coalesce {
 struct c2c_options {
 	enum c2c_display display;
 	unsigned coalesce;
-	bool double_line, show_all;
+	bool double_line, show_all, no_source;
 	struct filter_options filter;
 	struct stack_options stacks;
 	struct call_graph_options call_graph;
@@ -85,7 +85,8 @@ struct c2c_line {
 	enum cpu_mode mode;
 	const struct map *map, *naming_map; /* may be NULL */
 	uint64_t counters[ALL_COUNTERS];
-	uint64_t metric; /* what the lines are sorted by */
+	uint64_t contended_cycles; /* the latency of its HITM and peer loads */
+	uint64_t metric;	   /* what the lines are sorted by */
 	struct c2c_use *uses, *last_use;
 	struct hists rows; /* of struct c2c_row, sorted; empty unless the line is shown */
 	size_t shown_rows; /* they come first */

@@ -11,7 +11,7 @@ struct jump {
 
 struct function_code {
 	const struct architecture *architecture;
-	const struct dso *dso;
+	struct dso *dso;
 	uint64_t start, end;			 /* ELF addresses */
 	VECTOR(struct instruction) instructions; /* as far as they could be decoded */
 	VECTOR(struct jump) jumps;		 /* by target */

@@ -129,6 +129,8 @@ static void add_access(struct collector *collector, const struct access *access)
 	use->period += sample->period;
 	if (latencies)
 		use->tally.cycles[__builtin_ctzll(latencies)] += sample->weight;
+	if (access->counters & BIT(COUNT_CONTENDED))
+		line->contended_cycles += sample->weight;
 	if (sample->at.cpu >= 0)
 		use->cpus |= BIT(sample->at.cpu % 64);
 	if (access->site)

@@ -65,6 +65,8 @@ static uint64_t classify_load(const struct data_src *source)
 {
 	uint64_t set = classify_source(source);
 
+	if (set & ~(BIT(COUNT_LOAD_IO) | BIT(COUNT_LOAD_UNCACHED)))
+		set |= BIT(COUNT_SERVED_LOADS);
 	set |= BIT(set & (COUNTS_HITM | COUNTS_PEER) ? COUNT_CONTENDED : COUNT_UNCONTENDED_LOADS);
 	if (source->level_flags & LEVEL_FLAG_MISS)
 		set |= BIT(COUNT_LOAD_MISS);

@@ -16,6 +16,7 @@ enum c2c_counter {
 	COUNT_SAMPLES = LATENCY_COUNTERS,
 	COUNT_CONTENDED, /* a HITM or peer load; or a timer sample that overlaps another thread's */
 	COUNT_WRITES,	 /* a store or a locked load */
+	COUNT_SERVED_LOADS, /* by a cache or by memory */
 	COUNT_STORES,
 	COUNT_STORE_L1_HIT,
 	COUNT_STORE_L1_MISS,

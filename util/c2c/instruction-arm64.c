@@ -156,6 +156,9 @@ static void describe_result(const cs_insn *decoded, struct instruction *instruct
 	} else if (decoded->id == ARM64_INS_ADD && added->type == ARM64_OP_IMM) {
 		instruction->operand.base = register_number(from->reg);
 		instruction->operand.displacement = (uint64_t)added->imm << added->shift.value % 64;
+	} else if (decoded->id == ARM64_INS_ADD && added->type == ARM64_OP_REG) {
+		instruction->operand.base = register_number(from->reg);
+		instruction->operand.index = register_number(added->reg);
 	} else {
 		return;
 	}

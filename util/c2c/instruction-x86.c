@@ -157,11 +157,19 @@ static void describe_result(const cs_insn *decoded, struct instruction *instruct
 	if (from->type == X86_OP_MEM) {
 		if (moves || decoded->id == X86_INS_LEA)
 			instruction->result_kind = moves ? RESULT_LOADED : RESULT_SUM;
-	} else if ((moves && from->type == X86_OP_REG) || (adds && from->type == X86_OP_IMM)) {
-		instruction->result_kind = RESULT_SUM;
-		instruction->operand.base = whole_register(moves ? from->reg : to->reg);
-		instruction->operand.displacement = moves ? 0 : (uint64_t)from->imm;
+		return;
 	}
+	if (!moves && !adds)
+		return;
+
+	struct operand *sum = &instruction->operand;
+
+	instruction->result_kind = RESULT_SUM;
+	sum->base = adds ? instruction->result : REGISTER_NONE;
+	if (from->type == X86_OP_IMM)
+		sum->displacement = (uint64_t)from->imm;
+	else
+		*(adds ? &sum->index : &sum->base) = whole_register(from->reg);
 }
 
 static void describe_flow(csh capstone, const cs_insn *decoded, struct instruction *instruction)

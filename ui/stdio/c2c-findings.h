@@ -1,0 +1,26 @@
+/* Findings as text. Each function adds whole lines, of at most FINDING_WIDTH columns. */
+#pragma once
+
+#include "util/c2c/findings.h"
+
+/* With "# " before it, a line fits in 100 columns. */
+#define FINDING_WIDTH 98
+
+/* Its first line is the headline. A finding without a verdict has nothing more. */
+void c2c_add_finding(struct strbuf *out, const struct findings *findings, size_t index);
+
+/* The one line that stands for an empty list of findings. */
+void c2c_add_no_finding(struct strbuf *out, const struct findings *findings);
+
+/* The first `most` findings and a line on the rest; or the line for none. */
+void c2c_add_findings(struct strbuf *out, const struct findings *findings, size_t most);
+
+/* One paragraph each, unwrapped, for a finding with a verdict. */
+void c2c_add_explanation(struct strbuf *out, const struct finding *finding);
+void c2c_add_remedy(struct strbuf *out, const struct finding *finding, uint32_t line_size);
+
+/* The line's bytes, with a row for the parts and one for each of the busiest threads. */
+void c2c_add_picture(struct strbuf *out, const struct finding *finding, uint32_t line_size);
+
+/* The letter that stands for a part in the picture. */
+char c2c_part_letter(const struct finding *finding, const struct part *part);

@@ -1,0 +1,24 @@
+/* Names for the bytes of a line: from debug info, else from a symbol, else from the mapping. */
+#pragma once
+
+#include "util/c2c/objects.h"
+
+struct data_name {
+	const char *name;  /* "stats.enqueued", "struct queue.head", "table+0x8", "[heap]+0x2a8" */
+	const char *owner; /* what it is part of: "stats", "struct queue", "table", "[heap]" */
+	const char *description; /* of the owner */
+	bool is_member;		 /* debug info gave the name and the two below */
+	int64_t start;		 /* from the line's start */
+	uint64_t size;
+};
+
+struct line_namer {
+	struct object_finder *finder;
+	const struct c2c_line *line;
+	struct arena *arena; /* takes the names */
+	bool has_objects;
+	VECTOR(struct placed_object) objects; /* that the accessing instructions point to */
+};
+
+void line_namer_deinit(struct line_namer *namer);
+struct data_name line_namer_name(struct line_namer *namer, uint32_t offset);

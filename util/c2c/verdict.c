@@ -1,0 +1,119 @@
+#include "util/c2c/verdict.h"
+
+/* The thresholds keep a stray or a missing sample from deciding. */
+#define FEWEST_BY_OTHERS 3
+#define OTHERS_ONE_IN 20
+#define FEWEST_EXPECTED 5.0
+#define AVOIDS_BELOW 0.1
+#define FEWEST_TIMER_SAMPLES 20
+#define FEWEST_TIMER_WRITES 3
+#define WORD_SIZE 8
+
+const char *verdict_text(enum verdict_kind kind)
+{
+	static const char *const texts[] = {
+		[VERDICT_UNKNOWN] = "cannot tell",
+		[VERDICT_FALSE] = "false sharing",
+		[VERDICT_TRUE] = "true sharing",
+		[VERDICT_BOTH] = "true and false sharing",
+	};
+
+	return texts[kind];
+}
+
+static bool others_have(uint64_t all, uint64_t own, uint64_t one_in)
+{
+	return all - own >= FEWEST_BY_OTHERS && (all - own) * one_in >= all;
+}
+
+/* A thread that seldom comes matters too, if it does the writing or pays for it. */
+static bool is_used_by_several(const struct part *part)
+{
+	const struct usage all = part->usage, own = users_busiest(&part->users, false)->usage;
+
+	return others_have(all.samples, own.samples, OTHERS_ONE_IN) ||
+	       others_have(all.writes, own.writes, 2) ||
+	       others_have(all.contended, own.contended, 2);
+}
+
+/* How many of these samples the part would have if all threads used the line alike. */
+static double expected_in(const struct part *part, const struct line_parts *line, uint64_t samples)
+{
+	return (double)part->usage.samples * (double)samples / (double)line->usage.samples;
+}
+
+static bool avoids(double expected, uint64_t seen)
+{
+	return expected >= FEWEST_EXPECTED && (double)seen < AVOIDS_BELOW * expected;
+}
+
+/* Threads with too few samples each may have enough together. */
+static bool others_avoid(const struct part *part, const struct line_parts *line)
+{
+	const struct user *owner = users_busiest(&part->users, false);
+	const uint64_t elsewhere =
+		line->usage.samples - users_usage_of(&line->users, owner).samples;
+
+	return avoids(expected_in(part, line, elsewhere),
+		      part->usage.samples - owner->usage.samples);
+}
+
+static bool may_overlap(const struct part *part, const struct user *user)
+{
+	return !part->size_is_known && user->first_offset / WORD_SIZE == part->offset / WORD_SIZE &&
+	       user->last_offset / WORD_SIZE == part->offset / WORD_SIZE;
+}
+
+static void find_avoiders(struct part *part, const struct line_parts *line, struct verdict *verdict,
+			  double *strongest)
+{
+	const bool together = others_avoid(part, line);
+
+	vector_for_each(user, &line->users.list) {
+		const double expected = expected_in(part, line, user->usage.samples);
+		const uint64_t seen = users_usage_of(&part->users, user).samples;
+
+		if (!avoids(expected, seen) && (!together || seen))
+			continue;
+		part->is_falsely_shared = true;
+		verdict->is_likely =
+			(verdict->is_likely || !verdict->avoided) && may_overlap(part, user);
+		if (expected > *strongest) {
+			*strongest = expected;
+			verdict->avoided = part;
+			verdict->avoider = user;
+		}
+	}
+}
+
+static const char *why_unknown(const struct line_parts *line)
+{
+	if (line->usage.samples < FEWEST_TIMER_SAMPLES)
+		return "too few samples";
+	if (line->users.list.count == 1)
+		return "only one thread was sampled";
+	return line->usage.writes ? "too few samples of what is written" : "no write was sampled";
+}
+
+struct verdict verdict_of(struct line_parts *line, bool is_estimate)
+{
+	const uint64_t fewest_writes = is_estimate ? FEWEST_TIMER_WRITES : 1;
+	struct verdict verdict = { .reason = why_unknown(line) };
+	double strongest = 0;
+
+	if (is_estimate && line->usage.samples < FEWEST_TIMER_SAMPLES)
+		return verdict;
+	vector_for_each(part, &line->parts) {
+		if (part->usage.writes < fewest_writes)
+			continue;
+		part->is_truly_shared = is_used_by_several(part);
+		find_avoiders(part, line, &verdict, &strongest);
+		if (part->is_truly_shared)
+			verdict.kind |= VERDICT_TRUE;
+		if (part->is_falsely_shared)
+			verdict.kind |= VERDICT_FALSE;
+	}
+	if (verdict.kind)
+		verdict.reason = NULL;
+	return verdict;
+}
