@@ -1,0 +1,187 @@
+#include "ui/export/collect.h"
+
+#include "util/sched/scheduler.h"
+#include "util/sched/selection.h"
+
+#define NO_METRIC UINT32_MAX
+
+struct collector {
+	struct collection wanted;
+	struct session *session;
+	VECTOR(uint32_t) metric_of_event;
+	uint64_t time_per_sample; /* stands in for the period, if not 0 */
+};
+
+static bool is_clock(const struct event *event)
+{
+	return event->attr.type == PERF_TYPE_SOFTWARE &&
+	       (event->attr.config == PERF_COUNT_SW_CPU_CLOCK ||
+		event->attr.config == PERF_COUNT_SW_TASK_CLOCK);
+}
+
+static bool ticks_like_a_clock(const struct event *event)
+{
+	return event->attr.type == PERF_TYPE_HARDWARE &&
+	       (uint32_t)event->attr.config == PERF_COUNT_HW_CPU_CYCLES &&
+	       (event->attr.flags & ATTR_FREQ) && event->attr.sample_period;
+}
+
+static struct error *add_sample(void *context, const struct sample *sample, struct thread *thread)
+{
+	const struct collector *collector = context;
+	const struct collection *wanted = &collector->wanted;
+	const uint32_t index = sample->event->index;
+	struct export_row row = { .thread = thread, .comm = thread->comm };
+
+	row.metric = index < collector->metric_of_event.count
+			     ? collector->metric_of_event.items[index]
+			     : NO_METRIC;
+	if (row.metric == NO_METRIC || (wanted->weighing == WEIGH_WALL && thread->tid == 0))
+		return NULL;
+	row.stack = stacks_of_sample(wanted->stacks, sample, thread);
+	if (!filter_allows(wanted->filter, sample, thread, row.stack->leaf))
+		return NULL;
+	return export_samples_add(wanted->samples, &row, sample->at.time,
+				  collector->time_per_sample ? collector->time_per_sample
+							     : sample->period);
+}
+
+static struct error *add_span(struct collector *collector, struct export_row row,
+			      enum activity activity, uint64_t start, uint64_t end)
+{
+	const struct collection *wanted = &collector->wanted;
+	const uint64_t length = selected_time(wanted->filter, start, end);
+
+	if (!length || !select_span(wanted->filter, &start, &end))
+		return NULL;
+	row.activity = activity;
+	return export_samples_add(wanted->samples, &row, start, length);
+}
+
+static const struct stack *stack_of_wait(const struct collector *collector,
+					 const struct sched_wait *wait)
+{
+	struct stacks *stacks = collector->wanted.stacks;
+
+	if (wait->stack)
+		return wait->stack;
+	return stacks_intern(stacks,
+			     frames_intern(stacks_frames(stacks), NULL, MODE_KERNEL, 0, false),
+			     NULL, 0, STACK_END_AS_RECORDED);
+}
+
+static struct error *add_wait(void *context, const struct sched_wait *wait)
+{
+	struct collector *collector = context;
+	const struct filter *filter = collector->wanted.filter;
+	const struct sched_task *task = wait->task;
+
+	if (task_is_idle(task) || wait->whole == TIME_LOST || !selects_wait(filter, wait))
+		return NULL;
+
+	const struct export_row row = {
+		.thread = task->thread ? task->thread
+				       : machine_thread(&collector->session->machine, task->pid,
+							task->tid),
+		.comm = wait->comm,
+		.stack = stack_of_wait(collector, wait),
+	};
+
+	if (filter_tests_code(filter) && !filter_allows_frame(filter, row.stack->leaf))
+		return NULL;
+	if (collector->wanted.weighing == WEIGH_OFF_CPU)
+		return add_span(collector, row, ACTIVITY_ANY, wait->start, wait->ready);
+	TRY(add_span(collector, row, ACTIVITY_BLOCKED, wait->start, wait->ready));
+	return add_span(collector, row, ACTIVITY_RUNNABLE, wait->ready, wait->end);
+}
+
+static struct error *no_such_event(const struct recording *recording, const char *name)
+{
+	AUTO_STRBUF struct strbuf names = { 0 };
+
+	vector_for_each(event, &recording->events.list)
+		strbuf_addf(&names, "%s%s", names.length ? ", " : "", (*event)->name);
+	return error_new(ERR_USAGE, "%s has no event '%s'; it has %s", recording->name, name,
+			 strbuf_text(&names));
+}
+
+static struct error *collect_events(struct collector *collector, const struct event *only)
+{
+	struct export_samples *samples = collector->wanted.samples;
+
+	vector_for_each(slot, &collector->session->recording->events.list) {
+		const struct event *event = *slot;
+		const bool taken = only ? event == only : !event_is_dummy(event);
+
+		vector_push(&collector->metric_of_event,
+			    taken ? (uint32_t)samples->metrics.count : NO_METRIC);
+		if (taken)
+			vector_push(&samples->metrics,
+				    (struct metric){ event->name, is_clock(event) });
+	}
+	return session_run(collector->session, &(struct tool){ collector, .sample = add_sample });
+}
+
+static struct error *choose_clock(struct collector *collector, const struct event *only)
+{
+	const struct recording *recording = collector->session->recording;
+	const struct event *clock = NULL;
+
+	vector_for_each(event, &recording->events.list) {
+		const bool fits = is_clock(*event) || ticks_like_a_clock(*event);
+		const bool taken = fits && !clock && (!only || *event == only);
+
+		vector_push(&collector->metric_of_event, taken ? 0 : NO_METRIC);
+		if (taken)
+			clock = *event;
+	}
+	if (!clock)
+		return error_new(
+			ERR_UNSUPPORTED,
+			"%s: --wall needs cpu-clock samples for the time on the CPU; record with 'perfscope record --off-cpu', or use --off-cpu",
+			recording->name);
+	if (!is_clock(clock)) {
+		collector->time_per_sample = MAX(NS_PER_S / clock->attr.sample_period, 1);
+		notes_add(collector->session->notes, NOTE_WARNING,
+			  "time on the CPU is estimated from the frequency at which %s was sampled",
+			  clock->name);
+	}
+	return NULL;
+}
+
+static struct error *collect_time(struct collector *collector, const struct event *only)
+{
+	CLEANUP(scheduler_destroy_cleanup) struct scheduler *scheduler = NULL;
+	const bool is_wall = collector->wanted.weighing == WEIGH_WALL;
+	const struct sched_observer observer = { .context = collector,
+						 .wait = add_wait,
+						 .other_sample = add_sample,
+						 .leaving_stacks = collector->wanted.stacks };
+
+	TRY(scheduler_create(collector->session, &scheduler));
+	if (is_wall)
+		TRY(choose_clock(collector, only));
+	vector_push(&collector->wanted.samples->metrics,
+		    (struct metric){ is_wall ? "wall" : "off-cpu", true });
+	return scheduler_run(scheduler, &observer);
+}
+
+struct error *export_collect(const struct collection *collection)
+{
+	struct session *session = collection->samples->reading->session;
+	struct collector collector = { *collection, session };
+	const struct event *only = NULL;
+
+	if (collection->event) {
+		only = events_with_name(&session->recording->events, collection->event);
+		if (!only)
+			return no_such_event(session->recording, collection->event);
+	}
+
+	struct error *error = collection->weighing == WEIGH_EVENTS
+				      ? collect_events(&collector, only)
+				      : collect_time(&collector, only);
+
+	vector_deinit(&collector.metric_of_event);
+	return error;
+}

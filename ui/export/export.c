@@ -1,0 +1,112 @@
+#include "ui/export/export.h"
+
+#include "ui/export/collect.h"
+#include "ui/export/output-file.h"
+#include "ui/export/trace.h"
+#include "ui/export/writers.h"
+
+#include <sys/stat.h>
+
+static void warn_of_other_events(const struct export_samples *samples)
+{
+	const struct metric *chosen = &samples->metrics.items[samples->chosen];
+	uint64_t left_out = 0;
+
+	vector_for_each(metric, &samples->metrics)
+		left_out += metric == chosen ? 0 : metric->samples;
+	if (left_out)
+		notes_add(samples->reading->notes, NOTE_WARNING,
+			  "exported %s, and left out %" PRIu64
+			  " samples of other events; choose one with --event",
+			  chosen->name, left_out);
+}
+
+static struct error *read_samples(const struct export_options *options, struct stacks *stacks,
+				  const struct filter *filter, struct export_samples *samples)
+{
+	struct reading *reading = samples->reading;
+	struct collection collection = { samples, stacks, filter, WEIGH_EVENTS, options->event };
+
+	if (options->off_cpu || options->wall)
+		collection.weighing = options->wall ? WEIGH_WALL : WEIGH_OFF_CPU;
+	samples->inlines = options->stacks.inlines;
+	samples->by_count = options->by_count;
+	samples->are_durations = collection.weighing != WEIGH_EVENTS && !options->by_count;
+	samples->keeps_moments =
+		options->format == EXPORT_FIREFOX || options->format == EXPORT_SPEEDSCOPE;
+	TRY(export_collect(&collection));
+	if (!samples->rows.count)
+		notes_add(reading->notes, NOTE_WARNING, "%s: no samples to export",
+			  reading->recording->name);
+	export_samples_finish(samples);
+	return frames_resolve(stacks_frames(stacks),
+			      samples->inlines || options->format == EXPORT_PPROF,
+			      reading->session->options.jobs, &reading->progress);
+}
+
+static struct error *write_stacks(struct reading *reading, const struct export_options *options,
+				  const struct filter *filter, struct output *output)
+{
+	CLEANUP(stacks_destroy_cleanup)
+	struct stacks *stacks = stacks_create(reading->session, &options->stacks);
+	CLEANUP(export_samples_deinit) struct export_samples samples = { .reading = reading };
+
+	TRY(read_samples(options, stacks, filter, &samples));
+	progress_finish(&reading->progress);
+	if (options->format != EXPORT_PPROF)
+		warn_of_other_events(&samples);
+
+	if (options->format == EXPORT_FOLDED)
+		export_folded(&samples, output);
+	else if (options->format == EXPORT_SVG)
+		export_svg(&samples, options->percent_limit, output);
+	else if (options->format == EXPORT_PPROF)
+		export_pprof(&samples, output);
+	else if (options->format == EXPORT_FIREFOX)
+		export_firefox(&samples, output);
+	else
+		export_speedscope(&samples, output);
+	return NULL;
+}
+
+static struct error *write_export(struct reading *reading, const struct export_options *options,
+				  struct output *output)
+{
+	AUTO_FILTER struct filter filter = { 0 };
+	AUTO_TIMELINE struct timeline timeline = { 0 };
+
+	TRY(filter_init(&filter, &options->filter, reading->session));
+	if (options->format != EXPORT_TRACE)
+		return write_stacks(reading, options, &filter, output);
+	TRY(timeline_read(&timeline, reading->session, &options->stacks));
+	progress_finish(&reading->progress);
+	export_trace(&timeline, &filter, output);
+	return NULL;
+}
+
+static bool is_same_file(const char *a, const char *b)
+{
+	struct stat first, second;
+
+	return !stat(a, &first) && !stat(b, &second) && first.st_dev == second.st_dev &&
+	       first.st_ino == second.st_ino;
+}
+
+struct error *export_run(struct reading *reading, const void *context)
+{
+	const struct export_options *options = context;
+	CLEANUP(output_file_close) struct output_file file = { .fd = -1 };
+	struct output output;
+
+	if (!options->path)
+		return write_export(reading, options, &reading->output);
+	if (is_same_file(options->path, reading->recording->name))
+		return error_new(ERR_USAGE, "%s is the recording itself", options->path);
+	TRY(output_file_open(&file, options->path));
+	output_init_fd(&output, file.fd, options->path);
+
+	/* Nothing is written before the last step that can fail. */
+	TRY(write_export(reading, options, &output));
+	TRY(output_finish(&output));
+	return output_file_commit(&file);
+}

@@ -1,0 +1,9 @@
+/* A schedule as Trace Event JSON, which Perfetto and chrome://tracing open. */
+#pragma once
+
+#include "ui/output.h"
+#include "util/hist/filter.h"
+#include "util/sched/timeline.h"
+
+void export_trace(const struct timeline *timeline, const struct filter *filter,
+		  struct output *output);

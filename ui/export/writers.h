@@ -1,0 +1,12 @@
+/* The formats that hold stacks. A failure to write is left in the output. */
+#pragma once
+
+#include "ui/export/samples.h"
+
+void export_folded(const struct export_samples *samples, struct output *output);
+void export_speedscope(const struct export_samples *samples, struct output *output);
+void export_firefox(const struct export_samples *samples, struct output *output);
+void export_pprof(const struct export_samples *samples, struct output *output);
+
+/* Boxes below `percent_limit` of the whole are left out, and counted. */
+void export_svg(const struct export_samples *samples, double percent_limit, struct output *output);

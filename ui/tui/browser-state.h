@@ -1,0 +1,21 @@
+/* What the parts of the browser's core share. */
+#pragma once
+
+#include "ui/tui/view.h"
+
+struct browser {
+	struct reading *reading;
+	struct terminal terminal;
+	struct progress outer_progress;
+	uint64_t next_progress; /* when to draw it; 0 while nothing is being waited for */
+	VECTOR(int) typed_ahead;
+	struct view *view; /* the one in front; NULL while loading */
+	struct strbuf message;
+	bool quitting;
+};
+
+/* Waits for a key. KEY_HUNG_UP also sets `quitting`. */
+int browser_next_key(struct browser *browser);
+
+/* The warnings so far, one on each line. Returns their number. */
+size_t browser_add_warnings(const struct browser *browser, struct strbuf *out);

@@ -1,0 +1,137 @@
+#include "ui/tui/browser-state.h"
+
+#include "ui/tui/layout.h"
+#include "util/base/clock.h"
+#include "util/base/text.h"
+
+#define PROGRESS_INTERVAL (100 * NS_PER_MS)
+#define PROGRESS_WIDTH 50
+
+static void draw_loading_screen(const struct browser *browser)
+{
+	AUTO_STRBUF struct strbuf title = { 0 };
+	const char *name = browser->reading->recording->name;
+
+	strbuf_add_text(&title, "Reading ");
+	text_add_printable(&title, name, strlen(name));
+	erase();
+	draw_text((struct strip){ 0, 0, COLS }, STYLE_BAR, strbuf_text(&title));
+}
+
+static void draw_progress(struct browser *browser, const char *title, uint64_t done, uint64_t total)
+{
+	const int percent = (int)percent_of(MIN(done, total), total);
+	AUTO_FREE char *label = total ? xasprintf("%s: %d%%", title, percent) : xstrdup(title);
+
+	if (browser->view)
+		layout_draw(browser->view);
+	else
+		draw_loading_screen(browser);
+
+	struct strip line = layout_draw_box(label, PROGRESS_WIDTH, 1);
+	const int filled = line.width * percent / 100;
+
+	draw_fill(line, STYLE_FAINT, '.');
+	draw_fill(strip_part(line, 0, filled), STYLE_BAR, style_has_colour() ? ' ' : '#');
+	draw_text((struct strip){ LINES - 1, 0, COLS }, STYLE_BAR, "q stop");
+	refresh();
+}
+
+/* Other keys are kept for the view. */
+static bool user_interrupted(struct browser *browser)
+{
+	for (int key; (key = terminal_read_key(false)) != KEY_NONE;) {
+		if (key == 'q' || key == KEY_ESCAPE) {
+			browser->typed_ahead.count = 0;
+			return true;
+		}
+		if (key != KEY_MOUSE)
+			vector_push(&browser->typed_ahead, key);
+	}
+	return false;
+}
+
+static bool update_progress(void *context, const char *title, uint64_t done, uint64_t total)
+{
+	struct browser *browser = context;
+
+	/* Work that ends within the first interval shows nothing. */
+	if (!browser->next_progress)
+		browser->next_progress = monotonic_now() + PROGRESS_INTERVAL;
+	if (!title || monotonic_now() < browser->next_progress)
+		return true;
+	draw_progress(browser, title, done, total);
+	if (user_interrupted(browser))
+		return false;
+	browser->next_progress = monotonic_now() + PROGRESS_INTERVAL;
+	return true;
+}
+
+bool browser_is_available(void)
+{
+	return terminal_is_usable();
+}
+
+struct error *browser_open(struct reading *reading, struct browser **opened)
+{
+	AUTO_FREE struct browser *browser = NEW(struct browser);
+
+	progress_finish(&reading->progress);
+	TRY(terminal_open(&browser->terminal, reading->output.colour));
+	browser->reading = reading;
+	browser->outer_progress = reading->progress;
+	reading->progress = (struct progress){ update_progress, browser };
+	draw_loading_screen(browser);
+	refresh();
+	*opened = TAKE(browser);
+	return NULL;
+}
+
+void browser_close(struct browser *browser)
+{
+	terminal_close(&browser->terminal);
+	browser->reading->progress = browser->outer_progress;
+	vector_deinit(&browser->typed_ahead);
+	strbuf_deinit(&browser->message);
+	free(browser);
+}
+
+int browser_next_key(struct browser *browser)
+{
+	int key;
+
+	if (browser->typed_ahead.count) {
+		key = browser->typed_ahead.items[0];
+		memmove(browser->typed_ahead.items, browser->typed_ahead.items + 1,
+			--browser->typed_ahead.count * sizeof(key));
+	} else {
+		key = terminal_read_key(true);
+	}
+	browser->next_progress = 0;
+	browser->quitting |= key == KEY_HUNG_UP;
+	return key;
+}
+
+struct warnings {
+	struct strbuf *out;
+	size_t count;
+};
+
+static void add_warning(void *context, enum note_level level, const char *text)
+{
+	struct warnings *warnings = context;
+
+	if (level != NOTE_WARNING)
+		return;
+	strbuf_addf(warnings->out, "%s\n", text);
+	warnings->count++;
+}
+
+size_t browser_add_warnings(const struct browser *browser, struct strbuf *out)
+{
+	struct warnings warnings = { .out = out };
+
+	if (!browser->reading->options->quiet)
+		notes_for_each(browser->reading->notes, add_warning, &warnings);
+	return warnings.count;
+}

@@ -1,0 +1,16 @@
+/* The full-screen browser: it holds the terminal from before the recording is read to the end. */
+#pragma once
+
+#include "ui/reading.h"
+
+struct browser;
+
+/* Whether a command that was not told which output to give should open the browser. */
+bool browser_is_available(void);
+
+/* Takes over the terminal and reading->progress, which the user can then interrupt. */
+MUST_CHECK struct error *browser_open(struct reading *reading, struct browser **browser);
+
+/* Call it before the reading's work returns, so that messages land on the ordinary screen. */
+void browser_close(struct browser *browser);
+DEFINE_CLEANUP(struct browser, browser_close)

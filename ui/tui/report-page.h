@@ -1,0 +1,36 @@
+/* A report as the user has shaped it, with the call trees that were asked for so far. */
+#pragma once
+
+#include "ui/stdio/report-columns.h"
+#include "ui/tui/call-rows.h"
+
+/* What the user can change. */
+struct report_choice {
+	struct hist_options options;
+	struct report_zoom zoom;
+	const struct event *event; /* NULL for the first table */
+};
+
+struct report_page {
+	struct report_choice choice;
+	char *sort; /* the page's copy of choice.options.sort */
+	struct layout layout;
+	struct report *report;
+	const struct report_table *table;
+	struct report_columns columns;
+	struct call_rows calls;
+	struct table tree_of_entry;
+};
+
+/* Fails if the choice needs something that the profile did not keep. */
+MUST_CHECK struct error *report_page_create(const struct profile *profile,
+					    const struct report_choice *choice,
+					    struct report_page **page);
+void report_page_destroy(struct report_page *page);
+DEFINE_CLEANUP(struct report_page, report_page_destroy)
+
+bool report_page_has_trees(const struct report_page *page);
+struct call_tree *report_page_tree(struct report_page *page, const struct report_entry *entry);
+
+/* Whether the row's sampled address is within the page's event, filters and zoom. */
+bool report_page_covers(const struct report_page *page, const struct profile_row *row);

@@ -1,0 +1,198 @@
+#include "ui/tui/report-rows.h"
+
+#include "util/base/text.h"
+
+#define MARKER "  "
+
+static bool matches(struct report_view *report, const struct report_entry *entry)
+{
+	AUTO_STRBUF struct strbuf text = { 0 };
+
+	report_add_entry(&text, &report->page->columns, entry);
+	if (view_matches(&report->outline.view, strbuf_text(&text)))
+		return true;
+	for (size_t i = 0; entry->below && i < entry->below->entries.count; i++) {
+		if (matches(report, report_entry_of(entry->below->entries.items[i])))
+			return true;
+	}
+	return false;
+}
+
+static void add_entries(struct report_view *report, const struct hists *hists, bool only_matches,
+			struct outline_rows *out)
+{
+	const struct report_page *page = report->page;
+
+	vector_for_each(hist, &hists->entries) {
+		struct report_entry *entry = report_entry_of(*hist);
+
+		if (report_shows(page->report, page->table, entry) &&
+		    (!only_matches || matches(report, entry)))
+			vector_push(&out->list, (struct outline_row){
+							entry, .kind = ROW_ENTRY,
+							.can_open = entry->below ||
+								    report_page_has_trees(page) });
+	}
+}
+
+/* Where nothing matches, as for a name that is only in call trees, every entry stays. */
+static void add_matching_entries(struct report_view *report, const struct hists *hists,
+				 struct outline_rows *out)
+{
+	if (report->outline.view.pattern.length)
+		add_entries(report, hists, true, out);
+	if (!out->list.count)
+		add_entries(report, hists, false, out);
+}
+
+void report_rows_reset(struct view *view)
+{
+	struct report_view *report = report_view_of(view);
+
+	report->outline.rows.list.count = view->cursor = 0;
+	add_matching_entries(report, &report->page->table->hists, &report->outline.rows);
+}
+
+void report_rows_narrow(struct view *view)
+{
+	struct report_view *report = report_view_of(view);
+	const struct report_entry *selected = report_rows_selected_entry(report);
+	AUTO_VECTOR struct outline_rows wanted = { 0 };
+	size_t same = 0, shown = 0;
+
+	add_matching_entries(report, &report->page->table->hists, &wanted);
+	vector_for_each(row, &report->outline.rows.list) {
+		if (!row->level) {
+			same += shown < wanted.list.count &&
+				wanted.list.items[shown].item == row->item;
+			shown++;
+		}
+	}
+	if (same == shown && same == wanted.list.count)
+		return;
+	report_rows_reset(view);
+	vector_for_each(row, &wanted.list) {
+		if (row->item == selected && !view->pattern.length)
+			view_select(view, (size_t)(row - wanted.list.items));
+	}
+}
+
+void report_rows_add_children(struct outline *outline, const struct outline_row *row,
+			      struct outline_rows *children)
+{
+	struct report_view *report = report_view_of(&outline->view);
+	struct report_page *page = report->page;
+	const struct report_entry *entry = row->item;
+
+	if (is_call_row(row))
+		call_rows_add_children(&page->calls, row, children);
+	else if (entry->below)
+		add_matching_entries(report, entry->below, children);
+	else
+		call_rows_add_roots(&page->calls, report_page_tree(page, entry), children);
+}
+
+void report_rows_add_title(struct view *view, struct strbuf *out)
+{
+	const struct report_page *page = report_view_of(view)->page;
+
+	report_add_title(out, page->report, page->table, ", ");
+}
+
+void report_rows_add_heading(struct view *view, struct strbuf *out)
+{
+	strbuf_add_text(out, MARKER);
+	report_add_heading(out, &report_view_of(view)->page->columns);
+}
+
+enum style report_rows_add_row(struct view *view, size_t place, struct strbuf *out)
+{
+	struct report_view *report = report_view_of(view);
+	struct report_page *page = report->page;
+	const struct outline_row *row = &report->outline.rows.list.items[place];
+
+	if (is_call_row(row)) {
+		call_rows_add_text(&page->calls, &report->outline, place, out);
+		return STYLE_PLAIN;
+	}
+
+	const struct report_entry *entry = row->item;
+
+	outline_add_marker(row, out);
+	report_add_entry(out, &page->columns, entry);
+	return style_of_percent(percent_of(entry->hist.weight.period, page->table->totals[0]));
+}
+
+static const char *direction_of_trees(const struct layout *layout)
+{
+	if (layout->call_graph.order != CALL_ORDER_CALLER)
+		return "callers";
+	return layout->children ? "callees" : "callers, outermost first";
+}
+
+static void add_choices(const struct report_page *page, struct strbuf *out)
+{
+	const struct report_zoom *zoom = &page->choice.zoom;
+
+	if (zoom->thread)
+		strbuf_addf(out, "Thread: %s (%d).  ", zoom->thread->comm->text, zoom->thread->tid);
+	if (zoom->dso)
+		strbuf_addf(out, "Binary: %s.  ", zoom->dso->short_name);
+	if (page->choice.options.percent_limit > 0)
+		strbuf_addf(out, "Limit: %g%%.  ", page->choice.options.percent_limit);
+	strbuf_add_text(out, "Sort: ");
+	vector_for_each(key, &page->table->keys.list)
+		strbuf_addf(out, "%s%s", key == page->table->keys.list.items ? "" : ",",
+			    (*key)->name);
+	strbuf_add_char(out, '.');
+	if (report_page_has_trees(page))
+		strbuf_addf(out, "  Trees: %s.", direction_of_trees(&page->layout));
+	strbuf_add_char(out, '\n');
+}
+
+/* A name that the screen cuts short is given in full. */
+void report_rows_add_details(struct view *view, struct strbuf *out)
+{
+	const struct report_view *report = report_view_of(view);
+	const struct call *call = report_rows_selected_call(report, "symbol");
+	AUTO_STRBUF struct strbuf row = { 0 };
+
+	add_choices(report->page, out);
+	if (!call || !call->symbol)
+		return;
+	report_rows_add_row(view, view->cursor, &row);
+	if (text_width(strbuf_text(&row)) > COLS)
+		strbuf_add_text(out, symbol_name(call->symbol));
+}
+
+const struct report_entry *report_rows_selected_entry(const struct report_view *report)
+{
+	const struct outline *outline = &report->outline;
+	size_t place = outline->view.cursor;
+
+	if (!outline_selected(outline))
+		return NULL;
+	while (is_call_row(&outline->rows.list.items[place]))
+		place = outline_parent(outline, place);
+	return outline->rows.list.items[place].item;
+}
+
+const struct call *report_rows_selected_call(const struct report_view *report, const char *key)
+{
+	const struct outline_row *row = outline_selected(&report->outline);
+
+	if (!row)
+		return NULL;
+	if (is_call_row(row))
+		return ((const struct call_node *)row->item)->call;
+	for (const struct report_entry *entry = row->item; entry; entry = entry->above) {
+		const struct hists *hists =
+			entry->above ? entry->above->below : &report->page->table->hists;
+
+		for (size_t i = 0; i < hists->key_count; i++) {
+			if (text_equal(hists->keys[i]->name, key))
+				return &entry->hist.point.call;
+		}
+	}
+	return NULL;
+}

@@ -1,0 +1,112 @@
+#include "util/callchain/flame-graph.h"
+
+static struct flame_box *add_box(struct flame_graph *graph, const struct flame_box *parent,
+				 const struct function *function)
+{
+	struct flame_box *box = ARENA_NEW(&graph->arena, struct flame_box);
+
+	box->function = function;
+	box->parent = parent;
+	if (parent) {
+		box->depth = parent->depth + 1;
+		box->index = (uint32_t)graph->children.count + 1;
+	}
+	if (box->depth == graph->levels.count)
+		vector_add(&graph->levels);
+	vector_push(&graph->levels.items[box->depth].boxes, box);
+	return box;
+}
+
+void flame_graph_init(struct flame_graph *graph)
+{
+	*graph = (struct flame_graph){ 0 };
+	graph->root = add_box(graph, NULL, functions_of_label(&graph->functions, "all"));
+}
+
+void flame_graph_deinit(struct flame_graph *graph)
+{
+	vector_for_each(level, &graph->levels)
+		vector_deinit(&level->boxes);
+	vector_deinit(&graph->levels);
+	table_deinit(&graph->children);
+	functions_deinit(&graph->functions);
+	arena_deinit(&graph->arena);
+}
+
+static struct flame_box *child_of(struct flame_graph *graph, const struct flame_box *parent,
+				  const struct function *function)
+{
+	const uint64_t key = (uint64_t)parent->index << 32 | function->index;
+	struct flame_box *child = table_get(&graph->children, key);
+
+	if (!child) {
+		child = add_box(graph, parent, function);
+		table_add(&graph->children, key, child);
+	}
+	return child;
+}
+
+void flame_graph_add(struct flame_graph *graph, const struct function_path *path, uint64_t weight)
+{
+	struct flame_box *box = graph->root;
+
+	/* Boxes must nest, so absurd periods may not wrap the total round. */
+	weight = MIN(weight, UINT64_MAX - box->weight);
+	if (!weight)
+		return;
+	box->weight += weight;
+	vector_for_each(step, &path->steps) {
+		box = child_of(graph, box, *step);
+		box->weight += weight;
+	}
+}
+
+static int compare_boxes(const void *left, const void *right)
+{
+	const struct flame_box *a = *(struct flame_box *const *)left;
+	const struct flame_box *b = *(struct flame_box *const *)right;
+
+	if (a->parent != b->parent)
+		return COMPARE(a->parent->start, b->parent->start);
+	return function_compare(a->function, b->function);
+}
+
+void flame_graph_lay_out(struct flame_graph *graph)
+{
+	table_deinit(&graph->children);
+	for (size_t depth = 1; depth < graph->levels.count; depth++) {
+		struct flame_level *level = &graph->levels.items[depth];
+		const struct flame_box *previous = NULL;
+
+		vector_sort(&level->boxes, compare_boxes);
+		vector_for_each(slot, &level->boxes) {
+			struct flame_box *box = *slot;
+
+			box->start = previous && previous->parent == box->parent
+					     ? previous->start + previous->weight
+					     : box->parent->start;
+			previous = box;
+		}
+	}
+}
+
+size_t flame_level_seek(const struct flame_level *level, uint64_t position)
+{
+	size_t low = 0, high = level->boxes.count;
+
+	while (low < high) {
+		const size_t middle = low + (high - low) / 2;
+		const struct flame_box *box = level->boxes.items[middle];
+
+		if (box->start + box->weight > position)
+			high = middle;
+		else
+			low = middle + 1;
+	}
+	return low;
+}
+
+unsigned flame_box_shade(const struct flame_box *box, unsigned shades)
+{
+	return (unsigned)(hash_bytes(box->function->name, strlen(box->function->name)) % shades);
+}

@@ -1,0 +1,38 @@
+/* Stacks merged from the outermost call on, and laid out side by side in order of name. */
+#pragma once
+
+#include "util/callchain/functions.h"
+
+struct flame_box {
+	const struct function *function;
+	const struct flame_box *parent;
+	uint64_t start, weight; /* a box spans its children, which begin where it does */
+	uint32_t depth, index;
+};
+
+struct flame_level {
+	VECTOR(struct flame_box *) boxes; /* from left to right, once laid out */
+};
+
+struct flame_graph {
+	struct functions functions;
+	VECTOR(struct flame_level) levels;
+	struct flame_box *root; /* "all" */
+	struct table children;
+	struct arena arena;
+};
+
+void flame_graph_init(struct flame_graph *graph);
+void flame_graph_deinit(struct flame_graph *graph);
+
+/* The path's functions must come from graph->functions. */
+void flame_graph_add(struct flame_graph *graph, const struct function_path *path, uint64_t weight);
+
+/* Call once, after the last stack has been added. */
+void flame_graph_lay_out(struct flame_graph *graph);
+
+/* The place in a level of the first box that ends after `position`; the level's size if none. */
+size_t flame_level_seek(const struct flame_level *level, uint64_t position);
+
+/* One of `shades` numbers that goes with the box's name, so that neighbours tend to differ. */
+unsigned flame_box_shade(const struct flame_box *box, unsigned shades);

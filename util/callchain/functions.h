@@ -1,0 +1,50 @@
+/* Calls grouped by what a picture of a profile tells apart: their name, binary and kind. */
+#pragma once
+
+#include "util/callchain/stacks.h"
+
+enum function_kind {
+	FUNCTION_USER,
+	FUNCTION_KERNEL,
+	FUNCTION_INLINED,
+	FUNCTION_JIT,
+	FUNCTION_LABEL, /* not code: a thread's name, or the state that it was in */
+	FUNCTION_KIND_COUNT,
+};
+
+struct function {
+	const char *name;      /* without a symbol, "[binary]" or "[unknown]" */
+	const struct dso *dso; /* may be NULL */
+	enum function_kind kind;
+	uint32_t index; /* from 0, in order of creation */
+};
+
+/* A zeroed set is empty. */
+struct functions {
+	VECTOR(const struct function *) list;
+	struct table by_identity, by_origin;
+	struct arena arena;
+};
+
+void functions_deinit(struct functions *functions);
+
+const struct function *functions_of_call(struct functions *functions, const struct call *call);
+const struct function *functions_of_label(struct functions *functions, const char *label);
+
+/* "user", "kernel", "inlined", "jit" or "label". */
+const char *function_kind_name(enum function_kind kind);
+
+/* A total order that does not depend on the order of creation. */
+int function_compare(const struct function *a, const struct function *b);
+
+/* The way from the top of a picture to a sample, outermost first. It is reused. */
+struct function_path {
+	VECTOR(const struct function *) steps;
+	struct calls calls;
+};
+
+void function_path_deinit(struct function_path *path);
+
+/* Replaces the steps with a stack's functions, between two labels, either of which may be NULL. */
+void function_path_fill(struct function_path *path, struct functions *functions, const char *first,
+			const struct stack *stack, bool inlines, const char *last);
