@@ -1,6 +1,7 @@
 #include "util/symbol/variables.h"
 
 #include "util/base/text.h"
+#include "util/symbol/sources.h"
 
 #include <dwarf.h>
 
