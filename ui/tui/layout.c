@@ -111,15 +111,16 @@ static int draw_details(struct view *view)
 
 static void place_full_screen(struct view *view, const char *title)
 {
-	AUTO_STRBUF struct strbuf heading = { 0 };
+	AUTO_STRBUF struct strbuf heading = { 0 }, line = { 0 };
 
 	erase();
 	draw_text((struct strip){ 0, 0, COLS }, STYLE_BAR, title);
 	view->first_row = (struct strip){ 1, 0, COLS };
-	if (view->ops->add_heading) {
+	if (view->ops->add_heading)
 		view->ops->add_heading(view, &heading);
-		draw_row(view->first_row, STYLE_STRONG, strbuf_text(&heading), view->skip, "");
-		view->first_row.y++;
+	for (const char *rest = strbuf_text(&heading); rest && *rest; view->first_row.y++) {
+		text_next_item(&rest, '\n', &line);
+		draw_row(view->first_row, STYLE_STRONG, strbuf_text(&line), view->skip, "");
 	}
 	view->height = LINES - 1 - draw_details(view) - view->first_row.y;
 }
@@ -160,6 +161,8 @@ void layout_draw(struct view *view)
 {
 	AUTO_STRBUF struct strbuf title = { 0 };
 
+	if (view->ops->before_draw)
+		view->ops->before_draw(view);
 	view->ops->add_title(view, &title);
 	if (view->popup_width) {
 		layout_draw(view->parent);

@@ -293,8 +293,6 @@ void view_run(struct view *view, struct browser *browser)
 			clearok(curscr, true);
 		else
 			press(view, key);
-		if (view->ops->after_key)
-			view->ops->after_key(view);
 	}
 	browser->view = view->parent;
 	strbuf_deinit(&view->pattern);

@@ -39,7 +39,8 @@ struct view_ops {
 	/* In place of the core's click, which selects a row, or presses Enter on the selected one.
 	 */
 	void (*click)(struct view *view, size_t row, int column);
-	void (*after_key)(struct view *view);
+	/* Brings the view up to date with the cursor and the size of the screen. */
+	void (*before_draw)(struct view *view);
 	/* Called when the user has changed the pattern, before find(). */
 	void (*pattern_changed)(struct view *view);
 	/* Selects the next match, the previous, or with `step` 0 the first from here on. */
