@@ -41,7 +41,7 @@ static bool follow_debug_link(struct search *search, const struct dso *dso, stru
 {
 	static const struct {
 		const char *before, *after; /* the binary's folder */
-	} places[] = { { "", "" }, { "", "/.debug" }, { "/usr/lib/debug", "" } };
+	} places[] = { { "", "" }, { "", "/.debug" }, { SYSTEM_DEBUG_FOLDER, "" } };
 	GElf_Word checksum;
 	const char *link = dwelf_elf_gnu_debuglink(dso->contents->binary.elf, &checksum);
 	AUTO_FREE char *folder = path_folder(dso->path);
@@ -65,7 +65,8 @@ static bool find_debug_file(struct search *search, const struct dso *dso, struct
 	       (search_caches(search, "debug") && keep_best(search, best)) ||
 	       (search_caches(search, "elf") && keep_best(search, best)) ||
 	       (search->wanted.size &&
-		search_try(search, "%s/usr/lib/debug%s.debug", search->dsos->root, dso->path) &&
+		search_try(search, "%s" SYSTEM_DEBUG_FOLDER "%s.debug", search->dsos->root,
+			   dso->path) &&
 		keep_best(search, best)) ||
 	       (search_servers(search, DOWNLOAD_DEBUG_INFO, dso) && keep_best(search, best));
 }

@@ -9,12 +9,16 @@
 
 #include <stdatomic.h>
 
+#define SYSTEM_DEBUG_FOLDER "/usr/lib/debug"
+#define SYMFS_VMLINUX "/vmlinux"
+
 struct dsos {
 	const struct symbol_options *options;
-	const char *root; /* --symfs, or "" */
-	char *caches[2]; /* the user's build-id cache, and the one under --symfs; either may be NULL
-			  */
+	const char *root; /* --symfs or an archive's folder, else "" */
+	char *caches[2];  /* of build ids: under --symfs, and the user's; either may be NULL
+			   */
 	const char *os_release;
+	int64_t began, ended; /* the recording, in seconds since 1970; 0 if unknown */
 	unsigned jobs;
 	struct notes *notes;
 

@@ -75,11 +75,18 @@ struct symbol_options {
 
 /* All of a session's binaries. */
 struct dsos;
+struct recording;
 
 /* `os_release` is the recording's, or NULL. The arguments outlive the result. */
 struct dsos *dsos_create(const struct symbol_options *options, const char *os_release,
 			 unsigned jobs, struct notes *notes, const struct progress *progress);
 void dsos_destroy(struct dsos *dsos);
+
+/*
+ * Takes in, before any mapping, what a recording says outside its records: its build-id table, when
+ * it was made, and the symbols that were unpacked beside it.
+ */
+void dsos_add_recording(struct dsos *dsos, const struct recording *recording);
 
 /* An entry of the recording's build-id table, for dsos of that path that bring no id. */
 void dsos_add_build_id(struct dsos *dsos, const char *path, enum cpu_mode mode,

@@ -1,5 +1,7 @@
 /* Which dso a map record shows, and what it is called. */
 #include "util/base/text.h"
+#include "util/data/recording.h"
+#include "util/symbol/archive.h"
 #include "util/symbol/build-id-cache.h"
 #include "util/symbol/contents.h"
 #include "util/symbol/paths.h"
@@ -16,14 +18,19 @@ struct known_path {
 	VECTOR(struct dso *) dsos;
 };
 
+static void set_root(struct dsos *dsos, const char *root)
+{
+	dsos->root = arena_strdup(&dsos->arena, root);
+	dsos->caches[0] = *root ? xasprintf("%s/.debug", root) : NULL;
+}
+
 struct dsos *dsos_create(const struct symbol_options *options, const char *os_release,
 			 unsigned jobs, struct notes *notes, const struct progress *progress)
 {
 	struct dsos *dsos = NEW(struct dsos);
 
 	dsos->options = options;
-	dsos->root = options->symfs ?: "";
-	dsos->caches[0] = options->symfs ? xasprintf("%s/.debug", options->symfs) : NULL;
+	set_root(dsos, options->symfs ?: "");
 	dsos->caches[1] = build_id_cache_folder(options->build_id_cache);
 	dsos->os_release = os_release;
 	dsos->jobs = MAX(jobs, 1);
@@ -113,6 +120,23 @@ void dsos_add_build_id(struct dsos *dsos, const char *path, enum cpu_mode mode,
 	if (!newest->build_id.size && !newest->contents->is_loaded)
 		newest->build_id = *id;
 	pthread_mutex_unlock(&newest->contents->lock);
+}
+
+void dsos_add_recording(struct dsos *dsos, const struct recording *recording)
+{
+	const struct features *features = &recording->features;
+	AUTO_FREE char *unpacked = *dsos->root ? NULL : archive_find_symbols(recording->name);
+
+	if (unpacked) {
+		set_root(dsos, unpacked);
+		notes_add(dsos->notes, NOTE_VERBOSE, "reading symbols from %s", unpacked);
+	}
+	dsos->ended = recording->modified;
+	dsos->began =
+		dsos->ended -
+		(int64_t)((features->last_sample_time - features->first_sample_time) / NS_PER_S);
+	vector_for_each(binary, &features->binaries)
+		dsos_add_build_id(dsos, binary->path, binary->mode, &binary->build_id);
 }
 
 static struct dso *add_dso(struct dsos *dsos, enum dso_kind kind, const char *path)

@@ -101,7 +101,8 @@ static void finish_table(struct symtab *table)
 	for (size_t i = table->entries.count; i-- > 0;) {
 		struct symtab_entry *entry = &table->entries.items[i];
 
-		if (i + 1 < table->entries.count && entry->binding > entry[1].binding)
+		if (i + 1 < table->entries.count && kallsyms_is_code(entry) &&
+		    !kallsyms_is_code(entry + 1))
 			open_start = entry->start;
 		if (entry->start == open_start)
 			entry->size = MIN(entry->size,

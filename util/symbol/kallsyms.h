@@ -25,5 +25,10 @@ void kallsyms_deinit(struct kallsyms *kallsyms);
 /* `name` is in brackets. NULL if the module is not listed. */
 const struct symtab *kallsyms_module(const struct kallsyms *kallsyms, const char *name);
 
+static inline bool kallsyms_is_code(const struct symtab_entry *entry)
+{
+	return entry->binding == BINDING_GLOBAL;
+}
+
 /* False for the text that the kernel gives a reader who may not see addresses. */
 bool kallsyms_text_has_addresses(const char *text);

@@ -71,14 +71,14 @@ static bool try_cached_kallsyms(struct search *search, struct dso *kernel)
 static bool find_kallsyms(struct search *search, struct dso *kernel)
 {
 	const struct dsos *dsos = search->dsos;
-	AUTO_FREE char *in_symfs = xasprintf("%s" HOST_KALLSYMS, dsos->root);
+	AUTO_FREE char *in_symfs = xasprintf("%s/" KERNEL_NAME, dsos->root);
 
 	if (kernel->contents->has_sought_kallsyms)
 		return kernel->contents->text_path;
 	kernel->contents->has_sought_kallsyms = true;
 	if (dsos->options->kallsyms)
 		return try_kallsyms(search, kernel, dsos->options->kallsyms);
-	return (dsos->root[strspn(dsos->root, "/")] && try_kallsyms(search, kernel, in_symfs)) ||
+	return (*dsos->root && try_kallsyms(search, kernel, in_symfs)) ||
 	       try_cached_kallsyms(search, kernel) ||
 	       (is_running(kernel) && try_kallsyms(search, kernel, HOST_KALLSYMS));
 }
@@ -104,7 +104,8 @@ static bool find_vmlinux(struct search *search, const struct dso *kernel)
 			       places[i].after))
 			return true;
 	}
-	return search_debug_folder(search) || search_caches(search, "elf");
+	return (*dsos->root && search_try(search, "%s" SYMFS_VMLINUX, dsos->root)) ||
+	       search_debug_folder(search) || search_caches(search, "elf");
 }
 
 /* The recording says where one symbol was, and all the others moved with it. */
@@ -198,20 +199,22 @@ static const struct symtab *listed_symbols(const struct dso *module)
 }
 
 /*
- * A module's code starts on a page of its own. kallsyms may be from another boot, so the listed
- * addresses count only if they lie where the module was recorded.
+ * kallsyms may be from another boot, which put the module elsewhere. Its code starts on a page of
+ * its own, so a first function at the start of a page shows where it was then.
  */
 static bool place_module(struct dso_contents *contents, const struct symtab *listed)
 {
-	const bool is_trusted = contents->owner->options->kallsyms;
+	const bool may_be_same_boot = !contents->kernel->contents->bias;
 
 	vector_for_each(first, &listed->entries) {
-		if (first->binding == BINDING_LOCAL)
+		const bool starts_page = first->start % KERNEL_PAGE_SIZE == 0;
+
+		if (!kallsyms_is_code(first))
 			continue;
-		if (first->start - contents->start <
-		    (is_trusted ? contents->length : KERNEL_PAGE_SIZE))
+		if (first->start - contents->start < contents->length &&
+		    (may_be_same_boot || !starts_page))
 			contents->bias = -contents->start;
-		else if (first->start % KERNEL_PAGE_SIZE == 0)
+		else if (starts_page)
 			contents->bias = -first->start;
 		else
 			return false;

@@ -43,3 +43,12 @@ char *path_join(const char *folder, const char *name)
 {
 	return *name == '/' ? xstrdup(name) : xasprintf("%s/%s", folder, name);
 }
+
+char *path_trim(const char *path)
+{
+	size_t length = strlen(path);
+
+	while (length > 1 && path[length - 1] == '/')
+		length--;
+	return xstrndup(path, length);
+}

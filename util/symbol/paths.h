@@ -17,3 +17,6 @@ MUST_CHECK struct error *path_make_folders(const char *file);
 
 /* `name` if it is absolute, else FOLDER/NAME. The caller frees it. */
 char *path_join(const char *folder, const char *name);
+
+/* A copy without trailing slashes. */
+char *path_trim(const char *path);

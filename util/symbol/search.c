@@ -60,8 +60,6 @@ bool search_try(struct search *search, const char *path_format, ...)
 		search_fail(search, DSO_MISMATCHED, mismatch(&file, &search->wanted));
 		return false;
 	}
-	/* Old recordings pad a short id, and folders are named for the true one. */
-	search->wanted = search->wanted.size ? file.build_id : search->wanted;
 	elf_file_move(search->found, &file);
 	return true;
 }
@@ -89,7 +87,7 @@ bool search_debug_folder(struct search *search)
 	if (!search->wanted.size)
 		return false;
 
-	AUTO_FREE char *path = build_id_path("/usr/lib/debug", &search->wanted, ".debug");
+	AUTO_FREE char *path = build_id_path(SYSTEM_DEBUG_FOLDER, &search->wanted, ".debug");
 
 	return search_try(search, "%s%s", search->dsos->root, path) ||
 	       (*search->dsos->root && search_try(search, "%s", path));

@@ -98,6 +98,13 @@ void sources_destroy(struct sources *sources)
 	free(sources);
 }
 
+const struct debug_info *dso_debug_info(struct dso *dso)
+{
+	const struct sources *sources = open_sources(dso);
+
+	return sources->is_usable ? &sources->info : NULL;
+}
+
 struct Dwarf *dso_dwarf(struct dso *dso)
 {
 	struct sources *sources = open_sources(dso);

@@ -5,10 +5,14 @@
 
 #include <elfutils/libdw.h>
 
+struct debug_info;
 struct sources;
 
 void sources_destroy(struct sources *sources);
 DEFINE_CLEANUP(struct sources, sources_destroy)
+
+/* NULL if the dso has none that can be read. */
+const struct debug_info *dso_debug_info(struct dso *dso);
 
 /*
  * The root entry, in dso_dwarf()'s handle, of the unit that holds the code at an ELF address; of

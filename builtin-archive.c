@@ -1,0 +1,71 @@
+#include "builtin.h"
+#include "ui/reading.h"
+#include "util/base/text.h"
+#include "util/callchain/dso-hits.h"
+#include "util/symbol/archive.h"
+#include "util/symbol/paths.h"
+
+struct archive_options {
+	struct reading_options reading;
+	const char *output;
+};
+
+static const struct option_spec archive_option_table[] = {
+	{ 'o', "output", OPTION_TEXT, offsetof(struct archive_options, output), "FILE",
+	  "the archive to write (default: the recording's name, then .tar.gz)" },
+	OPTIONS_OF(reading_option_table, offsetof(struct archive_options, reading)),
+	OPTIONS_LACKING("--all --unpack"),
+	{ 0 }
+};
+
+static void show_summary(struct strbuf *out, const char *output,
+			 const struct archive_summary *summary)
+{
+	strbuf_add_text(out, "Wrote ");
+	text_add_printable(out, output, SIZE_MAX);
+	strbuf_add_text(out, " (");
+	strbuf_add_size(out, summary->size);
+	strbuf_addf(out, "): the recording and %zu file%s with its symbols.\n", summary->files,
+		    summary->files == 1 ? "" : "s");
+	strbuf_add_text(out,
+			"Unpack it anywhere with 'tar xf', and read the recording as usual.\n");
+}
+
+static struct error *archive(struct reading *reading, const void *context)
+{
+	const struct archive_options *options = context;
+	AUTO_FREE char *input = path_trim(reading->recording->name);
+	AUTO_FREE char *output =
+		options->output ? xstrdup(options->output) : xasprintf("%s.tar.gz", input);
+	AUTO_VECTOR struct dso_list hits = { 0 };
+	struct archive_summary summary;
+
+	TRY(dso_hits_collect(reading->session, HITS_EVERY_ADDRESS, &hits));
+	TRY(progress_update(&reading->progress, "Packing", 0, 0));
+	TRY(archive_write(output, input, hits.dsos.items, hits.dsos.count, reading->notes,
+			  &summary));
+	if (!options->reading.quiet)
+		show_summary(&reading->output.text, output, &summary);
+	return NULL;
+}
+
+static struct error *run_archive(const void *values, char *const *operands)
+{
+	struct archive_options options = *(const struct archive_options *)values;
+
+	if (operands[0] && (operands[1] || options.reading.input))
+		return error_new(ERR_USAGE, "archive takes one recording");
+	options.reading.input = operands[0] ?: options.reading.input;
+	options.reading.no_pager = true;
+	return reading_run(&options.reading, archive, &options);
+}
+
+const struct command archive_command = {
+	.name = "archive",
+	.summary = "Pack a recording with the binaries and symbols that it needs",
+	.operands = "[RECORDING]",
+	.options = archive_option_table,
+	.defaults = &(const struct archive_options){ 0 },
+	.size = sizeof(struct archive_options),
+	.run = run_archive,
+};
