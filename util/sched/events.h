@@ -2,6 +2,7 @@
 #pragma once
 
 #include "util/data/recording.h"
+#include "util/sched/side-array.h"
 
 enum sched_event_kind {
 	SCHED_EVENT_OTHER,

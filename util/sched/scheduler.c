@@ -171,7 +171,6 @@ static void take_runtime(struct scheduler *scheduler, const struct sched_event *
 
 	struct sched_task *task = task_with_id(scheduler, event->task.id, at.cpu);
 
-	task->charged += event->runtime;
 	if (task->activity == TASK_RUNNING)
 		task->slice.charged += event->runtime;
 }
@@ -327,6 +326,11 @@ static void add_notes(const struct scheduler *scheduler)
 			  "%s: %" PRIu64
 			  " scheduler events do not fit their format and were skipped",
 			  scheduler->session->recording->name, scheduler->unreadable_samples);
+	if (!scheduler->events.has[SCHED_EVENT_WAKING] &&
+	    !scheduler->events.has[SCHED_EVENT_WAKEUP])
+		notes_add(
+			notes, NOTE_WARNING,
+			"no wake-ups were recorded, so the wait for a CPU after a sleep counts as sleep");
 	if (scheduler->uncertain_slices)
 		notes_add(notes, NOTE_WARNING,
 			  "%" PRIu64 " slices have unknown times, which count in no total: %s",

@@ -8,7 +8,6 @@ enum sleep_reason {
 	SLEEP_LOCK,
 	SLEEP_FUTEX, /* a lock or a condition: the stack does not say which */
 	SLEEP_DISK,
-	SLEEP_PAGE_FAULT,
 	SLEEP_UNINTERRUPTIBLE,
 	SLEEP_FULL_PIPE,
 	SLEEP_FULL_SOCKET,
@@ -35,10 +34,10 @@ enum wake_source {
 
 struct site {
 	enum sleep_reason sleep;
-	enum wake_source interrupt; /* the kind whose handler is in the stack, else WAKE_UNKNOWN */
-	bool is_sending;	    /* a softirq that delivers the task's own packet */
-	bool is_kernel_thread;
-	uint64_t code; /* a hash of its functions */
+	enum wake_source handler; /* the kind of interrupt that such code serves, if any */
+	bool in_interrupt;
+	bool is_sending; /* a softirq that delivers the task's own packet */
+	uint64_t code;	 /* a hash of its functions */
 };
 
 struct sites {
@@ -61,3 +60,6 @@ const char *wake_source_name(enum wake_source source);
 
 /* To follow "waited 3 ms": "for a lock". */
 const char *sleep_reason_phrase(enum sleep_reason reason);
+
+/* Whether a kernel function is part of an interrupt's way in, beyond which lies its victim. */
+bool is_interrupt_entry(const char *name);

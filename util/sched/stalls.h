@@ -23,7 +23,7 @@ struct stall {
 	const struct sched_task *task;
 	const struct comm *comm;
 	uint64_t start, end;
-	uint64_t length; /* of the part that counts: not a timed sleep before a wait for a CPU */
+	uint64_t length; /* end - start; for a slice, only the time that was stolen */
 	enum stall_cause cause;
 	enum stall_rank rank;
 	const struct sched_wait *wait; /* NULL if stolen */
@@ -39,6 +39,7 @@ struct stall_group {
 
 struct stalls {
 	const struct timeline *timeline;
+	uint64_t least;
 	struct sites sites;
 	VECTOR(struct stall) list;	   /* contention first, and longest first within a rank */
 	VECTOR(struct stall_group) groups; /* in the order of their longest stalls */

@@ -26,8 +26,6 @@ struct sched_task {
 	 */
 	uint64_t first_seen, since;
 	uint64_t spent[TASK_ACTIVITIES];
-	uint64_t charged; /* by the kernel's accounting */
-	uint64_t migrations;
 
 	/* The rest is the scheduler's working state. */
 	enum task_activity activity;
@@ -77,5 +75,17 @@ static inline bool task_has_ended(const struct sched_task *task)
 	return task->activity == TASK_DEAD || (task->thread && task->thread->exited);
 }
 
+/* -1 if unknown. */
+static inline int32_t task_parent_tid(const struct sched_task *task)
+{
+	return task->thread ? task->thread->parent_tid : -1;
+}
+
 /* "name[tid]", or "name[tid/pid]" for a thread that does not lead its process. */
 void task_add_label(const struct sched_task *task, const char *name, struct strbuf *out);
+
+/* By tid, and a reused tid by age. */
+static inline int task_compare(const struct sched_task *a, const struct sched_task *b)
+{
+	return a->tid != b->tid ? COMPARE(a->tid, b->tid) : COMPARE(a->index, b->index);
+}

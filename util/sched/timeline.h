@@ -41,6 +41,11 @@ static inline const struct task_history *timeline_history(const struct timeline 
 	return &timeline->history.items[task->index];
 }
 
+static inline bool timeline_has_inlines(const struct timeline *timeline)
+{
+	return timeline->stacks && stacks_options(timeline->stacks)->inlines;
+}
+
 /* The place of the first one that ends after `time`; the count if none does. */
 size_t slices_first_after(const struct slices *slices, uint64_t time);
 size_t history_first_wait_after(const struct task_history *history, uint64_t time);

@@ -178,7 +178,6 @@ void task_wake(struct scheduler *scheduler, struct sched_task *task, const struc
 
 void task_migrate(struct sched_task *task, uint64_t time)
 {
-	task->migrations++;
 	if (task->activity == TASK_RUNNABLE)
 		task->wait.migrated = time;
 }

@@ -1,0 +1,71 @@
+#include "util/sched/chains.h"
+
+#include "util/base/text.h"
+#include "util/sched/names.h"
+
+void chains_init(struct chains *chains, struct session *session,
+		 const struct stack_options *stack_options, const struct chain_options *options)
+{
+	struct stack_options deep_enough = *stack_options;
+
+	/* Frames that cannot be shown need no unwinding. */
+	deep_enough.max_stack =
+		MIN(options->most_frames, UINT16_MAX) +
+		(options->excluded.values.count ? DEFAULT_MAX_STACK : MOST_SCHEDULER_FRAMES);
+	*chains = (struct chains){ .options = options,
+				   .stacks = stacks_create(session, &deep_enough) };
+}
+
+void chains_deinit(struct chains *chains)
+{
+	stacks_destroy_cleanup(&chains->stacks);
+	vector_deinit(&chains->by_stack);
+	arena_deinit(&chains->arena);
+}
+
+static bool is_left_out(const struct chain_options *options, const struct chain *chain,
+			const char *name)
+{
+	vector_for_each(globs, &options->excluded.values) {
+		if (name_matches_any(name, *globs, ','))
+			return true;
+	}
+	return is_scheduler_function(name) || (options->excluded.values.count && chain->count &&
+					       text_equal(name, chain->names[chain->count - 1]));
+}
+
+static const struct chain *make_chain(struct chains *chains, const struct stack *stack)
+{
+	AUTO_STRBUF struct strbuf text = { 0 };
+	struct calls calls = { 0 };
+
+	if (stack->depth)
+		stack_calls(stack, stacks_options(chains->stacks)->inlines, &calls);
+
+	const size_t most = MIN(calls.list.count, chains->options->most_frames);
+	struct chain *chain = arena_alloc(&chains->arena, sizeof(*chain) + most * sizeof(char *));
+
+	for (size_t i = 0; i < calls.list.count && chain->count < most; i++) {
+		const struct symbol *symbol = calls.list.items[i].symbol;
+		const char *name = symbol ? symbol_name(symbol) : "[unknown]";
+
+		if (is_left_out(chains->options, chain, name))
+			continue;
+		strbuf_add_text(&text, chain->count ? " <- " : "");
+		strbuf_add_text(&text, name);
+		chain->names[chain->count++] = name;
+	}
+	chain->text = arena_strdup(&chains->arena, strbuf_text(&text));
+	chain->length = text.length;
+	vector_deinit(&calls.list);
+	return chain;
+}
+
+const struct chain *chains_of_stack(struct chains *chains, const struct stack *stack)
+{
+	const struct chain **chain = vector_at(&chains->by_stack, stack->index);
+
+	if (UNLIKELY(!*chain))
+		*chain = make_chain(chains, stack);
+	return *chain;
+}

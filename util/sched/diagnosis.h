@@ -1,0 +1,35 @@
+/* The facts behind one stall: its chain of wakers, and who had the CPU. */
+#pragma once
+
+#include "util/sched/queueing.h"
+#include "util/sched/stalls.h"
+
+#define MOST_CHAIN_LINKS 6
+
+/* A sleep, the wake-up that ended it, and what the waker was doing until then. */
+struct chain_link {
+	const struct sched_wait *wait;
+	enum sleep_reason reason;
+	enum wake_source source;
+	uint64_t start, end; /* the part of the sleep that falls within the link before */
+	/* With the sleeps at the same place: their time within the link before, and their number.
+	 */
+	uint64_t asleep;
+	size_t sleeps;
+
+	/* For WAKE_TASK: how the waker spent start to end. The next link is its main sleep. */
+	uint64_t waker_spent[TASK_ACTIVITIES];
+	enum task_activity waker_mostly;
+	struct queueing waker_queueing; /* if it was mostly runnable */
+};
+
+struct diagnosis {
+	const struct stall *stall;
+	struct chain_link links[MOST_CHAIN_LINKS]; /* the first is the stalled task's own sleep */
+	size_t link_count;
+	struct queueing queueing;
+};
+
+void diagnose(struct diagnosis *diagnosis, struct stalls *stalls, const struct stall *stall);
+void diagnosis_deinit(struct diagnosis *diagnosis);
+#define AUTO_DIAGNOSIS CLEANUP(diagnosis_deinit)

@@ -1,0 +1,104 @@
+#include "util/sched/gist.h"
+
+#include "util/base/text.h"
+#include "util/sched/names.h"
+#include "util/sched/sites.h"
+
+#define MOST_KERNEL_NAMES 4
+#define MOST_PROGRAM_NAMES 5
+
+/* What every sleep, wake-up, system call and thread passes through. */
+static const char kernel_plumbing[] =
+	"schedule __schedule schedule_*timeout* schedule_preempt_disabled preempt_schedule* "
+	"perf_trace_* trace_event_* __traceiter_* try_to_wake_up ttwu_* wake_up_* __wake_up* "
+	"*_wake_function *exit_to_user_mode* irqentry_exit* *sysvec_* do_syscall_* entry_SYSCALL* "
+	"x64_sys_call el0* invoke_syscall* ret_from_fork* kthread";
+static const char runtime_libraries[] =
+	"libc.so* libc-* libpthread* ld-* ld.so* libstdc++* libc++* libgcc* [vdso]";
+static const char runtime_functions[] = "std::* core::* __* _start";
+
+static bool is_runtime(const struct call *call)
+{
+	return (call->frame->dso &&
+		name_is_among(call->frame->dso->short_name, runtime_libraries)) ||
+	       (call->symbol && name_is_among(symbol_name(call->symbol), runtime_functions));
+}
+
+static void add_name(struct gist *gist, const char *name)
+{
+	if (!gist->names.count || !text_equal(*vector_last(&gist->names), name))
+		vector_push(&gist->names, name);
+}
+
+static void add_kernel_calls(struct gist *gist, const struct calls *calls, bool in_interrupt)
+{
+	vector_for_each(call, &calls->list) {
+		if (call->frame->mode != MODE_KERNEL || !call->symbol)
+			continue;
+
+		const char *name = symbol_name(call->symbol);
+
+		if (in_interrupt && is_interrupt_entry(name))
+			return;
+		if (name_is_among(name, kernel_plumbing))
+			continue;
+		if (gist->names.count == MOST_KERNEL_NAMES) {
+			add_name(gist, "...");
+			return;
+		}
+		add_name(gist, name);
+	}
+}
+
+/* The program's named calls, led by the library function that it called. */
+static void add_user_calls(struct gist *gist, const struct calls *calls)
+{
+	const char *library_call = NULL;
+	size_t named = 0;
+
+	vector_for_each(call, &calls->list) {
+		if (call->frame->mode == MODE_KERNEL)
+			continue;
+		if (is_runtime(call)) {
+			if (!named && call->symbol && !call->symbol->inlined)
+				library_call = symbol_name(call->symbol);
+			continue;
+		}
+		if (library_call)
+			add_name(gist, TAKE(library_call));
+		if (named++ == MOST_PROGRAM_NAMES) {
+			add_name(gist, "...");
+			return;
+		}
+		add_name(gist, call->symbol ? symbol_name(call->symbol) : "[unknown]");
+	}
+	if (library_call)
+		add_name(gist, library_call);
+}
+
+static bool has_program_names(const struct calls *calls)
+{
+	vector_for_each(call, &calls->list) {
+		if (call->frame->mode != MODE_KERNEL && call->symbol && !is_runtime(call))
+			return true;
+	}
+	return false;
+}
+
+struct gist gist_of_stack(const struct stack *stack, bool inlines, enum gist_focus focus)
+{
+	struct gist gist = { 0 };
+	struct calls calls = { 0 };
+
+	if (!stack || !stack->depth)
+		return gist;
+	stack_calls(stack, inlines, &calls);
+	if (focus != GIST_PROGRAM || !has_program_names(&calls))
+		add_kernel_calls(&gist, &calls, focus == GIST_INTERRUPT);
+	if (focus != GIST_INTERRUPT)
+		add_user_calls(&gist, &calls);
+	if (gist.names.count == 1 && text_equal(gist.names.items[0], "[unknown]"))
+		gist.names.count = 0;
+	vector_deinit(&calls.list);
+	return gist;
+}

@@ -1,0 +1,125 @@
+#include "util/sched/queueing.h"
+
+#define FIRST_NORMAL_PRIORITY 100
+
+struct search {
+	const struct timeline *timeline;
+	const struct task_history *history;
+	struct queueing *queueing; /* its holders are by task index until the end */
+	uint64_t *idle_times;	   /* by CPU */
+};
+
+static void add_holder(struct queueing *queueing, const struct slice *slice, uint64_t time)
+{
+	struct cpu_holder *holder = vector_at(&queueing->holders, slice->task->index);
+
+	*holder = (struct cpu_holder){ slice->task, slice->comm, holder->time + time,
+				       slice->priority != NO_PRIORITY &&
+					       slice->priority < FIRST_NORMAL_PRIORITY };
+}
+
+static void scan_cpu(struct search *search, size_t cpu, bool is_own, uint64_t from, uint64_t to)
+{
+	const struct slices *slices = &search->timeline->cpus.items[cpu];
+
+	for (size_t i = slices_first_after(slices, from);
+	     i < slices->list.count && slices->list.items[i]->start < to; i++) {
+		const struct slice *slice = slices->list.items[i];
+		const uint64_t time = overlap_of(slice->start, slice->end, from, to);
+
+		if (task_is_idle(slice->task))
+			*(is_own ? &search->queueing->own_cpu_idle : &search->idle_times[cpu]) +=
+				time;
+		else if (is_own)
+			add_holder(search->queueing, slice, time);
+	}
+}
+
+/* The task was in this CPU's queue from `from` to `to`. */
+static void add_stay(struct search *search, int32_t cpu, uint64_t from, uint64_t to)
+{
+	struct queueing *queueing = search->queueing;
+
+	if (to <= from)
+		return;
+	queueing->changed_cpu |= queueing->length && queueing->cpu != cpu;
+	queueing->length += to - from;
+	queueing->cpu = cpu;
+	for (size_t other = 0; other < search->timeline->cpus.count; other++)
+		scan_cpu(search, other, (int32_t)other == cpu, from, to);
+}
+
+static void add_wait(struct search *search, const struct sched_wait *wait, uint64_t from,
+		     uint64_t to)
+{
+	const struct task_history *history = search->history;
+	const struct migration *move = vector_floor(&history->migrations, time, wait->ready);
+	const struct migration *end = history->migrations.items + history->migrations.count;
+	/* Without a migration, a preempted task stays where it was until it is pulled to run. */
+	int32_t cpu =
+		task_state_is_runnable(wait->state) || wait->cpu < 0 ? wait->from_cpu : wait->cpu;
+
+	for (move = move ? move + 1 : history->migrations.items;
+	     move != end && move->time <= wait->end; move++) {
+		add_stay(search, move->from_cpu, from, MIN(to, move->time));
+		from = MAX(from, move->time);
+		cpu = move->to_cpu;
+	}
+	add_stay(search, cpu, from, to);
+}
+
+static int compare_holders(const void *left, const void *right)
+{
+	const struct cpu_holder *a = left, *b = right;
+
+	return a->time != b->time ? COMPARE(b->time, a->time) : task_compare(a->task, b->task);
+}
+
+static void rank_holders(struct queueing *queueing)
+{
+	size_t kept = 0;
+
+	vector_for_each(holder, &queueing->holders) {
+		if (holder->time)
+			queueing->holders.items[kept++] = *holder;
+	}
+	queueing->holders.count = kept;
+	vector_sort(&queueing->holders, compare_holders);
+}
+
+static void pick_idle_cpu(const struct search *search)
+{
+	struct queueing *queueing = search->queueing;
+
+	for (size_t cpu = 0; cpu < search->timeline->cpus.count; cpu++) {
+		if (search->idle_times[cpu] > queueing->idle_time) {
+			queueing->idle_time = search->idle_times[cpu];
+			queueing->idle_cpu = (int32_t)cpu;
+		}
+	}
+	vector_for_each(slice, &search->history->slices.list)
+		queueing->ever_ran_there |= (*slice)->cpu == queueing->idle_cpu;
+}
+
+void queueing_find(struct queueing *queueing, const struct timeline *timeline,
+		   const struct sched_task *task, uint64_t from, uint64_t to)
+{
+	AUTO_FREE uint64_t *idle_times = xcalloc(timeline->cpus.count, sizeof(*idle_times));
+	const struct task_history *history = timeline_history(timeline, task);
+	struct search search = { timeline, history, queueing, idle_times };
+
+	*queueing = (struct queueing){ .cpu = -1, .idle_cpu = -1 };
+	for (size_t i = history_first_wait_after(history, from);
+	     i < history->waits.count && history->waits.items[i]->ready < to; i++) {
+		const struct sched_wait *wait = history->waits.items[i];
+
+		add_wait(&search, wait, MAX(from, wait->ready), MIN(to, wait->end));
+	}
+	rank_holders(queueing);
+	pick_idle_cpu(&search);
+}
+
+void queueing_deinit(struct queueing *queueing)
+{
+	vector_deinit(&queueing->holders);
+}

@@ -1,0 +1,29 @@
+/* Who held the CPU while a task was runnable, and whether another CPU was free. */
+#pragma once
+
+#include "util/sched/timeline.h"
+
+struct cpu_holder {
+	const struct sched_task *task;
+	const struct comm *comm;
+	uint64_t time;
+	bool is_real_time;
+};
+
+struct queueing {
+	uint64_t length;
+	int32_t cpu; /* whose queue it was in last */
+	bool changed_cpu;
+	VECTOR(struct cpu_holder) holders; /* longest first; no idle tasks */
+	uint64_t own_cpu_idle;
+
+	/* Of the other CPUs, the one that was idle longest meanwhile; -1 if none was. */
+	int32_t idle_cpu;
+	uint64_t idle_time;
+	bool ever_ran_there;
+};
+
+/* Over the task's runnable time between `from` and `to`. */
+void queueing_find(struct queueing *queueing, const struct timeline *timeline,
+		   const struct sched_task *task, uint64_t from, uint64_t to);
+void queueing_deinit(struct queueing *queueing);

@@ -1,0 +1,38 @@
+/* sched timehist: a row for each selected switch, handed on as it happens, and their summary. */
+#pragma once
+
+#include "util/hist/filter.h"
+#include "util/sched/summary.h"
+
+struct timehist_view {
+	void *context;
+	/* Each is optional. */
+	struct error *(*row)(void *context, const struct timehist_row *row);
+	struct error *(*wakeup)(void *context, const struct wakeup *wakeup);
+	struct error *(*migration)(void *context, const struct migration *migration);
+};
+
+struct timehist {
+	/* The caller sets these. */
+	struct scheduler *scheduler;
+	const struct filter *filter;
+	const struct ranges *priorities;
+	struct chains *chains; /* NULL without call graphs */
+	bool idle_only;	       /* only switches to and from idle, and only idle time */
+	struct timehist_view view;
+
+	struct summary summary;
+	uint64_t first_switch, last_switch;
+};
+
+MUST_CHECK struct error *timehist_run(struct timehist *timehist);
+void timehist_deinit(struct timehist *timehist);
+
+/* From the first switch to the last, within --time. */
+uint64_t timehist_span(const struct timehist *timehist);
+
+/* Whether the CPUs' totals would be whole: no task was filtered out of them. */
+bool timehist_has_totals(const struct timehist *timehist);
+
+/* A CPU on which no task was ever seen counts as idle throughout. */
+bool timehist_cpu_was_unused(const struct timehist *timehist, size_t cpu);
