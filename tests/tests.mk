@@ -13,7 +13,7 @@ FUZZ_SUPPORT := $(BUILD)/tests/fuzz/target.o $(CALLABLE)
 # $(call if_chosen,TEST,PROGRAMS) spares linking the programs of a test that will not run.
 if_chosen = $(if $(if $T,$(strip $(foreach name,$T,$(findstring $(name),$1)$(findstring $1,$(name)))),all),$2)
 
-.PHONY: test coverage fuzz run-fuzzers bench
+.PHONY: test viewers coverage fuzz run-fuzzers bench
 
 test: all $(foreach test,$(UNIT_TESTS),$(call if_chosen,$(notdir $(test)),$(test))) \
 	$(call if_chosen,test_sweeps,$(SWEEPS)) $(call if_chosen,test_fuzz_replay,$(REPLAYERS))
@@ -41,6 +41,11 @@ $(FUZZERS): %: %.o $(FUZZ_SUPPORT)
 $(REPLAYERS): $(BUILD)/tests/fuzz/replay-%: $(BUILD)/tests/fuzz/fuzz-%.o \
 		$(BUILD)/tests/fuzz/replay.o $(FUZZ_SUPPORT)
 	$(LINK)
+
+# Other people's programs, in which the tests open what `export` writes.
+viewers: dependencies
+	npm install --silent --no-save --no-audit --no-fund --prefix build \
+		speedscope@1.25 @firefox-devtools/profiler-cli@0.10
 
 coverage: dependencies
 	rm -f $$(find build/coverage -name '*.gcda' 2>/dev/null)
