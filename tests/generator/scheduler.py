@@ -60,8 +60,8 @@ SCHED_TRACEPOINTS = {point.short_name.removeprefix("sched_"): point for point in
 class SchedRecording(Recording):
     """
     Tasks are tids, 0 being idle; task() names them. `points` chooses from SCHED_TRACEPOINTS, and
-    `overrides` replaces entries of it. Other keywords of the methods go to sample(), and `raw`
-    overrides single fields.
+    `overrides` replaces entries of it; `others` are further events. Other keywords of the methods
+    go to sample(), and `raw` overrides single fields.
     """
 
     def __init__(
@@ -71,6 +71,7 @@ class SchedRecording(Recording):
         more="callchain",
         flags="",
         overrides=(),
+        others=(),
         **options,
     ):
         known = SCHED_TRACEPOINTS | dict(overrides)
@@ -78,7 +79,7 @@ class SchedRecording(Recording):
             name: Event(known[name], more, flags=flags, period=1) for name in points.split()
         }
         self.tasks = {0: (0, "swapper", USUAL_PRIORITY)}
-        super().__init__(*self.points.values(), **options)
+        super().__init__(*self.points.values(), *others, **options)
 
     def task(self, tid, name, *binaries, pid=None, priority=USUAL_PRIORITY, **at):
         pid = tid if pid is None else pid
