@@ -99,6 +99,30 @@ bool text_to_u64(const char *text, int base, uint64_t *value)
 	return isxdigit((unsigned char)*text) && !*end && !errno;
 }
 
+bool text_to_duration(const char *text, uint64_t unit, uint64_t *nanoseconds)
+{
+	const struct {
+		const char *suffix;
+		uint64_t size;
+	} units[] = { { "", unit },
+		      { "ns", 1 },
+		      { "us", NS_PER_US },
+		      { "ms", NS_PER_MS },
+		      { "s", NS_PER_S } };
+	char *suffix;
+	const double number = strtod(text, &suffix);
+
+	for (size_t i = 0; suffix != text && number >= 0 && i < ARRAY_SIZE(units); i++) {
+		const double rounded = number * (double)units[i].size + 0.5;
+
+		if (text_equal(suffix, units[i].suffix) && rounded < (double)INT64_MAX) {
+			*nanoseconds = (uint64_t)rounded;
+			return true;
+		}
+	}
+	return false;
+}
+
 bool text_ends_with(const char *text, const char *suffix)
 {
 	const size_t length = strlen(text), suffix_length = strlen(suffix);

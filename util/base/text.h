@@ -24,6 +24,9 @@ bool text_next_item(const char **rest, char separator, struct strbuf *item);
 /* The whole text as a number, without sign or spaces. Base 0 accepts 0x. */
 bool text_to_u64(const char *text, int base, uint64_t *value);
 
+/* "1.5ms", "200us", "2s" or "40ns". A bare number counts in `unit` nanoseconds. */
+bool text_to_duration(const char *text, uint64_t unit, uint64_t *nanoseconds);
+
 static inline bool text_equal(const char *a, const char *b)
 {
 	return strcmp(a, b) == 0;

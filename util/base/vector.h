@@ -31,6 +31,15 @@
 						    sizeof(*(vector)->items));              \
 	})
 
+/* The address of the item at `index`, after adding zeroed items as far as that. */
+#define vector_at(vector, index)                            \
+	({                                                  \
+		const size_t index_ = (index);              \
+		while (UNLIKELY((vector)->count <= index_)) \
+			vector_add(vector);                 \
+		&(vector)->items[index_];                   \
+	})
+
 #define vector_push(vector, ...)                                      \
 	do {                                                          \
 		__typeof__(*(vector)->items) pushed_ = (__VA_ARGS__); \

@@ -30,6 +30,7 @@ struct callchain_node {
 struct callchain_cursor {
 	VECTOR(struct callchain_node) nodes;
 	enum stack_end end;
-	/* After STACK_END_COPY_TOO_SMALL: how many bytes the next step alone would have needed. */
-	uint64_t stack_bytes_wanted;
+	/* After unwinding: the sampled stack pointer, and how far up the stack was read or wanted.
+	 */
+	uint64_t stack_bottom, stack_top;
 };

@@ -174,12 +174,10 @@ struct error *frames_resolve(struct frames *frames, bool sources, unsigned jobs,
 	TRY(progress_update(progress, "Reading symbols", 0, 0));
 	vector_for_each(frame, &frames->list) {
 		const struct dso *dso = (*frame)->dso;
+		struct dso_frames *own = dso ? vector_at(&resolution.by_dso, dso->index) : NULL;
 
-		if (!dso)
-			continue;
-		while (resolution.by_dso.count <= dso->index)
-			vector_add(&resolution.by_dso);
-		vector_push(&resolution.by_dso.items[dso->index].list, *frame);
+		if (own)
+			vector_push(&own->list, *frame);
 	}
 	parallel_for(jobs, resolution.by_dso.count, resolve_dso, &resolution);
 	vector_for_each(list, &resolution.by_dso)

@@ -52,11 +52,7 @@ static size_t first_overwritten(const struct lbr *lbr, const struct lbr_history 
 static const struct lbr_history *stitch(struct lbr *lbr, const struct chain_builder *chain)
 {
 	const struct branch_stack *stack = &chain->sample->branches;
-
-	while (lbr->by_thread.count <= chain->thread->index)
-		vector_add(&lbr->by_thread);
-
-	struct lbr_history *history = &lbr->by_thread.items[chain->thread->index];
+	struct lbr_history *history = vector_at(&lbr->by_thread, chain->thread->index);
 	const size_t first = first_overwritten(lbr, history, stack);
 	const size_t kept = MIN(history->entries.count - first, chain->most_nodes);
 

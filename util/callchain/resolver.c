@@ -7,11 +7,12 @@ const struct resolved_address *resolver_look_up(struct resolver *resolver,
 {
 	slot->map = machine_find_map(resolver->machine, thread, mode, address);
 	slot->frame = frames_intern(&resolver->frames, slot->map, mode, address, is_return_address);
-	/* The kernel takes longer to list its symbols than we take to read most recordings. */
-	if (UNLIKELY(!resolver->has_seen_kernel) && slot->map &&
-	    slot->map->dso->kind == DSO_KERNEL) {
-		resolver->has_seen_kernel = true;
-		dso_prefetch(slot->map->dso);
+	if (slot->map) {
+		bool *seen = vector_at(&resolver->seen_dsos, slot->map->dso->index);
+
+		if (!*seen)
+			dso_prefetch(slot->map->dso);
+		*seen = true;
 	}
 	return slot;
 }

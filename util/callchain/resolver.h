@@ -15,7 +15,7 @@ struct resolved_address {
 struct resolver {
 	const struct machine *machine;
 	struct frames frames;
-	bool has_seen_kernel;
+	VECTOR(bool) seen_dsos; /* by index: their symbols are read while the samples are */
 	struct resolved_address cache[RESOLVER_CACHE_SIZE];
 };
 

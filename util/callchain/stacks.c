@@ -2,6 +2,7 @@
 
 #include "util/callchain/branch-history.h"
 #include "util/callchain/lbr.h"
+#include "util/callchain/unwind.h"
 
 #define SMALLEST_CACHE 4096
 #define KERNEL_DEFAULT_MAX_STACK 127
@@ -16,6 +17,7 @@ struct stacks {
 	struct stack_options options;
 	struct callchain_cursor cursor;
 	struct lbr lbr;
+	struct unwinder_state unwinder;
 
 	VECTOR(const struct stack *) list;
 	struct table by_frames;
@@ -36,14 +38,19 @@ struct stacks *stacks_create(struct session *session, const struct stack_options
 	stacks->resolver.machine = &session->machine;
 	stacks->cache_size = SMALLEST_CACHE;
 	stacks->cache = xcalloc(stacks->cache_size, sizeof(*stacks->cache));
+	stacks->unwinder.kernel_machine = features_elf_machine(&session->recording->features);
+	stacks->unwinder.notes = session->notes;
+	stacks->unwinder.use_libunwind = options->unwinder == UNWINDER_LIBUNWIND;
 	lbr_init(&stacks->lbr, &session->recording->features, options->stitch_lbr);
 	return stacks;
 }
 
 void stacks_destroy(struct stacks *stacks)
 {
+	unwinder_deinit(&stacks->unwinder);
 	lbr_deinit(&stacks->lbr);
 	frames_deinit(&stacks->resolver.frames);
+	vector_deinit(&stacks->resolver.seen_dsos);
 	vector_deinit(&stacks->cursor.nodes);
 	vector_deinit(&stacks->list);
 	vector_deinit(&stacks->scratch);
@@ -119,7 +126,7 @@ static struct chain_builder start_chain(struct stacks *stacks, const struct samp
 					const struct thread *thread, size_t most_nodes)
 {
 	stacks->cursor.nodes.count = 0;
-	stacks->cursor.stack_bytes_wanted = 0;
+	stacks->cursor.stack_bottom = stacks->cursor.stack_top = 0;
 	stacks->cursor.end = sample->user_part == USER_PART_UNMATCHED ? STACK_END_USER_PART_LOST
 								      : STACK_END_AS_RECORDED;
 	return (struct chain_builder){ &stacks->resolver, &stacks->cursor, sample, thread,
@@ -149,11 +156,14 @@ stacks_fill_cursor(struct stacks *stacks, const struct sample *sample, const str
 	if (uses_lbr(sample)) {
 		chain_add_recorded(&chain, 0, callchain_user_marker(sample));
 		lbr_add_calls(&stacks->lbr, &chain);
-		return &stacks->cursor;
+	} else if (sample_has_stack_copy(sample)) {
+		chain_add_recorded(&chain, 0, callchain_user_marker(sample));
+		unwind_user_stack(&stacks->unwinder, &chain);
+	} else {
+		chain_add_recorded(&chain, 0, sample->callchain_length);
+		if (stacks->cursor.nodes.count == kernel_max_stack(sample->event))
+			stacks->cursor.end = STACK_END_DEPTH_LIMIT;
 	}
-	chain_add_recorded(&chain, 0, sample->callchain_length);
-	if (stacks->cursor.nodes.count == kernel_max_stack(sample->event))
-		stacks->cursor.end = STACK_END_DEPTH_LIMIT;
 	return &stacks->cursor;
 }
 
@@ -169,10 +179,7 @@ const struct callchain_cursor *stacks_fill_branch_history(struct stacks *stacks,
 
 static const struct stack *lone_leaf(struct stacks *stacks, const struct frame *leaf)
 {
-	while (UNLIKELY(stacks->lone_leaves.count <= leaf->index))
-		vector_add(&stacks->lone_leaves);
-
-	const struct stack **stack = &stacks->lone_leaves.items[leaf->index];
+	const struct stack **stack = vector_at(&stacks->lone_leaves, leaf->index);
 
 	if (UNLIKELY(!*stack))
 		*stack = stacks_intern(stacks, leaf, NULL, 0, STACK_END_AS_RECORDED);
@@ -224,7 +231,7 @@ const struct stack *stacks_of_sample(struct stacks *stacks, const struct sample 
 {
 	if (!stacks->options.max_stack || !event_has_stacks(sample->event))
 		return lone_leaf(stacks, stacks_frame_at(stacks, thread, sample->mode, sample->ip));
-	if (sample->user_stack_capacity || sample->callchain_maps ||
+	if (sample_has_stack_copy(sample) || sample->callchain_maps ||
 	    event_has_lbr_call_stack(sample->event))
 		return build_stack(stacks, sample, thread);
 	if (UNLIKELY(stacks->list.count > stacks->cache_size))

@@ -70,6 +70,7 @@ struct error *events_add(struct events *events, struct cursor attr, struct curso
 	event->name = arena_strdup(&events->arena, strbuf_text(&name));
 	event->index = (uint32_t)events->list.count;
 	event->leader = event;
+	event->swap = events->swap;
 	event->group_size = 1;
 	event->user_data = user_data_form(&event->attr);
 	if (event->attr.flags & ATTR_SAMPLE_ID_ALL)

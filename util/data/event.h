@@ -31,6 +31,7 @@ struct event {
 	enum user_data_form user_data;
 
 	uint32_t trailer_size; /* of the sample_id that ends its other records */
+	bool swap;	       /* as the recording's */
 	bool name_is_recorded; /* rather than made from the attribute */
 };
 

@@ -185,18 +185,23 @@ static const struct map *if_it_holds(const struct map *map, uint64_t address)
 	return map && address >= map->start && address < map->end ? map : NULL;
 }
 
+static const struct map *find_user_map(const struct process *process, uint64_t address)
+{
+	const struct map *map = maps_find(&process->jit.maps, address);
+
+	if (!map)
+		map = maps_find(&process->maps, address);
+	return map ? map : maps_find(&process->leaving, address);
+}
+
 const struct map *machine_find_map(const struct machine *machine, const struct thread *thread,
 				   enum cpu_mode mode, uint64_t address)
 {
-	const struct process *process = thread->process;
 	const struct map *map;
 
 	switch (mode) {
 	case MODE_USER:
-		if ((map = maps_find(&process->jit.maps, address)) ||
-		    (map = maps_find(&process->maps, address)))
-			return map;
-		return maps_find(&process->leaving, address);
+		return find_user_map(thread->process, address);
 	case MODE_KERNEL:
 		map = maps_find(&machine->modules, address);
 		return map ? map : if_it_holds(machine->kernel, address);

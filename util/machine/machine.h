@@ -41,7 +41,7 @@ struct thread *machine_thread_of_sample(struct machine *machine, const struct sa
 void machine_name_thread(struct machine *machine, struct thread *thread, const char *name,
 			 size_t limit, uint64_t time, bool from_exec);
 
-/* NULL if nothing is mapped there. */
+/* NULL if nothing is mapped there. Only a user address needs a thread. */
 const struct map *machine_find_map(const struct machine *machine, const struct thread *thread,
 				   enum cpu_mode mode, uint64_t address);
 

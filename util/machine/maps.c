@@ -19,7 +19,7 @@ static int compare_nodes(const struct map_node *a, const struct map_node *b)
 	return COMPARE(a->end, b->end);
 }
 
-RB_GENERATE_INTERNAL(map_nodes, map_node, link, compare_nodes, __attribute__((unused)) static)
+RB_GENERATE_INTERNAL(map_nodes, map_node, link, compare_nodes, UNUSED static)
 
 static void free_subtree(struct map_node *node)
 {

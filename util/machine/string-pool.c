@@ -15,8 +15,7 @@ static int compare_strings(const struct pooled_string *a, const struct pooled_st
 	return strcmp(a->text, b->text);
 }
 
-RB_GENERATE_INTERNAL(string_tree, pooled_string, link, compare_strings,
-		     __attribute__((unused)) static)
+RB_GENERATE_INTERNAL(string_tree, pooled_string, link, compare_strings, UNUSED static)
 
 const char *string_pool_get(struct string_pool *pool, const char *text)
 {

@@ -1,6 +1,7 @@
 #include "util/session/session.h"
 
-#include "util/session/counters.h"
+#include "util/data/tracing.h"
+#include "util/session/counter-totals.h"
 #include "util/session/join.h"
 #include "util/session/losses.h"
 
@@ -9,7 +10,7 @@ struct delivery {
 	struct session *session;
 	const struct tool *tool;
 	struct join *join; /* NULL unless the recording defers */
-	struct counters counters;
+	struct counter_totals counters;
 	struct swap_space space;
 };
 
@@ -18,6 +19,18 @@ typedef struct error *record_callback(void *context, const struct record *record
 static void add_build_id(struct session *session, const struct recorded_binary *binary)
 {
 	dsos_add_build_id(session->dsos, binary->path, binary->mode, &binary->build_id);
+}
+
+static const char *name_kernel_address(void *context, uint64_t address, uint64_t *start)
+{
+	const struct map *map = machine_find_map(context, NULL, MODE_KERNEL, address);
+	const uint64_t dso_address = map ? map_dso_address(map, address) : 0;
+	const struct symbol *symbol = map ? dso_symbol_at(map->dso, dso_address) : NULL;
+
+	if (!symbol)
+		return NULL;
+	*start = address - (dso_address - symbol->start);
+	return symbol_name(symbol);
 }
 
 struct session *session_create(struct recording *recording, const struct session_options *options,
@@ -34,13 +47,17 @@ struct session *session_create(struct recording *recording, const struct session
 	vector_for_each(binary, &recording->features.binaries)
 		add_build_id(session, binary);
 	machine_init(&session->machine, session->dsos, recording);
-	while (session->stats.events.count < recording->events.list.count)
-		vector_add(&session->stats.events);
+	vector_at(&session->stats.events, recording->events.list.count - 1);
+	if (recording->tracing)
+		tracing_set_symbol_resolver(recording->tracing, name_kernel_address,
+					    &session->machine);
 	return session;
 }
 
 void session_destroy(struct session *session)
 {
+	if (session->recording->tracing)
+		tracing_set_symbol_resolver(session->recording->tracing, NULL, NULL);
 	machine_deinit(&session->machine);
 	dsos_destroy(session->dsos);
 	vector_deinit(&session->stats.events);
@@ -65,8 +82,8 @@ static struct error *deliver_counters(struct delivery *delivery, const struct sa
 	struct sample own = *sample;
 
 	for (size_t i = 0; i < sample->reads.count; i++) {
-		own.event = counters_advance(&delivery->counters, &session->recording->events,
-					     sample, i, &own.period);
+		own.event = counter_totals_advance(&delivery->counters, &session->recording->events,
+						   sample, i, &own.period);
 		if (!own.event)
 			session->stats.unknown_id_samples++;
 		else if (own.period)
@@ -250,7 +267,7 @@ struct error *session_run(struct session *session, const struct tool *tool)
 
 	if (delivery->join)
 		join_destroy(delivery->join);
-	counters_deinit(&delivery->counters);
+	counter_totals_deinit(&delivery->counters);
 	progress_finish(session->progress);
 	return error;
 }

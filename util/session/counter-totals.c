@@ -1,4 +1,4 @@
-#include "util/session/counters.h"
+#include "util/session/counter-totals.h"
 
 struct counter_key {
 	uint64_t id;
@@ -11,7 +11,7 @@ struct counter_total {
 	uint64_t value;
 };
 
-void counters_deinit(struct counters *counters)
+void counter_totals_deinit(struct counter_totals *counters)
 {
 	table_deinit(&counters->totals);
 	arena_deinit(&counters->arena);
@@ -35,8 +35,9 @@ static const struct event *event_of_counter(const struct events *events,
 	return index < events->list.count ? events->list.items[index] : NULL;
 }
 
-const struct event *counters_advance(struct counters *counters, const struct events *events,
-				     const struct sample *sample, size_t index, uint64_t *period)
+const struct event *counter_totals_advance(struct counter_totals *counters,
+					   const struct events *events, const struct sample *sample,
+					   size_t index, uint64_t *period)
 {
 	const struct counter_value read = sample_counter(sample, index);
 	const struct event *event = event_of_counter(events, sample, index, read.id);

@@ -1,0 +1,63 @@
+/* A user thread's registers and stack copy, part of the way through unwinding. */
+#pragma once
+
+#include "util/data/sample.h"
+
+/* DWARF numbers, which is how the state holds registers. */
+#define UNWIND_REGISTERS 32
+
+struct unwind_arch {
+	unsigned machine; /* EM_* */
+	uint8_t word_size;
+	uint8_t register_count;
+	uint8_t stack_pointer, frame_pointer, return_column;
+	bool has_link_register;
+	uint8_t sampled_pc;		   /* perf's bit for it */
+	uint8_t sampled[UNWIND_REGISTERS]; /* perf's bit for each DWARF number */
+};
+
+/* `kernel_machine` may be EM_NONE. NULL for an architecture that we cannot unwind. */
+const struct unwind_arch *unwind_arch_of(unsigned kernel_machine, const struct registers *sampled);
+
+struct unwind_state {
+	const struct unwind_arch *arch;
+	uint64_t pc;
+	uint64_t values[UNWIND_REGISTERS];
+	uint32_t known;
+
+	struct cursor stack;
+	uint64_t stack_start;
+	uint64_t wanted; /* the end of the latest read above the copy, or 0 */
+};
+
+/* False if the sample lacks the program counter or the stack pointer. */
+bool unwind_state_init(struct unwind_state *state, const struct unwind_arch *arch,
+		       const struct sample *sample);
+
+static inline bool unwind_get(const struct unwind_state *state, uint64_t number, uint64_t *value)
+{
+	if (number >= UNWIND_REGISTERS || !(state->known & BIT(number)))
+		return false;
+	*value = state->values[number];
+	return true;
+}
+
+static inline void unwind_set(struct unwind_state *state, unsigned number, uint64_t value)
+{
+	state->values[number] = state->arch->word_size == 4 ? (uint32_t)value : value;
+	state->known |= (uint32_t)BIT(number);
+}
+
+/* Reads a word of the stack copy. */
+static inline bool unwind_read(struct unwind_state *state, uint64_t address, uint64_t *value)
+{
+	struct cursor stack = state->stack;
+
+	if (state->arch->word_size == 4)
+		address = (uint32_t)address;
+	cursor_take(&stack, address - state->stack_start);
+	*value = state->arch->word_size == 4 ? cursor_u32(&stack) : cursor_u64(&stack);
+	if (UNLIKELY(stack.overrun) && address >= state->stack_start)
+		state->wanted = address + state->arch->word_size;
+	return !stack.overrun;
+}

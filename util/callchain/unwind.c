@@ -1,0 +1,245 @@
+#include "util/callchain/unwind.h"
+
+#include "util/callchain/unwind-libunwind.h"
+
+#include <sys/mman.h>
+
+/* A frame further than this from the stack pointer is on another stack, or is nonsense. */
+#define LARGEST_STACK (64 * MIB)
+
+struct walk {
+	const struct chain_builder *chain;
+	struct unwind_state state;
+	/* After a frame-pointer step on Arm, where the frame record is not at the frame's top. */
+	bool stack_pointer_is_estimate;
+};
+
+void unwinder_deinit(struct unwinder_state *unwinder)
+{
+	unwind_rules_deinit(&unwinder->rules);
+	if (unwinder->libunwind)
+		libunwind_destroy(unwinder->libunwind);
+}
+
+static const struct map *map_at(const struct walk *walk, uint64_t address)
+{
+	return resolver_resolve(walk->chain->resolver, walk->chain->thread, MODE_USER, address,
+				false)
+		->map;
+}
+
+/* Clears what is not part of the address: the Thumb bit, or a pointer's signature. */
+static uint64_t plain_address(const struct walk *walk, uint64_t address)
+{
+	static const uint8_t address_bits[] = { 48, 47, 42, 39 };
+
+	if (walk->state.arch->machine == EM_ARM)
+		return address & ~UINT64_C(1);
+	if (walk->state.arch->machine != EM_AARCH64)
+		return address;
+	for (size_t i = 0; i < ARRAY_SIZE(address_bits); i++) {
+		const uint64_t plain = address & (BIT(address_bits[i]) - 1);
+
+		if (plain && map_at(walk, plain - 1))
+			return plain;
+	}
+	return address & (BIT(address_bits[0]) - 1);
+}
+
+static bool returns_into_code(const struct walk *walk, uint64_t address)
+{
+	const struct map *map = map_at(walk, plain_address(walk, address) - 1);
+
+	return map && (map->protection & PROT_EXEC);
+}
+
+static bool frame_address(struct walk *walk, const struct unwind_rule *rule, uint64_t *cfa)
+{
+	struct unwind_state *state = &walk->state;
+	const unsigned frame_pointer = state->arch->frame_pointer;
+
+	if (UNLIKELY(rule->cfa_expression.count))
+		return unwind_evaluate(&rule->cfa_expression, state, 0, cfa);
+	/* The frame pointer points at its own saved value, and the rule says where that is. */
+	for (size_t i = 0; UNLIKELY(walk->stack_pointer_is_estimate) && i < rule->saved_count;
+	     i++) {
+		if (rule->saved[i].number == frame_pointer && !rule->saved[i].expression.count &&
+		    unwind_get(state, frame_pointer, cfa)) {
+			*cfa -= (uint64_t)rule->saved[i].offset;
+			return true;
+		}
+	}
+	if (!unwind_get(state, rule->cfa_register, cfa))
+		return false;
+	*cfa += (uint64_t)rule->cfa_offset;
+	return true;
+}
+
+enum restored {
+	RESTORED,
+	RESTORED_ALREADY, /* by the function's epilogue: its slot is below the stack pointer */
+	NOT_RESTORED,
+};
+
+static enum restored restore(struct unwind_state *state, const struct saved_register *saved,
+			     uint64_t cfa, uint64_t *value)
+{
+	*value = cfa + (uint64_t)saved->offset;
+	if (UNLIKELY(saved->expression.count) &&
+	    !unwind_evaluate(&saved->expression, state, cfa, value))
+		return NOT_RESTORED;
+	if (saved->is_value)
+		return RESTORED;
+	if (*value < state->stack_start)
+		return RESTORED_ALREADY;
+	return unwind_read(state, *value, value) ? RESTORED : NOT_RESTORED;
+}
+
+static bool step_by_rule(struct walk *walk, const struct unwind_rule *rule)
+{
+	struct unwind_state *state = &walk->state;
+	const unsigned stack_pointer = state->arch->stack_pointer;
+	const uint64_t old_stack = state->values[stack_pointer], old_pc = state->pc;
+	uint64_t cfa, values[UNWIND_REGISTERS];
+	enum restored outcomes[UNWIND_REGISTERS];
+
+	if (!frame_address(walk, rule, &cfa))
+		return false;
+	for (size_t i = 0; i < rule->saved_count; i++)
+		outcomes[i] = restore(state, &rule->saved[i], cfa, &values[i]);
+	unwind_set(state, stack_pointer, cfa);
+	for (size_t i = 0; i < rule->saved_count; i++) {
+		if (outcomes[i] == RESTORED)
+			unwind_set(state, rule->saved[i].number, values[i]);
+		else if (outcomes[i] == NOT_RESTORED)
+			state->known &= ~(uint32_t)BIT(rule->saved[i].number);
+	}
+	walk->stack_pointer_is_estimate = false;
+	if (!unwind_get(state, rule->return_column, &state->pc))
+		return false;
+	state->pc = plain_address(walk, state->pc);
+	state->wanted = 0;
+
+	const uint64_t new_stack = state->values[stack_pointer];
+
+	return rule->is_signal_frame || new_stack > old_stack ||
+	       (new_stack == old_stack && state->pc != old_pc);
+}
+
+/* `record` is where the caller's frame pointer and the return address may lie side by side. */
+static bool follow_frame_record(struct walk *walk, uint64_t record)
+{
+	struct unwind_state *state = &walk->state;
+	const struct unwind_arch *arch = state->arch;
+	uint64_t caller_frame, return_address;
+
+	if (record < state->values[arch->stack_pointer] || record % arch->word_size ||
+	    !unwind_read(state, record, &caller_frame) ||
+	    !unwind_read(state, record + arch->word_size, &return_address) ||
+	    !returns_into_code(walk, return_address))
+		return false;
+	state->pc = plain_address(walk, return_address);
+	unwind_set(state, arch->frame_pointer, caller_frame);
+	unwind_set(state, arch->stack_pointer, record + 2 * (uint64_t)arch->word_size);
+	unwind_set(state, arch->return_column, state->pc);
+	walk->stack_pointer_is_estimate = arch->machine == EM_AARCH64;
+	return true;
+}
+
+static bool step_by_frame_pointer(struct walk *walk)
+{
+	const struct unwind_arch *arch = walk->state.arch;
+	uint64_t frame;
+
+	/* On 32-bit Arm, gcc points at the record's second word. */
+	return unwind_get(&walk->state, arch->frame_pointer, &frame) &&
+	       (follow_frame_record(walk, frame) ||
+		(arch->machine == EM_ARM && follow_frame_record(walk, frame - arch->word_size)));
+}
+
+static bool ran_out_of_stack(const struct unwind_state *state)
+{
+	return state->wanted && state->wanted - state->stack_start < LARGEST_STACK;
+}
+
+static enum stack_end cause_of_failure(const struct unwind_state *state, enum rule_kind kind)
+{
+	if (kind == RULE_BINARY_MISSING)
+		return STACK_END_BINARY_MISSING;
+	return ran_out_of_stack(state) ? STACK_END_COPY_TOO_SMALL : STACK_END_NO_RULE;
+}
+
+static enum stack_end walk_stack(struct unwinder_state *unwinder, struct walk *walk)
+{
+	struct unwind_state *state = &walk->state;
+
+	/* A return address can lie past its function's end, so callers are placed at the call. */
+	for (bool is_interrupted = true;;) {
+		struct callchain_node *node =
+			chain_add(walk->chain, MODE_USER, state->pc - !is_interrupted, false);
+
+		if (!node)
+			return STACK_END_DEPTH_LIMIT;
+
+		const struct unwind_rule *rule =
+			unwind_rules_at(&unwinder->rules, state->arch, node->frame);
+
+		if (rule->kind == RULE_OUTERMOST)
+			return STACK_END_COMPLETE;
+		/* Nothing called a signal's trampoline: the handler returns to its first byte. */
+		if (rule->is_signal_frame && !is_interrupted) {
+			walk->chain->cursor->nodes.count--;
+			chain_add(walk->chain, MODE_USER, state->pc, false);
+		}
+		if (!(rule->kind == RULE_STEP ? step_by_rule(walk, rule)
+					      : step_by_frame_pointer(walk)))
+			return cause_of_failure(state, rule->kind);
+		if (!state->pc)
+			return STACK_END_COMPLETE;
+		is_interrupted = rule->is_signal_frame;
+	}
+}
+
+static enum stack_end walk_with_libunwind(struct unwinder_state *unwinder, struct walk *walk)
+{
+	const struct callchain_cursor *cursor = walk->chain->cursor;
+
+	if (!unwinder->libunwind)
+		unwinder->libunwind = libunwind_create();
+
+	const enum stack_end end = libunwind_walk(unwinder->libunwind, walk->chain, &walk->state);
+
+	if (end != STACK_END_NO_RULE || !cursor->nodes.count)
+		return end;
+	return cause_of_failure(&walk->state,
+				unwind_rule_absence(vector_last(&cursor->nodes)->frame->dso));
+}
+
+void unwind_user_stack(struct unwinder_state *unwinder, const struct chain_builder *chain)
+{
+	const struct unwind_arch *arch =
+		unwind_arch_of(unwinder->kernel_machine, &chain->sample->user_registers);
+	struct callchain_cursor *cursor = chain->cursor;
+	struct walk walk = { .chain = chain };
+
+	if (arch && unwinder->use_libunwind && !libunwind_can_walk(arch)) {
+		notes_add(unwinder->notes, NOTE_WARNING,
+			  "--unwinder=libunwind serves only this machine's architecture");
+		arch = NULL;
+	} else if (!arch) {
+		notes_add(unwinder->notes, NOTE_WARNING,
+			  "user stacks of this architecture cannot be unwound");
+	}
+	if (!arch || !unwind_state_init(&walk.state, arch, chain->sample)) {
+		if (chain->sample->mode == MODE_USER)
+			chain_add(chain, MODE_USER, chain->sample->ip, false);
+		cursor->end = STACK_END_NO_RULE;
+		return;
+	}
+	cursor->end = unwinder->use_libunwind ? walk_with_libunwind(unwinder, &walk)
+					      : walk_stack(unwinder, &walk);
+	cursor->stack_bottom = walk.state.stack_start;
+	cursor->stack_top = cursor->end == STACK_END_COPY_TOO_SMALL
+				    ? walk.state.wanted
+				    : walk.state.values[arch->stack_pointer];
+}

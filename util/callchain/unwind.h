@@ -1,0 +1,25 @@
+/* User stacks from sampled registers and a copy of the stack (--call-graph dwarf). */
+#pragma once
+
+#include "util/callchain/resolver.h"
+#include "util/callchain/unwind-rules.h"
+
+struct libunwind_session;
+
+struct unwinder_state {
+	unsigned kernel_machine;
+	struct notes *notes;
+	bool use_libunwind;
+	struct unwind_rules rules;
+	struct libunwind_session *libunwind;
+};
+
+void unwinder_deinit(struct unwinder_state *unwinder);
+
+static inline bool sample_has_stack_copy(const struct sample *sample)
+{
+	return sample->user_stack_capacity && sample->user_registers.abi;
+}
+
+/* Adds the user part of a sample's stack, and says in the cursor why it ends. */
+void unwind_user_stack(struct unwinder_state *unwinder, const struct chain_builder *chain);
