@@ -3,16 +3,26 @@
 #include "util/base/text.h"
 
 #define INDENT 3
+#define FEWEST_COLUMNS 40
 #define MOST_SUBJECT_WIDTH 36
 #define MOST_THREADS_NAMED 4
 #define MOST_SITES_OF_A_KIND 2
 #define MOST_CALLS 6
 
+/* Where a finding is written, a paragraph at a time. */
+struct sheet {
+	struct strbuf *out;
+	int columns;
+	struct strbuf paragraph;
+};
+
 /* Adds the paragraph, broken at spaces where it can be, and empties it. */
-static void add_wrapped(struct strbuf *out, struct strbuf *paragraph, int indent, int later_indent)
+static void end_paragraph(struct sheet *sheet, int indent, int later_indent)
 {
+	struct strbuf *out = sheet->out, *paragraph = &sheet->paragraph;
+
 	for (const char *text = strbuf_text(paragraph); *text; indent = later_indent) {
-		size_t length = text_fit(text, FINDING_WIDTH - indent);
+		size_t length = text_fit(text, sheet->columns - indent);
 		const char *space = text[length] ? memrchr(text, ' ', length + 1) : NULL;
 
 		if (space > text)
@@ -148,9 +158,9 @@ static void add_chain(struct strbuf *out, const struct findings *findings, const
 }
 
 /* The busiest writers and the busiest readers, so that one side cannot crowd out the other. */
-static void add_sites(struct strbuf *out, const struct findings *findings, const struct part *part)
+static void add_sites(struct sheet *sheet, const struct findings *findings, const struct part *part)
 {
-	AUTO_STRBUF struct strbuf text = { 0 };
+	struct strbuf *text = &sheet->paragraph;
 	size_t of_kind[2] = { 0 }, left_out = 0;
 
 	vector_for_each(site, &part->sites) {
@@ -158,18 +168,18 @@ static void add_sites(struct strbuf *out, const struct findings *findings, const
 			left_out++;
 			continue;
 		}
-		add_usage(&text, site->usage);
-		strbuf_add_text(&text, " by ");
-		add_threads(&text, &site->users);
-		strbuf_add_text(&text, " in ");
-		add_chain(&text, findings, site);
-		add_wrapped(out, &text, 2 * INDENT, 3 * INDENT);
+		add_usage(text, site->usage);
+		strbuf_add_text(text, " by ");
+		add_threads(text, &site->users);
+		strbuf_add_text(text, " in ");
+		add_chain(text, findings, site);
+		end_paragraph(sheet, 2 * INDENT, 3 * INDENT);
 	}
 	if (!left_out)
 		return;
-	strbuf_add_text(&text, "and ");
-	add_counted(&text, left_out, "more instruction");
-	add_wrapped(out, &text, 2 * INDENT, 2 * INDENT);
+	strbuf_add_text(text, "and ");
+	add_counted(text, left_out, "more instruction");
+	end_paragraph(sheet, 2 * INDENT, 2 * INDENT);
 }
 
 static const char *part_role(const struct part *part)
@@ -179,77 +189,80 @@ static const char *part_role(const struct part *part)
 	return part->is_falsely_shared ? ", one thread's" : "";
 }
 
-static void add_parts(struct strbuf *out, const struct findings *findings,
+static void add_parts(struct sheet *sheet, const struct findings *findings,
 		      const struct finding *finding)
 {
-	AUTO_STRBUF struct strbuf text = { 0 };
+	struct strbuf *text = &sheet->paragraph;
 
 	vector_for_each(part, &finding->parts.parts) {
-		strbuf_addf(&text, "%c  %s (offset 0x%x", c2c_part_letter(finding, part),
+		strbuf_addf(text, "%c  %s (offset 0x%x", c2c_part_letter(finding, part),
 			    part->data.name, part->offset);
 		if (part->size_is_known) {
-			strbuf_add_text(&text, ", ");
-			add_counted(&text, part->size, "byte");
+			strbuf_add_text(text, ", ");
+			add_counted(text, part->size, "byte");
 		}
-		strbuf_addf(&text, "%s)", part_role(part));
-		add_wrapped(out, &text, INDENT, 2 * INDENT);
-		add_sites(out, findings, part);
+		strbuf_addf(text, "%s)", part_role(part));
+		end_paragraph(sheet, INDENT, 2 * INDENT);
+		add_sites(sheet, findings, part);
 	}
 }
 
-static void add_undecided(struct strbuf *out, const struct findings *findings, size_t index)
+static void add_undecided(struct sheet *sheet, const struct findings *findings, size_t index)
 {
 	const struct finding *finding = &findings->list.items[index];
-	AUTO_STRBUF struct strbuf text = { 0 };
+	struct strbuf *text = &sheet->paragraph;
 
-	strbuf_addf(&text, "%zu. cannot tell for line 0x%" PRIx64 " (", index + 1,
+	strbuf_addf(text, "%zu. cannot tell for line 0x%" PRIx64 " (", index + 1,
 		    finding->line->address);
-	add_subject(&text, finding);
-	strbuf_addf(&text, "): %s; ", finding->verdict.reason);
+	add_subject(text, finding);
+	strbuf_addf(text, "): %s; ", finding->verdict.reason);
 	if (findings->c2c->is_estimate)
-		strbuf_addf(&text, "estimate of %" PRIu64 " samples", finding->parts.usage.samples);
+		strbuf_addf(text, "estimate of %" PRIu64 " samples", finding->parts.usage.samples);
 	else
-		add_contended_loads(&text, finding->line);
-	add_wrapped(out, &text, 0, INDENT);
+		add_contended_loads(text, finding->line);
+	end_paragraph(sheet, 0, INDENT);
 }
 
-static void add_decided(struct strbuf *out, const struct findings *findings, size_t index)
+static void add_decided(struct sheet *sheet, const struct findings *findings, size_t index)
 {
 	const struct finding *finding = &findings->list.items[index];
-	AUTO_STRBUF struct strbuf text = { 0 };
+	struct strbuf *text = &sheet->paragraph;
 
-	strbuf_addf(&text, "%zu. %s%s on ", index + 1,
+	strbuf_addf(text, "%zu. %s%s on ", index + 1,
 		    finding->verdict.is_likely && finding->verdict.kind == VERDICT_FALSE ? "likely "
 											 : "",
 		    verdict_text(finding->verdict.kind));
-	add_subject(&text, finding);
-	strbuf_addf(&text, ", line 0x%" PRIx64, finding->line->address);
-	add_wrapped(out, &text, 0, INDENT);
-	c2c_add_explanation(&text, finding);
-	add_wrapped(out, &text, INDENT, INDENT);
-	add_evidence(&text, findings->c2c, finding);
-	add_wrapped(out, &text, INDENT, INDENT);
+	add_subject(text, finding);
+	strbuf_addf(text, ", line 0x%" PRIx64, finding->line->address);
+	end_paragraph(sheet, 0, INDENT);
+	c2c_add_explanation(text, finding);
+	end_paragraph(sheet, INDENT, INDENT);
+	add_evidence(text, findings->c2c, finding);
+	end_paragraph(sheet, INDENT, INDENT);
 	vector_for_each(part, &finding->parts.parts) {
 		if (is_first_of_owner(finding, part))
-			strbuf_addf(&text, "Data: %s.", part->data.description);
-		add_wrapped(out, &text, INDENT, 2 * INDENT);
+			strbuf_addf(text, "Data: %s.", part->data.description);
+		end_paragraph(sheet, INDENT, 2 * INDENT);
 	}
-	strbuf_add_char(out, '\n');
-	c2c_add_picture(out, finding, findings->c2c->line_size);
-	strbuf_add_char(out, '\n');
-	add_parts(out, findings, finding);
-	strbuf_add_text(&text, "Remedy: ");
-	c2c_add_remedy(&text, finding, findings->c2c->line_size);
-	strbuf_add_char(out, '\n');
-	add_wrapped(out, &text, INDENT, INDENT);
+	strbuf_add_char(sheet->out, '\n');
+	c2c_add_picture(sheet->out, finding, findings->c2c->line_size, sheet->columns);
+	strbuf_add_char(sheet->out, '\n');
+	add_parts(sheet, findings, finding);
+	strbuf_add_text(text, "Remedy: ");
+	c2c_add_remedy(text, finding, findings->c2c->line_size);
+	strbuf_add_char(sheet->out, '\n');
+	end_paragraph(sheet, INDENT, INDENT);
 }
 
-void c2c_add_finding(struct strbuf *out, const struct findings *findings, size_t index)
+void c2c_add_finding(struct strbuf *out, const struct findings *findings, size_t index, int columns)
 {
+	struct sheet sheet = { out, MAX(columns, FEWEST_COLUMNS) };
+
 	if (index < findings->with_verdict)
-		add_decided(out, findings, index);
+		add_decided(&sheet, findings, index);
 	else
-		add_undecided(out, findings, index);
+		add_undecided(&sheet, findings, index);
+	strbuf_deinit(&sheet.paragraph);
 }
 
 void c2c_add_no_finding(struct strbuf *out, const struct findings *findings)
@@ -286,7 +299,7 @@ void c2c_add_findings(struct strbuf *out, const struct findings *findings, size_
 		c2c_add_no_finding(out, findings);
 	for (size_t i = 0; i < shown; i++) {
 		strbuf_add_text(out, i && i <= findings->with_verdict ? "\n" : "");
-		c2c_add_finding(out, findings, i);
+		c2c_add_finding(out, findings, i, FINDING_WIDTH);
 	}
 	if (shown < findings->list.count || findings->minor_lines)
 		strbuf_add_char(out, '\n');

@@ -1,4 +1,4 @@
-/* Findings as text. Each function adds whole lines, of at most FINDING_WIDTH columns. */
+/* Findings as text. Each function adds whole lines. */
 #pragma once
 
 #include "util/c2c/findings.h"
@@ -7,9 +7,10 @@
 #define FINDING_WIDTH 98
 
 /* Its first line is the headline. A finding without a verdict has nothing more. */
-void c2c_add_finding(struct strbuf *out, const struct findings *findings, size_t index);
+void c2c_add_finding(struct strbuf *out, const struct findings *findings, size_t index,
+		     int columns);
 
-/* The one line that stands for an empty list of findings. */
+/* The one line that stands for an empty list of findings. It fits in 80 columns. */
 void c2c_add_no_finding(struct strbuf *out, const struct findings *findings);
 
 /* The first `most` findings and a line on the rest; or the line for none. */
@@ -20,7 +21,8 @@ void c2c_add_explanation(struct strbuf *out, const struct finding *finding);
 void c2c_add_remedy(struct strbuf *out, const struct finding *finding, uint32_t line_size);
 
 /* The line's bytes, with a row for the parts and one for each of the busiest threads. */
-void c2c_add_picture(struct strbuf *out, const struct finding *finding, uint32_t line_size);
+void c2c_add_picture(struct strbuf *out, const struct finding *finding, uint32_t line_size,
+		     int columns);
 
 /* The letter that stands for a part in the picture. */
 char c2c_part_letter(const struct finding *finding, const struct part *part);

@@ -3,7 +3,8 @@
 #define BYTES_IN_ROW 64
 #define BYTES_IN_GROUP 8
 #define MOST_THREADS 8
-#define LABEL_WIDTH 18
+#define LABEL_WIDTH 14
+#define FULL_WIDTH (3 + LABEL_WIDTH + BYTES_IN_ROW + BYTES_IN_ROW / BYTES_IN_GROUP)
 
 char c2c_part_letter(const struct finding *finding, const struct part *part)
 {
@@ -68,8 +69,10 @@ static int compare_by_place(const void *left, const void *right)
 	return order ? order : COMPARE(a->index, b->index);
 }
 
-void c2c_add_picture(struct strbuf *out, const struct finding *finding, uint32_t line_size)
+void c2c_add_picture(struct strbuf *out, const struct finding *finding, uint32_t line_size,
+		     int columns)
 {
+	const uint32_t in_row = columns >= FULL_WIDTH ? BYTES_IN_ROW : BYTES_IN_ROW / 2;
 	const struct users *all = &finding->parts.users;
 	AUTO_VECTOR struct users drawn = { 0 };
 
@@ -78,8 +81,8 @@ void c2c_add_picture(struct strbuf *out, const struct finding *finding, uint32_t
 	vector_sort(&drawn.list, compare_by_samples);
 	drawn.list.count = MIN(drawn.list.count, MOST_THREADS);
 	vector_sort(&drawn.list, compare_by_place);
-	for (uint32_t first = 0; first < line_size; first += BYTES_IN_ROW) {
-		const uint32_t end = MIN(first + BYTES_IN_ROW, line_size);
+	for (uint32_t first = 0; first < line_size; first += in_row) {
+		const uint32_t end = MIN(first + in_row, line_size);
 
 		add_ruler(out, first, end);
 		strbuf_addf(out, "   %-*s", LABEL_WIDTH, "data");

@@ -180,7 +180,7 @@ static void add_headline(struct view *view, struct strbuf *out)
 
 	for (size_t i = 0; i < findings->list.count; i++) {
 		if (findings->list.items[i].line == selected_line(view)) {
-			c2c_add_finding(out, findings, i);
+			c2c_add_finding(out, findings, i, FINDING_WIDTH);
 			out->length = strcspn(strbuf_text(out), "\n");
 			return;
 		}

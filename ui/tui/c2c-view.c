@@ -48,7 +48,7 @@ static void fit_to_screen(struct view *view)
 	page->width = MIN(COLS, FINDING_WIDTH);
 	page->rows.count = 0;
 	for (size_t i = 0; i < findings->list.count; i++) {
-		c2c_add_finding(&text, findings, i);
+		c2c_add_finding(&text, findings, i, page->width);
 		add_rows(page, &text, findings->list.items[i].line);
 	}
 	if (!findings->list.count)

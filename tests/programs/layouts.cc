@@ -1,0 +1,21 @@
+// C++ data for c2c to name. Never run.
+#include <array>
+#include <atomic>
+
+namespace app
+{
+struct Empty {};
+struct Base : Empty {
+	std::atomic<long> references;
+};
+struct alignas(64) Pool : Base {
+	static int instances;
+	std::array<long, 4> free_counts;
+};
+Pool pool;
+} // namespace app
+
+int main()
+{
+	return static_cast<int>(app::pool.references);
+}
