@@ -4,8 +4,10 @@
 #include "util/sched/selection.h"
 
 struct collector {
-	struct profile *profile;
-	struct event *blocked, *runnable;
+	struct machine *machine;
+	struct stacks *stacks;
+	const struct filter *filter;
+	const struct offcpu_observer *observer;
 	VECTOR(const struct stack *) trimmed; /* by the index of the whole stack */
 };
 
@@ -27,7 +29,7 @@ static const struct stack *trim(struct collector *collector, const struct stack 
 	while (skipped + 1 < stack->depth && is_scheduler_frame(stack->frames[skipped]))
 		skipped++;
 	*trimmed = !skipped ? stack
-			    : stacks_intern(collector->profile->stacks, stack->frames[skipped],
+			    : stacks_intern(collector->stacks, stack->frames[skipped],
 					    stack->frames + skipped, stack->depth - skipped,
 					    stack->end);
 	return *trimmed;
@@ -41,40 +43,78 @@ static const struct stack *unknown_stack(struct stacks *stacks)
 	return stacks_intern(stacks, nowhere, &nowhere, 0, STACK_END_AS_RECORDED);
 }
 
-static void add_part(struct collector *collector, const struct sched_wait *wait,
-		     const struct event *event, uint64_t start, uint64_t end)
+static struct error *pass_part(struct collector *collector, const struct sched_wait *wait,
+			       bool is_runnable)
 {
-	struct profile *profile = collector->profile;
 	const struct sched_task *task = wait->task;
-	const int32_t cpu =
-		event == collector->blocked || wait->cpu < 0 ? wait->from_cpu : wait->cpu;
-	const uint64_t time = selected_time(profile->filter, start, end);
-
-	if (!time || !selects_cpu(profile->filter, cpu))
-		return;
-
-	const struct profile_row row = {
-		.event = event,
-		.thread = task->thread ? task->thread
-				       : machine_thread(&profile->session->machine, -1, task->tid),
+	uint64_t end = is_runnable ? wait->end : wait->ready;
+	struct offcpu_part part = {
 		.comm = wait->comm,
-		.stack =
-			wait->stack ? trim(collector, wait->stack) : unknown_stack(profile->stacks),
-		.period = time,
+		.start = is_runnable ? wait->ready : wait->start,
+		.cpu = is_runnable && wait->cpu >= 0 ? wait->cpu : wait->from_cpu,
+		.is_runnable = is_runnable,
+	};
+
+	part.length = selected_time(collector->filter, part.start, end);
+	if (!part.length || !selects_cpu(collector->filter, part.cpu))
+		return NULL;
+	select_span(collector->filter, &part.start, &end);
+	part.thread =
+		task->thread ? task->thread : machine_thread(collector->machine, -1, task->tid);
+	part.stack = wait->stack ? trim(collector, wait->stack) : unknown_stack(collector->stacks);
+	return collector->observer->part(collector->observer->context, &part);
+}
+
+static struct error *pass_wait(void *collector, const struct sched_wait *wait)
+{
+	if (task_is_idle(wait->task))
+		return NULL;
+	TRY(pass_part(collector, wait, false));
+	return pass_part(collector, wait, true);
+}
+
+static struct error *pass_sample(void *context, const struct sample *sample, struct thread *thread)
+{
+	const struct offcpu_observer *observer = ((struct collector *)context)->observer;
+
+	return observer->other_sample(observer->context, sample, thread);
+}
+
+struct error *offcpu_run(struct scheduler *scheduler, struct stacks *stacks,
+			 const struct filter *filter, const struct offcpu_observer *observer)
+{
+	struct collector collector = { &scheduler->session->machine, stacks, filter, observer };
+	const struct sched_observer relay = {
+		.context = &collector,
+		.wait = pass_wait,
+		.other_sample = observer->other_sample ? pass_sample : NULL,
+		.leaving_stacks = stacks,
+	};
+	struct error *error = scheduler_run(scheduler, &relay);
+
+	vector_deinit(&collector.trimmed);
+	return error;
+}
+
+struct profiler {
+	struct profile *profile;
+	struct event *blocked, *runnable;
+};
+
+static struct error *add_row(void *context, const struct offcpu_part *part)
+{
+	const struct profiler *profiler = context;
+	const struct profile_row row = {
+		.event = part->is_runnable ? profiler->runnable : profiler->blocked,
+		.thread = part->thread,
+		.comm = part->comm,
+		.stack = part->stack,
+		.period = part->length,
 		.samples = 1,
 	};
 
-	profile_add(profile, &row, &(struct sample_id){ .cpu = cpu, .time = start });
-}
-
-static struct error *add_wait(void *context, const struct sched_wait *wait)
-{
-	struct collector *collector = context;
-
-	if (!task_is_idle(wait->task)) {
-		add_part(collector, wait, collector->blocked, wait->start, wait->ready);
-		add_part(collector, wait, collector->runnable, wait->ready, wait->end);
-	}
+	profile_add(profiler->profile, &row,
+		    &(struct sample_id){ .cpu = part->cpu, .time = part->start });
 	return NULL;
 }
 
@@ -99,18 +139,14 @@ static void publish_event(struct events *events, struct event *event, struct eve
 struct error *offcpu_read(struct profile *profile, struct scheduler *scheduler)
 {
 	struct recording *recording = profile->session->recording;
-	struct collector collector = { profile, new_event(recording, "blocked"),
-				       new_event(recording, "runnable") };
-	struct error *error = scheduler_run(
-		scheduler, &(struct sched_observer){ .context = &collector,
-						     .wait = add_wait,
-						     .leaving_stacks = profile->stacks });
+	struct profiler profiler = { profile, new_event(recording, "blocked"),
+				     new_event(recording, "runnable") };
 
-	vector_deinit(&collector.trimmed);
-	TRY(error);
+	TRY(offcpu_run(scheduler, profile->stacks, profile->filter,
+		       &(struct offcpu_observer){ .context = &profiler, .part = add_row }));
 	/* Only now: the number of events affects how records are decoded. */
-	collector.blocked->group_name = "off-CPU nanoseconds";
-	publish_event(&recording->events, collector.blocked, collector.blocked);
-	publish_event(&recording->events, collector.runnable, collector.blocked);
+	profiler.blocked->group_name = "off-CPU nanoseconds";
+	publish_event(&recording->events, profiler.blocked, profiler.blocked);
+	publish_event(&recording->events, profiler.runnable, profiler.blocked);
 	return profile_finish(profile);
 }
