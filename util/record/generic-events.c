@@ -1,6 +1,5 @@
 #include "util/record/generic-events.h"
 
-#include "util/base/text.h"
 #include "util/data/attr.h"
 
 #include <stdio.h>
@@ -46,6 +45,19 @@ static bool attr_at(unsigned place, struct event_attr *attr)
 	return place < CACHE_COUNT;
 }
 
+/* Nothing stores to the caches of code, and only the first of them prefetches. */
+static bool makes_sense(const struct event_attr *attr)
+{
+	const uint64_t cache = attr->config & 0xff, operation = attr->config >> 8 & 0xff;
+
+	if (attr->type != PERF_TYPE_HW_CACHE)
+		return true;
+	if (cache == PERF_COUNT_HW_CACHE_L1I)
+		return operation != PERF_COUNT_HW_CACHE_OP_WRITE;
+	return (cache != PERF_COUNT_HW_CACHE_ITLB && cache != PERF_COUNT_HW_CACHE_BPU) ||
+	       operation == PERF_COUNT_HW_CACHE_OP_READ;
+}
+
 static const char *alias_of(const struct event_attr *attr)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(aliases); i++) {
@@ -62,12 +74,12 @@ bool generic_event_next(struct generic_event *event)
 	while (attr_at(event->next++, &attr)) {
 		AUTO_STRBUF struct strbuf text = { 0 };
 
+		if (!makes_sense(&attr))
+			continue;
 		attr_add_name(&attr, &text);
 
 		const char *name = strbuf_text(&text);
 
-		if (text_starts_with(name, "invalid"))
-			continue;
 		event->type = attr.type;
 		event->config = attr.config;
 		event->alias = alias_of(&attr);

@@ -1,7 +1,8 @@
 #include "util/record/recorder.h"
 
-#include "util/record/counters.h"
+#include "util/base/clock.h"
 #include "util/record/kernel-maps.h"
+#include "util/record/open-events.h"
 #include "util/record/pack.h"
 #include "util/record/system.h"
 #include "util/record/tally.h"
@@ -12,7 +13,6 @@
 
 #include <errno.h>
 #include <poll.h>
-#include <time.h>
 
 /* The longest that a record waits in its ring, and so the most that a kill can cost. */
 #define FLUSH_INTERVAL_MS 100
@@ -25,7 +25,7 @@ struct recorder {
 	char *cache; /* NULL if binaries are not kept */
 	struct destination destination;
 	struct workload workload;
-	struct counters counters;
+	struct open_events events;
 	struct description description;
 	struct writer writer;
 	struct tally tally;
@@ -56,7 +56,7 @@ static struct error *drain_rings(struct recorder *recorder)
 {
 	const uint64_t size_before = recorder->writer.size;
 
-	vector_for_each(ring, &recorder->counters.rings) {
+	vector_for_each(ring, &recorder->events.rings) {
 		const uint64_t losses_before = recorder->tally.overflowed;
 
 		ring_take(ring, &recorder->records);
@@ -156,8 +156,8 @@ struct error *recorder_open(const struct recorder_setup *setup, struct recorder 
 	if (setup->target->kind == TARGET_COMMAND)
 		vector_push(&setup->target->threads,
 			    (struct target_thread){ workload->pid, workload->pid });
-	TRY(counters_open(&recorder->counters, setup->requests, setup->target, setup->notes));
-	TRY(counters_map(&recorder->counters, setup->requests, options->ring_size, setup->notes));
+	TRY(open_events_init(&recorder->events, setup->requests, setup->target, setup->notes));
+	TRY(open_events_map(&recorder->events, setup->requests, options->ring_size, setup->notes));
 	TRY(tally_init(&recorder->tally, setup->requests, !options->build_ids.none));
 	return write_start(recorder);
 }
@@ -170,20 +170,17 @@ static struct error *start(struct recorder *recorder)
 	const bool has_own_tracker = requests_tracker(setup->requests)->only_tracks;
 
 	if (!starts_at_exec)
-		TRY(counters_enable(&recorder->counters, has_own_tracker));
+		TRY(open_events_enable(&recorder->events, has_own_tracker));
 	TRY(write_tasks(recorder));
 	if (!starts_at_exec && has_own_tracker && !setup->options->delay_ms)
-		TRY(counters_enable(&recorder->counters, false));
+		TRY(open_events_enable(&recorder->events, false));
 	TRY(workload_release(&recorder->workload));
 	return destination_commit(&recorder->destination);
 }
 
 static int64_t now_ms(void)
 {
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * 1000 + now.tv_nsec / (int64_t)NS_PER_MS;
+	return (int64_t)(monotonic_now() / NS_PER_MS);
 }
 
 /* The signals come first. Then come the tracker's events, which hang up as their tasks end. */
@@ -196,9 +193,9 @@ static struct watch watch_create(const struct recorder *recorder)
 	struct watch watch = { 0 };
 
 	vector_push(&watch.fds, (struct pollfd){ recorder->workload.signals, POLLIN });
-	vector_for_each(counter, &recorder->counters.list) {
-		if (counter->request == requests_tracker(recorder->setup.requests))
-			vector_push(&watch.fds, (struct pollfd){ counter->fd, POLLIN });
+	vector_for_each(event, &recorder->events.list) {
+		if (event->request == requests_tracker(recorder->setup.requests))
+			vector_push(&watch.fds, (struct pollfd){ event->fd, POLLIN });
 	}
 	return watch;
 }
@@ -224,7 +221,7 @@ static struct error *follow(struct recorder *recorder)
 		const int64_t delay_left = delayed ? delay_end - now_ms() : FLUSH_INTERVAL_MS;
 
 		if (delay_left <= 0) {
-			TRY(counters_enable(&recorder->counters, false));
+			TRY(open_events_enable(&recorder->events, false));
 			delayed = false;
 		}
 		if (poll(watch.fds.items, watch.fds.count,
@@ -233,7 +230,7 @@ static struct error *follow(struct recorder *recorder)
 			return error_os("cannot wait for samples");
 		TRY(drain_rings(recorder));
 	} while (!is_over(recorder, &watch));
-	counters_disable(&recorder->counters);
+	open_events_disable(&recorder->events);
 	return drain_rings(recorder);
 }
 
@@ -242,8 +239,8 @@ static struct error *write_last_losses(struct recorder *recorder)
 {
 	const struct request *tracker = requests_tracker(recorder->setup.requests);
 
-	vector_for_each(ring, &recorder->counters.rings) {
-		const uint64_t losses = counters_losses(&recorder->counters, ring);
+	vector_for_each(ring, &recorder->events.rings) {
+		const uint64_t losses = open_events_losses(&recorder->events, ring);
 
 		if (losses > ring->reported_losses)
 			synthesize_lost(&recorder->synthesis, tracker->ids.items[0],
@@ -296,14 +293,16 @@ static struct record_summary summarize(const struct recorder *recorder)
 
 	if (tally->overflowed)
 		summary.better_ring_size =
-			tally_sufficient_ring_size(tally, recorder->counters.ring_size);
+			tally_sufficient_ring_size(tally, recorder->events.ring_size);
 	if (writer->bytes_out)
 		summary.compression_ratio = (double)writer->bytes_in / (double)writer->bytes_out;
 	return summary;
 }
 
-struct error *recorder_run(struct recorder *recorder, struct record_summary *summary)
+struct error *recorder_run(struct recorder *recorder, struct notes *notes,
+			   struct record_summary *summary)
 {
+	recorder->setup.notes = notes;
 	TRY(start(recorder));
 
 	struct error *error = follow(recorder);
@@ -320,7 +319,7 @@ struct error *recorder_run(struct recorder *recorder, struct record_summary *sum
 
 int recorder_close(struct recorder *recorder)
 {
-	counters_deinit(&recorder->counters);
+	open_events_deinit(&recorder->events);
 	destination_deinit(&recorder->destination);
 
 	const int status = workload_end(&recorder->workload);

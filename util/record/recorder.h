@@ -13,7 +13,7 @@ struct recorder_setup {
 	struct target *target;
 	char *const *command; /* ends with NULL, and may have no words */
 	const char *version;
-	struct notes *notes;
+	struct notes *notes; /* for those of recorder_open() */
 };
 
 struct record_summary {
@@ -30,7 +30,8 @@ MUST_CHECK struct error *recorder_open(const struct recorder_setup *setup,
 				       struct recorder **recorder);
 
 /* Records until the command or the watched tasks end, or a signal asks to stop. */
-MUST_CHECK struct error *recorder_run(struct recorder *recorder, struct record_summary *summary);
+MUST_CHECK struct error *recorder_run(struct recorder *recorder, struct notes *notes,
+				      struct record_summary *summary);
 
 /* Ends a command that is still running, and returns its exit status; 0 without a command. */
 int recorder_close(struct recorder *recorder);

@@ -48,7 +48,7 @@ void tally_records(struct tally *tally, struct strbuf *records, struct strbuf *a
 		uint8_t *bytes = (uint8_t *)records->bytes + at;
 
 		at += MAX(((const struct perf_event_header *)bytes)->size, RECORD_HEADER_SIZE);
-		if (record_decode(&tally->events, bytes, false, &record))
+		if (record_decode(&tally->events, bytes, NULL, &record))
 			continue;
 		count(tally, &record);
 		if (!tally->follows_binaries)

@@ -5,31 +5,32 @@
 #include "util/record/ring.h"
 #include "util/record/target.h"
 
-struct counter {
+struct open_event {
 	int fd;
 	const struct request *request;
 	const struct ring *ring;
 };
 
 /* A zeroed one is closed. */
-struct counters {
-	VECTOR(struct counter) list;
+struct open_events {
+	VECTOR(struct open_event) list;
 	VECTOR(struct ring) rings;
 	size_t ring_size;
 };
 
 /* Adapts the requests to what the kernel allows, and gives them their ids. */
-MUST_CHECK struct error *counters_open(struct counters *counters, struct requests *requests,
-				       const struct target *target, struct notes *notes);
+MUST_CHECK struct error *open_events_init(struct open_events *events, struct requests *requests,
+					  const struct target *target, struct notes *notes);
 
 /* A size of 0 takes what suits the requests, or as much of that as may be locked. */
-MUST_CHECK struct error *counters_map(struct counters *counters, const struct requests *requests,
-				      size_t ring_size, struct notes *notes);
-void counters_deinit(struct counters *counters);
+MUST_CHECK struct error *open_events_map(struct open_events *events,
+					 const struct requests *requests, size_t ring_size,
+					 struct notes *notes);
+void open_events_deinit(struct open_events *events);
 
 /* Starts either the event that only tracks, or all the others. */
-MUST_CHECK struct error *counters_enable(const struct counters *counters, bool tracker);
-void counters_disable(const struct counters *counters);
+MUST_CHECK struct error *open_events_enable(const struct open_events *events, bool tracker);
+void open_events_disable(const struct open_events *events);
 
 /* The records that did not fit in a ring, by the kernel's own count; 0 before Linux 6.0. */
-uint64_t counters_losses(const struct counters *counters, const struct ring *ring);
+uint64_t open_events_losses(const struct open_events *events, const struct ring *ring);
