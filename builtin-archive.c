@@ -65,7 +65,7 @@ const struct command archive_command = {
 	.summary = "Pack a recording with the binaries and symbols that it needs",
 	.operands = "[RECORDING]",
 	.options = archive_option_table,
-	.defaults = &(const struct archive_options){ 0 },
+	.defaults = &(const struct archive_options){ .output = NULL },
 	.size = sizeof(struct archive_options),
 	.run = run_archive,
 };

@@ -87,7 +87,7 @@ const struct command buildid_list_command = {
 	.name = "buildid-list",
 	.summary = "List the build ids of a recording's binaries",
 	.options = buildid_list_option_table,
-	.defaults = &(const struct buildid_list_options){ 0 },
+	.defaults = &(const struct buildid_list_options){ .json = false },
 	.size = sizeof(struct buildid_list_options),
 	.run = run_buildid_list,
 };

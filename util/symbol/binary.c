@@ -4,6 +4,7 @@
 #include "util/base/text.h"
 #include "util/symbol/elf-symbols.h"
 #include "util/symbol/host.h"
+#include "util/symbol/identity.h"
 #include "util/symbol/paths.h"
 #include "util/symbol/plt.h"
 #include "util/symbol/search.h"
@@ -170,20 +171,30 @@ static bool try_recorded_path(struct search *search, const struct dso *dso)
 			  dso->path);
 }
 
+static void find_binary(struct search *search, const struct dso *dso)
+{
+	const char *doubt = NULL;
+
+	if (dso->contents->is_ambiguous)
+		doubt = "the recording has several binaries of this path, and does not say which was mapped where";
+	else if (try_recorded_path(search, dso))
+		doubt = identity_was_replaced(dso) ? "it was replaced during the recording" : NULL;
+	else if (!search_caches(search, "elf"))
+		search_servers(search, DOWNLOAD_BINARY, dso);
+	if (!doubt)
+		return;
+	elf_file_close(search->found);
+	search_fail(search, DSO_MISMATCHED,
+		    error_new(ERR_UNSUPPORTED, "%s: %s (record with --buildid-mmap)", dso->name,
+			      doubt));
+}
+
 void binary_load(struct dso *dso)
 {
 	struct dso_contents *contents = dso->contents;
 	AUTO_SEARCH struct search search = search_for(dso, &dso->build_id, &contents->binary);
 
-	if (contents->is_ambiguous)
-		search_fail(
-			&search, DSO_MISMATCHED,
-			error_new(
-				ERR_UNSUPPORTED,
-				"%s: the recording has several binaries of this path, and does not say which was mapped where (record with --buildid-mmap)",
-				dso->name));
-	else if (!try_recorded_path(&search, dso) && !search_caches(&search, "elf"))
-		search_servers(&search, DOWNLOAD_BINARY, dso);
+	find_binary(&search, dso);
 
 	/* Programs map files of data too. */
 	if (!contents->binary.elf && !contents->holds_code && !dso->build_id.size)

@@ -18,7 +18,7 @@ struct dsos {
 	char *caches[2];  /* of build ids: under --symfs, and the user's; either may be NULL
 			   */
 	const char *os_release;
-	int64_t began, ended; /* the recording, in seconds since 1970; 0 if unknown */
+	uint64_t began, ended; /* the recording, in nanoseconds since 1970; 0 if unknown */
 	unsigned jobs;
 	struct notes *notes;
 

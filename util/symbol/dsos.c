@@ -4,6 +4,7 @@
 #include "util/symbol/archive.h"
 #include "util/symbol/build-id-cache.h"
 #include "util/symbol/contents.h"
+#include "util/symbol/identity.h"
 #include "util/symbol/paths.h"
 
 #include <sys/mman.h>
@@ -131,10 +132,7 @@ void dsos_add_recording(struct dsos *dsos, const struct recording *recording)
 		set_root(dsos, unpacked);
 		notes_add(dsos->notes, NOTE_VERBOSE, "reading symbols from %s", unpacked);
 	}
-	dsos->ended = recording->modified;
-	dsos->began =
-		dsos->ended -
-		(int64_t)((features->last_sample_time - features->first_sample_time) / NS_PER_S);
+	identity_set_period(dsos, recording);
 	vector_for_each(binary, &features->binaries)
 		dsos_add_build_id(dsos, binary->path, binary->mode, &binary->build_id);
 }
@@ -155,15 +153,6 @@ static struct dso *add_dso(struct dsos *dsos, enum dso_kind kind, const char *pa
 	return dso;
 }
 
-/* Records made from /proc have no generation, and old ones no identity at all. */
-static bool may_be_same_file(const struct file_identity *a, const struct file_identity *b)
-{
-	if (!a->inode || !b->inode)
-		return true;
-	return a->inode == b->inode && a->major == b->major && a->minor == b->minor &&
-	       (!a->generation || !b->generation || a->generation == b->generation);
-}
-
 static bool shows(const struct dso *dso, enum dso_kind kind, const struct mmap_record *mmap)
 {
 	if (dso->kind != kind)
@@ -172,7 +161,7 @@ static bool shows(const struct dso *dso, enum dso_kind kind, const struct mmap_r
 		return dso->contents->start == mmap->start;
 	if (mmap->build_id.size)
 		return build_id_equal(&dso->build_id, &mmap->build_id);
-	return kind != DSO_USER || may_be_same_file(&dso->contents->file, &mmap->file);
+	return kind != DSO_USER || identity_may_equal(&dso->contents->file, &mmap->file);
 }
 
 static const char *module_name(struct dsos *dsos, const char *file_name)
@@ -212,6 +201,20 @@ static void describe(struct dsos *dsos, struct dso *dso, const struct mmap_recor
 	}
 }
 
+static void assign_build_id(struct dso *dso, const struct known_path *known,
+			    const struct mmap_record *mmap)
+{
+	const struct build_id *id = known->build_ids.items;
+
+	if (mmap->build_id.size)
+		id = &mmap->build_id;
+	else if (known->build_ids.count > 1 && dso->kind == DSO_USER)
+		id = identity_choose(dso, id, known->build_ids.count);
+	if (id)
+		dso->build_id = *id;
+	dso->contents->is_ambiguous = !id && known->build_ids.count;
+}
+
 /* Only the latest few files of a path are compared, so that a path's history is never slow. */
 #define MOST_FILES_COMPARED 64
 
@@ -231,12 +234,7 @@ static struct dso *find_or_add(struct dsos *dsos, enum dso_kind kind, const char
 
 	vector_push(&known->dsos, dso);
 	describe(dsos, dso, mmap);
-	if (mmap->build_id.size)
-		dso->build_id = mmap->build_id;
-	else if (known->build_ids.count == 1)
-		dso->build_id = known->build_ids.items[0];
-	else
-		dso->contents->is_ambiguous = known->build_ids.count > 1;
+	assign_build_id(dso, known, mmap);
 	return dso;
 }
 

@@ -117,17 +117,32 @@ struct Dwarf *dso_dwarf(struct dso *dso)
 	return sources->whole.main.dwarf;
 }
 
-bool dso_unit_at(struct dso *dso, uint64_t elf_address, Dwarf_Die *unit)
+size_t dso_unit_count(struct dso *dso)
+{
+	const struct debug_info *info = dso_debug_info(dso);
+
+	return info ? info->unit_offsets.count : 0;
+}
+
+bool dso_unit(struct dso *dso, size_t index, Dwarf_Die *unit)
 {
 	const struct sources *sources = open_sources(dso);
-	const struct code_range *range = code_ranges_find(&sources->info.unit_ranges, elf_address);
 	struct unit_roots roots;
 
-	if (!range || !dso_dwarf(dso))
+	if (!dso_dwarf(dso))
 		return false;
-	warn(sources, debug_reader_unit(&sources->whole, &sources->info, range->owner, &roots));
+	warn(sources, debug_reader_unit(&sources->whole, &sources->info, index, &roots));
 	*unit = roots.entries;
 	return unit->cu;
+}
+
+bool dso_unit_at(struct dso *dso, uint64_t elf_address, Dwarf_Die *unit)
+{
+	const struct debug_info *info = dso_debug_info(dso);
+	const struct code_range *range =
+		info ? code_ranges_find(&info->unit_ranges, elf_address) : NULL;
+
+	return range && dso_unit(dso, range->owner, unit);
 }
 
 static struct error *answer_batch(struct sources *sources, struct worker *worker,

@@ -14,8 +14,7 @@ DEFINE_CLEANUP(struct sources, sources_destroy)
 /* NULL if the dso has none that can be read. */
 const struct debug_info *dso_debug_info(struct dso *dso);
 
-/*
- * The root entry, in dso_dwarf()'s handle, of the unit that holds the code at an ELF address; of
- * its split unit if it has one.
- */
+/* Compile units, as root entries in dso_dwarf()'s handle; a split unit's is in its .dwo file. */
+size_t dso_unit_count(struct dso *dso);
+bool dso_unit(struct dso *dso, size_t index, Dwarf_Die *unit);
 bool dso_unit_at(struct dso *dso, uint64_t elf_address, Dwarf_Die *unit);
