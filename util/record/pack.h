@@ -7,6 +7,8 @@
 /* The pid of what belongs to the machine itself. */
 #define HOST_PID UINT32_MAX
 
+#define STRING_ALIGNMENT 64
+
 static inline void pack_u32(struct strbuf *out, uint32_t value)
 {
 	strbuf_add(out, &value, sizeof(value));
@@ -26,11 +28,14 @@ static inline void pack_text(struct strbuf *out, const char *text)
 	strbuf_repeat(out, '\0', (ptrdiff_t)(sizeof(uint64_t) - length % sizeof(uint64_t)));
 }
 
-/* A feature's string: the same, after its size. */
+/* A feature's string. perf misjudges a section's end unless the padding is its own. */
 static inline void pack_string(struct strbuf *out, const char *text)
 {
-	pack_u32(out, (uint32_t)roundup(strlen(text) + 1, sizeof(uint64_t)));
-	pack_text(out, text);
+	const size_t length = strlen(text), size = roundup(length + 1, STRING_ALIGNMENT);
+
+	pack_u32(out, (uint32_t)size);
+	strbuf_add(out, text, length);
+	strbuf_repeat(out, '\0', (ptrdiff_t)(size - length));
 }
 
 /* Leaves room for the number of items to come, and returns its place for pack_count_one(). */

@@ -36,6 +36,9 @@ struct error *preset_default(struct requests *requests)
 
 struct error *preset_off_cpu(struct requests *requests, struct sampling_options *sampling)
 {
+	/* Its periods are nanoseconds, and so can be added to the time spent waiting. */
+	if (!requests->list.count)
+		TRY(requests_parse(requests, "cpu-clock"));
 	TRY(requests_parse(requests, "context-switches"));
 	sample_every_time(vector_last(&requests->list));
 	sampling->switches = sampling->cpu = sampling->wants_stacks = true;

@@ -1,0 +1,132 @@
+#include "ui/recording.h"
+
+#include "ui/help.h"
+#include "ui/output.h"
+#include "ui/stdio/attr-text.h"
+#include "util/base/text.h"
+#include "util/record/event-syntax.h"
+#include "util/record/presets.h"
+#include "util/record/recorder.h"
+#include "util/record/sampling.h"
+
+#include <stdio.h>
+
+static void show_note(void *most, enum note_level level, const char *text)
+{
+	if (level <= *(const enum note_level *)most)
+		fprintf(stderr, "perfscope: %s\n", text);
+}
+
+void recording_show_notes(struct notes *notes, enum note_level level)
+{
+	notes_for_each(notes, show_note, &level);
+}
+
+static void show_notes(const struct recording_options *options, struct notes *notes)
+{
+	if (!options->quiet)
+		recording_show_notes(notes, options->verbose ? NOTE_VERBOSE : NOTE_WARNING);
+}
+
+static struct error *select_events(struct requests *requests, struct record_options *options,
+				   const struct recording_preset *preset, struct notes *notes)
+{
+	if (preset)
+		TRY(preset->select(preset->context, requests, options, notes));
+	vector_for_each(events, &options->events.values)
+		TRY(requests_parse(requests, *events));
+	if (options->off_cpu)
+		return preset_off_cpu(requests, &options->sampling);
+	return requests->list.count ? NULL : preset_default(requests);
+}
+
+static struct error *show_requests(const struct requests *requests)
+{
+	struct output output;
+
+	output_init_stdout(&output, false);
+	vector_for_each(request, &requests->list) {
+		text_add_printable(&output.text, request->name, SIZE_MAX);
+		strbuf_add_text(&output.text, ": ");
+		attr_add_fields(&output.text, &(const struct event){ .attr = request->attr }, ": ");
+		if (request->cpu_list)
+			strbuf_addf(&output.text, ", cpus: %s", request->cpu_list);
+		strbuf_add_char(&output.text, '\n');
+	}
+	return output_finish(&output);
+}
+
+static void add_losses(struct strbuf *line, const struct record_summary *summary)
+{
+	const size_t size = summary->better_ring_size;
+
+	if (!summary->lost) {
+		strbuf_add_text(line, ", none lost");
+		return;
+	}
+	strbuf_addf(line, ", %" PRIu64 " lost (%.1f%%)", summary->lost,
+		    percent_of(summary->lost, summary->lost + summary->samples));
+	if (size)
+		strbuf_addf(line, "; -m %zu%c should avoid that", size / (size < MIB ? KIB : MIB),
+			    size < MIB ? 'K' : 'M');
+}
+
+static void show_summary(const char *output, const struct record_summary *summary)
+{
+	AUTO_STRBUF struct strbuf line = { 0 };
+
+	strbuf_addf(&line, "Captured and wrote %.3f MB ", (double)summary->size / MIB);
+	text_add_printable(&line, output, SIZE_MAX);
+	strbuf_addf(&line, " (%" PRIu64 " samples)", summary->samples);
+	if (summary->compression_ratio > 0)
+		strbuf_addf(&line, ", compressed %.1f to 1", summary->compression_ratio);
+	add_losses(&line, summary);
+	fprintf(stderr, "[ perfscope record: %s ]\n", strbuf_text(&line));
+}
+
+static struct error *record(const struct recording_options *options,
+			    const struct recorder_setup *setup)
+{
+	CLEANUP(notes_destroy_cleanup) struct notes *later_notes = notes_create();
+	struct record_summary summary = { 0 };
+	struct recorder *recorder;
+	struct error *error = recorder_open(setup, &recorder);
+
+	if (!error) {
+		if (!setup->command[0])
+			notes_add(setup->notes, NOTE_WARNING, "recording; Ctrl-C finishes");
+		show_notes(options, setup->notes);
+		error = recorder_run(recorder, later_notes, &summary);
+	}
+
+	const int status = recorder_close(recorder);
+
+	show_notes(options, later_notes);
+	if (error)
+		return error;
+	if (!options->quiet)
+		show_summary(setup->options->output, &summary);
+	return status ? error_exit(status) : NULL;
+}
+
+struct error *recording_run(const struct recording_options *options,
+			    const struct recording_preset *preset, char *const *command)
+{
+	CLEANUP(notes_destroy_cleanup) struct notes *notes = notes_create();
+	CLEANUP(requests_deinit) struct requests requests = { 0 };
+	CLEANUP(target_deinit) struct target target = { 0 };
+	struct record_options settled = options->record;
+
+	if (!settled.output)
+		settled.output = "perf.data";
+	TRY(select_events(&requests, &settled, preset, notes));
+	TRY(target_init(&target, &settled.target, command[0], notes));
+	TRY(sampling_configure(&requests, &settled.sampling, &target, settled.delay_ms, notes));
+	if (options->dry_run) {
+		show_notes(options, notes);
+		return show_requests(&requests);
+	}
+	return record(options,
+		      &(const struct recorder_setup){ &settled, &requests, &target, command,
+						      "perfscope " PERFSCOPE_VERSION, notes });
+}

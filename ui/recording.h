@@ -1,0 +1,32 @@
+/* What the recording commands share: their options, and the way from those to a closing line. */
+#pragma once
+
+#include "util/base/command.h"
+#include "util/base/notes.h"
+#include "util/record/request.h"
+
+struct recording_options {
+	struct record_options record;
+	bool quiet, dry_run;
+	unsigned verbose;
+};
+
+extern const struct option_spec recording_option_table[];
+
+/* What a command records besides the events of -e. */
+struct recording_preset {
+	/* May change the options. */
+	struct error *(*select)(const void *context, struct requests *requests,
+				struct record_options *options, struct notes *notes);
+	const void *context;
+};
+
+/* `preset` may be NULL. Passes on the command's exit status as an ERR_EXIT. */
+MUST_CHECK struct error *recording_run(const struct recording_options *options,
+				       const struct recording_preset *preset, char *const *command);
+
+/* Prints those up to this level on standard error. */
+void recording_show_notes(struct notes *notes, enum note_level level);
+
+/* Subcommands of sched and c2c. */
+extern const struct command sched_record_command, c2c_record_command;
