@@ -3,7 +3,6 @@
 
 #include "util/base/options.h"
 #include "util/callchain/stacks.h"
-#include "util/sched/side-array.h"
 
 struct chain_options {
 	unsigned most_frames;

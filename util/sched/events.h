@@ -2,7 +2,6 @@
 #pragma once
 
 #include "util/data/recording.h"
-#include "util/sched/side-array.h"
 
 enum sched_event_kind {
 	SCHED_EVENT_OTHER,

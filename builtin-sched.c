@@ -1,0 +1,309 @@
+/* perfscope sched: when tasks ran, how long they waited, and why. */
+#include "builtin.h"
+#include "ui/reading.h"
+#include "ui/stdio/sched-latency.h"
+#include "ui/stdio/sched-map.h"
+#include "ui/stdio/sched-timehist.h"
+#include "ui/stdio/sched-why.h"
+#include "ui/tui/timeline-view.h"
+#include "util/base/text.h"
+
+#define MOST_PRIORITY 139
+
+/* What every subcommand has. It comes first in their options. */
+struct sched_options {
+	struct reading_options reading;
+	struct filter_options filter;
+	bool json;
+	struct error *(*work)(struct reading *reading, const struct filter *filter,
+			      const void *options);
+};
+
+#define FIELD(member) offsetof(struct sched_options, member)
+static const struct option_spec common_table[] = {
+	{ 0, "time", OPTION_TEXT, FIELD(filter.time), "START,STOP",
+	  "only this span, in seconds; either end may be left out" },
+	{ 0, "json", OPTION_FLAG, FIELD(json), NULL, "write JSON" },
+	OPTIONS_OF(reading_option_table, FIELD(reading)),
+	OPTIONS_LACKING("-D --dump-raw-trace"),
+	{ 0 }
+};
+
+static const struct option_spec selection_table[] = {
+	{ 'p', "pid", OPTION_TEXT, FIELD(filter.pids), "PIDS", "only these processes" },
+	{ 't', "tid", OPTION_TEXT, FIELD(filter.tids), "TIDS", "only these threads" },
+	{ 0, "comms", OPTION_TEXT, FIELD(filter.comms), "NAMES", "only threads with these names" },
+	{ 'C', "cpu", OPTION_TEXT, FIELD(filter.cpus), "CPUS", "only these CPUs, such as 0-3,8" },
+	OPTIONS_OF(common_table, 0),
+	{ 0 }
+};
+#undef FIELD
+
+static struct error *work_with_filter(struct reading *reading, const void *context)
+{
+	const struct sched_options *options = context;
+	AUTO_FILTER struct filter filter = { 0 };
+
+	TRY(filter_init(&filter, &options->filter, reading->session));
+	return options->work(reading, &filter, options);
+}
+
+static struct error *run_sched(const void *context, char *const *operands)
+{
+	const struct sched_options *options = context;
+
+	(void)operands;
+	return reading_run(&options->reading, work_with_filter, options);
+}
+
+#define SCHED_COMMAND(command_name, text)                                                      \
+	{                                                                                      \
+		.name = #command_name, .summary = (text), .options = command_name##_table,     \
+		.defaults = &command_name##_defaults, .size = sizeof(command_name##_defaults), \
+		.run = run_sched                                                               \
+	}
+
+struct timehist_options {
+	struct sched_options sched;
+	struct timehist_format format;
+	struct chain_options chains;
+	struct stack_options stacks;
+	const char *priorities;
+	bool call_graph, idle_only, tui;
+};
+
+#define FIELD(member) offsetof(struct timehist_options, member)
+static const struct option_spec timehist_table[] = {
+	{ 'g', "call-graph", OPTION_FLAG, FIELD(call_graph), NULL,
+	  "show call chains (the default; --no-call-graph turns it off)" },
+	{ 0, "max-stack", OPTION_UNSIGNED, FIELD(chains.most_frames), "N",
+	  "show at most N frames of a chain (default: 5)" },
+	{ 'x', "excl", OPTION_LIST, FIELD(chains.excluded), "SYM[,SYM...]",
+	  "drop these frames (globs allowed) and collapse repeated ones" },
+	{ 0, "inline", OPTION_FLAG, FIELD(stacks.inlines), NULL,
+	  "show inlined functions in chains" },
+	{ 's', "summary", OPTION_FLAG, FIELD(format.summary_only), NULL,
+	  "show only a summary by thread" },
+	{ 'S', "with-summary", OPTION_FLAG, FIELD(format.with_summary), NULL,
+	  "show the switches, then the summary" },
+	{ 'w', "wakeups", OPTION_FLAG, FIELD(format.wakeups), NULL, "show wake-ups" },
+	{ 'M', "migrations", OPTION_FLAG, FIELD(format.migrations), NULL, "show migrations" },
+	{ 'V', "cpu-visual", OPTION_FLAG, FIELD(format.cpu_visual), NULL,
+	  "mark each line's CPU in a column of its own" },
+	{ 'n', "next", OPTION_FLAG, FIELD(format.next), NULL, "show the task that runs next" },
+	{ 'I', "idle-hist", OPTION_FLAG, FIELD(idle_only), NULL,
+	  "show only switches to and from idle, and count only idle time" },
+	{ 0, "state", OPTION_FLAG, FIELD(format.state), NULL,
+	  "show the state in which a task leaves; in a summary, wait times" },
+	{ 0, "show-prio", OPTION_FLAG, FIELD(format.priority), NULL, "show the task's priority" },
+	{ 0, "prio", OPTION_TEXT, FIELD(priorities), "PRIOS",
+	  "only these priorities, such as 0,120-129" },
+	{ 'P', "pre-migrations", OPTION_FLAG, FIELD(format.pre_migrations), NULL,
+	  "show the part of the delay before the task's last migration" },
+	{ 0, "tui", OPTION_FLAG, FIELD(tui), NULL, "browse the timeline" },
+	OPTIONS_OF(selection_table, FIELD(sched)),
+	{ 0 }
+};
+#undef FIELD
+
+static bool shows_chains(const struct timehist_options *options, struct reading *reading)
+{
+	if (!options->call_graph || (options->format.summary_only && !options->idle_only))
+		return false;
+	if (!recording_has_stacks(reading->recording))
+		notes_add(reading->notes, NOTE_WARNING,
+			  "samples do not have callchains; record with -g to see them");
+	return recording_has_stacks(reading->recording);
+}
+
+static struct error *show_timehist(struct reading *reading, const struct filter *filter,
+				   const void *context)
+{
+	const struct timehist_options *options = context;
+	CLEANUP(scheduler_destroy_cleanup) struct scheduler *scheduler = NULL;
+	CLEANUP(ranges_deinit) struct ranges priorities = { 0 };
+	CLEANUP(chains_deinit) struct chains chains = { 0 };
+
+	if (options->tui)
+		return browse_timeline(reading, filter,
+				       &(struct stack_options)STACK_OPTIONS_DEFAULT);
+	if (options->priorities)
+		TRY(error_wrap(ranges_parse(&priorities, options->priorities, MOST_PRIORITY),
+			       "--prio"));
+	TRY(scheduler_create(reading->session, &scheduler));
+	if (shows_chains(options, reading))
+		chains_init(&chains, reading->session, &options->stacks, &options->chains);
+
+	CLEANUP(timehist_deinit)
+	struct timehist timehist = {
+		.scheduler = scheduler,
+		.filter = filter,
+		.priorities = &priorities,
+		.chains = chains.stacks ? &chains : NULL,
+		.idle_only = options->idle_only,
+	};
+
+	return (options->sched.json ? timehist_show_json : timehist_show_text)(
+		&reading->output, &timehist, &options->format);
+}
+
+static const struct timehist_options timehist_defaults = {
+	.sched.work = show_timehist,
+	.chains.most_frames = 5,
+	.call_graph = true,
+};
+
+static const struct command timehist_command =
+	SCHED_COMMAND(timehist, "List each context switch with its wait time, delay and run time");
+
+struct latency_options {
+	struct sched_options sched;
+	struct latency_order order;
+	bool by_thread, histogram;
+};
+
+#define FIELD(member) offsetof(struct latency_options, member)
+static const struct option_spec latency_table[] = {
+	{ 's', "sort", OPTION_CUSTOM, FIELD(order), "KEYS",
+	  "sort by runtime, switch, avg, max, p50, p99 or pid (default: avg,max,switch,runtime)",
+	  .parse = latency_order_parse },
+	{ 'p', "pids", OPTION_FLAG, FIELD(by_thread), NULL,
+	  "give each thread a row, rather than each name" },
+	{ 0, "histogram", OPTION_FLAG, FIELD(histogram), NULL, "draw the distribution of delays" },
+	{ 'C', "CPU", OPTION_TEXT, FIELD(sched.filter.cpus), "CPUS",
+	  "only these CPUs, such as 0-3,8" },
+	{ 't', "tid", OPTION_TEXT, FIELD(sched.filter.tids), "TIDS", "only these threads" },
+	{ 0, "comms", OPTION_TEXT, FIELD(sched.filter.comms), "NAMES",
+	  "only threads with these names" },
+	OPTIONS_OF(common_table, FIELD(sched)),
+	{ 0 }
+};
+#undef FIELD
+
+static struct error *show_latency(struct reading *reading, const struct filter *filter,
+				  const void *context)
+{
+	const struct latency_options *options = context;
+	CLEANUP(latency_deinit) struct latency latency = { 0 };
+
+	TRY(latency_read(&latency, reading->session, filter, !options->by_thread, &options->order));
+	if (options->sched.json) {
+		latency_show_json(&reading->output, &latency);
+		return NULL;
+	}
+	latency_show_table(&reading->output, &latency);
+	if (options->histogram)
+		latency_show_histogram(&reading->output, &latency);
+	return NULL;
+}
+
+static const struct latency_options latency_defaults = {
+	.sched.work = show_latency,
+	.order = { { LATENCY_BY_AVERAGE, LATENCY_BY_MAXIMUM, LATENCY_BY_SWITCHES,
+		     LATENCY_BY_RUNTIME },
+		   4 },
+};
+
+static const struct command latency_command =
+	SCHED_COMMAND(latency, "Sum up how long each task waited for a CPU");
+
+struct map_options {
+	struct sched_options sched;
+	const char *colour_cpus, *colour_tids;
+	bool compact;
+};
+
+#define FIELD(member) offsetof(struct map_options, member)
+static const struct option_spec map_table[] = { { 0, "compact", OPTION_FLAG, FIELD(compact), NULL,
+						  "give columns only to CPUs that switch" },
+						{ 0, "cpus", OPTION_TEXT, FIELD(sched.filter.cpus),
+						  "CPUS", "only these CPUs, such as 0-3,8" },
+						{ 0, "color-cpus", OPTION_TEXT, FIELD(colour_cpus),
+						  "CPUS", "highlight these CPUs on a terminal" },
+						{ 0, "color-pids", OPTION_TEXT, FIELD(colour_tids),
+						  "TIDS", "highlight these threads on a terminal" },
+						OPTIONS_OF(common_table, FIELD(sched)),
+						OPTIONS_LACKING("--task-name --fuzzy-name"),
+						{ 0 } };
+#undef FIELD
+
+static struct error *show_map(struct reading *reading, const struct filter *filter,
+			      const void *context)
+{
+	const struct map_options *options = context;
+	CLEANUP(scheduler_destroy_cleanup) struct scheduler *scheduler = NULL;
+	CLEANUP(map_highlights_deinit) struct map_highlights highlights = { 0 };
+
+	TRY(map_highlights_parse(&highlights, options->colour_cpus, options->colour_tids));
+	TRY(scheduler_create(reading->session, &scheduler));
+
+	CLEANUP(cpu_map_deinit) struct cpu_map map = { scheduler, filter, options->compact };
+
+	return options->sched.json ? cpu_map_show_json(&reading->output, &map)
+				   : cpu_map_show_text(&reading->output, &map, &highlights);
+}
+
+static const struct map_options map_defaults = { .sched.work = show_map };
+
+static const struct command map_command = SCHED_COMMAND(map, "Show which task is on each CPU");
+
+struct why_options {
+	struct sched_options sched;
+	struct stack_options stacks;
+	unsigned count;
+	uint64_t least;
+};
+
+static struct error *parse_least(void *least, const char *text)
+{
+	if (text_to_duration(text, NS_PER_MS, least))
+		return NULL;
+	return error_new(ERR_USAGE, "'%s' is not a length of time such as 10ms or 500us", text);
+}
+
+#define FIELD(member) offsetof(struct why_options, member)
+static const struct option_spec why_table[] = {
+	{ 'n', "count", OPTION_UNSIGNED, FIELD(count), "N", "explain N causes (default: 10)" },
+	{ 0, "min", OPTION_CUSTOM, FIELD(least), "TIME",
+	  "only stalls this long, such as 500us (default: 1ms)", .parse = parse_least },
+	OPTIONS_OF(selection_table, FIELD(sched)),
+	OPTIONS_OF(stack_option_table, FIELD(stacks)),
+	{ 0 }
+};
+#undef FIELD
+
+static struct error *show_why(struct reading *reading, const struct filter *filter,
+			      const void *context)
+{
+	const struct why_options *options = context;
+	AUTO_TIMELINE struct timeline timeline = { 0 };
+	AUTO_STALLS struct stalls stalls = { 0 };
+
+	TRY(timeline_read(&timeline, reading->session, &options->stacks));
+	if (!timeline.stacks)
+		notes_add(
+			reading->notes, NOTE_WARNING,
+			"samples do not have callchains; record with --call-graph dwarf to see where tasks wait, and to tell locks from idleness");
+	stalls_find(&stalls, &timeline, filter, options->least);
+	(options->sched.json ? stalls_show_json : stalls_show_text)(&reading->output, &stalls,
+								    options->count);
+	return NULL;
+}
+
+static const struct why_options why_defaults = {
+	.sched.work = show_why,
+	.stacks = STACK_OPTIONS_DEFAULT,
+	.count = 10,
+	.least = DEFAULT_LEAST_STALL,
+};
+
+static const struct command why_command =
+	SCHED_COMMAND(why, "Explain the longest stalls: who or what each task waited for");
+
+const struct command sched_command = {
+	.name = "sched",
+	.summary = "Show when tasks ran, how long they waited, and why",
+	.subcommands = (const struct command *const[]){ &timehist_command, &latency_command,
+							&map_command, &why_command, NULL },
+	.lacking = "replay stats",
+};
