@@ -81,7 +81,7 @@ void check_symtab(const struct symtab *table)
 
 		for (const struct symtab_entry *entry = symtab_first_at(table, address); entry;
 		     entry = symtab_next_at(entry, address)) {
-			if (address - entry->start >= entry->size || strlen(entry->name) == 0)
+			if (address - entry->start >= entry->size || strlen(entry->name) > MIB)
 				abort();
 		}
 	}

@@ -15,7 +15,7 @@ void read_recording(const char *path);
 /* Runs perfscope on a command line of words separated by spaces, and checks its exit status. */
 void run_perfscope(const char *command_line);
 
-/* Aborts unless each entry's address leads to entries that hold it and have names. */
+/* Aborts unless each entry's address leads to entries that hold it, with terminated names. */
 void check_symtab(const struct symtab *table);
 
 /* Formats an error, as the program would, and frees it. Returns whether there was none. */
