@@ -24,7 +24,7 @@ const struct option_spec overview_option_table[] = {
 	OPTIONS_OF(header_option_table, FIELD(header)),
 	{ 0, "stats", OPTION_CUSTOM, FIELD(stats), "records|ud",
 	  "count the records by type; ud adds how user data was joined", .implied = "records",
-	  .parse = parse_stats },
+	  .attached = true, .parse = parse_stats },
 	{ 'D', "dump-raw-trace", OPTION_FLAG, FIELD(dump), NULL,
 	  "dump every record with its fields" },
 	{ 0, "tasks", OPTION_FLAG, FIELD(tasks), NULL, "show the tree of recorded threads" },

@@ -13,10 +13,15 @@
 struct syntax {
 	const struct tracepoint *tracepoint;
 	const char *at;
-	unsigned depth, operands;
+	unsigned depth, operands, fields;
+	bool after_colon;
 };
 
-/* Arguments: e an expression, s a string, d a dynamic field's name, t a table of names. */
+/*
+ * Arguments: e an expression, s a string, t a table of names, d a dynamic field's name,
+ * and a one that is not relative, whose length libtraceevent crashes on. sizeof is left out,
+ * because it reads freed memory there.
+ */
 static const struct helper {
 	const char *name, *arguments;
 } helpers[] = {
@@ -33,8 +38,7 @@ static const struct helper {
 	{ "__get_rel_cpumask", "d" },
 	{ "__get_dynamic_array", "d" },
 	{ "__get_rel_dynamic_array", "d" },
-	{ "__get_dynamic_array_len", "d" },
-	{ "__get_rel_dynamic_array_len", "d" },
+	{ "__get_dynamic_array_len", "a" },
 };
 
 static bool expression(struct syntax *syntax);
@@ -96,6 +100,7 @@ static const struct trace_field *field_name(struct syntax *syntax)
 {
 	char name[LONGEST_WORD];
 
+	syntax->fields++;
 	return word(syntax, name) ? tracepoint_field(syntax->tracepoint, name) : NULL;
 }
 
@@ -130,20 +135,19 @@ static bool name_table(struct syntax *syntax)
 
 static bool helper_argument(struct syntax *syntax, char kind)
 {
-	if (kind == 'd') {
+	if (kind == 'd' || kind == 'a') {
 		const struct trace_field *field = field_name(syntax);
 
-		return field && field->is_dynamic;
+		return field && field->is_dynamic && (kind == 'd' || !field->is_relative);
 	}
-	return kind == 'e' ? expression(syntax) : kind == 's' ? string(syntax) : name_table(syntax);
+	if (kind == 'e')
+		return expression(syntax);
+	return kind == 's' ? string(syntax) : name_table(syntax);
 }
 
 /* After the opening parenthesis. */
 static bool call(struct syntax *syntax, const char *name)
 {
-	/* libtraceevent reads freed memory if an operator follows a sizeof. */
-	if (text_equal(name, "sizeof"))
-		return type_name(syntax) && (peek(syntax) == ',' || peek(syntax) == ')');
 	for (const struct helper *helper = helpers; helper < helpers + ARRAY_SIZE(helpers);
 	     helper++) {
 		if (!text_equal(helper->name, name))
@@ -193,7 +197,14 @@ static bool operand(struct syntax *syntax)
 		if (++syntax->operands > MOST_OPERANDS)
 			return false;
 	} while (cast(syntax) || take(syntax, "-") || take(syntax, "!") || take(syntax, "~"));
-	return primary(syntax) && (!take(syntax, "[") || (expression(syntax) && take(syntax, "]")));
+
+	const unsigned fields_before = syntax->fields;
+
+	if (!primary(syntax))
+		return false;
+	/* It crashes on a subscript of a constant, and on one in the last operand of ?: */
+	return !take(syntax, "[") || (syntax->fields > fields_before && !syntax->after_colon &&
+				      expression(syntax) && take(syntax, "]"));
 }
 
 /* libtraceevent folds constants as it parses, and dies if it divides by one that is zero. */
@@ -202,7 +213,7 @@ static bool starts_with_divisor(struct syntax *syntax)
 	const uint64_t number =
 		isdigit((unsigned char)peek(syntax)) ? strtoull(syntax->at, NULL, 0) : 0;
 
-	return (number && number <= INT64_MAX) || text_starts_with(syntax->at, "sizeof(");
+	return number && number <= INT64_MAX;
 }
 
 static bool binary_operator(struct syntax *syntax)
@@ -217,24 +228,35 @@ static bool binary_operator(struct syntax *syntax)
 	return false;
 }
 
-static bool expression(struct syntax *syntax)
+static bool operands(struct syntax *syntax)
 {
-	if (++syntax->depth > DEEPEST_NESTING)
-		return false;
 	for (;;) {
 		if (!operand(syntax))
 			return false;
 		if (take(syntax, "?")) {
 			if (!expression(syntax) || !take(syntax, ":"))
 				return false;
+			syntax->after_colon = true;
 		} else if (take(syntax, "/") || take(syntax, "%")) {
 			if (!starts_with_divisor(syntax))
 				return false;
 		} else if (!binary_operator(syntax)) {
-			syntax->depth--;
 			return true;
 		}
 	}
+}
+
+static bool expression(struct syntax *syntax)
+{
+	const struct syntax outer = *syntax;
+
+	syntax->after_colon = false;
+
+	const bool is_sound = ++syntax->depth <= DEEPEST_NESTING && operands(syntax);
+
+	syntax->depth = outer.depth;
+	syntax->after_colon = outer.after_colon;
+	return is_sound;
 }
 
 bool tracepoint_print_text_is_sound(const struct tracepoint *tracepoint)

@@ -1,0 +1,97 @@
+#include "builtin.h"
+#include "ui/filter-options.h"
+#include "ui/stdio/script.h"
+
+struct script_command_options {
+	struct reading_options reading;
+	struct script_options script;
+};
+
+#define FIELD(member) offsetof(struct shown_records, member)
+static const struct option_spec shown_record_table[] = {
+	{ 0, "show-task-events", OPTION_FLAG, FIELD(task), NULL,
+	  "show forks, exits and new names" },
+	{ 0, "show-mmap-events", OPTION_FLAG, FIELD(mmap), NULL, "show new mappings" },
+	{ 0, "show-switch-events", OPTION_FLAG, FIELD(context_switch), NULL,
+	  "show context switches" },
+	{ 0, "show-lost-events", OPTION_FLAG, FIELD(lost), NULL, "show where records were lost" },
+	{ 0, "show-user-data-events", OPTION_FLAG, FIELD(user_data), NULL,
+	  "show the records that bring deferred user stacks" },
+	{ 0, "show-namespace-events", OPTION_FLAG, FIELD(namespaces), NULL,
+	  "show tasks' namespaces" },
+	{ 0, "show-cgroup-events", OPTION_FLAG, FIELD(cgroup), NULL, "show new cgroups" },
+	{ 0, "show-bpf-events", OPTION_FLAG, FIELD(bpf), NULL,
+	  "show BPF programs coming and going" },
+	{ 0, "show-text-poke-events", OPTION_FLAG, FIELD(text_poke), NULL,
+	  "show changes to the kernel's code" },
+	{ 0, "show-round-events", OPTION_FLAG, FIELD(round), NULL,
+	  "show where the recorder finished a pass over its buffers" },
+	{ 0 }
+};
+#undef FIELD
+
+#define FIELD(member) offsetof(struct script_command_options, script.member)
+static const struct option_spec script_option_table[] = {
+	OPTIONS_OF(reading_option_table, offsetof(struct script_command_options, reading)),
+	{ 'F', "fields", OPTION_CUSTOM, FIELD(fields), "[TYPE:]FIELDS",
+	  "the fields to show, such as comm,tid,ip,sym, or changes such as +pid,-period",
+	  .parse = field_choice_parse },
+	{ 'G', "hide-call-graph", OPTION_FLAG, FIELD(hide_stacks), NULL, "leave out the stacks" },
+	OPTIONS_OF(stack_option_table, FIELD(stacks)),
+	{ 0, "stop-bt", OPTION_TEXT, FIELD(stop_symbols), "NAMES",
+	  "end stacks at these functions" },
+	{ 0, "no-merge-callchains", OPTION_FLAG, FIELD(keep_user_data_apart), NULL,
+	  "show samples as recorded, without their deferred user stacks" },
+	{ 0, "full-source-path", OPTION_FLAG, FIELD(full_source_path), NULL,
+	  "show source files with their directories" },
+	{ 0, "ns", OPTION_FLAG, FIELD(nanoseconds), NULL, "show times to the nanosecond" },
+	{ 0, "reltime", OPTION_FLAG, FIELD(relative_time), NULL,
+	  "show times from the first line's" },
+	{ 0, "deltatime", OPTION_FLAG, FIELD(delta_time), NULL,
+	  "show times from the previous line's" },
+	OPTIONS_OF(filter_option_table, FIELD(filter)),
+	{ 0, "switch-on", OPTION_TEXT, FIELD(switch_on), "EVENT",
+	  "only samples after one of this event" },
+	{ 0, "switch-off", OPTION_TEXT, FIELD(switch_off), "EVENT",
+	  "no samples after one of this event, until --switch-on's" },
+	{ 0, "show-on-off-events", OPTION_FLAG, FIELD(show_switches), NULL,
+	  "show the samples that switch on and off too" },
+	OPTIONS_OF(shown_record_table, FIELD(shown)),
+	OPTIONS_OF(header_option_table, FIELD(header)),
+	{ 'D', "dump-raw-trace", OPTION_FLAG, FIELD(dump), NULL, "dump every record as well" },
+	{ 0, "json", OPTION_FLAG, FIELD(json), NULL, "write JSON" },
+	OPTIONS_LACKING(
+		"-a --all-cpus --debug-mode -g --gen-script -L --Latency -l --list -s --script "
+		"--addr-range --call-ret-trace --call-trace --demangle-kernel --dlarg --dlfilter "
+		"--dump-unsorted-raw-trace --graph-function --guest-code --guestkallsyms "
+		"--guestmodules --guestmount --guestvmlinux --insn-trace --itrace --no-itrace "
+		"--list-dlfilters --max-blocks --per-event-dump --show-kernel-path --xed"),
+	{ 0 }
+};
+
+static struct error *show(struct reading *reading, const void *options)
+{
+	return script_show(reading, options);
+}
+
+static struct error *run_script(const void *context, char *const *operands)
+{
+	const struct script_command_options *options = context;
+
+	(void)operands;
+	if (options->script.relative_time && options->script.delta_time)
+		return error_new(ERR_USAGE, "--reltime does not go with --deltatime");
+	if (options->script.dump && options->script.json)
+		return error_new(ERR_USAGE, "-D does not go with --json");
+	return reading_run(&options->reading, show, &options->script);
+}
+
+const struct command script_command = {
+	.name = "script",
+	.summary = "Print every sample, with its stack and its tracepoint fields",
+	.options = script_option_table,
+	.defaults =
+		&(const struct script_command_options){ .script.stacks = STACK_OPTIONS_DEFAULT },
+	.size = sizeof(struct script_command_options),
+	.run = run_script,
+};
