@@ -69,6 +69,8 @@ static void add_losses(struct strbuf *line, const struct record_summary *summary
 	if (size)
 		strbuf_addf(line, "; -m %zu%c should avoid that", size / (size < MIB ? KIB : MIB),
 			    size < MIB ? 'K' : 'M');
+	else
+		strbuf_add_text(line, " before they reached a buffer");
 }
 
 static void show_summary(const char *output, const struct record_summary *summary)

@@ -234,7 +234,10 @@ static struct error *follow(struct recorder *recorder)
 	return drain_rings(recorder);
 }
 
-/* The kernel reports a loss with the next record that fits, so the last loss goes unreported. */
+/*
+ * The kernel reports an overflow with the next record that fits, so the last one goes unreported.
+ * Samples that it drops for other reasons only show in its total.
+ */
 static struct error *write_last_losses(struct recorder *recorder)
 {
 	const struct request *tracker = requests_tracker(recorder->setup.requests);
@@ -242,10 +245,17 @@ static struct error *write_last_losses(struct recorder *recorder)
 	vector_for_each(ring, &recorder->events.rings) {
 		const uint64_t losses = open_events_losses(&recorder->events, ring);
 
-		if (losses > ring->reported_losses)
-			synthesize_lost(&recorder->synthesis, tracker->ids.items[0],
-					losses - ring->reported_losses, ring->cpu,
-					recorder->tally.last_time);
+		if (losses <= ring->reported_losses)
+			continue;
+
+		const uint64_t unreported = losses - ring->reported_losses,
+			       time = recorder->tally.last_time;
+
+		if (ring->may_have_overflowed)
+			synthesize_lost(&recorder->synthesis, tracker->ids.items[0], unreported,
+					ring->cpu, time);
+		else
+			synthesize_lost_samples(&recorder->synthesis, unreported, ring->cpu, time);
 	}
 	return write_records(recorder);
 }
@@ -287,7 +297,7 @@ static struct record_summary summarize(const struct recorder *recorder)
 	const struct writer *writer = &recorder->writer;
 	struct record_summary summary = {
 		.samples = tally->samples,
-		.lost = tally->overflowed + tally->dropped_by_hardware,
+		.lost = tally->overflowed + tally->dropped,
 		.size = writer->size,
 	};
 

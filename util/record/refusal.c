@@ -69,6 +69,16 @@ static bool lower_precision(struct request *request)
 	return true;
 }
 
+/* Newer kernels want privilege for these even where only user space is sampled. */
+static bool give_up_kernel_frames(struct event_attr *attr)
+{
+	if (!(attr->sample_type & PERF_SAMPLE_CALLCHAIN) ||
+	    attr->flags & ATTR_EXCLUDE_CALLCHAIN_KERNEL)
+		return false;
+	attr->flags |= ATTR_EXCLUDE_CALLCHAIN_KERNEL;
+	return true;
+}
+
 static bool give_up_privilege(struct requests *requests, struct request *request,
 			      const struct target *target, struct notes *notes)
 {
@@ -77,8 +87,9 @@ static bool give_up_privilege(struct requests *requests, struct request *request
 		notes_add(notes, NOTE_WARNING, "physical addresses are left out: they need root");
 		return true;
 	}
-	if (request->attr.flags & ATTR_EXCLUDE_KERNEL || request->privilege_chosen ||
-	    request->needs_kernel || target->kind == TARGET_CPUS)
+	if (request->attr.flags & ATTR_EXCLUDE_KERNEL)
+		return give_up_kernel_frames(&request->attr);
+	if (request->privilege_chosen || request->needs_kernel || target->kind == TARGET_CPUS)
 		return false;
 
 	const bool has_modifiers = strpbrk(request->name, ":/") && !request->tracepoint;

@@ -1,5 +1,7 @@
 #include "util/record/ring.h"
 
+#include "util/data/format.h"
+
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -12,6 +14,7 @@ bool ring_map(struct ring *ring, size_t size)
 		return false;
 	ring->control = pages;
 	ring->size = size;
+	ring->may_have_overflowed = size <= RECORD_MAX_SIZE;
 	return true;
 }
 
@@ -33,6 +36,8 @@ void ring_take(struct ring *ring, struct strbuf *records)
 	const size_t waiting = head - ring->control->data_tail;
 	const size_t before_wrap = MIN(waiting, ring->size - start);
 
+	if (waiting)
+		ring->may_have_overflowed = ring->size - waiting <= RECORD_MAX_SIZE;
 	strbuf_add(records, data + start, before_wrap);
 	strbuf_add(records, data, waiting - before_wrap);
 	__atomic_store_n(&ring->control->data_tail, head, __ATOMIC_RELEASE);

@@ -10,6 +10,7 @@ struct ring {
 	int fd; /* of the first event opened on this CPU, or -1; not owned */
 	struct perf_event_mmap_page *control;
 	size_t size;
+	bool may_have_overflowed; /* since it last had room for a LOST record */
 	uint64_t reported_losses; /* by the LOST records taken from it */
 };
 

@@ -59,6 +59,15 @@ void synthesize_lost(const struct synthesis *synthesis, uint64_t id, uint64_t co
 	end_record(synthesis, place, cpu, time);
 }
 
+void synthesize_lost_samples(const struct synthesis *synthesis, uint64_t count, int cpu,
+			     uint64_t time)
+{
+	const size_t place = pack_record(synthesis->records, PERF_RECORD_LOST_SAMPLES, 0);
+
+	pack_u64(synthesis->records, count);
+	end_record(synthesis, place, cpu, time);
+}
+
 static void synthesize_thread(const struct synthesis *synthesis, pid_t pid, pid_t tid, pid_t parent)
 {
 	AUTO_STRBUF struct strbuf name = { 0 };

@@ -17,5 +17,9 @@ void synthesize_process(const struct synthesis *synthesis, pid_t pid);
 void synthesize_comm(const struct synthesis *synthesis, pid_t pid, pid_t tid, const char *name);
 void synthesize_kernel_map(const struct synthesis *synthesis, const char *name, uint64_t start,
 			   uint64_t length, uint64_t page_offset);
+
+/* Records that found a ring full, and samples that the kernel gave up for another reason. */
 void synthesize_lost(const struct synthesis *synthesis, uint64_t id, uint64_t count, int cpu,
 		     uint64_t time);
+void synthesize_lost_samples(const struct synthesis *synthesis, uint64_t count, int cpu,
+			     uint64_t time);

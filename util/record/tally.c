@@ -34,7 +34,7 @@ static void count(struct tally *tally, const struct record *record)
 		tally->overflowed += record->lost.count;
 		tally->largest_overflow = MAX(tally->largest_overflow, record->lost.count);
 	} else if (record->type == PERF_RECORD_LOST_SAMPLES) {
-		tally->dropped_by_hardware += record->lost.count;
+		tally->dropped += record->lost.count;
 	} else if (record->type == PERF_RECORD_THROTTLE) {
 		tally->throttles++;
 	}

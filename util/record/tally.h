@@ -14,7 +14,7 @@ struct tally {
 	uint64_t first_time, last_time; /* of the samples */
 	uint64_t overflowed;		/* records that found their ring full */
 	uint64_t largest_overflow;	/* the most of them at one time */
-	uint64_t dropped_by_hardware;
+	uint64_t dropped;		/* samples that the kernel or the hardware gave up */
 };
 
 MUST_CHECK struct error *tally_init(struct tally *tally, const struct requests *requests,
