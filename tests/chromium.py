@@ -15,9 +15,9 @@ FLAGS = (
 
 
 class Chromium:
-    def __init__(self, folder, *more_flags):
+    def __init__(self, folder):
         require("chromium")
-        flags = [*FLAGS, *more_flags, f"--user-data-dir={folder}/chromium", "about:blank"]
+        flags = [*FLAGS, f"--user-data-dir={folder}/chromium", "about:blank"]
         if os.geteuid() == 0:
             flags.append("--no-sandbox")
         # Chromium reads commands from descriptor 3 and answers on 4.

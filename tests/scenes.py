@@ -1,6 +1,7 @@
 """Small recordings of known shape, shared by the tests of the exports and of the browser."""
 
 from generator import Event, Recording, SchedRecording
+from harness import PROGRAMS, compile_program
 
 HOSTILE = '</script><b>;"\x1b[31m\a]]>'
 HOSTILE_SHOWN = '</script><b>;"\\x1b[31m\\x07]]>'
@@ -88,3 +89,19 @@ def convoy(workspace, reader="reader", lock="read_index", clock=False):
     for tick in [*range(10), *range(75, 100)] if clock else ():
         recording.sample(20, app.stack("work main"), event=timer, period=MS, **at(tick + 0.5))
     workspace.save(recording)
+
+
+def hot_line(workspace):
+    """One sample in `mix`, inlined into `outer`. Returns the numbers of their two source lines."""
+    program = compile_program("hot-line.c")
+    address, *maps = workspace.execute(program).stdout.splitlines()
+    code = next(line.split() for line in maps if "r-xp" in line and line.endswith(program.name))
+    start, end = (int(part, 16) for part in code[0].split("-"))
+    recording = Recording(Event("cycles", "callchain"))
+    recording.comm(10, "app")
+    recording.mmap(10, start, end - start, program, pgoff=int(code[2], 16))
+    recording.sample(10, int(address, 16), period=1)
+    workspace.save(recording)
+    lines = (PROGRAMS / "hot-line.c").read_text().splitlines()
+    marks = "/* the hot line", "/* the call of mix"
+    return [next(n for n, line in enumerate(lines, 1) if mark in line) for mark in marks]

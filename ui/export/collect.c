@@ -1,7 +1,6 @@
 #include "ui/export/collect.h"
 
-#include "util/sched/scheduler.h"
-#include "util/sched/selection.h"
+#include "util/sched/offcpu.h"
 
 #define NO_METRIC UINT32_MAX
 
@@ -46,53 +45,20 @@ static struct error *add_sample(void *context, const struct sample *sample, stru
 							     : sample->period);
 }
 
-static struct error *add_span(struct collector *collector, struct export_row row,
-			      enum activity activity, uint64_t start, uint64_t end)
+static struct error *add_wait(void *context, const struct offcpu_part *part)
 {
-	const struct collection *wanted = &collector->wanted;
-	const uint64_t length = selected_time(wanted->filter, start, end);
+	const struct collection *wanted = &((const struct collector *)context)->wanted;
+	struct export_row row = { part->thread, part->comm, part->stack };
 
-	if (!length || !select_span(wanted->filter, &start, &end))
+	if (wanted->weighing == WEIGH_WALL)
+		row.activity = part->is_runnable ? ACTIVITY_RUNNABLE : ACTIVITY_BLOCKED;
+	else if (part->is_runnable)
 		return NULL;
-	row.activity = activity;
-	return export_samples_add(wanted->samples, &row, start, length);
-}
-
-static const struct stack *stack_of_wait(const struct collector *collector,
-					 const struct sched_wait *wait)
-{
-	struct stacks *stacks = collector->wanted.stacks;
-
-	if (wait->stack)
-		return wait->stack;
-	return stacks_intern(stacks,
-			     frames_intern(stacks_frames(stacks), NULL, MODE_KERNEL, 0, false),
-			     NULL, 0, STACK_END_AS_RECORDED);
-}
-
-static struct error *add_wait(void *context, const struct sched_wait *wait)
-{
-	struct collector *collector = context;
-	const struct filter *filter = collector->wanted.filter;
-	const struct sched_task *task = wait->task;
-
-	if (task_is_idle(task) || wait->whole == TIME_LOST || !selects_wait(filter, wait))
+	if (!filter_allows_task(wanted->filter, part->thread, part->comm) ||
+	    (filter_tests_code(wanted->filter) &&
+	     !filter_allows_frame(wanted->filter, part->stack->leaf)))
 		return NULL;
-
-	const struct export_row row = {
-		.thread = task->thread ? task->thread
-				       : machine_thread(&collector->session->machine, task->pid,
-							task->tid),
-		.comm = wait->comm,
-		.stack = stack_of_wait(collector, wait),
-	};
-
-	if (filter_tests_code(filter) && !filter_allows_frame(filter, row.stack->leaf))
-		return NULL;
-	if (collector->wanted.weighing == WEIGH_OFF_CPU)
-		return add_span(collector, row, ACTIVITY_ANY, wait->start, wait->ready);
-	TRY(add_span(collector, row, ACTIVITY_BLOCKED, wait->start, wait->ready));
-	return add_span(collector, row, ACTIVITY_RUNNABLE, wait->ready, wait->end);
+	return export_samples_add(wanted->samples, &row, part->start, part->length);
 }
 
 static struct error *no_such_event(const struct recording *recording, const char *name)
@@ -151,19 +117,17 @@ static struct error *choose_clock(struct collector *collector, const struct even
 
 static struct error *collect_time(struct collector *collector, const struct event *only)
 {
-	CLEANUP(scheduler_destroy_cleanup) struct scheduler *scheduler = NULL;
+	struct scheduler **scheduler = &collector->wanted.samples->scheduler;
 	const bool is_wall = collector->wanted.weighing == WEIGH_WALL;
-	const struct sched_observer observer = { .context = collector,
-						 .wait = add_wait,
-						 .other_sample = add_sample,
-						 .leaving_stacks = collector->wanted.stacks };
+	const struct offcpu_observer observer = { collector, add_wait, add_sample };
 
-	TRY(scheduler_create(collector->session, &scheduler));
+	TRY(scheduler_create(collector->session, scheduler));
 	if (is_wall)
 		TRY(choose_clock(collector, only));
 	vector_push(&collector->wanted.samples->metrics,
 		    (struct metric){ is_wall ? "wall" : "off-cpu", true });
-	return scheduler_run(scheduler, &observer);
+	return offcpu_run(*scheduler, collector->wanted.stacks, collector->wanted.filter,
+			  &observer);
 }
 
 struct error *export_collect(const struct collection *collection)

@@ -123,10 +123,7 @@ static void find_locations(struct pprof *pprof, const struct stack *stack)
 
 	pprof->locations.count = 0;
 	for (size_t i = 0; i < MIN(MAX(stack->depth, 1), PB_SIZE_MAX); i++) {
-		while (pprof->location_of_frame.count <= frames[i]->index)
-			vector_add(&pprof->location_of_frame);
-
-		uint64_t *id = &pprof->location_of_frame.items[frames[i]->index];
+		uint64_t *id = vector_at(&pprof->location_of_frame, frames[i]->index);
 
 		if (!*id)
 			*id = write_location(pprof, frames[i]);

@@ -9,6 +9,7 @@ void export_samples_deinit(struct export_samples *samples)
 	vector_deinit(&samples->rows);
 	table_deinit(&samples->by_identity);
 	arena_deinit(&samples->arena);
+	scheduler_destroy_cleanup(&samples->scheduler);
 }
 
 static bool is_same_row(const void *item, const void *wanted)
@@ -48,9 +49,9 @@ struct error *export_samples_add(struct export_samples *samples, const struct ex
 	metric->samples++;
 	metric->weight += weight;
 	if (samples->keeps_moments) {
-		while (samples->tracks.count <= row->thread->index)
-			vector_add(&samples->tracks);
-		vector_push(&samples->tracks.items[row->thread->index].moments,
+		struct export_track *track = vector_at(&samples->tracks, row->thread->index);
+
+		vector_push(&track->moments,
 			    (struct export_moment){ time, samples->by_count ? 1 : weight, row });
 	}
 	return NULL;

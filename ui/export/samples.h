@@ -3,6 +3,7 @@
 
 #include "ui/reading.h"
 #include "util/callchain/functions.h"
+#include "util/sched/scheduler.h"
 
 /* What a weight measures: an event, or time. */
 struct metric {
@@ -53,6 +54,7 @@ struct export_samples {
 	VECTOR(struct export_track) tracks; /* by thread index */
 	uint64_t first_time, last_time;
 
+	struct scheduler *scheduler; /* NULL unless time is weighed; it holds some of the comms */
 	struct table by_identity;
 	struct arena arena;
 };

@@ -187,12 +187,11 @@ struct thread_shares {
 static void add_share(void *context, const struct profile_row *row, bool is_self)
 {
 	struct thread_shares *shares = context;
+	struct thread_share *share = vector_at(&shares->list, row->thread->index);
 
 	(void)is_self;
-	while (shares->list.count <= row->thread->index)
-		vector_add(&shares->list);
-	shares->list.items[row->thread->index].thread = row->thread;
-	shares->list.items[row->thread->index].period += row->period;
+	share->thread = row->thread;
+	share->period += row->period;
 }
 
 static int compare_shares(const void *left, const void *right)
