@@ -40,17 +40,15 @@ static struct symtab *module_table(struct kallsyms *kallsyms, const char *name)
 	return &module->table;
 }
 
-/* Cuts a trailing "[module]" off the name. NULL if something else follows the name. */
+/* Cuts a trailing "[module]" off the name. */
 static struct symtab *owner_of(struct kallsyms *kallsyms, char *name)
 {
-	char *rest = name + strcspn(name, " \t\r");
+	char *module = kallsyms->listing.line_end[-1] == ']' ? strpbrk(name, " \t") : NULL;
 
-	if (!*rest)
+	if (!module)
 		return &kallsyms->kernel;
-	*rest++ = '\0';
-	while (listing_is_blank(*rest))
-		rest++;
-	return *rest == '[' ? module_table(kallsyms, rest) : NULL;
+	*module++ = '\0';
+	return module_table(kallsyms, module + strspn(module, " \t"));
 }
 
 static bool is_code(char type)
@@ -72,8 +70,6 @@ static bool read_line(struct kallsyms *kallsyms, char *line)
 
 	struct symtab *table = owner_of(kallsyms, line);
 
-	if (!table)
-		return false;
 	kallsyms->hides_addresses |= !address;
 	/* Arm marks the kinds of its code with $x and the like. */
 	if (!address || *line == '$' || type == 'A' || type == 'a')

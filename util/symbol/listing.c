@@ -32,6 +32,7 @@ char *listing_next_line(struct listing *listing)
 		while (end > line && listing_is_blank(end[-1]))
 			end--;
 		*end = '\0';
+		listing->line_end = end;
 		while (listing_is_blank(*line))
 			line++;
 		if (line < end)

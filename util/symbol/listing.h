@@ -6,7 +6,8 @@
 
 struct listing {
 	struct strbuf text;
-	size_t next; /* the offset of the next line */
+	size_t next;	/* the offset of the next line */
+	char *line_end; /* the NUL after the current one */
 	size_t line_number, bad_lines, first_bad_line;
 };
 
