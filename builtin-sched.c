@@ -1,6 +1,7 @@
 /* perfscope sched: when tasks ran, how long they waited, and why. */
 #include "builtin.h"
 #include "ui/reading.h"
+#include "ui/recording.h"
 #include "ui/stdio/sched-latency.h"
 #include "ui/stdio/sched-map.h"
 #include "ui/stdio/sched-timehist.h"
@@ -303,7 +304,9 @@ static const struct command why_command =
 const struct command sched_command = {
 	.name = "sched",
 	.summary = "Show when tasks ran, how long they waited, and why",
-	.subcommands = (const struct command *const[]){ &timehist_command, &latency_command,
-							&map_command, &why_command, NULL },
+	.subcommands =
+		(const struct command *const[]){ &timehist_command, &latency_command, &map_command,
+						 &why_command, &sched_record_command,
+						 &script_command, NULL },
 	.lacking = "replay stats",
 };

@@ -45,6 +45,7 @@ static struct error *write_row(void *writer, const struct timehist_row *row)
 	json_set(event, "run_ns", json_duration(row->run));
 	json_set(event, "pre_migration_ns", json_duration(row->before_migration));
 	json_set(event, "lost", json_boolean(lost));
+	json_set(event, "estimated", json_boolean(row->change->estimate.in));
 	json_set(event, "prio",
 		 slice->priority == NO_PRIORITY ? NULL : json_signed(slice->priority));
 	json_set(event, "state", json_text((const char[]){ timehist_state_letter(slice), 0 }));

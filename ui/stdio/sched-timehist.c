@@ -168,6 +168,10 @@ static struct error *show_row(void *context, const struct timehist_row *row)
 	const struct slice *slice = &row->change->slice;
 	struct strbuf *out = &view->output->text;
 
+	if (UNLIKELY(row->change->estimate.in))
+		strbuf_add_text(
+			out,
+			"# a switch is missing here, so the times of the next row are estimates\n");
 	begin_line(view, row->time, slice->cpu, task_is_idle(slice->task) ? 'i' : 's');
 	if (task_is_idle(slice->task))
 		strbuf_add_padded(out, "<idle>", -LABEL_WIDTH);

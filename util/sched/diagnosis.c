@@ -88,6 +88,7 @@ static struct chain_link next_link(struct sites *sites, const struct chain_link 
 			next.sleeps++;
 		}
 	}
+	next.is_main_cause = next.asleep >= (link->end - link->start) / 2;
 	return next;
 }
 
@@ -101,7 +102,8 @@ static void follow_wakers(struct diagnosis *diagnosis, struct stalls *stalls)
 		if (link->waker_mostly == TASK_RUNNABLE)
 			queueing_find(&link->waker_queueing, stalls->timeline, waker, link->start,
 				      link->end);
-		if (link->waker_mostly != TASK_ASLEEP || diagnosis->link_count == MOST_CHAIN_LINKS)
+		if (link->waker_mostly != TASK_ASLEEP || !link->is_main_cause ||
+		    diagnosis->link_count == MOST_CHAIN_LINKS)
 			return;
 		diagnosis->links[diagnosis->link_count++] =
 			next_link(&stalls->sites, link, history);
@@ -121,6 +123,7 @@ void diagnose(struct diagnosis *diagnosis, struct stalls *stalls, const struct s
 	diagnosis->links[0] = link_of(&stalls->sites, wait, wait->start, wait->ready);
 	diagnosis->links[0].asleep = wait_asleep(wait);
 	diagnosis->links[0].sleeps = 1;
+	diagnosis->links[0].is_main_cause = true;
 	diagnosis->link_count = 1;
 	follow_wakers(diagnosis, stalls);
 }

@@ -16,6 +16,7 @@ struct chain_link {
 	 */
 	uint64_t asleep;
 	size_t sleeps;
+	bool is_main_cause; /* they fill half of the link before; otherwise the chain ends here */
 
 	/* For WAKE_TASK: how the waker spent start to end. The next link is its main sleep. */
 	uint64_t waker_spent[TASK_ACTIVITIES];

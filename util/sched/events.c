@@ -82,7 +82,7 @@ static struct sched_layout find_layout(const struct event *event)
 	layout.flags = tracepoint_field(tracepoint, "common_flags");
 	layout.running_id = tracepoint_field(tracepoint, "common_pid");
 	layout.from_cpu = tracepoint_field(tracepoint, "orig_cpu");
-	layout.to_cpu = tracepoint_field(tracepoint, "dest_cpu");
+	layout.to_cpu = tracepoint_field(tracepoint, layout.from_cpu ? "dest_cpu" : "target_cpu");
 	layout.runtime = tracepoint_field(tracepoint, "runtime");
 	if (layout.state)
 		layout.letters = tracepoint_flags(tracepoint, "prev_state", &layout.letter_count);
@@ -202,6 +202,7 @@ static bool read_wakeup(const struct sched_layout *layout, const struct sample *
 {
 	const uint64_t flags = (uint64_t)number_or(layout->flags, sample, 0);
 
+	event->to_cpu = read_id(layout->to_cpu, sample);
 	event->in_interrupt = flags & TRACE_FLAG_HARDIRQ;
 	event->in_softirq = flags & TRACE_FLAG_SOFTIRQ;
 	return read_task(&layout->task, sample, &event->task);

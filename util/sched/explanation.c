@@ -90,19 +90,19 @@ static void add_waker(struct explainer *explainer, const struct chain_link *link
 		add_stack(explainer, ", in ", wakeup->stack, GIST_INTERRUPT);
 }
 
-static void explain_wakeup(struct explainer *explainer, const struct chain_link *link, int indent)
+static void explain_wakeup(struct explainer *explainer, const struct chain_link *link)
 {
 	struct prose *prose = &explainer->prose;
 
 	if (link->source != WAKE_UNKNOWN) {
-		prose_add(prose, link->sleeps > 1 ? "The longest was ended by " : "Woken by ");
+		prose_add(prose, "Woken by ");
 		add_waker(explainer, link);
 	} else if (link->wait->is_unfinished) {
 		prose_add(prose, "Still asleep when the recording ends");
 	} else {
 		prose_add(prose, "No wake-up was recorded, so this includes any wait for a CPU");
 	}
-	prose_end(prose, indent);
+	prose_end(prose, DETAIL_INDENT);
 }
 
 static void add_holders(struct explainer *explainer, const struct queueing *queueing)
@@ -120,8 +120,10 @@ static void add_holders(struct explainer *explainer, const struct queueing *queu
 		}
 		prose_add(prose, "%s", !i ? " behind " : i + 1 < count ? ", " : " and ");
 		prose_add_task(prose, holder->task, holder->comm->text);
-		add_amount(explainer, " (", holder->time,
-			   holder->is_real_time ? ", real-time)" : ")");
+		if (holder->is_real_time)
+			prose_add(prose, " at real-time priority");
+		if (holder->time != queueing->length)
+			add_amount(explainer, " (", holder->time, ")");
 	}
 	if (count > HOLDERS_NAMED) {
 		prose_add(prose, " and %zu more", count - HOLDERS_NAMED);
@@ -131,11 +133,12 @@ static void add_holders(struct explainer *explainer, const struct queueing *queu
 
 static void add_queue(struct explainer *explainer, const struct queueing *queueing)
 {
-	if (queueing->changed_cpu)
-		prose_add(&explainer->prose, " on more than one CPU");
-	else if (queueing->cpu >= 0)
+	if (queueing->cpu >= 0)
 		prose_add(&explainer->prose, " on CPU %" PRId32, queueing->cpu);
 	add_holders(explainer, queueing);
+	if (queueing->unrecorded > queueing->length / MINOR_SHARE)
+		add_amount(explainer, "; what ran for ", queueing->unrecorded,
+			   " of that is not recorded");
 }
 
 static void explain_idle_cpus(struct explainer *explainer, const struct queueing *queueing,
@@ -148,24 +151,32 @@ static void explain_idle_cpus(struct explainer *explainer, const struct queueing
 			explainer, "Its own CPU was idle for ", queueing->own_cpu_idle,
 			" of that: the CPU was slow to wake, or a cgroup's CPU limit held the task");
 	} else if (queueing->idle_cpu >= 0) {
-		prose_add(prose, "CPU %" PRId32, queueing->idle_cpu);
-		add_amount(
-			explainer, " was idle for ", queueing->idle_time,
-			queueing->ever_ran_there
-				? " of that"
-				: " of that, but the task never ran there: check its CPU affinity");
+		prose_add(prose, "CPU %" PRId32 " was idle ", queueing->idle_cpu);
+		if (queueing->idle_time == queueing->length)
+			prose_add(prose, "all that time");
+		else
+			add_amount(explainer, "for ", queueing->idle_time, " of that");
+		if (!queueing->ever_ran_there)
+			prose_add(prose, ", but the task never ran there: check its CPU affinity");
 	} else {
 		prose_add(prose, "No other CPU was seen idle");
 	}
 	prose_end(prose, indent);
 }
 
-static void add_waker_share(struct explainer *explainer, const struct chain_link *link,
-			    const char *doing, uint64_t time)
+static void add_sleep_of_waker(struct explainer *explainer, const struct chain_link *link)
 {
-	prose_add_task(&explainer->prose, link->wait->wakeup.waker, link->wait->wakeup.waker_name);
-	add_amount(explainer, doing, time, " of that time");
-	prose_add(&explainer->prose, " (%.0f%%)", percent_of(time, link->end - link->start));
+	struct prose *prose = &explainer->prose;
+
+	if (link->reason != SLEEP_UNKNOWN && link->reason != SLEEP_TIMED)
+		prose_add(prose, ", waiting %s", sleep_reason_phrase(link->reason));
+	add_sleep_place(explainer, link);
+	if (link->sleeps > 1)
+		prose_add(prose, ", %zu times", link->sleeps);
+	if (link->source == WAKE_UNKNOWN)
+		return;
+	prose_add(prose, link->sleeps > 1 ? "; the longest was ended by " : ", until woken by ");
+	add_waker(explainer, link);
 }
 
 /* `next` is the link of the waker's own sleep, if the chain goes on. */
@@ -173,26 +184,23 @@ static void explain_waker(struct explainer *explainer, const struct chain_link *
 			  const struct chain_link *next)
 {
 	static const char *const doings[TASK_ACTIVITIES] = {
-		[TASK_UNKNOWN] = " is not in the recording for ",
+		[TASK_UNKNOWN] = " had not started, or was not recorded, for ",
 		[TASK_RUNNING] = " was busy running for ",
-		[TASK_RUNNABLE] = " had itself waited for a CPU for ",
+		[TASK_RUNNABLE] = " had itself been runnable for ",
 		[TASK_ASLEEP] = " had itself been asleep for ",
 	};
 	const enum task_activity mostly = link->waker_mostly;
+	const uint64_t time = next ? next->asleep : link->waker_spent[mostly];
+	struct prose *prose = &explainer->prose;
 
-	add_waker_share(explainer, link, doings[mostly],
-			next ? next->asleep : link->waker_spent[mostly]);
-	if (next && next->sleeps > 1)
-		prose_add(&explainer->prose, ", over %zu sleeps", next->sleeps);
-	if (next && next->reason != SLEEP_UNKNOWN)
-		prose_add(&explainer->prose, ", %s%s,",
-			  next->reason == SLEEP_TIMED ? "" : "waiting ",
-			  sleep_reason_phrase(next->reason));
+	prose_add_task(prose, link->wait->wakeup.waker, link->wait->wakeup.waker_name);
+	add_amount(explainer, doings[mostly], time, " of that");
+	prose_add(prose, " (%.0f%%)", percent_of(time, link->end - link->start));
 	if (next)
-		add_sleep_place(explainer, next);
+		add_sleep_of_waker(explainer, next);
 	if (mostly == TASK_RUNNABLE)
 		add_queue(explainer, &link->waker_queueing);
-	prose_end(&explainer->prose, CHAIN_INDENT);
+	prose_end(prose, CHAIN_INDENT);
 	if (mostly == TASK_RUNNABLE)
 		explain_idle_cpus(explainer, &link->waker_queueing, CHAIN_INDENT);
 }
@@ -202,13 +210,13 @@ static void explain_sleep(struct explainer *explainer, const struct diagnosis *d
 	add_amount(explainer, "Asleep ", diagnosis->links[0].asleep, "");
 	add_sleep_place(explainer, &diagnosis->links[0]);
 	prose_end(&explainer->prose, DETAIL_INDENT);
+	explain_wakeup(explainer, &diagnosis->links[0]);
 	for (size_t i = 0; i < diagnosis->link_count; i++) {
 		const struct chain_link *link = &diagnosis->links[i];
 
-		explain_wakeup(explainer, link, i ? CHAIN_INDENT : DETAIL_INDENT);
-		if (link->source == WAKE_TASK)
-			explain_waker(explainer, link,
-				      i + 1 < diagnosis->link_count ? link + 1 : NULL);
+		if (link->source != WAKE_TASK || !link->is_main_cause)
+			break;
+		explain_waker(explainer, link, i + 1 < diagnosis->link_count ? link + 1 : NULL);
 	}
 }
 
@@ -247,11 +255,10 @@ static void add_usual_rival(struct explainer *explainer, const struct sched_task
 	struct queueing all;
 
 	queueing_find(&all, explainer->timeline, task, 0, UINT64_MAX);
-	if (all.holders.count) {
+	if (all.holders.count && all.holders.items[0].time > all.length / 4) {
 		const struct cpu_holder *rival = &all.holders.items[0];
 
-		add_amount(explainer, ". Of this thread's ", all.length, " runnable, ");
-		prose_add(&explainer->prose, "%.0f%% went to ",
+		prose_add(&explainer->prose, "; %.0f%% of its runnable time went to ",
 			  percent_of(rival->time, all.length));
 		prose_add_task(&explainer->prose, rival->task, rival->comm->text);
 	}

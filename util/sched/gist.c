@@ -5,7 +5,7 @@
 #include "util/sched/sites.h"
 
 #define MOST_KERNEL_NAMES 4
-#define MOST_PROGRAM_NAMES 5
+#define MOST_PROGRAM_NAMES 4
 
 /* What every sleep, wake-up, system call and thread passes through. */
 static const char kernel_plumbing[] =
@@ -54,19 +54,21 @@ static void add_kernel_calls(struct gist *gist, const struct calls *calls, bool 
 static void add_user_calls(struct gist *gist, const struct calls *calls)
 {
 	const char *library_call = NULL;
+	bool in_program = false;
 	size_t named = 0;
 
 	vector_for_each(call, &calls->list) {
 		if (call->frame->mode == MODE_KERNEL)
 			continue;
 		if (is_runtime(call)) {
-			if (!named && call->symbol && !call->symbol->inlined)
+			if (!in_program && call->symbol && !call->symbol->inlined)
 				library_call = symbol_name(call->symbol);
 			continue;
 		}
 		if (library_call)
 			add_name(gist, TAKE(library_call));
-		if (named++ == MOST_PROGRAM_NAMES) {
+		in_program = true;
+		if (call->symbol && named++ == MOST_PROGRAM_NAMES) {
 			add_name(gist, "...");
 			return;
 		}
@@ -97,8 +99,8 @@ struct gist gist_of_stack(const struct stack *stack, bool inlines, enum gist_foc
 		add_kernel_calls(&gist, &calls, focus == GIST_INTERRUPT);
 	if (focus != GIST_INTERRUPT)
 		add_user_calls(&gist, &calls);
-	if (gist.names.count == 1 && text_equal(gist.names.items[0], "[unknown]"))
-		gist.names.count = 0;
+	if (gist.names.count && text_equal(*vector_last(&gist.names), "[unknown]"))
+		gist.names.count--;
 	vector_deinit(&calls.list);
 	return gist;
 }

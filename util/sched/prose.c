@@ -42,17 +42,21 @@ void prose_add_task(struct prose *prose, const struct sched_task *task, const ch
 	replace_from(&prose->paragraph, start, ' ', TIE);
 }
 
-/* A long name loses its middle: a C++ method is told by its end. */
-static void add_shortened(struct strbuf *out, const char *name)
+/* Drops a symbol's version. A long name loses its middle: a C++ method is told by its end. */
+static void add_shortened(struct strbuf *out, const char *symbol)
 {
+	const char *version = strstr(symbol, "@@");
+	AUTO_FREE char *name =
+		xstrndup(symbol, version ? (size_t)(version - symbol) : strlen(symbol));
 	const int excess = text_width(name) - LONGEST_NAME;
+	size_t tail = 0;
 
 	if (excess > 0) {
 		strbuf_add(out, name, text_fit(name, LONGEST_NAME / 2 - 3));
 		strbuf_add_text(out, "...");
-		name += text_fit(name, LONGEST_NAME / 2 + excess);
+		tail = text_fit(name, LONGEST_NAME / 2 + excess);
 	}
-	strbuf_add_text(out, name);
+	strbuf_add_text(out, name + tail);
 }
 
 void prose_add_stack(struct prose *prose, const char *lead, const struct stack *stack, bool inlines,

@@ -2,11 +2,16 @@
 
 #define FIRST_NORMAL_PRIORITY 100
 
+struct cpu_times {
+	uint64_t queued, idle; /* the task's time in its queue; its idle time while the task was in
+				  another */
+};
+
 struct search {
 	const struct timeline *timeline;
 	const struct task_history *history;
 	struct queueing *queueing; /* its holders are by task index until the end */
-	uint64_t *idle_times;	   /* by CPU */
+	struct cpu_times *cpus;
 };
 
 static void add_holder(struct queueing *queueing, const struct slice *slice, uint64_t time)
@@ -27,10 +32,11 @@ static void scan_cpu(struct search *search, size_t cpu, bool is_own, uint64_t fr
 		const struct slice *slice = slices->list.items[i];
 		const uint64_t time = overlap_of(slice->start, slice->end, from, to);
 
-		if (task_is_idle(slice->task))
-			*(is_own ? &search->queueing->own_cpu_idle : &search->idle_times[cpu]) +=
-				time;
-		else if (is_own)
+		if (!is_own)
+			search->cpus[cpu].idle += task_is_idle(slice->task) ? time : 0;
+		else if (task_is_idle(slice->task))
+			search->queueing->own_cpu_idle += time;
+		else
 			add_holder(search->queueing, slice, time);
 	}
 }
@@ -38,15 +44,15 @@ static void scan_cpu(struct search *search, size_t cpu, bool is_own, uint64_t fr
 /* The task was in this CPU's queue from `from` to `to`. */
 static void add_stay(struct search *search, int32_t cpu, uint64_t from, uint64_t to)
 {
-	struct queueing *queueing = search->queueing;
-
 	if (to <= from)
 		return;
-	queueing->changed_cpu |= queueing->length && queueing->cpu != cpu;
-	queueing->length += to - from;
-	queueing->cpu = cpu;
-	for (size_t other = 0; other < search->timeline->cpus.count; other++)
-		scan_cpu(search, other, (int32_t)other == cpu, from, to);
+	search->queueing->length += to - from;
+	for (size_t each = 0; each < search->timeline->cpus.count; each++) {
+		const bool is_own = (int32_t)each == cpu;
+
+		search->cpus[each].queued += is_own ? to - from : 0;
+		scan_cpu(search, each, is_own, from, to);
+	}
 }
 
 static void add_wait(struct search *search, const struct sched_wait *wait, uint64_t from,
@@ -77,23 +83,28 @@ static int compare_holders(const void *left, const void *right)
 
 static void rank_holders(struct queueing *queueing)
 {
+	uint64_t known = queueing->own_cpu_idle;
 	size_t kept = 0;
 
 	vector_for_each(holder, &queueing->holders) {
+		known += holder->time;
 		if (holder->time)
 			queueing->holders.items[kept++] = *holder;
 	}
 	queueing->holders.count = kept;
 	vector_sort(&queueing->holders, compare_holders);
+	queueing->unrecorded = queueing->length - MIN(known, queueing->length);
 }
 
-static void pick_idle_cpu(const struct search *search)
+static void pick_cpus(const struct search *search)
 {
 	struct queueing *queueing = search->queueing;
 
 	for (size_t cpu = 0; cpu < search->timeline->cpus.count; cpu++) {
-		if (search->idle_times[cpu] > queueing->idle_time) {
-			queueing->idle_time = search->idle_times[cpu];
+		if (search->cpus[cpu].queued > queueing->length / 4 * 3)
+			queueing->cpu = (int32_t)cpu;
+		if (search->cpus[cpu].idle > queueing->idle_time) {
+			queueing->idle_time = search->cpus[cpu].idle;
 			queueing->idle_cpu = (int32_t)cpu;
 		}
 	}
@@ -104,9 +115,9 @@ static void pick_idle_cpu(const struct search *search)
 void queueing_find(struct queueing *queueing, const struct timeline *timeline,
 		   const struct sched_task *task, uint64_t from, uint64_t to)
 {
-	AUTO_FREE uint64_t *idle_times = xcalloc(timeline->cpus.count, sizeof(*idle_times));
+	AUTO_FREE struct cpu_times *cpus = xcalloc(timeline->cpus.count, sizeof(*cpus));
 	const struct task_history *history = timeline_history(timeline, task);
-	struct search search = { timeline, history, queueing, idle_times };
+	struct search search = { timeline, history, queueing, cpus };
 
 	*queueing = (struct queueing){ .cpu = -1, .idle_cpu = -1 };
 	for (size_t i = history_first_wait_after(history, from);
@@ -116,7 +127,7 @@ void queueing_find(struct queueing *queueing, const struct timeline *timeline,
 		add_wait(&search, wait, MAX(from, wait->ready), MIN(to, wait->end));
 	}
 	rank_holders(queueing);
-	pick_idle_cpu(&search);
+	pick_cpus(&search);
 }
 
 void queueing_deinit(struct queueing *queueing)

@@ -12,10 +12,10 @@ struct cpu_holder {
 
 struct queueing {
 	uint64_t length;
-	int32_t cpu; /* whose queue it was in last */
-	bool changed_cpu;
+	int32_t cpu; /* whose queue it was in for three quarters of that; -1 if it moved about */
 	VECTOR(struct cpu_holder) holders; /* longest first; no idle tasks */
 	uint64_t own_cpu_idle;
+	uint64_t unrecorded;
 
 	/* Of the other CPUs, the one that was idle longest meanwhile; -1 if none was. */
 	int32_t idle_cpu;

@@ -19,7 +19,7 @@ struct wakeup {
 	const struct sched_task *waker;
 	const char *waker_name;
 	const struct stack *stack; /* NULL unless recorded and asked for */
-	int32_t cpu;
+	int32_t cpu, target_cpu;
 	bool in_interrupt, in_softirq;
 	bool is_birth;
 };
@@ -61,12 +61,21 @@ struct slice {
 	bool is_unfinished;	 /* the recording ended first */
 };
 
+/*
+ * When the switch that brought a task in is missing although no events were reported lost: its
+ * times as if it had come in at the CPU's previous switch. Each is 0 if unknown.
+ */
+struct estimate {
+	uint64_t out, ready, in;
+};
+
 struct context_switch {
 	struct slice slice;
 	const struct sched_wait *wait; /* before the slice */
 	const struct stack *stack;     /* where the task leaves */
 	const struct sched_task *next; /* NULL if the recording does not say */
 	const struct traced_task *traced_next;
+	struct estimate estimate;
 };
 
 static inline uint64_t wait_asleep(const struct sched_wait *wait)

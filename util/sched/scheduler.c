@@ -32,6 +32,8 @@ void scheduler_destroy(struct scheduler *scheduler)
 static struct moment advance_to(struct scheduler *scheduler, const struct sample_id *at)
 {
 	make_room_for_cpus(scheduler, (size_t)at->cpu + 1);
+	if (UNLIKELY(!scheduler->cpus.items[at->cpu].first_time))
+		scheduler->cpus.items[at->cpu].first_time = at->time;
 	if (UNLIKELY(!scheduler->first_time))
 		scheduler->first_time = at->time;
 	scheduler->now = MAX(scheduler->now, at->time);
@@ -130,6 +132,7 @@ static struct error *take_wakeup(struct scheduler *scheduler, const struct sched
 		.waker_name = waker->comm->text,
 		.stack = stack_of(observer->waker_stacks, sample, waker, thread),
 		.cpu = at.cpu,
+		.target_cpu = event->to_cpu,
 		.in_interrupt = event->in_interrupt,
 		.in_softirq = event->in_softirq,
 		.is_birth = is_birth,
@@ -159,7 +162,7 @@ static struct error *take_migration(struct scheduler *scheduler, const struct sc
 
 	sched_tasks_name(&scheduler->tasks, task, &event->task);
 	if (event->from_cpu != event->to_cpu)
-		task_migrate(task, at.time);
+		task_migrate(task, event->to_cpu, at.time);
 	return observer->migration ? observer->migration(observer->context, &migration) : NULL;
 }
 
@@ -331,12 +334,17 @@ static void add_notes(const struct scheduler *scheduler)
 		notes_add(
 			notes, NOTE_WARNING,
 			"no wake-ups were recorded, so the wait for a CPU after a sleep counts as sleep");
-	if (scheduler->uncertain_slices)
+	if (scheduler->lost_slices)
 		notes_add(notes, NOTE_WARNING,
-			  "%" PRIu64 " slices have unknown times, which count in no total: %s",
-			  scheduler->uncertain_slices,
-			  scheduler->losses ? "events were lost"
-					    : "switches are missing (was every task recorded?)");
+			  "events are missing, so the times of %" PRIu64
+			  " of the slices are unknown and count in no total",
+			  scheduler->lost_slices);
+	if (scheduler->missing_switches)
+		notes_add(
+			notes, NOTE_WARNING,
+			"%" PRIu64
+			" of the switches were not recorded; the slices after them are estimates in timehist, and left out elsewhere",
+			scheduler->missing_switches);
 }
 
 struct error *scheduler_run(struct scheduler *scheduler, const struct sched_observer *observer)

@@ -27,6 +27,7 @@ struct sched_observer {
 };
 
 struct sched_cpu {
+	uint64_t first_time; /* of its events: a recorder starts the CPUs one by one */
 	struct sched_task *idle;
 	struct sched_task *current;   /* NULL if unknown */
 	enum certainty unknown_start; /* what to say of a slice whose switch-in was not seen */
@@ -38,12 +39,13 @@ struct scheduler {
 	struct sched_events events;
 	struct sched_tasks tasks;
 	VECTOR(struct sched_cpu)
-		cpus; /* those of the recorded machine, and any more that show up */
+	cpus; /* those of the recorded machine, and any more that show up */
 	uint64_t first_time, now;
 
 	struct sched_observer observer;
 	uint64_t losses;
-	uint64_t unreadable_samples, uncertain_slices;
+	uint64_t last_missing_switch; /* when it came to light */
+	uint64_t unreadable_samples, lost_slices, missing_switches;
 };
 
 /* Fails, saying how to record, if the recording shows no context switches. */

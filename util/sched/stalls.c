@@ -11,22 +11,31 @@ static bool is_blocking(enum sleep_reason reason)
 	       reason == SLEEP_FULL_PIPE || reason == SLEEP_FULL_SOCKET;
 }
 
-static bool was_at_work(struct stalls *stalls, const struct sched_task *task, uint64_t time)
+/* The sleep of the waker in the middle of the one that it ended; NULL if it was awake then. */
+static const struct sched_wait *sleep_of_waker(const struct stalls *stalls,
+					       const struct sched_wait *wait)
 {
-	const struct task_history *history = timeline_history(stalls->timeline, task);
-	const size_t at = history_first_wait_after(history, time);
-	const struct sched_wait *wait = at < history->waits.count ? history->waits.items[at] : NULL;
+	const struct task_history *history = timeline_history(stalls->timeline, wait->wakeup.waker);
+	const uint64_t middle = wait->start + wait_asleep(wait) / 2;
+	const size_t at = history_first_wait_after(history, middle);
+	const struct sched_wait *own = at < history->waits.count ? history->waits.items[at] : NULL;
 
-	return !wait || time < wait->start || time >= wait->ready ||
-	       is_blocking(sites_sleep_reason(&stalls->sites, wait));
+	return own && own->start <= middle && middle < own->ready ? own : NULL;
 }
 
-/* The task set another one going, which then worked until it woke the task. */
-static bool awaits_reply(struct stalls *stalls, const struct sched_wait *wait)
+/* The task had set its waker to work, or the waker was held up for most of the time. */
+static bool depends_on_waker(struct stalls *stalls, const struct sched_wait *wait)
 {
-	return sites_wake_source(&stalls->sites, &wait->wakeup) == WAKE_TASK &&
-	       wait->last_woken == wait->wakeup.waker &&
-	       was_at_work(stalls, wait->wakeup.waker, wait->start + wait_asleep(wait) / 2);
+	if (sites_wake_source(&stalls->sites, &wait->wakeup) != WAKE_TASK)
+		return false;
+
+	const struct sched_wait *sleep = sleep_of_waker(stalls, wait);
+	const bool asked = wait->last_woken == wait->wakeup.waker;
+
+	if (!sleep)
+		return asked;
+	return is_blocking(sites_sleep_reason(&stalls->sites, sleep)) &&
+	       (asked || wait_asleep(sleep) > wait_asleep(wait) / 2);
 }
 
 static bool is_contended(struct stalls *stalls, const struct sched_wait *wait,
@@ -41,11 +50,11 @@ static bool is_contended(struct stalls *stalls, const struct sched_wait *wait,
 		return (source == WAKE_TASK || source == WAKE_DISK) &&
 		       wait_asleep(wait) < MAX(LONG_SLEEP, life / 2);
 	case SLEEP_SOCKET:
-		return source == WAKE_NETWORK || awaits_reply(stalls, wait);
+		return source == WAKE_NETWORK || depends_on_waker(stalls, wait);
 	case SLEEP_PIPE:
 	case SLEEP_CONDITION:
 	case SLEEP_POLL:
-		return awaits_reply(stalls, wait);
+		return depends_on_waker(stalls, wait);
 	default:
 		return is_blocking(reason);
 	}

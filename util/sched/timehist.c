@@ -20,17 +20,29 @@ static struct duration duration_of(uint64_t ns, enum certainty certainty)
 	return (struct duration){ certainty == TIME_KNOWN ? ns : 0, certainty };
 }
 
+static struct duration estimated(uint64_t from, uint64_t to)
+{
+	return duration_of(to > from ? to - from : 0, from ? TIME_KNOWN : TIME_UNRECORDED);
+}
+
 static void measure(const struct timehist *timehist, struct timehist_row *row)
 {
 	const struct slice *slice = &row->change->slice;
 	const struct sched_wait *wait = row->change->wait;
-	uint64_t start = slice->start;
+	const struct estimate *estimate = &row->change->estimate;
+	uint64_t start = estimate->in ? MIN(estimate->in, slice->end) : slice->start;
 
 	row->time = slice->end;
 	select_span(timehist->filter, &start, &row->time);
 	if (timehist->idle_only && !task_is_idle(slice->task))
 		return;
-	row->run = duration_of(selected_time(timehist->filter, start, row->time), slice->run);
+	row->run = duration_of(selected_time(timehist->filter, start, row->time),
+			       estimate->in ? TIME_KNOWN : slice->run);
+	if (UNLIKELY(estimate->in)) {
+		row->wait = estimated(estimate->out, estimate->in);
+		row->delay = estimated(estimate->ready, estimate->in);
+		return;
+	}
 	row->wait = duration_of(wait_length(wait), wait->whole);
 	if (task_is_idle(slice->task))
 		return;

@@ -128,9 +128,28 @@ static void begin_wait(struct sched_task *task, const struct context_switch *cha
 		.stack = change->stack,
 		.last_woken = task->last_woken,
 		.from_cpu = change->slice.cpu,
+		.cpu = change->slice.cpu,
 		.whole = TIME_KNOWN,
 		.delay = ready ? TIME_KNOWN : TIME_UNRECORDED,
 		.state = change->slice.state,
+	};
+}
+
+static struct estimate estimate_times(struct scheduler *scheduler, const struct sched_task *task,
+				      struct moment at)
+{
+	const struct sched_task *expected = scheduler->cpus.items[at.cpu].current;
+	const struct sched_wait *wait = &task->wait;
+
+	if (!expected || expected->slice.run != TIME_KNOWN ||
+	    (scheduler->losses && wait->whole == TIME_LOST))
+		return (struct estimate){ 0 };
+	scheduler->missing_switches++;
+	scheduler->last_missing_switch = at.time;
+	return (struct estimate){
+		.out = is_waiting(task) && wait->whole == TIME_KNOWN ? wait->start : 0,
+		.ready = is_waiting(task) && wait->delay == TIME_KNOWN ? wait->ready : 0,
+		.in = expected->slice.start,
 	};
 }
 
@@ -142,12 +161,15 @@ struct error *task_switch_out(struct scheduler *scheduler, struct sched_task *ta
 	struct slice *slice = &task->slice;
 
 	take_in_losses(scheduler, task);
-	if (UNLIKELY(cpu->current != task))
+	if (UNLIKELY(cpu->current != task)) {
+		change->estimate = estimate_times(scheduler, task, at);
 		task_found_running(scheduler, task, at);
+	}
 	cpu->current = NULL;
 	if (change->next)
 		cpu->unknown_start = TIME_LOST;
-	scheduler->uncertain_slices += slice->run == TIME_LOST || task->wait.whole == TIME_LOST;
+	if (UNLIKELY(slice->run == TIME_LOST || task->wait.whole == TIME_LOST))
+		scheduler->lost_slices += !change->estimate.in;
 
 	slice->state = change->slice.state;
 	slice->comm = task->comm;
@@ -162,9 +184,29 @@ struct error *task_switch_out(struct scheduler *scheduler, struct sched_task *ta
 	return NULL;
 }
 
+/* Whether a runnable task's turn could have come and gone without a trace. */
+static bool may_have_run_unseen(const struct scheduler *scheduler, const struct sched_task *task)
+{
+	const struct sched_wait *wait = &task->wait;
+
+	if (task->activity != TASK_RUNNABLE || task_is_idle(task))
+		return false;
+	if (scheduler->last_missing_switch > wait->ready)
+		return true;
+	if (wait->cpu < 0 || (size_t)wait->cpu >= scheduler->cpus.count)
+		return false;
+
+	const uint64_t recorded_from = scheduler->cpus.items[wait->cpu].first_time;
+
+	return !recorded_from || recorded_from > wait->ready;
+}
+
 void task_wake(struct scheduler *scheduler, struct sched_task *task, const struct wakeup *wakeup)
 {
 	take_in_losses(scheduler, task);
+	/* To be woken again, it must have run. */
+	if (task->wait.wakeup.time && may_have_run_unseen(scheduler, task))
+		forget(scheduler, task, TIME_UNRECORDED);
 	if (task->activity == TASK_RUNNING)
 		task->early_wakeup = *wakeup;
 	if (task->activity == TASK_RUNNING || task->activity == TASK_RUNNABLE)
@@ -172,14 +214,17 @@ void task_wake(struct scheduler *scheduler, struct sched_task *task, const struc
 	if (wakeup->is_birth)
 		task->wait.whole = TIME_UNRECORDED;
 	task->wait.wakeup = *wakeup;
+	task->wait.cpu = wakeup->target_cpu;
 	task->wait.ready = change_activity(task, TASK_RUNNABLE, wakeup->time);
 	task->wait.delay = TIME_KNOWN;
 }
 
-void task_migrate(struct sched_task *task, uint64_t time)
+void task_migrate(struct sched_task *task, int32_t cpu, uint64_t time)
 {
-	if (task->activity == TASK_RUNNABLE)
-		task->wait.migrated = time;
+	if (task->activity != TASK_RUNNABLE)
+		return;
+	task->wait.migrated = time;
+	task->wait.cpu = cpu;
 }
 
 void cpu_lose_events(struct scheduler *scheduler, int32_t cpu)
@@ -201,6 +246,8 @@ struct error *task_finish(struct scheduler *scheduler, struct sched_task *task)
 	if (!task->was_seen || task->activity == TASK_DEAD)
 		return NULL;
 	take_in_losses(scheduler, task);
+	if (may_have_run_unseen(scheduler, task))
+		forget(scheduler, task, TIME_UNRECORDED);
 	if (is_waiting(task) && !task_is_idle(task)) {
 		task->wait.is_unfinished = true;
 		end_wait(task, task->activity, (struct moment){ scheduler->now, -1 });

@@ -22,7 +22,7 @@ MUST_CHECK struct error *task_switch_out(struct scheduler *scheduler, struct sch
 					 struct context_switch *change, struct moment at);
 
 void task_wake(struct scheduler *scheduler, struct sched_task *task, const struct wakeup *wakeup);
-void task_migrate(struct sched_task *task, uint64_t time);
+void task_migrate(struct sched_task *task, int32_t cpu, uint64_t time);
 
 /* Events of a CPU were dropped. Any task that was waiting may have run there meanwhile. */
 void cpu_lose_events(struct scheduler *scheduler, int32_t cpu);
