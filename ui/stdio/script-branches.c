@@ -15,7 +15,7 @@ static void add_place(struct strbuf *out, const struct script_context *context,
 		frame_add_symbol(out, frame, true);
 	} else {
 		strbuf_add_text(out, "0x");
-		strbuf_add_hex(out, is_raw ? address : frame->address, 0);
+		strbuf_add_hex(out, is_raw ? address : script_branch_offset(frame), 0);
 	}
 	if (fields & SHOW_DSO)
 		frame_add_dso(out, frame);

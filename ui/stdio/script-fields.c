@@ -182,9 +182,14 @@ uint32_t field_choice_for(const struct field_choice *choice, const struct event 
 			  uint32_t extra_defaults, bool shows_stacks)
 {
 	const struct class_choice *chosen = &choice->classes[class_of(event)];
-	const uint32_t defaults = chosen->replaces_defaults
-					  ? 0
-					  : default_fields(event, shows_stacks) | extra_defaults;
+	/* In perf any -F ends a tracepoint's stacks. Fields that are about stacks keep them here.
+	 */
+	const bool keeps_stacks =
+		!(chosen->added | chosen->removed) || (chosen->added & (SHOW_SRCLINE | SHOW_UDID));
+	const uint32_t defaults =
+		chosen->replaces_defaults
+			? 0
+			: default_fields(event, shows_stacks && keeps_stacks) | extra_defaults;
 
 	return (defaults | chosen->added) & ~chosen->removed & sampled_fields(event);
 }

@@ -46,8 +46,12 @@ void frame_add_symbol(struct strbuf *out, const struct frame *frame, bool with_o
 
 void frame_add_dso(struct strbuf *out, const struct frame *frame)
 {
+	const struct dso *dso = frame->dso;
+	/* perf gives a module's path only if the recording has its build id. */
+	const bool is_bare_module = dso && dso->kind == DSO_MODULE && !dso->build_id.size;
+
 	strbuf_add_char(out, '(');
-	strbuf_add_text(out, frame->dso ? frame->dso->name : "[unknown]");
+	strbuf_add_text(out, !dso ? "[unknown]" : is_bare_module ? dso->short_name : dso->name);
 	strbuf_add_char(out, ')');
 }
 
@@ -95,7 +99,7 @@ static void add_calls(struct strbuf *out, const struct script_context *context,
 
 		strbuf_add_char(out, '\t');
 		strbuf_add_hex(out, address, 16);
-		add_names(out, &call, address, style->fields);
+		add_names(out, &call, script_dso_address(style, frame), style->fields);
 		if (style->fields & SHOW_SRCLINE)
 			add_source_line(out, context, frame, call_source_line(&call));
 		if (call.symbol && call.symbol->inlined)
@@ -113,11 +117,9 @@ static void remember(struct frame_texts *texts, const struct script_context *con
 		arena_deinit(&texts->arena);
 		texts->by_frame.count = 0;
 	}
-	while (texts->by_frame.count <= frame->index)
-		vector_add(&texts->by_frame);
 	text->length = 0;
 	(form & FORM_LEAF ? add_leaf : add_calls)(text, context, style, frame);
-	texts->by_frame.items[frame->index] =
+	*vector_at(&texts->by_frame, frame->index) =
 		(struct frame_text){ arena_strdup(&texts->arena, strbuf_text(text)),
 				     (uint32_t)text->length, form };
 }

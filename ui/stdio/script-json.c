@@ -49,10 +49,9 @@ static struct json_object *call_json(const struct script_context *context,
 				     const struct event_style *style, const struct call *call)
 {
 	struct json_object *object = json_new_object();
-	const uint64_t address = script_frame_address(style, call->frame);
 
-	json_set(object, "address", json_address(address));
-	set_names(object, call, address, style->fields);
+	json_set(object, "address", json_address(script_frame_address(style, call->frame)));
+	set_names(object, call, script_dso_address(style, call->frame), style->fields);
 	if (style->fields & SHOW_SRCLINE)
 		set_line(object, context, call_source_line(call));
 	if (call->symbol && call->symbol->inlined)
@@ -85,7 +84,7 @@ static struct json_object *branch_place_json(const struct script_context *contex
 
 	json_set(place, "address", json_address(address));
 	if (fields & SHOW_BRSTACKOFF)
-		json_set(place, "dso_address", json_address(frame->address));
+		json_set(place, "dso_offset", json_address(script_branch_offset(frame)));
 	set_frame_names(place, frame,
 			(fields & SHOW_DSO) |
 				(fields & SHOW_BRSTACKSYM ? SHOW_SYM | SHOW_SYMOFF : 0));

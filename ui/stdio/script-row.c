@@ -22,6 +22,15 @@ const struct frame *script_data_frame(const struct script_context *context,
 			     false);
 }
 
+uint64_t script_frame_address(const struct event_style *style, const struct frame *frame)
+{
+	const uint64_t address = script_dso_address(style, frame);
+
+	if (frame->dso && (frame->dso->kind == DSO_MODULE || frame->dso->kind == DSO_JIT_DUMP))
+		return address - frame->map->offset + frame->map->start;
+	return address;
+}
+
 /* One bit of misc means something else in each type of record. */
 static const char *type_letters(const struct record *record)
 {

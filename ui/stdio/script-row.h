@@ -8,8 +8,6 @@ struct event_style {
 	uint32_t fields; /* SHOW_* */
 	bool shows_stack;
 	bool names_address; /* its addr field has a symbol and a binary */
-	/* perf shows an unwound caller at its call instruction's last byte, and others as recorded.
-	 */
 	bool is_unwound;
 };
 
@@ -38,6 +36,14 @@ struct script_context {
 /* The frame of a branch's source or target. */
 const struct frame *script_branch_frame(const struct script_context *context,
 					const struct script_row *row, uint64_t address);
+
+/* brstackoff's address: from the start of the binary, or of the kernel. */
+static inline uint64_t script_branch_offset(const struct frame *frame)
+{
+	return frame->address -
+	       (frame->dso && frame->dso->kind == DSO_KERNEL ? frame->map->start : 0);
+}
+
 const struct frame *script_data_frame(const struct script_context *context,
 				      const struct script_row *row);
 
@@ -57,13 +63,16 @@ static inline uint64_t script_time_of_day(const struct script_context *context,
 	return features->clock.wall_time + (row->at.time - features->clock.clock_time);
 }
 
-/* The address that a stack shows for a frame: in a user binary, the file offset. */
-static inline uint64_t script_frame_address(const struct event_style *style,
-					    const struct frame *frame)
+/* perf shows an unwound caller at its call instruction's last byte, and others as recorded. */
+static inline uint64_t script_dso_address(const struct event_style *style,
+					  const struct frame *frame)
 {
 	return frame->address -
 	       (style->is_unwound && frame->is_return_address && frame->mode == MODE_USER);
 }
+
+/* The address that a stack shows: in a user binary, the file offset. */
+uint64_t script_frame_address(const struct event_style *style, const struct frame *frame);
 
 /* With its directory only under --full-source-path. */
 const char *script_source_file(const struct script_context *context, const char *path);

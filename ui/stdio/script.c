@@ -128,14 +128,18 @@ static struct error *on_sample(void *context, const struct sample *sample, struc
 /* The task that a record is about. Its trailer may name another, or none. */
 static struct sample_id subject_of(const struct record *record)
 {
+	const uint32_t type = record->type;
 	struct sample_id subject = record->at;
+	struct cursor body = record->body;
 
-	if (record->type == PERF_RECORD_COMM)
-		subject.pid = record->comm.pid, subject.tid = record->comm.tid;
-	else if (record->type == PERF_RECORD_FORK || record->type == PERF_RECORD_EXIT)
-		subject.pid = record->task.pid, subject.tid = record->task.tid;
-	else if (record->type == PERF_RECORD_MMAP || record->type == PERF_RECORD_MMAP2)
-		subject.pid = record->mmap.pid, subject.tid = record->mmap.tid;
+	if (type == PERF_RECORD_FORK || type == PERF_RECORD_EXIT) {
+		subject.pid = record->task.pid;
+		subject.tid = record->task.tid;
+	} else if (type == PERF_RECORD_COMM || type == PERF_RECORD_MMAP ||
+		   type == PERF_RECORD_MMAP2 || type == PERF_RECORD_NAMESPACES) {
+		subject.pid = cursor_s32(&body);
+		subject.tid = cursor_s32(&body);
+	}
 	return subject;
 }
 

@@ -199,12 +199,13 @@ static bool operand(struct syntax *syntax)
 	} while (cast(syntax) || take(syntax, "-") || take(syntax, "!") || take(syntax, "~"));
 
 	const unsigned fields_before = syntax->fields;
+	char index[LONGEST_WORD];
 
 	if (!primary(syntax))
 		return false;
-	/* It crashes on a subscript of a constant, and on one in the last operand of ?: */
+	/* libtraceevent crashes on subscripts of constants, nested ones, and those that end a ?: */
 	return !take(syntax, "[") || (syntax->fields > fields_before && !syntax->after_colon &&
-				      expression(syntax) && take(syntax, "]"));
+				      word(syntax, index) && take(syntax, "]"));
 }
 
 /* libtraceevent folds constants as it parses, and dies if it divides by one that is zero. */

@@ -28,10 +28,10 @@ struct reader {
 
 static struct thread_state *state_of(struct reader *reader, const struct thread *thread)
 {
-	while (reader->threads.count <= thread->index)
-		vector_add(&reader->threads);
-	reader->threads.items[thread->index].summary.thread = thread;
-	return &reader->threads.items[thread->index];
+	struct thread_state *state = vector_at(&reader->threads, thread->index);
+
+	state->summary.thread = thread;
+	return state;
 }
 
 static struct thread_state *state_of_task(struct reader *reader, int32_t pid, int32_t tid)
