@@ -88,5 +88,5 @@ clean:
 
 FORCE:
 
-include packaging/dependencies.mk packaging/packaging.mk tests/tests.mk tests/lint.mk
+include packaging/dependencies.mk packaging/packaging.mk examples/examples.mk tests/tests.mk tests/lint.mk
 -include $(PROGRAM_OBJECTS:.o=.d) $(LIBRARY_OBJECTS:.o=.d)

@@ -44,8 +44,7 @@ $(REPLAYERS): $(BUILD)/tests/fuzz/replay-%: $(BUILD)/tests/fuzz/fuzz-%.o \
 
 # Other people's programs, in which the tests open what `export` writes.
 viewers: dependencies
-	npm install --silent --no-save --no-audit --no-fund --prefix build \
-		speedscope@1.25 @firefox-devtools/profiler-cli@0.10
+	npm install --silent --no-save --no-audit --no-fund --prefix build speedscope@1.25
 
 coverage: dependencies
 	rm -f $$(find build/coverage -name '*.gcda' 2>/dev/null)
