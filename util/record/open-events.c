@@ -204,18 +204,47 @@ void open_events_disable(const struct open_events *events)
 	}
 }
 
-uint64_t open_events_losses(const struct open_events *events, const struct ring *ring)
+struct losses {
+	uint64_t id, count;
+};
+
+/* A count of 0 before Linux 6.0. */
+static struct losses losses_of(const struct open_event *event)
 {
-	uint64_t losses = 0;
+	struct {
+		uint64_t value;
+		struct losses losses;
+	} reading = { 0 };
+
+	return read(event->fd, &reading, sizeof(reading)) > 0 ? reading.losses
+							      : (struct losses){ 0 };
+}
+
+static void report_losses(const struct open_events *events, const struct ring *ring,
+			  const struct synthesis *synthesis, uint64_t time)
+{
+	const bool overflowed = ring->reported_losses || ring->may_have_overflowed;
+	struct sample_id at = { .cpu = ring->cpu, .time = time };
+	uint64_t total = 0;
 
 	vector_for_each(event, &events->list) {
-		struct {
-			uint64_t value, id, lost;
-		} reading;
+		const struct losses losses =
+			event->ring == ring ? losses_of(event) : (struct losses){ 0 };
 
-		if (event->ring == ring &&
-		    read(event->fd, &reading, sizeof(reading)) == sizeof(reading))
-			losses += reading.lost;
+		if (!losses.count)
+			continue;
+		at.id = losses.id;
+		total += losses.count;
+		if (!overflowed)
+			synthesize_lost_samples(synthesis, &at, losses.count);
 	}
-	return losses;
+	if (overflowed && total > ring->reported_losses)
+		synthesize_lost(synthesis, &at, total - ring->reported_losses);
+}
+
+void open_events_report_losses(const struct open_events *events, const struct synthesis *synthesis,
+			       uint64_t time)
+{
+	vector_for_each(ring, &events->rings)
+		report_losses(events, ring, synthesis, time);
 }

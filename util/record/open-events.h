@@ -3,6 +3,7 @@
 
 #include "util/record/request.h"
 #include "util/record/ring.h"
+#include "util/record/synthesis.h"
 #include "util/record/target.h"
 
 struct open_event {
@@ -32,5 +33,9 @@ void open_events_deinit(struct open_events *events);
 MUST_CHECK struct error *open_events_enable(const struct open_events *events, bool tracker);
 void open_events_disable(const struct open_events *events);
 
-/* The records that did not fit in a ring, by the kernel's own count; 0 before Linux 6.0. */
-uint64_t open_events_losses(const struct open_events *events, const struct ring *ring);
+/*
+ * Makes records of the losses that only show in the kernel's totals: an overflow that no later
+ * record followed, and samples that it gave up for other reasons.
+ */
+void open_events_report_losses(const struct open_events *events, const struct synthesis *synthesis,
+			       uint64_t time);

@@ -234,39 +234,14 @@ static struct error *follow(struct recorder *recorder)
 	return drain_rings(recorder);
 }
 
-/*
- * The kernel reports an overflow with the next record that fits, so the last one goes unreported.
- * Samples that it drops for other reasons only show in its total.
- */
-static struct error *write_last_losses(struct recorder *recorder)
-{
-	const struct request *tracker = requests_tracker(recorder->setup.requests);
-
-	vector_for_each(ring, &recorder->events.rings) {
-		const uint64_t losses = open_events_losses(&recorder->events, ring);
-
-		if (losses <= ring->reported_losses)
-			continue;
-
-		const uint64_t unreported = losses - ring->reported_losses,
-			       time = recorder->tally.last_time;
-
-		if (ring->may_have_overflowed)
-			synthesize_lost(&recorder->synthesis, tracker->ids.items[0], unreported,
-					ring->cpu, time);
-		else
-			synthesize_lost_samples(&recorder->synthesis, unreported, ring->cpu, time);
-	}
-	return write_records(recorder);
-}
-
 static struct error *finish(struct recorder *recorder)
 {
 	const struct recorder_setup *setup = &recorder->setup;
 	const struct build_id_options *build_ids = &setup->options->build_ids;
 	struct tally *tally = &recorder->tally;
 
-	TRY(write_last_losses(recorder));
+	open_events_report_losses(&recorder->events, &recorder->synthesis, tally->last_time);
+	TRY(write_records(recorder));
 	if (tally->samples) {
 		struct strbuf *times =
 			description_begin(&recorder->description, FEATURE_SAMPLE_TIME);

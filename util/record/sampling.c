@@ -6,7 +6,7 @@
 #define DEFAULT_FREQUENCY 4000
 #define DEFAULT_STACK_SIZE 8192
 
-#define TRAILER_FIELDS (PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CPU)
+#define BASIC_FIELDS (PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME)
 
 static struct error *limit_frequency(uint64_t *frequency, bool strict, struct notes *notes)
 {
@@ -95,7 +95,7 @@ static void set_fields(struct event_attr *attr, const struct sampling_options *o
 		bool wanted;
 		uint64_t fields;
 	} choices[] = {
-		{ true, PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME },
+		{ true, BASIC_FIELDS },
 		{ options->cpu || target->kind == TARGET_CPUS, PERF_SAMPLE_CPU },
 		{ options->raw || is_tracepoint, PERF_SAMPLE_RAW | PERF_SAMPLE_CPU },
 		{ options->data_address, PERF_SAMPLE_ADDR | PERF_SAMPLE_DATA_SRC },
@@ -151,12 +151,11 @@ static bool needs_own_tracker(const struct requests *requests, const struct targ
 
 static struct request *add_tracker(struct requests *requests)
 {
-	const uint64_t fields = requests->list.items[0].attr.sample_type & TRAILER_FIELDS;
 	struct request *tracker =
 		requests_add(requests, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY, "dummy:u");
 
 	tracker->attr.sample_period = 1;
-	tracker->attr.sample_type = PERF_SAMPLE_IP | fields;
+	tracker->attr.sample_type = BASIC_FIELDS;
 	tracker->attr.flags = ATTR_EXCLUDE_KERNEL | ATTR_EXCLUDE_HV;
 	tracker->only_tracks = true;
 	return tracker;
@@ -188,6 +187,9 @@ static void set_common(struct request *request, const struct requests *requests,
 	attr->size = requests_attr_size(requests);
 	attr->read_format = PERF_FORMAT_ID | READ_FORMAT_LOST;
 	attr->flags |= ATTR_SAMPLE_ID_ALL;
+	/* One layout of trailer then serves all the records that the recorder makes up. */
+	if (requests_sample(requests, PERF_SAMPLE_CPU))
+		attr->sample_type |= PERF_SAMPLE_CPU;
 	if (requests->list.count > 1)
 		attr->sample_type |= PERF_SAMPLE_IDENTIFIER;
 	if (options->clock.chosen) {

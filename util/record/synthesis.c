@@ -7,20 +7,20 @@
 #include <sys/mman.h>
 
 /* A time of 0 makes a record take effect at once, and an id of 0 stands for the first event. */
-static void end_record(const struct synthesis *synthesis, size_t place, int cpu, uint64_t time)
+static const struct sample_id at_start;
+
+static void end_record(const struct synthesis *synthesis, size_t place, const struct sample_id *at)
 {
 	struct strbuf *out = synthesis->records;
 
-	if (synthesis->fields & PERF_SAMPLE_TID)
-		pack_u64(out, 0);
-	if (synthesis->fields & PERF_SAMPLE_TIME)
-		pack_u64(out, time);
+	pack_u64(out, 0); /* pid and tid */
+	pack_u64(out, at->time);
 	if (synthesis->fields & PERF_SAMPLE_CPU) {
-		pack_u32(out, (uint32_t)cpu);
+		pack_u32(out, (uint32_t)at->cpu);
 		pack_u32(out, 0);
 	}
 	if (synthesis->fields & PERF_SAMPLE_IDENTIFIER)
-		pack_u64(out, 0);
+		pack_u64(out, at->id);
 	pack_record_end(out, place);
 }
 
@@ -31,7 +31,7 @@ void synthesize_comm(const struct synthesis *synthesis, pid_t pid, pid_t tid, co
 	pack_u32(synthesis->records, (uint32_t)pid);
 	pack_u32(synthesis->records, (uint32_t)tid);
 	pack_text(synthesis->records, name);
-	end_record(synthesis, place, 0, 0);
+	end_record(synthesis, place, &at_start);
 }
 
 void synthesize_kernel_map(const struct synthesis *synthesis, const char *name, uint64_t start,
@@ -46,26 +46,25 @@ void synthesize_kernel_map(const struct synthesis *synthesis, const char *name, 
 	pack_u64(out, length);
 	pack_u64(out, page_offset);
 	pack_text(out, name);
-	end_record(synthesis, place, 0, 0);
+	end_record(synthesis, place, &at_start);
 }
 
-void synthesize_lost(const struct synthesis *synthesis, uint64_t id, uint64_t count, int cpu,
-		     uint64_t time)
+void synthesize_lost(const struct synthesis *synthesis, const struct sample_id *at, uint64_t count)
 {
 	const size_t place = pack_record(synthesis->records, PERF_RECORD_LOST, 0);
 
-	pack_u64(synthesis->records, id);
+	pack_u64(synthesis->records, at->id);
 	pack_u64(synthesis->records, count);
-	end_record(synthesis, place, cpu, time);
+	end_record(synthesis, place, at);
 }
 
-void synthesize_lost_samples(const struct synthesis *synthesis, uint64_t count, int cpu,
-			     uint64_t time)
+void synthesize_lost_samples(const struct synthesis *synthesis, const struct sample_id *at,
+			     uint64_t count)
 {
 	const size_t place = pack_record(synthesis->records, PERF_RECORD_LOST_SAMPLES, 0);
 
 	pack_u64(synthesis->records, count);
-	end_record(synthesis, place, cpu, time);
+	end_record(synthesis, place, at);
 }
 
 static void synthesize_thread(const struct synthesis *synthesis, pid_t pid, pid_t tid, pid_t parent)
@@ -83,7 +82,7 @@ static void synthesize_thread(const struct synthesis *synthesis, pid_t pid, pid_
 	pack_u32(out, (uint32_t)tid);
 	pack_u32(out, (uint32_t)parent);
 	pack_u64(out, 0);
-	end_record(synthesis, place, 0, 0);
+	end_record(synthesis, place, &at_start);
 	synthesize_comm(synthesis, pid, tid, strbuf_text(&name));
 }
 
@@ -142,7 +141,7 @@ static void synthesize_map(const struct synthesis *synthesis, pid_t pid,
 	pack_u32(out, map->protection);
 	pack_u32(out, map->flags);
 	pack_text(out, map->path);
-	end_record(synthesis, place, 0, 0);
+	end_record(synthesis, place, &at_start);
 }
 
 void synthesize_process(const struct synthesis *synthesis, pid_t pid)

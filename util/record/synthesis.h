@@ -7,7 +7,7 @@
 
 struct synthesis {
 	struct strbuf *records;
-	uint64_t fields; /* the first event's sample_type, which lays out each trailer */
+	uint64_t fields; /* any event's sample_type, which lays out each trailer */
 	bool data_maps;
 };
 
@@ -19,7 +19,6 @@ void synthesize_kernel_map(const struct synthesis *synthesis, const char *name, 
 			   uint64_t length, uint64_t page_offset);
 
 /* Records that found a ring full, and samples that the kernel gave up for another reason. */
-void synthesize_lost(const struct synthesis *synthesis, uint64_t id, uint64_t count, int cpu,
-		     uint64_t time);
-void synthesize_lost_samples(const struct synthesis *synthesis, uint64_t count, int cpu,
-			     uint64_t time);
+void synthesize_lost(const struct synthesis *synthesis, const struct sample_id *at, uint64_t count);
+void synthesize_lost_samples(const struct synthesis *synthesis, const struct sample_id *at,
+			     uint64_t count);
