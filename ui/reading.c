@@ -37,15 +37,20 @@ const struct option_spec reading_option_table[] = {
 #undef FIELD
 
 #define FIELD(member) offsetof(struct stack_options, member)
+const struct option_spec unwinding_option_table[] = {
+	{ 0, "unwinder", OPTION_CHOICE, FIELD(unwinder), "libdw|libunwind",
+	  "how to unwind DWARF samples (default: libdw)" },
+	{ 0, "stitch-lbr", OPTION_FLAG, FIELD(stitch_lbr), NULL,
+	  "lengthen LBR call stacks from the thread's previous sample" },
+	{ 0 }
+};
+
 const struct option_spec stack_option_table[] = {
 	{ 0, "max-stack", OPTION_UNSIGNED, FIELD(max_stack), "N",
 	  "keep at most N frames of each stack (default: 127)" },
 	{ 0, "inline", OPTION_FLAG, FIELD(inlines), NULL,
 	  "show inlined functions (the default; --no-inline turns it off)" },
-	{ 0, "unwinder", OPTION_CHOICE, FIELD(unwinder), "libdw|libunwind",
-	  "how to unwind DWARF samples (default: libdw)" },
-	{ 0, "stitch-lbr", OPTION_FLAG, FIELD(stitch_lbr), NULL,
-	  "lengthen LBR call stacks from the thread's previous sample" },
+	OPTIONS_OF(unwinding_option_table, 0),
 	{ 0 }
 };
 

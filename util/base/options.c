@@ -307,26 +307,14 @@ static void add_synopsis(const struct option_spec *spec, struct strbuf *out)
 void options_add_help(const struct option_spec *table, struct strbuf *out)
 {
 	CLEANUP(rows_deinit) struct rows rows = { 0 };
-	AUTO_STRBUF struct strbuf word = { 0 };
 
 	add_table(&rows, table, 0);
 	vector_for_each(row, &rows.list) {
-		size_t line = out->length;
+		const size_t line = out->length;
 
 		add_synopsis(&row->spec, out);
-
-		bool wrap = out->length - line >= HELP_COLUMN - 1;
-
-		for (const char *rest = row->spec.help; text_next_item(&rest, ' ', &word);) {
-			if (wrap || out->length - line + 1 + word.length > HELP_WIDTH) {
-				strbuf_add_char(out, '\n');
-				line = out->length;
-				wrap = false;
-			}
-			strbuf_repeat(out, ' ',
-				      MAX(1, HELP_COLUMN - (ptrdiff_t)(out->length - line)));
-			strbuf_add(out, word.bytes, word.length);
-		}
-		strbuf_add_char(out, '\n');
+		if (out->length - line >= HELP_COLUMN - 1)
+			strbuf_add_char(out, '\n');
+		text_add_wrapped(out, row->spec.help, HELP_COLUMN, HELP_WIDTH);
 	}
 }

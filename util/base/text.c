@@ -77,6 +77,29 @@ size_t text_fit(const char *text, int columns)
 	return measure(text, columns, &taken);
 }
 
+void text_add_wrapped(struct strbuf *out, const char *text, int indent, int width)
+{
+	AUTO_STRBUF struct strbuf word = { 0 };
+	const char *so_far = strbuf_text(out), *line = memrchr(so_far, '\n', out->length);
+	int column = text_width(line ? line + 1 : so_far);
+
+	for (const char *rest = text; text_next_item(&rest, ' ', &word);) {
+		const int columns = text_width(strbuf_text(&word));
+
+		if (column > indent && column + 1 + columns > width) {
+			strbuf_add_char(out, '\n');
+			column = 0;
+		}
+
+		const int gap = MAX(indent - column, column > 0);
+
+		strbuf_repeat(out, ' ', gap);
+		strbuf_add(out, word.bytes, word.length);
+		column += gap + columns;
+	}
+	strbuf_add_char(out, '\n');
+}
+
 bool text_next_item(const char **rest, char separator, struct strbuf *item)
 {
 	if (!*rest)

@@ -18,6 +18,12 @@ int text_width(const char *text);
 /* How many leading bytes of printable text fit in so many columns. */
 size_t text_fit(const char *text, int columns);
 
+/*
+ * Goes on with the last line of `out`, a word at a time, and ends it. Words start no further left
+ * than `indent`, and move to a new line rather than pass `width`.
+ */
+void text_add_wrapped(struct strbuf *out, const char *text, int indent, int width);
+
 /* Takes the next item of a separated list, or returns false at its end. `*rest` may be NULL. */
 bool text_next_item(const char **rest, char separator, struct strbuf *item);
 

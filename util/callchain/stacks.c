@@ -167,6 +167,11 @@ stacks_fill_cursor(struct stacks *stacks, const struct sample *sample, const str
 	return &stacks->cursor;
 }
 
+const struct callchain_cursor *stacks_latest_cursor(const struct stacks *stacks)
+{
+	return &stacks->cursor;
+}
+
 const struct callchain_cursor *stacks_fill_branch_history(struct stacks *stacks,
 							  const struct sample *sample,
 							  const struct thread *thread)

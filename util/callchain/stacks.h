@@ -52,6 +52,9 @@ const struct frame *stacks_frame_at(struct stacks *stacks, const struct thread *
 const struct callchain_cursor *
 stacks_fill_cursor(struct stacks *stacks, const struct sample *sample, const struct thread *thread);
 
+/* The cursor behind the latest stacks_of_sample(), if that sample had a stack copy. */
+const struct callchain_cursor *stacks_latest_cursor(const struct stacks *stacks);
+
 /* For --branch-history: the branches without their loops, then the rest of the ordinary chain. */
 const struct callchain_cursor *stacks_fill_branch_history(struct stacks *stacks,
 							  const struct sample *sample,

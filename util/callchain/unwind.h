@@ -16,10 +16,5 @@ struct unwinder_state {
 
 void unwinder_deinit(struct unwinder_state *unwinder);
 
-static inline bool sample_has_stack_copy(const struct sample *sample)
-{
-	return sample->user_stack_capacity && sample->user_registers.abi;
-}
-
 /* Adds the user part of a sample's stack, and says in the cursor why it ends. */
 void unwind_user_stack(struct unwinder_state *unwinder, const struct chain_builder *chain);

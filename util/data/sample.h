@@ -142,6 +142,11 @@ void sample_read(struct cursor *body, const struct event *event, uint64_t fields
 
 struct counter_value sample_counter(const struct sample *sample, size_t index);
 
+static inline bool sample_has_stack_copy(const struct sample *sample)
+{
+	return sample->user_stack_capacity && sample->user_registers.abi;
+}
+
 static inline bool callchain_value_is_marker(uint64_t value)
 {
 	return value >= (uint64_t)PERF_CONTEXT_MAX;

@@ -16,11 +16,6 @@ struct delivery {
 
 typedef struct error *record_callback(void *context, const struct record *record);
 
-static void add_build_id(struct session *session, const struct recorded_binary *binary)
-{
-	dsos_add_build_id(session->dsos, binary->path, binary->mode, &binary->build_id);
-}
-
 static const char *name_kernel_address(void *context, uint64_t address, uint64_t *start)
 {
 	const struct map *map = machine_find_map(context, NULL, MODE_KERNEL, address);
@@ -44,8 +39,7 @@ struct session *session_create(struct recording *recording, const struct session
 	session->progress = progress;
 	session->dsos = dsos_create(&session->options.symbols, recording->features.os_release,
 				    options->jobs, session->notes, progress);
-	vector_for_each(binary, &recording->features.binaries)
-		add_build_id(session, binary);
+	dsos_add_recording(session->dsos, recording);
 	machine_init(&session->machine, session->dsos, recording);
 	vector_at(&session->stats.events, recording->events.list.count - 1);
 	if (recording->tracing)
@@ -152,8 +146,12 @@ static struct error *take_in_description(struct session *session, const struct r
 		error_free(
 			features_read(features, &recording->events, FEATURE_BUILD_ID,
 				      cursor_over(record->bytes, record->size, record->body.swap)));
-		if (features->binaries.count > known)
-			add_build_id(session, vector_last(&features->binaries));
+		for (size_t i = known; i < features->binaries.count; i++) {
+			const struct recorded_binary *binary = &features->binaries.items[i];
+
+			dsos_add_build_id(session->dsos, binary->path, binary->mode,
+					  &binary->build_id);
+		}
 	}
 	return NULL;
 }
