@@ -7,8 +7,8 @@
 struct report_columns {
 	const struct report *report;
 	const struct report_table *table;
-	int *widths; /* for each of table->columns */
-	bool colour; /* mark high percentages with escape sequences; off at first */
+	int *widths;		 /* for each of table->columns */
+	struct output *coloured; /* set it to colour percentages that are added to its text */
 	struct strbuf scratch;
 };
 
@@ -20,8 +20,18 @@ void report_columns_deinit(struct report_columns *columns);
 void report_add_title(struct strbuf *out, const struct report *report,
 		      const struct report_table *table, const char *between);
 
-/* Both start at the first column, without the text view's two-character margin. */
+/* The event's name, or the group's: "anon group { cycles, instructions }". */
+void report_add_event_name(struct strbuf *out, const struct report *report,
+			   const struct report_table *table);
+
+/* These start at the first column, without the text view's two-character margin. */
 void report_add_heading(struct strbuf *out, const struct report_columns *columns);
+void report_add_underline(struct strbuf *out, const struct report_columns *columns);
+
+#define HIERARCHY_INDENT 3
+
+/* How far into a line of the hierarchy its keys start, indentation aside. */
+int report_measures_width(const struct report_columns *columns);
 
 /* In a hierarchy, the entry's own level without indentation. */
 void report_add_entry(struct strbuf *out, struct report_columns *columns,

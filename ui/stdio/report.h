@@ -4,6 +4,9 @@
 #include "ui/json.h"
 #include "util/hist/report.h"
 
+/* What precedes the tables: the values that the filters fix, and the number of lost samples. */
+void report_show_preamble(struct output *output, const struct report *report);
+
 /* Every table with its title and call graphs. `quiet` leaves out the # lines. */
 void report_show_text(struct output *output, const struct report *report, bool quiet);
 

@@ -104,3 +104,12 @@ void hists_sort(struct hists *hists,
 		qsort_r(hists->entries.items, hists->entries.count, sizeof(struct hist_entry *),
 			compare_entries, &(struct ordering){ hists, compare, context });
 }
+
+void sort_key_add_text(const struct sort_key *key, const struct hist_entry *entry,
+		       struct strbuf *out)
+{
+	if (key->type == KEY_TOTAL)
+		strbuf_add_unsigned(out, key->hash(key, &entry->point) * entry->weight.samples, 0);
+	else
+		key->format(key, &entry->point, out);
+}

@@ -32,7 +32,7 @@ struct hists {
 	void *context;
 
 	VECTOR(struct hist_entry *)
-		entries; /* in order of creation, until their owner sorts them */
+	entries; /* in order of creation, until their owner sorts them */
 	struct table by_hash;
 };
 
@@ -53,3 +53,7 @@ void hists_sort(struct hists *hists,
 		int (*compare)(const void *context, const struct hist_entry *a,
 			       const struct hist_entry *b),
 		const void *context);
+
+/* The text of an entry's column. */
+void sort_key_add_text(const struct sort_key *key, const struct hist_entry *entry,
+		       struct strbuf *out);

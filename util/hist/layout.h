@@ -2,8 +2,10 @@
 #pragma once
 
 #include "util/base/options.h"
+#include "util/hist/columns.h"
 #include "util/hist/profile.h"
-#include "util/hist/sort-key.h"
+
+#include <regex.h>
 
 enum percentage {
 	PERCENTAGE_ABSOLUTE,
@@ -27,37 +29,17 @@ struct hist_options {
 	enum profile_unit unit;
 };
 
-enum measure {
-	MEASURE_NONE, /* the column is a sort key's */
-	MEASURE_CHILDREN,
-	MEASURE_OVERHEAD,
-	MEASURE_KERNEL,
-	MEASURE_USER,
-	MEASURE_SAMPLES,
-	MEASURE_PERIOD,
-};
-
-struct hist_column {
-	enum measure measure;
-	const struct sort_key *key;
-	unsigned level;	 /* of the hierarchy, for a key */
-	int fixed_width; /* from -w, or 0 */
-};
-
-struct hist_columns {
-	VECTOR(struct hist_column) list;
-};
-
 struct layout {
 	struct hist_options options;
 	struct call_graph_options call_graph; /* order and threshold are settled */
-	bool children, group;
+	bool children;
 	struct hist_columns columns; /* left to right */
 	struct hist_columns order;   /* most significant first; its keys are those that group */
 	unsigned levels;	     /* 1 without --hierarchy */
 	struct profile_options needs;
 
-	struct parent_pattern *parent; /* NULL unless the parent key is used */
+	const char *sort; /* the keys in use, as --sort would give them */
+	regex_t *parent;  /* NULL unless something looks for a parent */
 	struct arena arena;
 };
 
@@ -69,3 +51,9 @@ MUST_CHECK struct error *layout_init(struct layout *layout, const struct hist_op
 				     const struct recording *recording, bool has_stacks);
 void layout_deinit(struct layout *layout);
 #define AUTO_LAYOUT CLEANUP(layout_deinit)
+
+/* Whether the report looks at stacks at all, and not only at sampled addresses. */
+static inline bool layout_uses_stacks(const struct layout *layout)
+{
+	return layout->children || layout->parent || layout->call_graph.style != CALL_GRAPH_NONE;
+}

@@ -4,44 +4,43 @@
 #include "util/callchain/frame.h"
 #include "util/machine/cacheline.h"
 
-/* The parts of struct sample_facts, and of a point, that a key needs. */
+struct payload;
+
+/* The parts of struct sample_facts that a key needs. */
 enum fact {
 	FACT_CPU = 1 << 0,
 	FACT_TIME = 1 << 1,
 	FACT_ADDRESS = 1 << 2,
 	FACT_WEIGHT = 1 << 3,
-	FACT_DATA_SRC = 1 << 4,
-	FACT_DATA_ADDRESS = 1 << 5,
-	FACT_PHYSICAL_ADDRESS = 1 << 6,
-	FACT_BRANCH = 1 << 7,
-	FACT_BLOCK = 1 << 8,
-	FACT_PAYLOAD = 1 << 9,
+	FACT_LATENCY = 1 << 4,
+	FACT_DATA_SRC = 1 << 5,
+	FACT_DATA_ADDRESS = 1 << 6,
+	FACT_CACHE_LINE = 1 << 7,
+	FACT_PHYSICAL_ADDRESS = 1 << 8,
+	FACT_BRANCH = 1 << 9,
+	FACT_BRANCH_OUTCOME = 1 << 10,
+	FACT_BRANCH_CYCLES = 1 << 11,
+	FACT_PAYLOAD = 1 << 12,
 };
 
-/* A tracepoint's raw data, without the fields that no key needs. Equal payloads are one pointer. */
-struct payload {
-	const struct event *event;
-	const char **texts; /* filled on demand: for each field, then for the whole */
-	uint32_t size;
-	uint8_t raw[];
-};
-
-/* What a sample says beyond its task and code. Facts that no key needs are zero. */
+/*
+ * What a sample says beyond its task and code. Facts that no key needs are zero. It has no padding,
+ * and is hashed.
+ */
 struct sample_facts {
 	uint64_t time;	  /* the start of its time slice */
 	uint64_t address; /* virtual, of the instruction */
 	uint64_t weight, data_src, physical_address;
 
-	uint64_t data_address;
-	const struct frame *data; /* the same address, in its binary or mapping */
+	const struct frame *data, *line_start; /* the data address, and its cache line's */
 	struct cacheline_id line;
 
 	const struct frame *from, *to; /* a branch; or a basic block's first and last instruction */
-	uint64_t branch_flags;
+	uint16_t branch_flags, branch_cycles;
 
-	struct payload *payload;
-	int32_t cpu;
 	uint32_t instruction_latency;
+	int32_t cpu, socket;
+	struct payload *payload;
 };
 
 /* A sample as seen from one of its calls. */

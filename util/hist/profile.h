@@ -6,9 +6,8 @@
 
 #include "util/callchain/tree.h"
 #include "util/hist/filter.h"
+#include "util/hist/payload.h"
 #include "util/hist/point.h"
-
-struct trace_field;
 
 enum profile_unit {
 	PROFILE_SAMPLES,
@@ -23,8 +22,7 @@ struct profile_options {
 	enum profile_unit unit;
 	unsigned facts; /* enum fact */
 	uint64_t time_quantum;
-	bool whole_payloads;
-	VECTOR(const struct trace_field *) fields; /* the parts of payloads to keep otherwise */
+	struct payload_parts payload_parts;
 	bool sources; /* debug info will be read, even if the stacks have no inlines */
 };
 
@@ -45,8 +43,10 @@ struct profile {
 
 	VECTOR(struct profile_row *) rows; /* in the order of their first samples */
 
-	struct table by_identity, facts, payloads, histories;
-	struct strbuf scratch;
+	struct table by_identity, facts, histories;
+	struct payloads payloads;
+	VECTOR(const struct frame *) frames; /* of the branch history being added */
+	uint64_t broken_blocks;
 	struct arena arena;
 };
 

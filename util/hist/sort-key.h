@@ -3,6 +3,26 @@
 
 #include "util/hist/point.h"
 
+/* Which of a point's addresses a key looks at. */
+enum key_subject {
+	SUBJECT_NONE,
+	SUBJECT_CALL, /* point->call, and then nothing else */
+	SUBJECT_FROM,
+	SUBJECT_TO,
+	SUBJECT_DATA,
+	SUBJECT_LINE,
+};
+
+/* What a key's value is, for views that keep types. */
+enum key_type {
+	KEY_TEXT,
+	KEY_NUMBER,  /* hash(), signed */
+	KEY_TOTAL,   /* hash(), times the entry's samples */
+	KEY_SYMBOL,  /* the function or variable of its subject */
+	KEY_ADDRESS, /* the same, with the address in it */
+	KEY_THREAD,
+};
+
 struct sort_key {
 	const char *name, *heading;
 
@@ -17,9 +37,12 @@ struct sort_key {
 
 	int least_width; /* of the column, which also fits its heading and its texts */
 	bool aligns_right;
+	bool ragged;   /* not padded at the end of a line */
+	bool descends; /* without compare(): the highest hash() comes first */
+	enum key_type type;
+	enum key_subject subject;
 
 	unsigned facts;	   /* the enum fact that it reads */
-	bool reads_call;   /* it reads point->call, and then nothing else */
 	bool reads_source; /* it needs debug info */
 	const void *data;  /* for keys that share their functions */
 };
@@ -31,6 +54,12 @@ struct sort_keys {
 /* By name or by the start of one, as "sym". NULL if there is none. */
 const struct sort_key *sort_key_find(const char *name);
 
+/* Every key's name, separated by spaces. */
+void sort_keys_add_names(struct strbuf *out);
+
+/* The call at the address that a key with a subject looks at. */
+struct call sort_key_call(const struct sort_key *key, const struct hist_point *point);
+
 static inline int sort_key_compare(const struct sort_key *key, const struct hist_point *a,
 				   const struct hist_point *b)
 {
@@ -39,5 +68,5 @@ static inline int sort_key_compare(const struct sort_key *key, const struct hist
 
 	const uint64_t left = key->hash(key, a), right = key->hash(key, b);
 
-	return COMPARE(left, right);
+	return key->descends ? COMPARE(right, left) : COMPARE(left, right);
 }

@@ -1,0 +1,40 @@
+/* The columns of a report that are numbers about an entry, rather than its keys. */
+#pragma once
+
+#include "util/hist/hists.h"
+
+enum measure {
+	MEASURE_NONE, /* the column is a sort key's */
+	MEASURE_OVERHEAD,
+	MEASURE_CHILDREN,
+	MEASURE_KERNEL,
+	MEASURE_USER,
+	MEASURE_SAMPLES,
+	MEASURE_PERIOD,
+
+	/* Of basic blocks. */
+	MEASURE_CYCLES_SHARE,
+	MEASURE_CYCLES,
+	MEASURE_MEAN_CYCLES_SHARE,
+	MEASURE_MEAN_CYCLES,
+};
+
+enum measure_form {
+	FORM_PERCENT,
+	FORM_COUNT,
+	FORM_SCALED, /* 2.8M */
+};
+
+struct measure_info {
+	const char *name, *heading;
+	int width;
+	enum measure_form form;
+};
+
+const struct measure_info *measure_info(enum measure measure);
+
+/* MEASURE_NONE if no measure's name starts like this. */
+enum measure measure_find(const char *name);
+
+/* For a percentage: its numerator. */
+uint64_t measure_value(enum measure measure, const struct hist_weight *weight);

@@ -1,0 +1,132 @@
+#include "util/hist/profile.h"
+
+#include "util/hist/profile-parts.h"
+
+#define ROW_IDENTITY_SIZE offsetof(struct profile_row, period)
+
+static const struct profile_options plain_options;
+
+void profile_init(struct profile *profile, struct session *session, struct stacks *stacks,
+		  const struct filter *filter, const struct profile_options *options)
+{
+	*profile = (struct profile){
+		.session = session,
+		.stacks = stacks,
+		.filter = filter,
+		.options = options ? options : &plain_options,
+	};
+}
+
+void profile_deinit(struct profile *profile)
+{
+	vector_deinit(&profile->rows);
+	table_deinit(&profile->by_identity);
+	table_deinit(&profile->facts);
+	payloads_deinit(&profile->payloads);
+	table_deinit(&profile->histories);
+	vector_deinit(&profile->frames);
+	arena_deinit(&profile->arena);
+}
+
+static bool row_matches(const void *item, const void *wanted)
+{
+	return !memcmp(item, wanted, ROW_IDENTITY_SIZE);
+}
+
+const struct profile_row *profile_add_row(struct profile *profile, const struct profile_row *added)
+{
+	const uint64_t hash = hash_bytes(added, ROW_IDENTITY_SIZE);
+	struct profile_row *row = table_find(&profile->by_identity, hash, row_matches, added);
+
+	if (row) {
+		row->period += added->period;
+		row->samples += added->samples;
+		return row;
+	}
+	row = arena_copy(&profile->arena, added, sizeof(*added));
+	table_add(&profile->by_identity, hash, row);
+	vector_push(&profile->rows, row);
+	return row;
+}
+
+static const struct sample_facts *facts_of(struct profile *profile, const struct sample *sample,
+					   const struct thread *thread)
+{
+	struct sample_facts facts;
+
+	profile_take_facts(profile, sample, thread, &facts);
+	return profile_intern_facts(profile, &facts);
+}
+
+void profile_add_sample(struct profile *profile, const struct sample *sample,
+			const struct thread *thread)
+{
+	const enum profile_unit unit = profile->options->unit;
+	struct profile_row row = { sample->event, thread, thread->comm, .samples = 1 };
+
+	if (!filter_allows_moment(profile->filter, &sample->at))
+		return;
+	if (unit == PROFILE_BRANCHES || unit == PROFILE_BLOCKS) {
+		profile_add_branches(profile, sample, &row);
+		return;
+	}
+	row.period = unit == PROFILE_MEMORY ? MAX(sample->weight, 1) : sample->period;
+	if (profile->options->facts)
+		row.facts = facts_of(profile, sample, thread);
+	if (unit == PROFILE_BRANCH_HISTORY) {
+		profile_add_branch_history(profile, sample, &row);
+		return;
+	}
+	row.stack = stacks_of_sample(profile->stacks, sample, thread);
+	profile_add_row(profile, &row);
+}
+
+void profile_add(struct profile *profile, const struct profile_row *row, const struct sample_id *at)
+{
+	struct profile_row added = *row;
+
+	added.facts = NULL;
+	if (profile->options->facts)
+		added.facts = facts_of(profile, &(struct sample){ .event = row->event, .at = *at },
+				       row->thread);
+	profile_add_row(profile, &added);
+}
+
+static struct error *add_sample(void *context, const struct sample *sample, struct thread *thread)
+{
+	profile_add_sample(context, sample, thread);
+	return NULL;
+}
+
+struct error *profile_read(struct profile *profile)
+{
+	TRY(session_run(profile->session,
+			&(struct tool){ .context = profile, .sample = add_sample }));
+	return profile_finish(profile);
+}
+
+struct error *profile_finish(struct profile *profile)
+{
+	const struct stack_options *stacks = stacks_options(profile->stacks);
+	const struct session *session = profile->session;
+	const bool shows_inlines =
+		stacks->inlines && stacks->max_stack && recording_has_stacks(session->recording);
+
+	table_deinit(&profile->by_identity);
+	table_deinit(&profile->facts);
+	if (profile->broken_blocks)
+		notes_add(
+			session->notes, NOTE_WARNING,
+			"%" PRIu64
+			" runs between two branches are left out: they are not straight code, as when an interrupt was not recorded",
+			profile->broken_blocks);
+	return frames_resolve(stacks_frames(profile->stacks),
+			      shows_inlines || profile->options->sources, session->options.jobs,
+			      session->progress);
+}
+
+bool profile_allows(const struct profile *profile, const struct profile_row *row)
+{
+	return filter_allows_task(profile->filter, row->thread, row->comm) &&
+	       filter_allows_frame(profile->filter, row->stack->leaf);
+}

@@ -1,0 +1,47 @@
+#include "util/base/text.h"
+#include "util/hist/sort-tables.h"
+
+static const struct sort_key *const tables[] = { sample_sort_keys, address_sort_keys };
+
+const struct sort_key *sort_key_find(const char *name)
+{
+	const struct sort_key *shortest = NULL;
+
+	for (size_t i = 0; i < ARRAY_SIZE(tables); i++) {
+		for (const struct sort_key *key = tables[i]; key->name; key++) {
+			if (text_starts_with(key->name, name) &&
+			    (!shortest || strlen(key->name) < strlen(shortest->name)))
+				shortest = key;
+		}
+	}
+	return shortest;
+}
+
+void sort_keys_add_names(struct strbuf *out)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(tables); i++) {
+		for (const struct sort_key *key = tables[i]; key->name; key++)
+			strbuf_addf(out, "%s%s", key == tables[0] ? "" : " ", key->name);
+	}
+}
+
+static struct call call_at(const struct frame *frame)
+{
+	return (struct call){ .frame = frame, .symbol = frame_symbol(frame) };
+}
+
+struct call sort_key_call(const struct sort_key *key, const struct hist_point *point)
+{
+	switch (key->subject) {
+	case SUBJECT_FROM:
+		return call_at(point->facts->from);
+	case SUBJECT_TO:
+		return call_at(point->facts->to);
+	case SUBJECT_DATA:
+		return call_at(point->facts->data);
+	case SUBJECT_LINE:
+		return call_at(point->facts->line_start);
+	default:
+		return point->call;
+	}
+}
