@@ -109,11 +109,13 @@ static void add_calls(struct strbuf *out, const struct script_context *context,
 }
 
 static void remember(struct frame_texts *texts, const struct script_context *context,
-		     const struct event_style *style, const struct frame *frame, uint32_t form)
+		     const struct event_style *style, const struct frame *frame, uint32_t form,
+		     struct gather *out)
 {
 	struct strbuf *text = &texts->scratch;
 
 	if (texts->arena.total > MOST_CACHED_BYTES) {
+		gather_flush(out);
 		arena_deinit(&texts->arena);
 		texts->by_frame.count = 0;
 	}
@@ -126,29 +128,29 @@ static void remember(struct frame_texts *texts, const struct script_context *con
 
 static inline void add_frame(struct frame_texts *texts, const struct script_context *context,
 			     const struct event_style *style, const struct frame *frame,
-			     uint32_t form, struct strbuf *out)
+			     uint32_t form, struct gather *out)
 {
 	if (UNLIKELY(frame->index >= texts->by_frame.count ||
 		     texts->by_frame.items[frame->index].form != form))
-		remember(texts, context, style, frame, form);
+		remember(texts, context, style, frame, form, out);
 
 	const struct frame_text *text = &texts->by_frame.items[frame->index];
 
-	strbuf_add(out, text->bytes, text->length);
+	gather_quote(out, text->bytes, text->length);
 }
 
 void frame_texts_add_stack(struct frame_texts *texts, const struct script_context *context,
-			   const struct script_row *row, struct strbuf *out)
+			   const struct script_row *row, struct gather *out)
 {
 	const uint32_t form = (row->style->fields & FRAME_FIELDS) |
 			      (row->style->is_unwound ? FORM_UNWOUND_CALL : FORM_RECORDED_CALL);
 
 	for (size_t i = 0; i < row->depth; i++)
-		add_frame(texts, context, row->style, row->frames[i], form, out);
+		add_frame(texts, context, row->style, row->nodes[i].frame, form, out);
 }
 
 void frame_texts_add_leaf(struct frame_texts *texts, const struct script_context *context,
-			  const struct script_row *row, struct strbuf *out)
+			  const struct script_row *row, struct gather *out)
 {
 	add_frame(texts, context, row->style, row->leaf,
 		  (row->style->fields & FRAME_FIELDS) | FORM_LEAF, out);

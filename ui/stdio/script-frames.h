@@ -1,9 +1,10 @@
 /* The text of script's frames. Each is made once, and copied from then on. */
 #pragma once
 
+#include "ui/stdio/gather.h"
 #include "ui/stdio/script-row.h"
 
-/* A zeroed cache is empty. */
+/* A zeroed cache is empty. It outlives what was gathered from it. */
 struct frame_texts {
 	VECTOR(struct frame_text) by_frame;
 	struct arena arena;
@@ -14,11 +15,11 @@ void frame_texts_deinit(struct frame_texts *texts);
 
 /* The row's stack: a line for each call, and another for its source line. */
 void frame_texts_add_stack(struct frame_texts *texts, const struct script_context *context,
-			   const struct script_row *row, struct strbuf *out);
+			   const struct script_row *row, struct gather *out);
 
 /* What follows a sample's own address: " main+0x1c (/usr/bin/app)" and its source line. */
 void frame_texts_add_leaf(struct frame_texts *texts, const struct script_context *context,
-			  const struct script_row *row, struct strbuf *out);
+			  const struct script_row *row, struct gather *out);
 
 /* "main+0x1c", "main" or "[unknown]". */
 void frame_add_symbol(struct strbuf *out, const struct frame *frame, bool with_offset);

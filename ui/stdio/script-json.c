@@ -66,8 +66,9 @@ static struct json_object *stack_json(const struct script_context *context,
 	struct json_object *calls = json_new_array();
 
 	for (size_t i = 0; i < row->depth; i++) {
-		for (size_t level = 0; level < frame_call_count(row->frames[i], inlines); level++) {
-			const struct call call = frame_call(row->frames[i], inlines, level);
+		for (size_t level = 0; level < frame_call_count(row->nodes[i].frame, inlines);
+		     level++) {
+			const struct call call = frame_call(row->nodes[i].frame, inlines, level);
 
 			json_push(calls, call_json(context, row->style, &call));
 		}

@@ -19,10 +19,10 @@ struct script_row {
 	struct sample_id at;
 	uint64_t shown_time; /* after --reltime or --deltatime */
 
-	const struct sample *sample; /* also the user part that a user-data record holds */
-	const struct record *record; /* NULL for a sample */
-	const struct frame *leaf;    /* NULL unless a field or a filter needs it */
-	const struct frame *const *frames;
+	const struct sample *sample;	    /* also the user part that a user-data record holds */
+	const struct record *record;	    /* NULL for a sample */
+	const struct frame *leaf;	    /* NULL unless a field or a filter needs it */
+	const struct callchain_node *nodes; /* of its stack, innermost first */
 	size_t depth;
 };
 

@@ -13,7 +13,8 @@
 #define PERIOD_WIDTH 10
 #define WORD_WIDTH 16
 
-void script_text_init(struct script_text *text, const struct script_context *context)
+void script_text_init(struct script_text *text, const struct script_context *context,
+		      struct output *output)
 {
 	const struct recording *recording = context->session->recording;
 
@@ -21,12 +22,14 @@ void script_text_init(struct script_text *text, const struct script_context *con
 		.context = context,
 		.machine = features_elf_machine(&recording->features),
 	};
+	gather_init(&text->gather, output, context->session->options.jobs);
 	vector_for_each(event, &recording->events.list)
 		text->event_width = MAX(text->event_width, (int)strlen((*event)->name));
 }
 
 void script_text_deinit(struct script_text *text)
 {
+	gather_deinit(&text->gather);
 	frame_texts_deinit(&text->frames);
 }
 
@@ -159,11 +162,11 @@ static void add_code(struct strbuf *out, struct script_text *text, const struct 
 {
 	if (row->style->shows_stack) {
 		strbuf_add_char(out, '\n');
-		frame_texts_add_stack(&text->frames, text->context, row, out);
+		frame_texts_add_stack(&text->frames, text->context, row, &text->gather);
 	} else if (row->style->fields & SHOW_IP) {
 		strbuf_add_char(out, ' ');
 		strbuf_add_hex(out, row->sample->ip, WORD_WIDTH);
-		frame_texts_add_leaf(&text->frames, text->context, row, out);
+		frame_texts_add_leaf(&text->frames, text->context, row, &text->gather);
 	}
 }
 
@@ -220,8 +223,10 @@ static void add_record(struct strbuf *out, struct script_text *text, const struc
 		add_code(out, text, row);
 }
 
-void script_text_add_row(struct script_text *text, const struct script_row *row, struct strbuf *out)
+struct error *script_text_show_row(struct script_text *text, const struct script_row *row)
 {
+	struct strbuf *out = &text->gather.filling.text;
+
 	if (row->thread)
 		add_start(out, text->context, row);
 	if (row->record) {
@@ -233,4 +238,5 @@ void script_text_add_row(struct script_text *text, const struct script_row *row,
 		add_end(out, text, row);
 	}
 	strbuf_add_char(out, '\n');
+	return gather_check(&text->gather);
 }

@@ -58,34 +58,32 @@ static uint64_t shown_time(struct script *script, uint64_t time)
 
 static struct error *show_row(struct script *script, struct script_row *row)
 {
-	struct output *output = &script->reading->output;
-
 	row->shown_time = shown_time(script, row->at.time);
-	if (script->context.options->json)
-		json_write(&script->json, NULL, script_row_json(&script->context, row));
-	else
-		script_text_add_row(&script->text, row, &output->text);
-	return output_check(output);
+	if (!script->context.options->json)
+		return script_text_show_row(&script->text, row);
+	json_write(&script->json, NULL, script_row_json(&script->context, row));
+	return output_check(script->json.output);
 }
 
-/* The frames down to the first that --stop-bt names. */
-static size_t shown_depth(const struct script *script, const struct stack *stack)
-{
-	for (size_t i = 0; filter_tests_code(&script->stop) && i < stack->depth; i++) {
-		if (filter_allows_frame(&script->stop, stack->frames[i]))
-			return i + 1;
-	}
-	return stack->depth;
-}
-
+/* Stacks are not interned: each is shown once, and keeping them would only cost memory. */
 static void find_stack(struct script *script, struct script_row *row)
 {
-	const struct stack *stack =
-		stacks_of_sample(script->context.stacks, row->sample, row->thread);
+	const struct callchain_cursor *cursor =
+		stacks_fill_cursor(script->context.stacks, row->sample, row->thread);
 
-	row->leaf = stack->leaf;
-	row->frames = stack->frames;
-	row->depth = shown_depth(script, stack);
+	row->nodes = cursor->nodes.items;
+	row->depth = cursor->nodes.count;
+	for (size_t i = 0; filter_tests_code(&script->stop) && i < row->depth; i++) {
+		if (filter_allows_frame(&script->stop, row->nodes[i].frame))
+			row->depth = i + 1;
+	}
+}
+
+static bool needs_leaf(const struct script *script, const struct event_style *style)
+{
+	return filter_tests_code(&script->filter) ||
+	       ((style->fields & SHOW_IP) &&
+		(!style->shows_stack || script->context.options->json));
 }
 
 /* Follows --switch-on and --switch-off. */
@@ -109,20 +107,21 @@ static struct error *on_sample(void *context, const struct sample *sample, struc
 	};
 
 	if (script->context.options->dump)
-		dump_add_origin(&script->reading->output.text, &script->context.session->machine,
-				sample, thread);
+		dump_add_origin(&script->text.gather.filling.text,
+				&script->context.session->machine, sample, thread);
 	if (!filter_allows_moment(&script->filter, &sample->at) ||
 	    !filter_allows_task(&script->filter, thread, thread->comm))
 		return NULL;
-	if (row.style->shows_stack)
-		find_stack(script, &row);
-	else if ((row.style->fields & SHOW_IP) || filter_tests_code(&script->filter))
+	if (needs_leaf(script, row.style))
 		row.leaf =
 			stacks_frame_at(script->context.stacks, thread, sample->mode, sample->ip);
 	if (filter_tests_code(&script->filter) && !filter_allows_frame(&script->filter, row.leaf))
 		return NULL;
-	return switches_allow(script, sample->event) && row.style->fields ? show_row(script, &row)
-									  : NULL;
+	if (!switches_allow(script, sample->event) || !row.style->fields)
+		return NULL;
+	if (row.style->shows_stack)
+		find_stack(script, &row);
+	return show_row(script, &row);
 }
 
 /* The task that a record is about. Its trailer may name another, or none. */
@@ -215,11 +214,11 @@ static bool is_shown(const struct shown_records *shown, uint32_t type)
 static struct error *on_record(void *context, const struct record *record)
 {
 	struct script *script = context;
-	struct reading *reading = script->reading;
+	struct gather *gather = &script->text.gather;
 
 	if (UNLIKELY(script->context.options->dump)) {
-		dump_add_record(&reading->output.text, reading->recording, record);
-		TRY(output_check(&reading->output));
+		dump_add_record(&gather->filling.text, script->reading->recording, record);
+		TRY(gather_check(gather));
 	}
 	return is_shown(&script->context.options->shown, record->type) ? show_record(script, record)
 								       : NULL;
@@ -271,7 +270,7 @@ static struct error *script_init(struct script *script, struct reading *reading,
 	script->styles = xcalloc(recording->events.list.count, sizeof(*script->styles));
 	vector_for_each(event, &recording->events.list)
 		script->styles[(*event)->index] = style_of(options, *event);
-	script_text_init(&script->text, &script->context);
+	script_text_init(&script->text, &script->context, &reading->output);
 	TRY(field_choice_check(&options->fields, recording));
 	TRY(find_switch(recording, options->switch_on, &script->switch_on));
 	TRY(find_switch(recording, options->switch_off, &script->switch_off));
