@@ -2,24 +2,12 @@
 
 #include "util/base/text.h"
 
-#include <stdlib.h>
-
 static struct error *parse_time_quantum(void *field, const char *text)
 {
-	static const struct {
-		const char *name;
-		uint64_t size;
-	} units[] = { { "s", NS_PER_S }, { "ms", NS_PER_MS }, { "us", NS_PER_US }, { "ns", 1 } };
-	AUTO_FREE char *digits = xstrndup(text, strspn(text, "0123456789"));
-	const char *unit = text + strlen(digits) + strspn(text + strlen(digits), " ");
-	uint64_t count;
+	uint64_t *quantum = field;
 
-	for (size_t i = 0; i < ARRAY_SIZE(units); i++) {
-		if (text_equal(*unit ? unit : "ns", units[i].name) &&
-		    text_to_u64(digits, 10, &count) && count &&
-		    !__builtin_mul_overflow(count, units[i].size, (uint64_t *)field))
-			return NULL;
-	}
+	if (text_to_duration(text, 1, quantum) && *quantum)
+		return NULL;
 	return error_new(ERR_USAGE, "'%s' is not a length of time such as 10ms", text);
 }
 

@@ -110,9 +110,7 @@ static struct call_path *new_path(struct call_paths *paths, size_t length)
 /* A frame's own calls, as a path that is not interned. */
 static const struct call_path *path_of_frame(struct call_paths *paths, const struct frame *frame)
 {
-	while (paths->of_frame.count <= frame->index)
-		vector_add(&paths->of_frame);
-	if (paths->of_frame.items[frame->index])
+	if (*vector_at(&paths->of_frame, frame->index))
 		return paths->of_frame.items[frame->index];
 
 	const size_t count = frame_call_count(frame, paths->inlines);
@@ -162,9 +160,7 @@ static const struct call_path *intern_scratch(struct call_paths *paths)
 
 const struct call_path *call_paths_of(struct call_paths *paths, const struct stack *stack)
 {
-	while (paths->of_stack.count <= stack->index)
-		vector_add(&paths->of_stack);
-	if (paths->of_stack.items[stack->index])
+	if (*vector_at(&paths->of_stack, stack->index))
 		return paths->of_stack.items[stack->index];
 
 	paths->scratch.count = 0;

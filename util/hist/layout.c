@@ -2,6 +2,7 @@
 
 #include "util/base/text.h"
 #include "util/hist/sort-field.h"
+#include "util/hist/unit.h"
 
 #define DEFAULT_TIME_QUANTUM (100 * NS_PER_MS)
 #define DEFAULT_PARENT "^sys_|^do_page_fault"
@@ -175,9 +176,9 @@ static struct error *note_needs(struct layout *layout, const struct sort_key *ke
 	needs->facts |= key->facts;
 	needs->sources |= key->reads_source;
 	if (field)
-		vector_push(&needs->payload_parts.fields, *field);
+		vector_push(&needs->fields, field->field);
 	else if (key->facts & FACT_PAYLOAD)
-		needs->payload_parts.whole = true;
+		needs->whole_payloads = true;
 	return NULL;
 }
 
@@ -261,6 +262,55 @@ void layout_deinit(struct layout *layout)
 		regfree(TAKE(layout->parent));
 	vector_deinit(&layout->columns.list);
 	vector_deinit(&layout->order.list);
-	vector_deinit(&layout->needs.payload_parts.fields);
+	vector_deinit(&layout->needs.fields);
 	arena_deinit(&layout->arena);
+}
+
+/* The sample fields, any of which gives a fact. */
+static uint64_t fields_giving(unsigned facts)
+{
+	static const struct {
+		unsigned facts;
+		uint64_t fields;
+	} sources[] = {
+		{ FACT_CPU, PERF_SAMPLE_CPU },
+		{ FACT_TIME, PERF_SAMPLE_TIME },
+		{ FACT_WEIGHT | FACT_LATENCY, PERF_SAMPLE_WEIGHT | PERF_SAMPLE_WEIGHT_STRUCT },
+		{ FACT_DATA_SRC, PERF_SAMPLE_DATA_SRC },
+		{ FACT_DATA_ADDRESS | FACT_CACHE_LINE, PERF_SAMPLE_ADDR },
+		{ FACT_PHYSICAL_ADDRESS, PERF_SAMPLE_PHYS_ADDR },
+		{ FACT_PAYLOAD, PERF_SAMPLE_RAW },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(sources); i++) {
+		if (facts & sources[i].facts)
+			return sources[i].fields;
+	}
+	return 0;
+}
+
+void layout_note_shortfalls(const struct layout *layout, const struct recording *recording)
+{
+	const struct hist_options *options = &layout->options;
+	const bool asks_for_graphs =
+		options->call_graph.given && options->call_graph.style != CALL_GRAPH_NONE;
+	uint64_t recorded = 0;
+
+	if ((asks_for_graphs || layout->parent) &&
+	    !profile_unit_has_stacks(options->unit, recording))
+		notes_add(
+			recording->notes, NOTE_WARNING, "%s",
+			recording_has_stacks(recording)
+				? "branches have no call graphs: --no-branch-stack shows those of the samples"
+				: "there are no call graphs to show: record with -g");
+	vector_for_each(event, &recording->events.list)
+		recorded |= (*event)->attr.sample_type;
+	vector_for_each(column, &layout->order.list) {
+		const uint64_t needed = column->key ? fields_giving(column->key->facts) : 0;
+
+		if (needed && !(needed & recorded))
+			notes_add(recording->notes, NOTE_WARNING,
+				  "%s does not record what the key '%s' shows", recording->name,
+				  column->key->name);
+	}
 }

@@ -52,6 +52,9 @@ MUST_CHECK struct error *layout_init(struct layout *layout, const struct hist_op
 void layout_deinit(struct layout *layout);
 #define AUTO_LAYOUT CLEANUP(layout_deinit)
 
+/* Warns of what was asked for but not recorded. */
+void layout_note_shortfalls(const struct layout *layout, const struct recording *recording);
+
 /* Whether the report looks at stacks at all, and not only at sampled addresses. */
 static inline bool layout_uses_stacks(const struct layout *layout)
 {

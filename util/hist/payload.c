@@ -42,9 +42,11 @@ static void keep_parts(char *kept, const struct sample *sample, const struct pay
 	memcpy(kept, sample->raw, MIN(sample->raw_size, EVENT_ID_SIZE));
 	for (size_t i = 0; parts->whole && i < count; i++)
 		keep_field(kept, sample, &fields[i]);
-	vector_for_each(part, &parts->fields) {
-		if (part->event == sample->event)
-			keep_field(kept, sample, part->field);
+	for (size_t i = 0; i < parts->field_count; i++) {
+		const struct trace_field *field = parts->fields[i];
+
+		if (tracepoint_field(sample->event->tracepoint, field->name) == field)
+			keep_field(kept, sample, field);
 	}
 }
 

@@ -5,15 +5,11 @@
 
 struct payload;
 
-struct payload_field {
-	const struct event *event;
-	const struct trace_field *field;
-};
-
 /* What to keep of a payload. */
 struct payload_parts {
 	bool whole;
-	VECTOR(struct payload_field) fields;
+	const struct trace_field *const *fields; /* of any tracepoints */
+	size_t field_count;
 };
 
 /* A zeroed set is empty. */

@@ -32,6 +32,7 @@ struct sample_facts {
 	uint64_t address; /* virtual, of the instruction */
 	uint64_t weight, data_src, physical_address;
 
+	uint64_t data_address;		       /* virtual; for analyses with keys of their own */
 	const struct frame *data, *line_start; /* the data address, and its cache line's */
 	struct cacheline_id line;
 

@@ -54,9 +54,12 @@ void profile_take_facts(struct profile *profile, const struct sample *sample,
 		facts->physical_address = sample->physical_address;
 	if (wanted & (FACT_DATA_ADDRESS | FACT_CACHE_LINE))
 		take_data_facts(profile, sample, thread, facts);
-	if (wanted & FACT_PAYLOAD)
-		facts->payload =
-			payloads_intern(&profile->payloads, sample, &options->payload_parts);
+	if (wanted & FACT_PAYLOAD) {
+		const struct payload_parts parts = { options->whole_payloads, options->fields.items,
+						     options->fields.count };
+
+		facts->payload = payloads_intern(&profile->payloads, sample, &parts);
+	}
 }
 
 static bool facts_match(const void *item, const void *wanted)

@@ -125,6 +125,29 @@ struct error *profile_finish(struct profile *profile)
 			      session->progress);
 }
 
+struct error *profile_check_not_empty(const struct profile *profile)
+{
+	const struct session *session = profile->session;
+	const bool has_samples = session->stats.records[PERF_RECORD_SAMPLE];
+	const bool is_limited =
+		profile->filter->cpus.list.count || profile->filter->times.list.count;
+	const char *name = session->recording->name;
+
+	if (profile->rows.count)
+		return NULL;
+	if (!has_samples)
+		notes_add(session->notes, NOTE_WARNING, "%s has no samples", name);
+	else if (is_limited)
+		notes_add(session->notes, NOTE_WARNING, "--cpu or --time leaves no samples");
+	else if (profile->options->unit == PROFILE_BLOCKS)
+		return error_new(
+			ERR_UNSUPPORTED,
+			"%s: its branches have no cycle counts, which --total-cycles needs", name);
+	else
+		notes_add(session->notes, NOTE_WARNING, "%s has nothing to count", name);
+	return NULL;
+}
+
 bool profile_allows(const struct profile *profile, const struct profile_row *row)
 {
 	return filter_allows_task(profile->filter, row->thread, row->comm) &&

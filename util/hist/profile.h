@@ -22,7 +22,8 @@ struct profile_options {
 	enum profile_unit unit;
 	unsigned facts; /* enum fact */
 	uint64_t time_quantum;
-	struct payload_parts payload_parts;
+	bool whole_payloads;
+	VECTOR(const struct trace_field *) fields; /* the parts of payloads to keep otherwise */
 	bool sources; /* debug info will be read, even if the stacks have no inlines */
 };
 
@@ -72,6 +73,9 @@ void profile_add(struct profile *profile, const struct profile_row *row,
 
 /* Looks up the names of all frames, on every core. Call it once the rows are in. */
 MUST_CHECK struct error *profile_finish(struct profile *profile);
+
+/* Without rows it adds a note; for basic blocks it fails, since no cycles were recorded. */
+MUST_CHECK struct error *profile_check_not_empty(const struct profile *profile);
 
 /*
  * Rows that fail the filter's tests of task and code are kept, since they count in a report's

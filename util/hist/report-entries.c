@@ -106,10 +106,7 @@ static struct report_entry *make_entry(struct report_builder *builder,
 static struct report_entry *entry_at(struct report_builder *builder,
 				     const struct hist_entry *context, uint32_t place)
 {
-	while (builder->last_pairs.count <= place)
-		vector_add(&builder->last_pairs);
-
-	struct last_pair *last = &builder->last_pairs.items[place];
+	struct last_pair *last = vector_at(&builder->last_pairs, place);
 
 	if (last->context == context)
 		return last->entry;
@@ -162,6 +159,7 @@ static void bundle_row(struct report_builder *builder, const struct profile_row 
 		table->samples += row->samples;
 	}
 	table->has_samples = true;
+	table->has_stacks |= row->stack->depth > 0;
 	if (!class.context)
 		return;
 

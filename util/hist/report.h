@@ -29,7 +29,7 @@ struct report_table {
 	uint64_t total_mean_cycles; /* of basic blocks */
 	uint64_t *totals;	    /* for each event: the period that is 100% */
 	uint64_t samples, period;   /* for the title, over all its events */
-	bool has_samples;
+	bool has_samples, has_stacks;
 	struct hists hists; /* sorted; the top level of a hierarchy */
 
 	struct hist_columns columns, order; /* the layout's, without those that it has no use for */

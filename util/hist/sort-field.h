@@ -4,6 +4,11 @@
 #include "util/hist/payload.h"
 #include "util/hist/sort-key.h"
 
+struct payload_field {
+	const struct event *event;
+	const struct trace_field *field;
+};
+
 /* `raw` shows the value as a plain number, rather than as the print format does. */
 const struct sort_key *sort_key_of_field(struct arena *arena, const struct payload_field *field,
 					 bool raw);

@@ -1,0 +1,153 @@
+#include "builtin.h"
+#include "ui/filter-options.h"
+#include "ui/hist-options.h"
+#include "ui/stdio/overview.h"
+#include "ui/stdio/report.h"
+#include "ui/tui/report-view.h"
+#include "util/doctor/hint.h"
+#include "util/hist/unit.h"
+
+struct report_options {
+	struct reading_options reading;
+	struct stack_options stacks;
+	struct filter_options filter;
+	struct hist_options hist;
+	struct unit_options unit;
+	struct overview_options overview;
+	bool stdio, tui, json;
+};
+
+#define FIELD(member) offsetof(struct report_options, member)
+static const struct option_spec report_option_table[] = {
+	{ 0, "stdio", OPTION_FLAG, FIELD(stdio), NULL, "print text, even on a terminal" },
+	{ 0, "tui", OPTION_FLAG, FIELD(tui), NULL, "open the browser (the default on a terminal)" },
+	{ 0, "json", OPTION_FLAG, FIELD(json), NULL, "print JSON" },
+	OPTIONS_OF(hist_option_table, FIELD(hist)),
+	OPTIONS_OF(filter_option_table, FIELD(filter)),
+	OPTIONS_OF(stack_option_table, FIELD(stacks)),
+	{ 'b', "branch-stack", OPTION_TOGGLE, FIELD(unit.branch_stack), NULL,
+	  "count branches instead of samples (the default if they were recorded)" },
+	{ 0, "branch-history", OPTION_FLAG, FIELD(unit.branch_history), NULL,
+	  "put the branches that led to each sample into the call graph" },
+	{ 0, "total-cycles", OPTION_FLAG, FIELD(unit.total_cycles), NULL,
+	  "rank basic blocks by their cycles" },
+	{ 0, "mem-mode", OPTION_FLAG, FIELD(unit.mem_mode), NULL,
+	  "show memory accesses, weighted by their latency" },
+	OPTIONS_OF(overview_option_table, FIELD(overview)),
+	OPTIONS_OF(reading_option_table, FIELD(reading)),
+	OPTIONS_LACKING(
+		"-T --threads -m --modules -M --disassembler-style --asm-raw --source --objdump --percent-type --prefix --prefix-strip --gtk --stdio-color --pretty --demangle-kernel --disable-order --full-source-path --group-sort-idx --ignore-callees --ignore-vmlinux --itrace --ns --raw-trace --samples --show-on-off-events --show-ref-call-graph --skip-empty --socket-filter --switch-on --switch-off"),
+	{ 0 }
+};
+
+static void write_json(struct reading *reading, const struct report *report,
+		       const struct header_options *header)
+{
+	struct json_writer writer = { .output = &reading->output };
+
+	json_begin_object(&writer, NULL);
+	header_write_json(&writer, reading->recording, header);
+	json_write(&writer, "lost_samples", json_unsigned(reading->session->stats.lost_samples));
+	report_write_json(&writer, report);
+	json_end(&writer);
+}
+
+static void show_text(struct reading *reading, const struct report *report,
+		      const struct header_options *header)
+{
+	const bool quiet = reading->options->quiet;
+
+	header_show(reading, header);
+	if (!quiet && !header_is_wanted(header))
+		strbuf_add_text(
+			&reading->output.text,
+			"# To display the perf.data header info, please use --header/--header-only options.\n#\n");
+	if (!quiet)
+		report_show_preamble(&reading->output, report);
+	report_show_text(&reading->output, report, quiet);
+}
+
+static struct error *show_report(struct reading *reading, const struct report_options *options,
+				 const struct profile *profile, const struct layout *layout)
+{
+	CLEANUP(report_destroy_cleanup) struct report *report = NULL;
+
+	TRY(report_create(profile, layout, NULL, &report));
+	if (options->json)
+		write_json(reading, report, &options->overview.header);
+	else
+		show_text(reading, report, &options->overview.header);
+	return NULL;
+}
+
+static bool wants_browser(const struct report_options *options)
+{
+	if (options->stdio || options->json || options->overview.header.show)
+		return false;
+	return browser_is_available();
+}
+
+static struct error *read_and_show(struct reading *reading, const struct report_options *options,
+				   const struct filter *filter, const struct layout *layout)
+{
+	CLEANUP(browser_close_cleanup) struct browser *browser = NULL;
+	struct stack_options stack_options = options->stacks;
+
+	if (wants_browser(options))
+		TRY(browser_open(reading, &browser));
+	else if (!layout_uses_stacks(layout))
+		stack_options.max_stack = 0;
+
+	CLEANUP(stacks_destroy_cleanup)
+	struct stacks *stacks = stacks_create(reading->session, &stack_options);
+	AUTO_PROFILE struct profile profile;
+
+	profile_init(&profile, reading->session, stacks, filter, &layout->needs);
+	TRY(profile_read(&profile));
+	TRY(profile_check_not_empty(&profile));
+	doctor_hint(&profile);
+	if (browser)
+		return browse_report(browser, &profile, layout);
+	return show_report(reading, options, &profile, layout);
+}
+
+static struct error *analyse(struct reading *reading, const void *context)
+{
+	const struct report_options *options = context;
+	const struct recording *recording = reading->recording;
+	struct hist_options hist = options->hist;
+	AUTO_LAYOUT struct layout layout = { 0 };
+	AUTO_FILTER struct filter filter = { 0 };
+
+	if (overview_is_wanted(&options->overview))
+		return overview_show(reading, &options->overview, options->json);
+	TRY(profile_unit_choose(&options->unit, recording, &hist.unit));
+	TRY(layout_init(&layout, &hist, recording, profile_unit_has_stacks(hist.unit, recording)));
+	layout_note_shortfalls(&layout, recording);
+	TRY(filter_init(&filter, &options->filter, reading->session));
+	return read_and_show(reading, options, &filter, &layout);
+}
+
+static struct error *run_report(const void *context, char *const *operands)
+{
+	struct report_options options = *(const struct report_options *)context;
+
+	if (operands[0] && operands[1])
+		return error_new(ERR_USAGE, "'%s' is one operand too many", operands[1]);
+	if (options.tui && (options.stdio || options.json))
+		return error_new(ERR_USAGE, "--tui goes with neither --stdio nor --json");
+	if (operands[0])
+		options.hist.symbol_filter = operands[0];
+	options.unit.branch_history |= options.hist.call_graph.branches;
+	return reading_run(&options.reading, analyse, &options);
+}
+
+const struct command report_command = {
+	.name = "report",
+	.summary = "Show where the samples fell, with call graphs",
+	.operands = "[PART-OF-A-SYMBOL]",
+	.options = report_option_table,
+	.defaults = &(const struct report_options){ .stacks = STACK_OPTIONS_DEFAULT },
+	.size = sizeof(struct report_options),
+	.run = run_report,
+};
