@@ -11,8 +11,6 @@ static void add_location(struct strbuf *out, const struct call *call, enum call_
 		strbuf_addf(out, " %s:%" PRIu32, basename(line.file), line.line);
 	else if (key == CALL_KEY_ADDRESS && !call->symbol->inlined)
 		strbuf_addf(out, " +%" PRIu64, call->frame->address - call->symbol->start);
-	else
-		strbuf_add_text(out, " ??:0");
 }
 
 static void add_annotations(struct strbuf *out, const struct branch_counts *counts)

@@ -106,13 +106,20 @@ static uint64_t start_of(const struct call *call)
 	return call->symbol && !call->symbol->inlined ? call->symbol->start : call->frame->address;
 }
 
-/* Ties fall as in perf, from the highest address down. */
+static uint32_t binary_of(const struct call *call)
+{
+	return call->frame->dso ? call->frame->dso->index + 1 : 0;
+}
+
+/* Ties fall much as in perf: from the last binary and the highest address down. */
 static int compare_nodes(const void *left, const void *right)
 {
 	const struct call_node *a = left, *b = right;
 
 	if (a->period != b->period)
 		return COMPARE(b->period, a->period);
+	if (binary_of(a->call) != binary_of(b->call))
+		return COMPARE(binary_of(b->call), binary_of(a->call));
 	if (start_of(a->call) != start_of(b->call))
 		return COMPARE(start_of(b->call), start_of(a->call));
 	return COMPARE(a->first_trace, b->first_trace);

@@ -26,15 +26,28 @@ static struct call real_call(const struct frame *frame)
 	return (struct call){ .frame = frame, .symbol = frame_symbol(frame) };
 }
 
-static uint32_t place_of(void *context, const struct call *call)
+static bool is_hidden(const struct classifier *classifier, const struct call *call)
 {
-	struct classifier *classifier = context;
+	return classifier->profile->filter->hide_unresolved && !call->symbol;
+}
 
-	if (classifier->profile->filter->hide_unresolved && !call->symbol)
+static uint32_t place_of(struct classifier *classifier, const struct call *call)
+{
+	if (is_hidden(classifier, call))
 		return CALL_GROUP_HIDDEN;
 	if (!counts_branches(classifier) && !allows_call(classifier, call))
 		return PLACE_FILTERED;
 	return hists_entry_for(&classifier->places, &(struct hist_point){ .call = *call })->index;
+}
+
+/* Without children, callers need no place. */
+static uint32_t group_of(void *context, const struct call *call)
+{
+	struct classifier *classifier = context;
+
+	return classifier->layout->children || is_hidden(classifier, call)
+		       ? place_of(classifier, call)
+		       : 0;
 }
 
 /* A sample counts in the real function, as in perf, and on the innermost line. */
@@ -162,7 +175,7 @@ void classifier_init(struct classifier *classifier, const struct profile *profil
 	if (layout->children || layout->call_graph.style != CALL_GRAPH_NONE)
 		classifier->paths = call_paths_create(
 			&layout->call_graph, stacks_options(profile->stacks)->inlines,
-			&(struct call_grouping){ place_of, classifier });
+			&(struct call_grouping){ group_of, classifier });
 }
 
 void classifier_deinit(struct classifier *classifier)

@@ -7,10 +7,12 @@
 static const struct frame *frame_at(struct profile *profile, const struct thread *thread,
 				    uint64_t address)
 {
-	const enum cpu_mode mode =
-		machine_mode_of_address(&profile->session->machine, thread, address);
+	const struct machine *machine = &profile->session->machine;
+	const enum cpu_mode mode = machine_mode_of_address(machine, thread, address);
+	const struct map *map = machine_find_map(machine, thread, mode, address);
 
-	return stacks_frame_at(profile->stacks, thread, mode, address);
+	return frames_intern(stacks_frames(profile->stacks), map, map ? mode : MODE_UNKNOWN,
+			     address, false);
 }
 
 static void add_with_facts(struct profile *profile, struct profile_row *row,

@@ -69,6 +69,13 @@ static int compare_symbols(const struct symbol *a, const struct symbol *b)
 	return order ? order : strcmp(a->linkage_name, b->linkage_name);
 }
 
+/* As in perf, a caller has the virtual address that it has in call graphs. */
+static uint64_t shown_address(const struct frame *frame)
+{
+	return frame->is_return_address && frame->virtual_address ? frame->virtual_address
+								  : frame->address;
+}
+
 static uint64_t hash_symbol(const struct sort_key *key, const struct hist_point *point)
 {
 	const struct call call = sort_key_call(key, point);
@@ -84,6 +91,8 @@ static int compare_symbol(const struct sort_key *key, const struct hist_point *a
 
 	if (left.symbol || right.symbol)
 		return compare_symbols(left.symbol, right.symbol);
+	if (shown_address(left.frame) != shown_address(right.frame))
+		return COMPARE(shown_address(left.frame), shown_address(right.frame));
 	return compare_frames(left.frame, right.frame);
 }
 
@@ -91,7 +100,7 @@ static void add_call(struct strbuf *out, const struct call *call)
 {
 	strbuf_add(out, (const char[]){ '[', cpu_mode_letter(call->frame->mode), ']', ' ' }, 4);
 	if (!call->symbol)
-		strbuf_addf(out, "%#.*" PRIx64, ADDRESS_DIGITS, call->frame->address);
+		strbuf_addf(out, "%#.*" PRIx64, ADDRESS_DIGITS, shown_address(call->frame));
 	else
 		strbuf_add_text(out, symbol_name(call->symbol));
 }
