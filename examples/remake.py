@@ -15,7 +15,7 @@ SYMBOLS = EXAMPLES / "symbols"
 STAGE = Path("/tmp/examples")
 ALONE = ["unshare", "--uts", "--pid", "--mount-proc", "--fork", "sh", "-c"]
 EXPECTED_TASKS = r"server|flusher|latency-spike|perfscope|taskset|swapper.*|\w+/.*|rcu_\w+"
-ATTEMPTS = 200
+ATTEMPTS = 30
 
 
 def run(*command):

@@ -1,22 +1,24 @@
 #compdef perfscope
 # zsh completion for perfscope. Commands and options come from its own --help.
 
-local -a command=(${(Q)words[1]}) commands options
+local -a command=(${(Q)words[1]}) subcommands flags
 local word
 
 for word in '' $words[2,CURRENT-1]; do
-	[[ -z $word || -n ${(M)commands:#$word:*} ]] || continue
+	[[ -z $word || -n ${(M)subcommands:#$word:*} ]] || continue
 	command+=($word)
-	commands=(${(f)"$($command --help 2>/dev/null |
+	subcommands=(${(f)"$($command --help 2>/dev/null |
 		sed -n '/^Commands:/,/^$/s/^  \([^ ]*\) */\1:/p')"})
 done
 
 if [[ $PREFIX == -* ]]; then
-	options=(${(f)"$($command --help 2>/dev/null |
+	flags=(${(f)"$($command --help 2>/dev/null |
 		sed -n 's/^  \(-., \|    \)\(--[a-z0-9-]*\)\([ =[][^ ]\+\)\? */\2:/p')"})
-	_describe option options
-elif (($#commands)); then
-	_describe command commands
+	_describe option flags
+elif [[ $command[2] == record && $words[CURRENT-1] == (-e|--event) ]]; then
+	compadd -- $($command[1] list --raw-dump 2>/dev/null)
+elif (($#subcommands)); then
+	_describe command subcommands
 else
 	_files
 fi

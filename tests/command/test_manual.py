@@ -28,13 +28,15 @@ class Manual(CommandTest):
         self.assertEqual(sorted(pages), sorted(self.subcommands()))
 
     def test_pages_and_help_list_the_same_options(self):
-        shared = set(re.findall(OPTION, (DOCUMENTATION / "perfscope.md").read_text()))
         for command in self.subcommands():
             with self.subTest(command):
                 page = (DOCUMENTATION / f"perfscope-{command}.md").read_text()
                 offered = self.options(command)
                 self.assertTrue(offered)
-                missing = offered - set(re.findall(OPTION, page)) - shared
+                # A page may refer to another for the options that they share.
+                linked = re.findall(r"\]\((perfscope[\w-]*\.md)", page)
+                text = page + "".join((DOCUMENTATION / name).read_text() for name in linked)
+                missing = offered - set(re.findall(OPTION, text))
                 self.assertEqual(sorted(missing), [], "in --help, but not in the manual")
 
                 # An option's description is a table row or list item that starts with it.

@@ -58,17 +58,18 @@ class Completion(CommandTest):
         script = """
             source "$0"
             COMP_WORDS=("$@") COMP_CWORD=$(($# - 1))
-            _perfscope "$1" "${@: -1}"
+            _perfscope "$1" "${@: -1}" "${@: -2:1}"
             echo "${COMPREPLY[@]}"
         """
         completion = PACKAGING / "completion.bash"
         return self.execute("bash", "-c", script, completion, PERFSCOPE, *words).stdout.split()
 
     def zsh(self, *words):
-        """The two functions stand in for the completion system's, which need a terminal."""
+        """These functions stand in for the completion system's, which need a terminal."""
         require("zsh")
         script = """
             _describe() { print -l -- ${(M)${${(P)2}%%:*}:#$PREFIX*} }
+            compadd() { print -l -- ${(M)@:#$PREFIX*} }
             _files() { }
             words=("$@") CURRENT=$# PREFIX=$@[-1]
             source $0
@@ -81,6 +82,7 @@ class Completion(CommandTest):
         self.assertEqual(complete("sched", "-i", "file", "time"), ["timehist"])
         self.assertEqual(complete("sched", "timehist", "-g", "--max-s"), ["--max-stack"])
         self.assertEqual(complete("report", "--inp"), ["--input"])
+        self.assertEqual(complete("record", "-e", "cpu-cl"), ["cpu-clock"])
         self.assertEqual(complete("report", "-i", "rep"), [])
 
     def test_bash(self):
