@@ -38,7 +38,7 @@ def require(*tools):
 @functools.cache
 def _why_perf_cannot_record(event):
     with tempfile.TemporaryDirectory() as folder:
-        command = ["perf", "record", "-N", "-B", "--no-bpf-event", "-e", event, "true"]
+        command = ["perf", "record", "-NB", "--no-bpf-event", "-o", "probe", "-e", event, "true"]
         result = subprocess.run(command, cwd=folder, capture_output=True, text=True)
     return " ".join(result.stderr.split())[:120] if result.returncode else None
 

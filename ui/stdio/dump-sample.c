@@ -27,17 +27,11 @@ static void add_lbr_chain(struct strbuf *out, const struct sample *sample)
 		add_chain_value(out, index++, branches->entries[i].from);
 }
 
-static void add_chain(struct strbuf *out, const struct sample *sample, bool has_cookie)
+static void add_chain(struct strbuf *out, const struct sample *sample)
 {
-	const size_t length = sample->callchain_length;
-
-	strbuf_addf(out, "... FP chain: nr:%zu\n", length + (has_cookie ? 2 : 0));
-	for (size_t i = 0; i < length; i++)
+	strbuf_addf(out, "... FP chain: nr:%zu\n", sample->callchain_length);
+	for (size_t i = 0; i < sample->callchain_length; i++)
 		add_chain_value(out, i, sample->callchain[i]);
-	if (has_cookie) {
-		add_chain_value(out, length, CONTEXT_USER_DEFERRED);
-		add_chain_value(out, length + 1, sample->user_data_id);
-	}
 }
 
 static void add_call_stack(struct strbuf *out, const struct branch_stack *branches)
@@ -149,15 +143,13 @@ static void add_reads(struct strbuf *out, const struct sample *sample)
 static void add_stacks(struct strbuf *out, const struct record *record, uint64_t fields)
 {
 	const struct sample *sample = &record->sample;
-	const bool is_sample = record->type == PERF_RECORD_SAMPLE;
-	const bool has_call_stack = is_sample && event_has_lbr_call_stack(record->event);
+	const bool has_call_stack =
+		record->type == PERF_RECORD_SAMPLE && event_has_lbr_call_stack(record->event);
 
 	if (has_call_stack)
 		add_lbr_chain(out, sample);
 	if (fields & PERF_SAMPLE_CALLCHAIN)
-		add_chain(out, sample,
-			  is_sample && sample->user_part == USER_PART_AWAITED &&
-				  record->event->user_data == USER_DATA_DEFERRED);
+		add_chain(out, sample);
 	if (has_call_stack)
 		add_call_stack(out, &sample->branches);
 	else if (fields & PERF_SAMPLE_BRANCH_STACK)
@@ -181,7 +173,9 @@ void dump_add_sample_fields(struct strbuf *out, const struct record *record, uns
 		strbuf_addf(out, "... transaction: %" PRIx64 "\n", sample->transaction);
 	if (fields & PERF_SAMPLE_READ)
 		add_reads(out, sample);
-	if (is_late || sample->user_part != USER_PART_INLINE)
+	if (is_late)
+		return;
+	if (sample->user_part != USER_PART_INLINE)
 		strbuf_addf(out, "... user data ID: %" PRIu64 "\n", sample->user_data_id);
 	else if (record->event->user_data != USER_DATA_INLINE)
 		strbuf_add_text(out, "... user data ID: N/A\n");

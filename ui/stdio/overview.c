@@ -64,6 +64,8 @@ static struct error *read_records(struct reading *reading, const struct overview
 {
 	if (options->header.only)
 		return NULL;
+	if (options->tasks || options->mmaps) /* perf's tree always starts with the idle task */
+		machine_thread(&reading->session->machine, 0, 0);
 	if (options->dump)
 		return dump_run(reading);
 	if (options->stats == STATS_USER_DATA)

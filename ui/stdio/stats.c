@@ -25,7 +25,12 @@ void stats_show(struct output *output, const struct session *session)
 	const struct session_stats *stats = &session->stats;
 	struct strbuf *out = &output->text;
 
-	strbuf_add_text(out, "\nAggregated stats:\n");
+	strbuf_add_text(out, "\nAggregated stats:");
+	if (stats->records[RECORD_AUXTRACE_INFO])
+		strbuf_add_text(
+			out,
+			" (excludes AUX area (e.g. instruction trace) decoded / synthesized events)");
+	strbuf_add_char(out, '\n');
 	add_count(out, "TOTAL", stats->total_records);
 	strbuf_add_char(out, '\n');
 	for (uint32_t type = 0; type < RECORD_TYPE_COUNT; type++) {

@@ -1,0 +1,52 @@
+"""script, evlist and the header on fresh recordings, beside perf."""
+
+import re
+
+from harness import CommandTest, compile_program
+
+SHOW_RECORDS = ["--show-task-events", "--show-mmap-events", "--show-switch-events"]
+
+
+def without_foreign_symbols(text):
+    """Outside the program, perfscope prefers other aliases than perf does."""
+    return re.sub(r"\S+ (\((?!.*/inlined\)).*\))$", r"\1", text, flags=re.M)
+
+
+class BesidePerf(CommandTest):
+    def assert_same(self, *arguments, normalise=without_foreign_symbols):
+        ours = normalise(self.output(*arguments, "-i", "perf.data")).splitlines()
+        self.assertTrue(ours)
+        self.assertEqual(ours, normalise(self.perf(*arguments, "-i", "perf.data")).splitlines())
+
+    def test_frame_pointers(self):
+        self.perf_record("-g", "--switch-events", compile_program("inlined.c"), event="cpu-clock:u")
+        self.assert_same("script", "--no-inline")
+        self.assert_same("script", "-G", "--ns", "-F", "+pid,+misc", *SHOW_RECORDS)
+        self.assert_same("evlist", "-v")
+        self.assert_same("report", "--stats")
+        self.assert_same("report", "--header-only", "-I")
+
+    def test_tracepoints(self):
+        self.perf_record("sleep", "0.01", event="sched:sched_switch,sched:sched_process_exec")
+        self.assert_same("script")
+        self.assert_same("evlist", "--trace-fields")
+
+
+class Inlines(CommandTest):
+    def test_inlined_calls_and_their_lines(self):
+        program = compile_program("inlined.c")
+        self.perf_record("-g", program, event="cpu-clock:u")
+        offset, binary = r"\+0x\w+", re.escape(f"({program})")
+        self.assertRegex(
+            self.output("script"),
+            rf"(\w+) inner({offset}) \(inlined\)\n\s+\1 outer\2 {binary}\n",
+        )
+        self.assertRegex(
+            self.output("script", "-F", "+srcline"),
+            rf"inner{offset}\n  inlined.c:9 \(inlined\)\n.* outer.*\n  inlined.c:14\n",
+        )
+        self.assertIn("/inlined.c:9", self.output("script", "-GF+srcline", "--full-source-path"))
+        self.assertNotIn("inner", self.output("script", "--no-inline"))
+        stacks = [row["stack"][:2] for row in self.json("script", "-F", "+srcline")["records"]]
+        calls = [[(c["symbol"], c["line"], c.get("inlined")) for c in stack] for stack in stacks]
+        self.assertIn([("inner", 9, True), ("outer", 14, None)], calls)
