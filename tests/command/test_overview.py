@@ -66,7 +66,8 @@ class Header(CommandTest):
             "# NUMA_TOPOLOGY info available, use -I to display",
             "# pmu mappings: cpu = 4",
             "# sample duration :   1000.500 ms",
-            "# reference time: 1970-01-01 00:01:00.000000 = 60.000000 (TOD) = 0.000000005 (boottime)",
+            "# reference time: 1970-01-01 00:01:00.000000 = 60.000000 (TOD) "
+            "= 0.000000005 (boottime)",
         ):
             self.assertIn(line, short)
         self.assertEqual(rows("\n".join(short + extended)), [])

@@ -31,7 +31,7 @@ class Payloads(CommandTest):
             '"%s", __get_rel_str(tag)': "x",
             '"%pS %ps", (void *)REC->at, (void *)REC->at': "read+0x10 read",
             '"%s", __print_hex(REC->v, 3)': "01 02 03",
-            '"%s", REC->a & 6 ? __print_flags(REC->a & 6, "|", { 2, "S" }, { 4, "D" }) : "R"': "S|D",
+            '"%s", REC->a ? __print_flags(REC->a & 6, "|", { 2, "S" }, { 4, "D" }) : "R"': "S|D",
             '"%s 100%%\\n", __print_symbolic(REC->v[1], { 1, "one" }, { 2, "two" })': "two 100%",
             '"%u", REC->v[3] / 5': "51",
         }
