@@ -26,7 +26,6 @@ static void end_with_label(const struct printer *printer, const struct call_node
 {
 	call_node_add_label(printer->out, node, printer->options);
 	strbuf_add_char(printer->out, '\n');
-	output_drain(printer->output);
 }
 
 static void add_value(const struct printer *printer, const struct call_node *node, uint64_t total)
@@ -72,7 +71,7 @@ static void show_children(struct printer *printer, struct call_node *node, uint6
 	const size_t prefix_length = printer->prefix.length;
 	struct call_node rest = { .period = total, .samples = node->samples - node->own_samples };
 
-	for (uint32_t i = 0; i < count && !printer->output->failure; i++) {
+	for (uint32_t i = 0; i < count; i++) {
 		struct call_node *child = &node->children[i];
 
 		rest.period -= child->period;

@@ -13,7 +13,7 @@ struct call_graph_view {
 	const char *separator; /* between folded frames; NULL for ";" */
 };
 
-/* Prints the tree in the options' style, as perf does under a row. False if it printed nothing. */
+/* Adds the tree to the output's text, as perf shows it under a row. False if it added nothing. */
 bool call_graph_show(struct output *output, struct call_tree *tree,
 		     const struct call_graph_view *view);
 

@@ -1,5 +1,6 @@
 /* The text of one node of a call tree. */
 #include "ui/stdio/call-graph.h"
+#include "ui/stdio/percent.h"
 
 #define LEAST_ABORT_PERCENT 0.1
 
@@ -61,7 +62,7 @@ void call_node_add_value(struct strbuf *out, const struct call_node *node,
 			 const struct call_graph_options *options, uint64_t total)
 {
 	if (options->value == CALL_VALUE_PERCENT)
-		strbuf_addf(out, "%.2f%%", percent_of(node->period, total));
+		add_percent(out, percent_of(node->period, total));
 	else
 		strbuf_add_unsigned(
 			out, options->value == CALL_VALUE_PERIOD ? node->period : node->samples, 0);

@@ -46,6 +46,16 @@ static const char *key_text(struct report_columns *columns, const struct sort_ke
 	return text->bytes;
 }
 
+static int width_needed(struct report_columns *columns, const struct sort_key *key,
+			const struct hist_entry *entry)
+{
+	const int width = text_width(key_text(columns, key, entry));
+
+	if (width < key->unnamed_width && !sort_key_call(key, &entry->point).symbol)
+		return key->unnamed_width;
+	return width;
+}
+
 static void fit_entries(struct report_columns *columns, const struct hists *hists)
 {
 	vector_for_each(hist_entry, &hists->entries) {
@@ -55,7 +65,7 @@ static void fit_entries(struct report_columns *columns, const struct hists *hist
 			if (!column->key || column->fixed_width || column->level != entry->level)
 				continue;
 
-			const int width = text_width(key_text(columns, column->key, *hist_entry));
+			const int width = width_needed(columns, column->key, *hist_entry);
 
 			*width_of(columns, column) = MAX(*width_of(columns, column), width);
 		}
@@ -222,7 +232,7 @@ static int add_number(struct strbuf *out, struct report_columns *columns,
 
 	text->length = 0;
 	if (info->form == FORM_PERCENT)
-		strbuf_addf(text, "%.2f%%", percent);
+		add_percent(text, percent);
 	else if (info->form == FORM_SCALED)
 		add_scaled(text, value);
 	else

@@ -2,8 +2,12 @@
 
 #include "ui/stdio/call-graph.h"
 #include "ui/stdio/report-columns.h"
+#include "util/base/parallel.h"
 
 #define MARGIN "  "
+#define ENTRIES_PER_PIECE 256
+#define TRACES_PER_PIECE 256
+#define PIECES_AT_ONCE 64
 
 /* perf leaves a function out of its own call graph when the row starts with its name. */
 static const struct symbol *symbol_named_first(const struct report_columns *columns,
@@ -39,36 +43,96 @@ static void show_call_graph(struct output *output, const struct report_columns *
 	call_graph_show(output, &tree, &view);
 }
 
-/* Returns whether any entry reached the limit. */
-static bool show_entries(struct output *output, struct report_columns *columns,
-			 const struct hists *hists)
+/* Adds an entry, with what is below it. False if it does not reach the limit. */
+static bool add_entry(struct output *output, struct report_columns *columns,
+		      const struct report_entry *entry)
 {
 	const struct hist_options *options = &columns->report->layout->options;
+	const int indent = HIERARCHY_INDENT * (int)entry->level;
 	struct strbuf *out = &output->text;
-	bool shown = false;
+	bool has_more = false;
 
-	vector_for_each(hist_entry, &hists->entries) {
-		const struct report_entry *entry = report_entry_of(*hist_entry);
-		const int indent = HIERARCHY_INDENT * (int)entry->level;
-
-		if (!report_shows(columns->report, columns->table, entry))
-			continue;
-		shown = true;
-		strbuf_repeat(out, ' ', indent);
-		strbuf_add_text(out, options->separator ? "" : MARGIN);
-		report_add_entry(out, columns, entry);
-		strbuf_add_char(out, '\n');
-		if (!entry->below) {
-			show_call_graph(output, columns, entry);
-		} else if (!show_entries(output, columns, entry->below)) {
-			strbuf_repeat(out, ' ',
-				      indent + HIERARCHY_INDENT + report_measures_width(columns));
-			strbuf_addf(out, MARGIN "no entry >= %.2f%%\n", options->percent_limit);
-		}
-		if (!output_drain(output))
-			break;
+	if (!report_shows(columns->report, columns->table, entry))
+		return false;
+	strbuf_repeat(out, ' ', indent);
+	strbuf_add_text(out, options->separator ? "" : MARGIN);
+	report_add_entry(out, columns, entry);
+	strbuf_add_char(out, '\n');
+	if (!entry->below) {
+		show_call_graph(output, columns, entry);
+		return true;
 	}
-	return shown;
+	vector_for_each(inner, &entry->below->entries)
+		has_more |= add_entry(output, columns, report_entry_of(*inner));
+	if (!has_more) {
+		strbuf_repeat(out, ' ', indent + HIERARCHY_INDENT + report_measures_width(columns));
+		strbuf_addf(out, MARGIN "no entry >= %.2f%%\n", options->percent_limit);
+	}
+	return true;
+}
+
+/* A run of entries that one thread turns into text. */
+struct piece {
+	size_t first, end;
+	struct output output; /* only its text is used */
+	struct report_columns columns;
+};
+
+static void fill_piece(void *context, size_t index)
+{
+	struct piece *piece = (struct piece *)context + index;
+	const struct hists *hists = &piece->columns.table->hists;
+
+	piece->columns.coloured = &piece->output;
+	for (size_t i = piece->first; i < piece->end; i++)
+		add_entry(&piece->output, &piece->columns,
+			  report_entry_of(hists->entries.items[i]));
+	strbuf_deinit(&piece->columns.scratch);
+}
+
+/* A call graph is work enough for a piece of its own. */
+static size_t end_of_piece(const struct report_columns *columns, size_t first)
+{
+	const struct hists *hists = &columns->table->hists;
+	const size_t limit = MIN(first + ENTRIES_PER_PIECE, hists->entries.count);
+
+	for (size_t i = first; i < limit; i++) {
+		const struct report_entry *entry = report_entry_of(hists->entries.items[i]);
+
+		if (entry->uses.count > TRACES_PER_PIECE)
+			return i + 1;
+	}
+	return limit;
+}
+
+static void show_entries(struct output *output, const struct report_columns *columns)
+{
+	const struct profile *profile = columns->report->profile;
+	/* libtraceevent serves one thread only. */
+	const unsigned jobs =
+		profile->options->facts & FACT_PAYLOAD ? 1 : profile->session->options.jobs;
+	struct piece pieces[PIECES_AT_ONCE];
+
+	for (size_t next = 0; next < columns->table->hists.entries.count && !output->failure;) {
+		size_t count = 0;
+
+		for (; count < PIECES_AT_ONCE && next < columns->table->hists.entries.count;
+		     count++) {
+			pieces[count] = (struct piece){ next,
+							end_of_piece(columns, next),
+							{ .colour = output->colour },
+							*columns };
+			pieces[count].columns.scratch = (struct strbuf){ 0 };
+			next = pieces[count].end;
+		}
+		parallel_for(jobs, count, fill_piece, pieces);
+		for (struct piece *piece = pieces; piece < pieces + count; piece++) {
+			strbuf_add(&output->text, piece->output.text.bytes,
+				   piece->output.text.length);
+			strbuf_deinit(&piece->output.text);
+			output_drain(output);
+		}
+	}
 }
 
 static void add_headings(struct strbuf *out, const struct report_columns *columns)
@@ -93,10 +157,9 @@ void report_show_text(struct output *output, const struct report *report, bool q
 		struct report_columns columns;
 
 		report_columns_init(&columns, report, *table);
-		columns.coloured = output;
 		if (!quiet)
 			add_headings(&output->text, &columns);
-		show_entries(output, &columns, &(*table)->hists);
+		show_entries(output, &columns);
 		strbuf_add_text(&output->text, "\n\n");
 		report_columns_deinit(&columns);
 	}

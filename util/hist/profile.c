@@ -33,9 +33,9 @@ static bool row_matches(const void *item, const void *wanted)
 	return !memcmp(item, wanted, ROW_IDENTITY_SIZE);
 }
 
-const struct profile_row *profile_add_row(struct profile *profile, const struct profile_row *added)
+static const struct profile_row *add_hashed(struct profile *profile,
+					    const struct profile_row *added, uint64_t hash)
 {
-	const uint64_t hash = hash_bytes(added, ROW_IDENTITY_SIZE);
 	struct profile_row *row = table_find(&profile->by_identity, hash, row_matches, added);
 
 	if (row) {
@@ -47,6 +47,45 @@ const struct profile_row *profile_add_row(struct profile *profile, const struct 
 	table_add(&profile->by_identity, hash, row);
 	vector_push(&profile->rows, row);
 	return row;
+}
+
+const struct profile_row *profile_add_row(struct profile *profile, const struct profile_row *added)
+{
+	return add_hashed(profile, added, hash_bytes(added, ROW_IDENTITY_SIZE));
+}
+
+/* A look-up mostly waits for memory, twice. Those of a batch wait together. */
+static void add_queued_rows(struct profile *profile)
+{
+	const struct table *table = &profile->by_identity;
+	const struct table_slot *homes[PROFILE_QUEUE_SIZE];
+	uint64_t hashes[PROFILE_QUEUE_SIZE];
+	const size_t count = profile->queued;
+
+	for (size_t i = 0; i < count; i++)
+		hashes[i] = hash_bytes(&profile->queue[i], ROW_IDENTITY_SIZE);
+	if (table->count) {
+		for (size_t i = 0; i < count; i++)
+			__builtin_prefetch(homes[i] = &table->slots[table_home(table, hashes[i])]);
+		for (size_t i = 0; i < count; i++) {
+			const struct profile_row *row = homes[i]->item;
+
+			if (row) {
+				__builtin_prefetch(row);
+				__builtin_prefetch(&row->samples);
+			}
+		}
+	}
+	for (size_t i = 0; i < count; i++)
+		add_hashed(profile, &profile->queue[i], hashes[i]);
+	profile->queued = 0;
+}
+
+void profile_queue_row(struct profile *profile, const struct profile_row *added)
+{
+	profile->queue[profile->queued++] = *added;
+	if (profile->queued == PROFILE_QUEUE_SIZE)
+		add_queued_rows(profile);
 }
 
 static const struct sample_facts *facts_of(struct profile *profile, const struct sample *sample,
@@ -78,7 +117,7 @@ void profile_add_sample(struct profile *profile, const struct sample *sample,
 		return;
 	}
 	row.stack = stacks_of_sample(profile->stacks, sample, thread);
-	profile_add_row(profile, &row);
+	profile_queue_row(profile, &row);
 }
 
 void profile_add(struct profile *profile, const struct profile_row *row, const struct sample_id *at)
@@ -89,7 +128,7 @@ void profile_add(struct profile *profile, const struct profile_row *row, const s
 	if (profile->options->facts)
 		added.facts = facts_of(profile, &(struct sample){ .event = row->event, .at = *at },
 				       row->thread);
-	profile_add_row(profile, &added);
+	profile_queue_row(profile, &added);
 }
 
 static struct error *add_sample(void *context, const struct sample *sample, struct thread *thread)
@@ -112,6 +151,7 @@ struct error *profile_finish(struct profile *profile)
 	const bool shows_inlines =
 		stacks->inlines && stacks->max_stack && recording_has_stacks(session->recording);
 
+	add_queued_rows(profile);
 	table_deinit(&profile->by_identity);
 	table_deinit(&profile->facts);
 	if (profile->broken_blocks)

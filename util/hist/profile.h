@@ -36,14 +36,18 @@ struct profile_row {
 	uint64_t period, samples;
 };
 
+#define PROFILE_QUEUE_SIZE 64
+
 struct profile {
 	struct session *session;
 	struct stacks *stacks;
 	const struct filter *filter;
 	const struct profile_options *options;
 
-	VECTOR(struct profile_row *) rows; /* in the order of their first samples */
+	VECTOR(struct profile_row *) rows; /* by first sample; whole after profile_finish() */
 
+	struct profile_row queue[PROFILE_QUEUE_SIZE];
+	size_t queued;
 	struct table by_identity, facts, histories;
 	struct payloads payloads;
 	VECTOR(const struct frame *) frames; /* of the branch history being added */

@@ -96,13 +96,21 @@ static int compare_symbol(const struct sort_key *key, const struct hist_point *a
 	return compare_frames(left.frame, right.frame);
 }
 
+/* As "%#.16x", which gives zero no prefix. */
+static void add_address(struct strbuf *out, uint64_t address)
+{
+	strbuf_add_text(out, address ? "0x" : "");
+	strbuf_repeat(out, '0', __builtin_clzll(address | 1) / 4);
+	strbuf_add_hex(out, address, 0);
+}
+
 static void add_call(struct strbuf *out, const struct call *call)
 {
 	strbuf_add(out, (const char[]){ '[', cpu_mode_letter(call->frame->mode), ']', ' ' }, 4);
-	if (!call->symbol)
-		strbuf_addf(out, "%#.*" PRIx64, ADDRESS_DIGITS, shown_address(call->frame));
-	else
+	if (call->symbol)
 		strbuf_add_text(out, symbol_name(call->symbol));
+	else
+		add_address(out, shown_address(call->frame));
 }
 
 static void format_symbol(const struct sort_key *key, const struct hist_point *point,
@@ -257,7 +265,7 @@ static void format_block(const struct sort_key *key, const struct hist_point *po
 		strbuf_addf(out, "[%7" PRIx64 " -> %7" PRIx64 "]", from->address, to->address);
 }
 
-#define DSO hash_dso, compare_dso, format_dso
+#define DSO hash_dso, compare_dso, format_dso, .unnamed_width = ADDRESS_DIGITS
 #define SYMBOL hash_symbol, compare_symbol, format_symbol, .type = KEY_SYMBOL
 #define ADDRESS hash_address, compare_address, format_address, .type = KEY_ADDRESS
 #define SRCLINE hash_srcline, compare_srcline, format_srcline, .reads_source = true, .ragged = true
@@ -286,7 +294,8 @@ const struct sort_key address_sort_keys[] = {
 	{ "srcline_to", "To Source:Line", SRCLINE, OF_TARGET },
 	{ "block", "[Program Block Range]", hash_address, compare_block, format_block,
 	  BLOCK_RANGE_WIDTH, OF_SOURCE, .aligns_right = true, .reads_source = true },
-	{ "block_dso", "Shared Object", DSO, BLOCK_DSO_WIDTH, OF_SOURCE, .aligns_right = true },
+	{ "block_dso", "Shared Object", DSO, .least_width = BLOCK_DSO_WIDTH, OF_SOURCE,
+	  .aligns_right = true },
 
 	{ "symbol_daddr", "Data Symbol", ADDRESS, OF_DATA, .ragged = true },
 	{ "dso_daddr", "Data Object", DSO, OF_DATA },

@@ -35,7 +35,8 @@ struct sort_key {
 	void (*format)(const struct sort_key *key, const struct hist_point *point,
 		       struct strbuf *out);
 
-	int least_width; /* of the column, which also fits its heading and its texts */
+	int least_width;   /* of the column, which also fits its heading and its texts */
+	int unnamed_width; /* the least, once an entry has no symbol */
 	bool aligns_right;
 	bool ragged;   /* not padded at the end of a line */
 	bool descends; /* without compare(): the highest hash() comes first */
