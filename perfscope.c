@@ -1,5 +1,6 @@
 /* The command table, and the way from a command line to a builtin and back to an exit status. */
 #include "builtin.h"
+#include "ui/fatal.h"
 #include "ui/help.h"
 #include "util/base/text.h"
 
@@ -183,6 +184,7 @@ int main(int argc, char **argv)
 	/* A closed pipe and a file-size limit are reported by write(). */
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);
+	fatal_catch_shrinking_files();
 
 	struct error *error = dispatch(argc, argv);
 	const int status = exit_status(error);

@@ -26,6 +26,8 @@ void damages_merge(struct damages *into, const struct damages *from)
 
 char *damage_describe(const struct damage *damage)
 {
+	if (!damage->bytes_skipped)
+		return xasprintf("%s at offset 0x%" PRIx64, damage->cause, damage->offset);
 	return xasprintf("%s at offset 0x%" PRIx64 " (%" PRIu64 " bytes skipped)", damage->cause,
 			 damage->offset, damage->bytes_skipped);
 }

@@ -69,6 +69,7 @@ struct error *events_add(struct events *events, struct cursor attr, struct curso
 	attr_add_name(&event->attr, &name);
 	event->name = arena_strdup(&events->arena, strbuf_text(&name));
 	event->index = (uint32_t)events->list.count;
+	event->layout = sample_layout_of(event->attr.sample_type);
 	event->leader = event;
 	event->swap = events->swap;
 	event->group_size = 1;
@@ -83,11 +84,6 @@ struct error *events_add(struct events *events, struct cursor attr, struct curso
 		event->user_data != USER_DATA_INLINE || (event->attr.flags & ATTR_DEFER_OUTPUT);
 	vector_push(&events->list, event);
 	return add_ids(events, event, ids);
-}
-
-struct event *events_with_id(const struct events *events, uint64_t id)
-{
-	return table_get(&events->by_id, id);
 }
 
 const struct event *events_with_name(const struct events *events, const char *name)

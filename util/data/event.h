@@ -6,6 +6,7 @@
 #include "util/base/table.h"
 #include "util/base/vector.h"
 #include "util/data/attr.h"
+#include "util/data/layout.h"
 
 struct tracepoint;
 
@@ -30,6 +31,7 @@ struct event {
 	const struct tracepoint *tracepoint; /* NULL unless the recording gives its format */
 	enum user_data_form user_data;
 
+	struct sample_layout layout;
 	uint32_t trailer_size; /* of the sample_id that ends its other records */
 	bool swap;	       /* as the recording's */
 	bool name_is_recorded; /* rather than made from the attribute */
@@ -54,7 +56,23 @@ void events_deinit(struct events *events);
 /* Adds an event from its attribute's bytes and an array of ids. */
 MUST_CHECK struct error *events_add(struct events *events, struct cursor attr, struct cursor ids);
 
-struct event *events_with_id(const struct events *events, uint64_t id);
+static inline struct event *events_with_id(const struct events *events, uint64_t id)
+{
+	return table_get(&events->by_id, id);
+}
+
+/* The event whose id lies `place` words into the bytes, or NULL. A negative place means no id. */
+static inline const struct event *events_identify(const struct events *events, struct cursor bytes,
+						  int place)
+{
+	if (events->list.count == 1 || place < 0)
+		return events->list.items[0];
+	cursor_take(&bytes, (size_t)place * sizeof(uint64_t));
+
+	const uint64_t id = cursor_u64(&bytes);
+
+	return id ? events_with_id(events, id) : events->list.items[0];
+}
 
 /* The first event with this name, which may go on with ":modifiers". NULL if there is none. */
 const struct event *events_with_name(const struct events *events, const char *name);

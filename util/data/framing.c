@@ -21,7 +21,8 @@ static enum place examine(const struct events *events, const uint8_t *bytes, siz
 	const struct record_header header = record_header_read(bytes, events->swap);
 
 	*length = header.size;
-	if (!header.type || header.type > UINT16_MAX || header.size < RECORD_HEADER_SIZE)
+	if (!header.type || header.size < RECORD_HEADER_SIZE ||
+	    (header.type > UINT16_MAX && (header.misc || header.size % 8)))
 		return PLACE_NONSENSE;
 	if (header.size > size)
 		return record_type_name(header.type) ? PLACE_END : PLACE_NONSENSE;

@@ -21,7 +21,7 @@ static void preview_init(struct preview *preview, const struct recording *record
 			 struct source *source)
 {
 	preview->damages = (struct damages){ 0 };
-	block_store_init(&preview->store, SIZE_MAX);
+	block_store_init(&preview->store);
 	reader_init(&preview->reader, &recording->events, source, &preview->store,
 		    &preview->damages);
 }

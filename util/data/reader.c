@@ -12,11 +12,9 @@ void reader_init(struct reader *reader, const struct events *events, struct sour
 		.source = source,
 		.store = store,
 		.damages = damages,
-		.file.block = block_create(store),
+		.file.block = block_create(store, source->start, false),
 		.next_offset = source->start,
 	};
-	reader->file.block->origin = source->start;
-	reader->file.block->is_decompressed = false;
 }
 
 void reader_deinit(struct reader *reader)
@@ -47,14 +45,39 @@ static uint64_t window_offset(const struct window *window)
 /* Carries the unread bytes over to a fresh block; records in the old one stay where they are. */
 static struct error *window_renew(struct window *window, uint64_t origin)
 {
-	struct block *old = window->block, *fresh = block_create(old->store);
+	struct block *old = window->block;
+	struct block *fresh = block_create(old->store, origin, old->is_decompressed);
 
 	fresh->size = window_left(window);
-	fresh->origin = origin;
-	fresh->is_decompressed = old->is_decompressed;
 	memcpy(fresh->bytes, window_bytes(window), fresh->size);
 	*window = (struct window){ fresh, 0 };
 	return block_seal(old);
+}
+
+static struct error *map_more(struct reader *reader, uint64_t offset)
+{
+	struct block *old = reader->file.block, *fresh;
+
+	TRY(block_map(reader->store, reader->source->fd, offset, reader->source->end, &fresh));
+	reader->file = (struct window){ fresh, offset - fresh->origin };
+	reader->next_offset = fresh->origin + fresh->size;
+	return block_seal(old);
+}
+
+static struct error *read_more(struct reader *reader, size_t wanted)
+{
+	struct window *window = &reader->file;
+	size_t got;
+
+	if (window->position + wanted > BUFFER_SIZE)
+		TRY(window_renew(window, window_offset(window)));
+	TRY(source_read(reader->source, reader->next_offset,
+			window->block->bytes + window->block->size,
+			BUFFER_SIZE - window->block->size, &got));
+	window->block->size += got;
+	reader->next_offset += got;
+	reader->at_end = !got;
+	return NULL;
 }
 
 /* Reads until the file's window holds `wanted` bytes, or the source ends. */
@@ -63,18 +86,12 @@ static struct error *fill(struct reader *reader, size_t wanted)
 	struct window *window = &reader->file;
 
 	while (window_left(window) < wanted && !reader->at_end) {
-		size_t got;
-
-		if (window->position + wanted > BLOCK_SIZE)
-			TRY(window_renew(window, window_offset(window)));
-
-		struct block *block = window->block;
-
-		TRY(source_read(reader->source, reader->next_offset, block->bytes + block->size,
-				BLOCK_SIZE - block->size, &got));
-		block->size += got;
-		reader->next_offset += got;
-		reader->at_end = !got;
+		if (reader->next_offset >= reader->source->end)
+			reader->at_end = true;
+		else if (reader->source->seekable)
+			TRY(map_more(reader, window_offset(window)));
+		else
+			TRY(read_more(reader, wanted));
 	}
 	return NULL;
 }
@@ -136,9 +153,7 @@ static void start_unpacking(struct reader *reader, uint32_t type, struct cursor 
 
 	if (!reader->decoder) {
 		reader->decoder = allocated(ZSTD_createDCtx());
-		reader->unpacked.block = block_create(reader->store);
-		reader->unpacked.block->is_decompressed = true;
-		reader->unpacked.block->origin = offset;
+		reader->unpacked.block = block_create(reader->store, offset, true);
 	}
 	if (reader->decoder_is_lost && cursor_u32(&magic) != ZSTD_MAGICNUMBER) {
 		damages_extend(reader->damages, cursor_left(&body));
@@ -166,12 +181,12 @@ static struct error *unpack(struct reader *reader)
 {
 	struct window *window = &reader->unpacked;
 
-	if (window->block->size == BLOCK_SIZE)
+	if (window->block->size == BUFFER_SIZE)
 		TRY(window_renew(window, reader->packed_offset));
 
 	struct block *block = window->block;
 	ZSTD_inBuffer in = { reader->packed.at, cursor_left(&reader->packed), 0 };
-	ZSTD_outBuffer out = { block->bytes, BLOCK_SIZE, block->size };
+	ZSTD_outBuffer out = { block->bytes, BUFFER_SIZE, block->size };
 	const size_t result = ZSTD_decompressStream(reader->decoder, &out, &in);
 
 	if (ZSTD_isError(result)) {

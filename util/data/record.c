@@ -68,19 +68,6 @@ static inline uint32_t type_of(const struct events *events, uint32_t recorded)
 									 : RECORD_UNKNOWN;
 }
 
-/* `place` counts words from the body's start, and is negative if the record has no id. */
-static inline const struct event *event_of(const struct events *events, struct cursor body,
-					   ptrdiff_t place)
-{
-	if (events->list.count == 1 || place < 0)
-		return events->list.items[0];
-	cursor_take(&body, (size_t)place * sizeof(uint64_t));
-
-	const uint64_t id = cursor_u64(&body);
-
-	return id ? events_with_id(events, id) : events->list.items[0];
-}
-
 static void read_trailer(struct cursor trailer, uint64_t fields, struct sample_id *at)
 {
 	if (fields & PERF_SAMPLE_TID) {
@@ -108,7 +95,8 @@ static void split_off_trailer(const struct events *events, struct record *record
 	const struct event *event = NULL;
 
 	if (from_end && from_end <= size)
-		event = event_of(events, cursor_over(body->end - from_end, 8, body->swap), 0);
+		event = events_identify(events, cursor_over(body->end - from_end, 8, body->swap),
+					0);
 	/* A task or map counts even if its id is unknown. */
 	record->event = event ? event : events->list.items[0];
 
@@ -208,7 +196,10 @@ static void read_user_data(const struct events *events, struct cursor *body,
 	for (size_t i = 0; !deferred && event->user_data != USER_DATA_PROPOSAL; i++)
 		event = events->list.items[i];
 	record->user_data_fields = deferred ? PERF_SAMPLE_CALLCHAIN : first;
-	sample_read(body, event, record->user_data_fields, record->misc, space, &record->sample);
+
+	const struct sample_layout layout = sample_layout_of(record->user_data_fields);
+
+	sample_read(body, event, &layout, record->misc, space, &record->sample);
 	if (deferred)
 		record->sample.user_data_id = first;
 	else if (record->at.tid == -1)
@@ -283,10 +274,10 @@ static inline const char *decode_sample(const struct events *events, struct swap
 {
 	struct cursor body = record->body;
 
-	record->event = event_of(events, body, events->id_from_start);
+	record->event = events_identify(events, body, events->id_from_start);
 	if (UNLIKELY(!record->event))
 		return NULL;
-	sample_read(&body, record->event, record->event->attr.sample_type, record->misc, space,
+	sample_read(&body, record->event, &record->event->layout, record->misc, space,
 		    &record->sample);
 	record->at = record->sample.at;
 	record->unread = cursor_left(&body);

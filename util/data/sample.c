@@ -138,24 +138,27 @@ static inline void read_weight(struct sample_reader *reader, struct sample *samp
 	}
 }
 
-static inline void read_identity(struct sample_reader *reader, struct sample *sample)
+static inline void read_head(const uint8_t *head, const struct sample_layout *layout, bool swap,
+			     struct sample *sample)
 {
-	struct cursor *body = &reader->body;
+	sample->ip = sample_head_u64(head, layout->ip, swap, 0);
+	sample->address = sample_head_u64(head, layout->address, swap, 0);
+	sample->period =
+		sample_head_u64(head, layout->period, swap, sample->event->attr.sample_period);
+	sample->at.time = sample_head_u64(head, layout->time, swap, 0);
+	sample->at.id = sample_head_u64(head, layout->id, swap, 0);
+	sample->at.stream_id = sample_head_u64(head, layout->stream_id, swap, 0);
+	if (layout->task != FIELD_ABSENT) {
+		struct cursor task = sample_head_field(head, layout->task, swap);
 
-	sample->at.id = optional_u64(reader, PERF_SAMPLE_IDENTIFIER);
-	sample->ip = optional_u64(reader, PERF_SAMPLE_IP);
-	sample->at.pid = reader->fields & PERF_SAMPLE_TID ? cursor_s32(body) : -1;
-	sample->at.tid = reader->fields & PERF_SAMPLE_TID ? cursor_s32(body) : -1;
-	sample->at.time = optional_u64(reader, PERF_SAMPLE_TIME);
-	sample->address = optional_u64(reader, PERF_SAMPLE_ADDR);
-	if (reader->fields & PERF_SAMPLE_ID)
-		sample->at.id = cursor_u64(body);
-	sample->at.stream_id = optional_u64(reader, PERF_SAMPLE_STREAM_ID);
-	sample->at.cpu = reader->fields & PERF_SAMPLE_CPU ? cursor_s32(body) : -1;
-	if (reader->fields & PERF_SAMPLE_CPU)
-		cursor_u32(body);
-	sample->period = reader->fields & PERF_SAMPLE_PERIOD ? cursor_u64(body)
-							     : sample->event->attr.sample_period;
+		sample->at.pid = cursor_s32(&task);
+		sample->at.tid = cursor_s32(&task);
+	}
+	if (layout->cpu != FIELD_ABSENT) {
+		struct cursor cpu = sample_head_field(head, layout->cpu, swap);
+
+		sample->at.cpu = cursor_s32(&cpu);
+	}
 }
 
 /* Everything after the raw data, which most recordings do without. */
@@ -190,10 +193,11 @@ static inline void read_rarer_fields(struct sample_reader *reader, struct sample
 	}
 }
 
-void sample_read(struct cursor *body, const struct event *event, uint64_t fields, uint16_t misc,
-		 struct swap_space *space, struct sample *sample)
+void sample_read(struct cursor *body, const struct event *event, const struct sample_layout *layout,
+		 uint16_t misc, struct swap_space *space, struct sample *sample)
 {
-	static const struct sample blank;
+	static const struct sample blank = { .at = { .pid = -1, .tid = -1, .cpu = -1 } };
+	const uint64_t fields = layout->fields;
 	const uint64_t usual = (2 * PERF_SAMPLE_RAW - 1) | PERF_SAMPLE_IDENTIFIER;
 	struct sample_reader reader = { *body, fields, body->swap && space ? space->words : NULL };
 
@@ -201,7 +205,11 @@ void sample_read(struct cursor *body, const struct event *event, uint64_t fields
 	sample->event = event;
 	sample->misc = misc;
 	sample->mode = cpu_mode_of_misc(misc);
-	read_identity(&reader, sample);
+
+	const uint8_t *head = cursor_take(&reader.body, layout->head_size);
+
+	if (LIKELY(head))
+		read_head(head, layout, body->swap, sample);
 	if (fields & PERF_SAMPLE_READ) {
 		sample->reads.format = event->attr.read_format;
 		read_counters(&reader, event->attr.read_format, &sample->reads);

@@ -134,11 +134,52 @@ struct swap_space {
 };
 
 /*
- * Reads the fields named by `fields` from the cursor, and leaves it after them, or overrun. A
+ * Reads the layout's fields from the cursor, and leaves it after them, or overrun. A
  * foreign recording's arrays are turned round into `space`; without one they must not be used.
  */
-void sample_read(struct cursor *body, const struct event *event, uint64_t fields, uint16_t misc,
-		 struct swap_space *space, struct sample *sample);
+void sample_read(struct cursor *body, const struct event *event, const struct sample_layout *layout,
+		 uint16_t misc, struct swap_space *space, struct sample *sample);
+
+/* A word of a sample's head, which has been checked to be all there. */
+static inline struct cursor sample_head_field(const uint8_t *head, uint8_t offset, bool swap)
+{
+	return cursor_over(head + offset, sizeof(uint64_t), swap);
+}
+
+static inline uint64_t sample_head_u64(const uint8_t *head, uint8_t offset, bool swap,
+				       uint64_t otherwise)
+{
+	if (offset == FIELD_ABSENT)
+		return otherwise;
+
+	struct cursor field = sample_head_field(head, offset, swap);
+
+	return cursor_u64(&field);
+}
+
+/*
+ * Whether the body is exactly one sample of a simple layout, which is quicker to see than to read
+ * it. If so, gives its time.
+ */
+static inline bool sample_skim(struct cursor body, const struct sample_layout *layout,
+			       uint64_t *time)
+{
+	const uint8_t *head = cursor_take(&body, layout->head_size);
+
+	if (layout->fields & PERF_SAMPLE_CALLCHAIN)
+		cursor_take(&body, cursor_count(&body, cursor_u64(&body), 8) * 8);
+	if (layout->fields & PERF_SAMPLE_RAW)
+		cursor_take(&body, cursor_u32(&body));
+	if (!layout->is_simple || body.overrun || cursor_left(&body) != layout->tail_size)
+		return false;
+	*time = sample_head_u64(head, layout->time, body.swap, 0);
+	if (layout->cpu == FIELD_ABSENT)
+		return true;
+
+	struct cursor cpu = sample_head_field(head, layout->cpu, body.swap);
+
+	return cursor_u32(&cpu) < LIMIT_CPUS;
+}
 
 struct counter_value sample_counter(const struct sample *sample, size_t index);
 

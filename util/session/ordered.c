@@ -25,18 +25,13 @@ void ordered_close_run(struct ordered_queue *queue)
 	queue->open.block = NULL;
 }
 
-void ordered_add(struct ordered_queue *queue, struct block *block, uint32_t position, uint64_t time)
+void ordered_open_run(struct ordered_queue *queue, struct block *block, uint64_t time)
 {
-	if (UNLIKELY(block != queue->open.block || time < queue->open_last_time)) {
-		const uint32_t first = (uint32_t)block->entries.count;
+	const uint32_t first = (uint32_t)block->entries.count;
 
-		ordered_close_run(queue);
-		queue->open = (struct run){ time, queue->runs++, block, first, first };
-		block_hold(block);
-	}
-	vector_push(&block->entries, (struct block_entry){ time, position });
-	queue->open.end++;
-	queue->open_last_time = time;
+	ordered_close_run(queue);
+	queue->open = (struct run){ time, queue->runs++, block, first, first };
+	block_hold(block);
 }
 
 void ordered_pop(struct ordered_queue *queue)

@@ -23,8 +23,17 @@ struct ordered_queue {
 };
 
 void ordered_deinit(struct ordered_queue *queue);
-void ordered_add(struct ordered_queue *queue, struct block *block, uint32_t position,
-		 uint64_t time);
+void ordered_open_run(struct ordered_queue *queue, struct block *block, uint64_t time);
+
+static inline void ordered_add(struct ordered_queue *queue, struct block *block,
+			       struct block_entry entry)
+{
+	if (UNLIKELY(block != queue->open.block || entry.time < queue->open_last_time))
+		ordered_open_run(queue, block, entry.time);
+	vector_push(&block->entries, entry);
+	queue->open.end++;
+	queue->open_last_time = entry.time;
+}
 
 /* Makes everything added so far available to ordered_peek(). */
 void ordered_close_run(struct ordered_queue *queue);

@@ -235,18 +235,36 @@ static struct stream_options pass_named(const struct session *session, const cha
 					session->progress, title };
 }
 
+static bool *ignored_events(const struct events *events, const struct tool *tool)
+{
+	/* The join counts on seeing every sample that its look-ahead saw. */
+	if (!tool->wants || events->has_late_user_data)
+		return NULL;
+
+	bool *ignored = xcalloc(events->list.count, sizeof(*ignored));
+
+	vector_for_each(event, &events->list)
+		ignored[(*event)->index] = !tool->wants(tool->context, *event) &&
+					   !event_samples(*event, PERF_SAMPLE_READ);
+	return ignored;
+}
+
 static struct error *deliver_all(struct delivery *delivery)
 {
 	struct session *session = delivery->session;
 	struct recording *recording = session->recording;
 	const struct stream_options ahead = pass_named(session, "Finding user data");
-	const struct stream_options pass = pass_named(session, "Processing events");
+	AUTO_FREE bool *ignored = ignored_events(&recording->events, delivery->tool);
+	struct stream_options pass = pass_named(session, "Processing events");
 	struct stream_totals totals;
 
+	pass.ignored = ignored;
 	if (recording->events.has_late_user_data)
 		TRY(join_create(session, &ahead, &delivery->join));
 	TRY(stream_run(recording, &pass, deliver_batch, delivery, &totals));
 	damages_merge(&recording->damages, &totals.damages);
+	session->stats.records[PERF_RECORD_SAMPLE] += totals.ignored_samples;
+	session->stats.total_records += totals.ignored_samples;
 	session->stats.late_records = totals.late_records;
 	session->stats.aux_bytes = totals.aux_bytes;
 	session->has_run = true;

@@ -39,6 +39,10 @@ struct tool {
 	struct error *(*lost)(void *context, const struct record *record); /* and LOST_SAMPLES */
 	struct error *(*context_switch)(void *context, const struct record *record);
 
+	/* Saves time: samples of an event that is not wanted need not be delivered, nor counted by
+	 * event. */
+	bool (*wants)(void *context, const struct event *event);
+
 	/* Samples keep USER_PART_AWAITED and the chain that was recorded. */
 	bool keep_user_data_apart;
 };

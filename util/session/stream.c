@@ -6,8 +6,6 @@
 
 #define BATCH_RECORDS 4096
 #define BATCH_BYTES (512 * KIB)
-/* More waiting records than this, as in a recording without rounds, go to a temporary file. */
-#define QUEUE_BUDGET (48 * MIB)
 
 struct slot {
 	struct batch_record records[BATCH_RECORDS];
@@ -43,19 +41,18 @@ static bool is_full(const struct slot *slot)
 	return slot->count == BATCH_RECORDS || slot->bytes >= BATCH_BYTES;
 }
 
-static inline void add_to_slot(const struct stream *stream, struct slot *slot, struct block *block,
-			       size_t position)
+static inline void add_to_slot(struct slot *slot, struct block *block,
+			       const struct block_entry *entry)
 {
-	const uint8_t *bytes = block->bytes + position;
-
 	if (UNLIKELY(block->last_batch != slot->number)) {
 		block->last_batch = slot->number;
 		block_pin(block);
 		vector_push(&slot->pinned, block);
 	}
 	slot->records[slot->count++] =
-		(struct batch_record){ bytes, block_file_offset(block, position) };
-	slot->bytes += record_header_read(bytes, stream->recording->events.swap).size;
+		(struct batch_record){ block->bytes + entry->position,
+				       block_file_offset(block, entry->position) };
+	slot->bytes += entry->size;
 }
 
 static struct error *release_records(struct stream *stream, struct slot *slot)
@@ -63,12 +60,11 @@ static struct error *release_records(struct stream *stream, struct slot *slot)
 	for (const struct run *run; (run = ordered_peek(&stream->queue, stream->release_up_to));) {
 		if (is_full(slot))
 			return NULL;
-		if (UNLIKELY(!run->block->bytes))
+		if (UNLIKELY(run->block->is_aside))
 			TRY(block_restore(run->block));
 		stream->totals.late_records += run->time < stream->released;
 		stream->released = MAX(stream->released, run->time);
-		add_to_slot(stream, slot, run->block,
-			    run->block->entries.items[run->next].position);
+		add_to_slot(slot, run->block, &run->block->entries.items[run->next]);
 		ordered_pop(&stream->queue);
 	}
 	stream->releasing = false;
@@ -99,27 +95,41 @@ static void open_next_source(struct stream *stream)
 	}
 }
 
+static inline void take_record(struct stream *stream, struct slot *slot,
+			       const struct event *sampled, struct block *block,
+			       struct block_entry entry)
+{
+	if (sampled && stream->options->ignored && stream->options->ignored[sampled->index]) {
+		stream->totals.ignored_samples++;
+	} else if (LIKELY(stream->by_time && entry.time && entry.time != UINT64_MAX)) {
+		ordered_add(&stream->queue, block, entry);
+		stream->latest = MAX(stream->latest, entry.time);
+	} else {
+		add_to_slot(slot, block, &entry);
+	}
+}
+
 static struct error *read_records(struct stream *stream, struct slot *slot)
 {
+	struct reader *reader = &stream->reader;
+	struct skimmed_sample sample;
 	struct record record;
 
 	while (!stream->releasing && !is_full(slot)) {
-		TRY(reader_next(&stream->reader, &record));
-		if (UNLIKELY(!record.bytes)) {
+		if (LIKELY(reader_skim(reader, &sample))) {
+			take_record(stream, slot, sample.event, sample.block, sample.entry);
+			continue;
+		}
+		TRY(reader_next(reader, &record));
+		if (!record.bytes) {
 			open_next_source(stream);
 			continue;
 		}
-
-		struct block *block = stream->reader.block;
-		const uint32_t position = (uint32_t)(record.bytes - block->bytes);
-		const uint64_t time = record.at.time;
-
-		if (LIKELY(stream->by_time && time && time != UINT64_MAX)) {
-			ordered_add(&stream->queue, block, position, time);
-			stream->latest = MAX(stream->latest, time);
-			continue;
-		}
-		add_to_slot(stream, slot, block, position);
+		take_record(stream, slot, record.type == PERF_RECORD_SAMPLE ? record.event : NULL,
+			    reader->block,
+			    (struct block_entry){ record.at.time,
+						  (uint32_t)(record.bytes - reader->block->bytes),
+						  record.size });
 		/* The parts of a directory are read one after another, so rounds mean nothing
 		 * there. */
 		if (record.type == RECORD_FINISHED_ROUND && stream->recording->sources.count == 1) {
@@ -188,7 +198,7 @@ struct error *stream_run(struct recording *recording, const struct stream_option
 	stream->recording = recording;
 	stream->options = options;
 	stream->by_time = event_samples(first, PERF_SAMPLE_TIME) && first->trailer_size;
-	block_store_init(&stream->store, QUEUE_BUDGET);
+	block_store_init(&stream->store);
 	open_next_source(stream);
 
 	CLEANUP(pipeline_stop_cleanup)

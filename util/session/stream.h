@@ -23,12 +23,13 @@ struct stream_options {
 	bool strict; /* stop at the first damage */
 	const struct progress *progress;
 	const char *title;
+	const bool *ignored; /* by event index: its samples are left out. May be NULL */
 };
 
 /* What a pass met on its way. */
 struct stream_totals {
 	struct damages damages;
-	uint64_t late_records, aux_bytes;
+	uint64_t late_records, aux_bytes, ignored_samples;
 };
 
 /* A batch's records last until visit() returns. `totals` may be NULL. */
@@ -42,11 +43,11 @@ static inline void batch_decode(const struct batch *batch, size_t index,
 				const struct events *events, struct swap_space *space,
 				struct record *record)
 {
-	/* Another core wrote these bytes. */
-	const uint8_t *ahead = batch->records[MIN(index + 8, batch->count - 1)].bytes;
+	/* Another core read these bytes, and perhaps long ago. */
+	const uint8_t *ahead = batch->records[MIN(index + 12, batch->count - 1)].bytes;
 
-	__builtin_prefetch(ahead);
-	__builtin_prefetch(ahead + 64);
+	for (size_t line = 0; line < 256; line += 64)
+		__builtin_prefetch(ahead + line);
 	record_decode(events, batch->records[index].bytes, space, record);
 	record->offset = batch->records[index].offset;
 }

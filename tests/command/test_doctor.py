@@ -1,0 +1,64 @@
+"""doctor's findings, and report's pointer to it."""
+
+from generator import Event, Recording
+from harness import CommandTest
+
+
+class Doctor(CommandTest):
+    def setUp(self):
+        self.app = self.binary("app", "main work")
+        self.recording = Recording(Event("cycles", "callchain"))
+        self.recording.process(10, "app", self.app)
+
+    def add(self, count, stack):
+        for _ in range(count):
+            self.recording.sample(10, stack)
+
+    def findings(self):
+        self.save(self.recording)
+        return {finding["kind"]: finding for finding in self.json("doctor")["findings"]}
+
+    def test_a_healthy_recording_is_called_healthy(self):
+        self.add(500, self.app.stack("work main"))
+        self.add(2, [0x1234])
+        self.assertEqual(self.findings(), {})
+        self.assertEqual(self.output("doctor").split()[:2], ["perf.data:", "healthy;"])
+        self.assertEqual(self.perfscope("report").stderr, "")
+
+    def test_too_few_samples(self):
+        self.add(25, self.app.stack("work main"))
+        self.assertIn("off by 20 points", self.findings()["too_few_samples"]["text"])
+
+    def test_lost_and_throttled_samples(self):
+        self.add(300, self.app.stack("work main"))
+        self.recording.lost(100)
+        self.recording.throttle(time=2_000_000_000)
+        self.recording.throttle(on=False, time=2_003_000_000)
+        findings = self.findings()
+        self.assertIn("(25.0%)", findings["lost_samples"]["text"])
+        self.assertIn("3.00 ms", findings["throttled"]["text"])
+        self.assertIn("25% of the samples", self.perfscope("report").stderr)
+
+    def test_code_without_frame_pointers_is_named(self):
+        library = self.binary("library", "copy", start=0x7F0000001000)
+        self.recording.load(10, library)
+        self.add(100, [*self.app.stack("work main"), 0x1])
+        self.add(60, [library["copy"], 0x4141414141414141])
+        self.add(40, [library["copy"]])
+        (finding,) = self.findings().values()
+        self.assertEqual((finding["kind"], finding["samples"]), ("no_frame_pointers", 100))
+        self.assertIn("library (50.0%)", finding["text"])
+
+    def test_unnamed_frames_have_their_binary_and_reason(self):
+        gone = self.binary("gone", "lost", start=0x7F0000001000)
+        gone.path.unlink()
+        self.recording.load(10, gone)
+        self.add(188, self.app.stack("work main"))
+        self.add(12, [gone["lost"], self.app["main"]])
+        self.assertIn("--symfs", self.findings()["unnamed_frames"]["remedy"])
+        (binary,) = self.json("doctor")["unnamed_by_binary"]
+        self.assertEqual(binary, {"binary": str(gone.path), "frames": 12, "reason": "missing"})
+        self.assertIn("'perfscope doctor'", self.perfscope("report").stderr)
+        self.add(50, self.app.stack("work main"))
+        self.save(self.recording)
+        self.assertNotIn("doctor", self.perfscope("report").stderr)

@@ -1,0 +1,106 @@
+/* The hash table, the cursor, number formatting and the pipeline. */
+#include "tests/unit/unit.h"
+
+#include "util/base/cursor.h"
+#include "util/base/parallel.h"
+#include "util/base/table.h"
+#include "util/base/text.h"
+
+#include <stdlib.h>
+
+static void table_agrees_with_an_array(void **state UNUSED)
+{
+	enum {
+		KEYS = 300
+	};
+	bool present[KEYS] = { false };
+	struct table table = { 0 };
+	unsigned seed = 1;
+
+	for (int step = 0; step < 20000; step++) {
+		const size_t key = (size_t)rand_r(&seed) % KEYS;
+
+		assert_ptr_equal(table_get(&table, key), present[key] ? &present[key] : NULL);
+		if (present[key])
+			table_remove(&table, key, &present[key]);
+		else
+			table_add(&table, key, &present[key]);
+		present[key] = !present[key];
+	}
+	table_deinit(&table);
+}
+
+static void cursor_stays_overrun(void **state UNUSED)
+{
+	struct cursor cursor = cursor_over("\1\2\3\4\5\6", 6, true);
+
+	assert_int_equal(cursor_u32(&cursor), 0x01020304);
+	assert_int_equal(cursor_count(&cursor, UINT64_MAX / 2 + 2, 2), 0);
+	assert_int_equal(cursor_u8(&cursor), 0);
+	assert_string_equal(cursor_string(&cursor), "");
+	assert_true(cursor.overrun);
+}
+
+static void numbers_are_as_printf_writes_them(void **state UNUSED)
+{
+	AUTO_STRBUF struct strbuf text = { 0 };
+
+	strbuf_add_signed(&text, INT64_MIN, 0);
+	strbuf_add_hex(&text, 0xbeef, 6);
+	strbuf_add_decimal(&text, 5, 3, 7);
+	strbuf_add_unsigned(&text, 7, -3);
+	strbuf_add_zero_padded(&text, 42, 4);
+	assert_string_equal(strbuf_text(&text), "-9223372036854775808  beef  0.0057  0042");
+}
+
+static void durations_read_and_print(void **state UNUSED)
+{
+	AUTO_STRBUF struct strbuf text = { 0 };
+	uint64_t duration;
+
+	assert_true(text_to_duration("0.9996ms", NS_PER_S, &duration));
+	assert_int_equal(duration, 999600);
+	strbuf_add_duration(&text, duration);
+	assert_string_equal(strbuf_text(&text), "1.00 ms");
+	assert_false(text_to_duration("-1s", NS_PER_S, &duration));
+	assert_false(text_to_duration("3 weeks", NS_PER_S, &duration));
+}
+
+struct counting {
+	int next, slots[PIPELINE_SLOTS];
+};
+
+static bool count_to_1000(void *context, size_t slot)
+{
+	struct counting *counting = context;
+
+	counting->slots[slot] = ++counting->next;
+	return counting->next < 1000;
+}
+
+static void pipeline_keeps_order(void **state UNUSED)
+{
+	for (unsigned jobs = 1; jobs <= 2; jobs++) {
+		struct counting counting = { 0 };
+		struct pipeline *pipeline = pipeline_start(jobs, count_to_1000, &counting);
+		int seen = 0;
+
+		for (size_t slot; pipeline_next(pipeline, &slot);)
+			assert_int_equal(counting.slots[slot], ++seen);
+		assert_int_equal(seen, 1000);
+		pipeline_stop(pipeline);
+	}
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(table_agrees_with_an_array),
+		cmocka_unit_test(cursor_stays_overrun),
+		cmocka_unit_test(numbers_are_as_printf_writes_them),
+		cmocka_unit_test(durations_read_and_print),
+		cmocka_unit_test(pipeline_keeps_order),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
