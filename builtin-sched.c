@@ -1,13 +1,20 @@
 /* perfscope sched: when tasks ran, how long they waited, and why. */
 #include "builtin.h"
+#include "ui/filter-options.h"
+#include "ui/hist-options.h"
 #include "ui/reading.h"
-#include "ui/recording.h"
+#include "ui/stdio/report.h"
+#include "ui/tui/report-view.h"
+#include "util/sched/offcpu.h"
+
 #include "ui/stdio/sched-latency.h"
 #include "ui/stdio/sched-map.h"
 #include "ui/stdio/sched-timehist.h"
 #include "ui/stdio/sched-why.h"
 #include "ui/tui/timeline-view.h"
 #include "util/base/text.h"
+
+extern const struct command sched_record_command;
 
 #define MOST_PRIORITY 139
 
@@ -55,6 +62,16 @@ static struct error *run_sched(const void *context, char *const *operands)
 
 	(void)operands;
 	return reading_run(&options->reading, work_with_filter, options);
+}
+
+/* Whether the recording has stacks. If not, it says so. */
+static bool check_stacks(struct reading *reading)
+{
+	if (recording_has_stacks(reading->recording))
+		return true;
+	notes_add(reading->notes, NOTE_WARNING,
+		  "samples do not have callchains; record with -g to see where tasks wait");
+	return false;
 }
 
 #define SCHED_COMMAND(command_name, text)                                                      \
@@ -107,14 +124,17 @@ static const struct option_spec timehist_table[] = {
 };
 #undef FIELD
 
-static bool shows_chains(const struct timehist_options *options, struct reading *reading)
+static struct error *browse_timehist(struct reading *reading, const struct filter *filter,
+				     const struct timehist_options *options)
 {
-	if (!options->call_graph || (options->format.summary_only && !options->idle_only))
-		return false;
-	if (!recording_has_stacks(reading->recording))
-		notes_add(reading->notes, NOTE_WARNING,
-			  "samples do not have callchains; record with -g to see them");
-	return recording_has_stacks(reading->recording);
+	const struct stack_options stacks = STACK_OPTIONS_DEFAULT;
+
+	if (options->sched.json || options->idle_only || options->priorities ||
+	    options->chains.excluded.values.count || !timehist_format_is_plain(&options->format))
+		return error_new(
+			ERR_USAGE,
+			"--tui goes only with -p, -t, --comms, -C and --time, not with options for the table");
+	return browse_timeline(reading, filter, options->call_graph ? &stacks : NULL);
 }
 
 static struct error *show_timehist(struct reading *reading, const struct filter *filter,
@@ -126,13 +146,13 @@ static struct error *show_timehist(struct reading *reading, const struct filter 
 	CLEANUP(chains_deinit) struct chains chains = { 0 };
 
 	if (options->tui)
-		return browse_timeline(reading, filter,
-				       &(struct stack_options)STACK_OPTIONS_DEFAULT);
+		return browse_timehist(reading, filter, options);
 	if (options->priorities)
 		TRY(error_wrap(ranges_parse(&priorities, options->priorities, MOST_PRIORITY),
 			       "--prio"));
 	TRY(scheduler_create(reading->session, &scheduler));
-	if (shows_chains(options, reading))
+	if (options->call_graph && (!options->format.summary_only || options->idle_only) &&
+	    check_stacks(reading))
 		chains_init(&chains, reading->session, &options->stacks, &options->chains);
 
 	CLEANUP(timehist_deinit)
@@ -281,10 +301,7 @@ static struct error *show_why(struct reading *reading, const struct filter *filt
 	AUTO_STALLS struct stalls stalls = { 0 };
 
 	TRY(timeline_read(&timeline, reading->session, &options->stacks));
-	if (!timeline.stacks)
-		notes_add(
-			reading->notes, NOTE_WARNING,
-			"samples do not have callchains; record with --call-graph dwarf to see where tasks wait, and to tell locks from idleness");
+	check_stacks(reading);
 	stalls_find(&stalls, &timeline, filter, options->least);
 	(options->sched.json ? stalls_show_json : stalls_show_text)(&reading->output, &stalls,
 								    options->count);
@@ -301,12 +318,80 @@ static const struct why_options why_defaults = {
 static const struct command why_command =
 	SCHED_COMMAND(why, "Explain the longest stalls: who or what each task waited for");
 
+struct offcpu_options {
+	struct sched_options sched;
+	struct hist_options hist;
+	struct stack_options stacks;
+	bool stdio;
+};
+
+#define FIELD(member) offsetof(struct offcpu_options, member)
+static const struct option_spec offcpu_table[] = {
+	OPTIONS_OF(hist_option_table, FIELD(hist)),
+	OPTIONS_OF(filter_option_table, FIELD(sched.filter)),
+	OPTIONS_OF(stack_option_table, FIELD(stacks)),
+	{ 0, "stdio", OPTION_FLAG, FIELD(stdio), NULL, "write text, even on a terminal" },
+	{ 0, "json", OPTION_FLAG, FIELD(sched.json), NULL, "write JSON" },
+	OPTIONS_OF(reading_option_table, FIELD(sched.reading)),
+	{ 0 }
+};
+#undef FIELD
+
+static struct error *write_offcpu(struct reading *reading, const struct profile *profile,
+				  const struct layout *layout, bool json)
+{
+	CLEANUP(report_destroy_cleanup) struct report *report = NULL;
+	struct json_writer writer = { .output = &reading->output };
+
+	TRY(report_create(profile, layout, NULL, &report));
+	if (!json) {
+		report_show_text(&reading->output, report, reading->options->quiet);
+		return NULL;
+	}
+	json_begin_object(&writer, NULL);
+	report_write_json(&writer, report);
+	json_end(&writer);
+	return NULL;
+}
+
+static struct error *show_offcpu(struct reading *reading, const struct filter *filter,
+				 const void *context)
+{
+	const struct offcpu_options *options = context;
+	struct session *session = reading->session;
+	CLEANUP(scheduler_destroy_cleanup) struct scheduler *scheduler = NULL;
+	CLEANUP(stacks_destroy_cleanup)
+	struct stacks *stacks = stacks_create(session, &options->stacks);
+	AUTO_LAYOUT struct layout layout = { 0 };
+	AUTO_PROFILE struct profile profile = { 0 };
+	CLEANUP(browser_close_cleanup) struct browser *browser = NULL;
+
+	TRY(scheduler_create(session, &scheduler));
+	TRY(layout_init(&layout, &options->hist, session->recording, check_stacks(reading)));
+	layout_note_shortfalls(&layout, session->recording);
+	profile_init(&profile, session, stacks, filter, &layout.needs);
+	if (!options->stdio && !options->sched.json && browser_is_available())
+		TRY(browser_open(reading, &browser));
+	TRY(offcpu_read(&profile, scheduler, options->hist.group == TOGGLE_ON));
+	return browser ? browse_report(browser, &profile, &layout)
+		       : write_offcpu(reading, &profile, &layout, options->sched.json);
+}
+
+static const struct offcpu_options offcpu_defaults = {
+	.sched.work = show_offcpu,
+	.hist.percentage = PERCENTAGE_RELATIVE,
+	.stacks = STACK_OPTIONS_DEFAULT,
+};
+
+static const struct command offcpu_command = SCHED_COMMAND(
+	offcpu, "Break down blocked and runnable time by stack, as report does for samples");
+
 const struct command sched_command = {
 	.name = "sched",
 	.summary = "Show when tasks ran, how long they waited, and why",
 	.subcommands =
 		(const struct command *const[]){ &timehist_command, &latency_command, &map_command,
-						 &why_command, &sched_record_command,
-						 &script_command, NULL },
+						 &why_command, &offcpu_command,
+						 &sched_record_command, &script_command, NULL },
 	.lacking = "replay stats",
 };

@@ -10,6 +10,11 @@ struct timehist_format {
 	bool cpu_visual, next, state, priority, pre_migrations;
 };
 
+static inline bool timehist_format_is_plain(const struct timehist_format *format)
+{
+	return !memcmp(format, &(struct timehist_format){ 0 }, sizeof(*format));
+}
+
 MUST_CHECK struct error *timehist_show_text(struct output *output, struct timehist *timehist,
 					    const struct timehist_format *format);
 MUST_CHECK struct error *timehist_show_json(struct output *output, struct timehist *timehist,

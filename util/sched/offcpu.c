@@ -136,7 +136,7 @@ static void publish_event(struct events *events, struct event *event, struct eve
 	vector_push(&events->list, event);
 }
 
-struct error *offcpu_read(struct profile *profile, struct scheduler *scheduler)
+struct error *offcpu_read(struct profile *profile, struct scheduler *scheduler, bool as_group)
 {
 	struct recording *recording = profile->session->recording;
 	struct profiler profiler = { profile, new_event(recording, "blocked"),
@@ -147,6 +147,7 @@ struct error *offcpu_read(struct profile *profile, struct scheduler *scheduler)
 	/* Only now: the number of events affects how records are decoded. */
 	profiler.blocked->group_name = "off-CPU nanoseconds";
 	publish_event(&recording->events, profiler.blocked, profiler.blocked);
-	publish_event(&recording->events, profiler.runnable, profiler.blocked);
+	publish_event(&recording->events, profiler.runnable,
+		      as_group ? profiler.blocked : profiler.runnable);
 	return profile_finish(profile);
 }

@@ -29,6 +29,7 @@ MUST_CHECK struct error *offcpu_run(struct scheduler *scheduler, struct stacks *
 
 /*
  * Fills and finishes a profile, in which a period is a nanosecond. Its rows belong to two events,
- * "blocked" and "runnable", which this adds to the recording as a group.
+ * "blocked" and "runnable", which this adds to the recording.
  */
-MUST_CHECK struct error *offcpu_read(struct profile *profile, struct scheduler *scheduler);
+MUST_CHECK struct error *offcpu_read(struct profile *profile, struct scheduler *scheduler,
+				     bool as_group);

@@ -13,7 +13,7 @@ static const struct {
 	const char *name, *phrase;
 	const char *kernel, *user; /* globs for the functions that show it */
 } reasons[SLEEP_REASONS] = {
-	[SLEEP_UNKNOWN] = { "unknown", "asleep" },
+	[SLEEP_UNKNOWN] = { "unknown", "for something unknown" },
 	[SLEEP_LOCK] = { "lock", "for a lock",
 			 "__mutex_lock* mutex_lock* rwsem_down_* percpu_rwsem_wait rt_mutex_* __down* "
 			 "futex_lock_pi* *lock_inode_wait do_lock_file_wait fcntl_setlk* *sys_flock",

@@ -2,7 +2,7 @@
 
 #include "util/sched/selection.h"
 
-/* An unexplained sleep that is this long, and most of its task's life, is taken for idleness. */
+/* A sleep of unknown kind that lasts this long is more likely idleness than contention. */
 #define LONG_SLEEP (250 * NS_PER_MS)
 
 static bool is_blocking(enum sleep_reason reason)
@@ -46,9 +46,10 @@ static bool is_contended(struct stalls *stalls, const struct sched_wait *wait,
 
 	switch (reason) {
 	case SLEEP_UNKNOWN:
-	case SLEEP_FUTEX:
 		return (source == WAKE_TASK || source == WAKE_DISK) &&
-		       wait_asleep(wait) < MAX(LONG_SLEEP, life / 2);
+		       wait_asleep(wait) < LONG_SLEEP;
+	case SLEEP_FUTEX:
+		return source == WAKE_TASK && wait_asleep(wait) < MAX(LONG_SLEEP, life / 2);
 	case SLEEP_SOCKET:
 		return source == WAKE_NETWORK || depends_on_waker(stalls, wait);
 	case SLEEP_PIPE:

@@ -87,6 +87,13 @@ void sched_tasks_link(struct sched_tasks *tasks, struct sched_task *task, struct
 	task->thread_is_certain = true;
 }
 
+static inline bool has_traced_name(const struct sched_task *task, const char *name, size_t size)
+{
+	/* Kernels do not always clear the bytes after a name, so memcmp() alone will not do. */
+	return (size == TRACED_NAME_SIZE && !memcmp(task->traced_name, name, TRACED_NAME_SIZE)) ||
+	       !strncmp(task->traced_name, name, size);
+}
+
 /* The thread's name can be the fuller one (kworker/0:1-events), so it holds until either changes.
  */
 void sched_tasks_name(struct sched_tasks *tasks, struct sched_task *task,
@@ -97,7 +104,7 @@ void sched_tasks_name(struct sched_tasks *tasks, struct sched_task *task,
 	if (traced && traced->name) {
 		const size_t size = MIN(traced->name_size, TRACED_NAME_SIZE);
 
-		if (UNLIKELY(strncmp(task->traced_name, traced->name, size) != 0)) {
+		if (UNLIKELY(!has_traced_name(task, traced->name, size))) {
 			if (task->traced_name[0] || !task->thread_comm)
 				set_name(tasks, task, traced->name, size);
 			memset(task->traced_name, 0, TRACED_NAME_SIZE);

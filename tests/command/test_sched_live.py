@@ -1,0 +1,73 @@
+"""The scheduler commands on fresh recordings of tests/programs/stalls.c, and on a user's files."""
+
+import unittest
+
+from schedules import timehist_rows
+
+from harness import RECORDINGS, CommandTest, compile_program, require_recording
+
+
+class Live(CommandTest):
+    def record(self, scene, *options):
+        require_recording("sched:sched_switch")
+        program = compile_program("stalls.c")
+        return self.perf(
+            "sched",
+            "record",
+            "-q",
+            "--no-bpf-event",
+            "-o",
+            "perf.data",
+            *options,
+            "--",
+            program,
+            scene,
+        )
+
+    def test_rows_equal_perfs_and_delays_the_kernels(self):
+        accounted = [line.split() for line in self.record("starve").splitlines()]
+        result = self.perfscope("sched", "timehist")
+        if "lost" in result.stderr:
+            self.skipTest("the recording lost events")
+        ours, perfs = timehist_rows(result.stdout), timehist_rows(
+            self.perf("sched", "timehist", "-i", "perf.data")
+        )
+        self.assertEqual(
+            [(r.time, r.cpu, r.run) for r in ours], [(r.time, r.cpu, r.run) for r in perfs]
+        )
+        for own, theirs in zip(ours, perfs):
+            if own.task == theirs.task and own.task.startswith("cruncher"):
+                self.assertEqual(own.wait, theirs.wait)
+        if not accounted:
+            self.skipTest("the kernel keeps no scheduler statistics")
+        for tid, _, delay, _ in accounted:
+            total = sum(float(row.delay) for row in ours if f"[{tid}/" in row.task)
+            self.assertAlmostEqual(total / (int(delay) / 1e6), 1, delta=0.1)
+
+    def test_a_pipe_wait_is_traced_through_a_lock_to_its_holder(self):
+        self.record("pipe", "--call-graph", "dwarf,1024")
+        result = self.perfscope("sched", "why", "--comms", "client", "--min", "15ms")
+        if "lost" in result.stderr:
+            self.skipTest("the recording lost events")
+        self.assertRegex(
+            " ".join(result.stdout.split()),
+            r"for data from a pipe.* ask_server.* Woken by server\S+ from.* serve_request"
+            r".* waiting for a lock.* woken by journal\S+ from.* update_journal",
+        )
+
+
+@unittest.skipUnless(RECORDINGS, "no folder of recordings was given")
+class Collected(CommandTest):
+    def test_every_command_reads_the_scheduler_recordings(self):
+        paths = sorted(RECORDINGS.glob("sched-*.data"))
+        if not paths:
+            self.skipTest("the folder has no sched-*.data")
+        for path in paths:
+            with self.subTest(path.name):
+                events = self.json("sched", "timehist", "-i", path)["events"]
+                self.assertEqual(
+                    len(self.json("sched", "map", "-i", path)["switches"]), len(events)
+                )
+                self.assertTrue(self.json("sched", "latency", "-i", path)["tasks"])
+                self.assertTrue(self.json("sched", "why", "-i", path, "--min", "1us")["stalls"])
+                self.assertTrue(self.json("sched", "offcpu", "-i", path)["events"])
