@@ -161,6 +161,18 @@ class Times(SchedTest):
             shown = [row.rest for row in self.rows("--state", "--no-call-graph")]
             self.assertEqual(shown[1::2], list(letters))
 
+    def test_a_cpu_is_called_idle_only_on_evidence(self):
+        s = self.schedule({10: "a", 20: "b"}, cpus=3)
+        s.leave(0, 10, "R", 20)
+        s.timer(1, 0, 10, cpu=1)
+        s.leave(2, 20, "R", 10)
+        expected = """\
+    CPU  0 idle for      0.000  msec  (  0.00%)
+    CPU  1 idle entire time window
+    CPU  2 has no recorded switch
+"""
+        self.assertIn(expected, self.text("timehist", "-s"))
+
     def test_switch_records_stand_in_for_the_tracepoint(self):
         self.kernel("schedule")
         r = self.recording = Recording(Event("cpu-clock", "cpu", flags="context_switch"))
@@ -174,6 +186,7 @@ class Times(SchedTest):
             ("5.000", "0.000", "1.000"),
         ]
         self.assertEqual([row[1:] for row in self.times()], expected)
+        self.assertNotIn("Idle stats", self.text("timehist", "-s"))
 
 
 class Options(SchedTest):
@@ -255,6 +268,7 @@ do_nanosleep <- main
         self.assertIn("app[10] -1 2 9.000 2.000 4.500 7.000 55.56 0".split(), rows(text))
         self.assertIn("worker[11/10] -1 2 4.000 1.000 2.000 3.000 50.00 1".split(), rows(text))
         self.assertIn("    CPU  0 idle for      4.000  msec  ( 25.00%)\n", text)
+        self.assertIn("    CPU  1 idle for     14.000  msec  ( 87.50%)\n", text)
         self.assertIn("Total number of context switches: 7\n", text)
         self.assertIn("Total scheduling time (msec): 16.000  (x 2)\n", text)
         self.assertEqual(self.text("timehist", "-S"), self.text("timehist") + text)

@@ -77,22 +77,27 @@ static void show_tasks(struct output *output, const struct summary *summary, boo
 			    ended ? "terminated" : "still running");
 }
 
+static void add_idle_time(struct strbuf *out, struct duration idle, uint64_t span)
+{
+	if (idle.certainty != TIME_KNOWN) {
+		strbuf_add_text(out, "has no recorded switch\n");
+	} else if (span && idle.ns >= span) {
+		strbuf_add_text(out, "idle entire time window\n");
+	} else {
+		strbuf_add_text(out, "idle for ");
+		add_milliseconds(out, idle.ns, 10);
+		strbuf_addf(out, "  msec  (%6.2f%%)\n", percent_of(idle.ns, span));
+	}
+}
+
 static void add_idle_times(struct strbuf *out, const struct timehist *timehist)
 {
 	strbuf_add_text(out, "\nIdle stats:\n");
 	for (size_t cpu = 0; cpu < timehist->summary.cpus.count; cpu++) {
-		const uint64_t idle = timehist->summary.cpus.items[cpu].idle;
-
 		if (!selects_cpu(timehist->filter, (int32_t)cpu))
 			continue;
-		strbuf_addf(out, "    CPU %2zu idle ", cpu);
-		if (timehist_cpu_was_unused(timehist, cpu)) {
-			strbuf_add_text(out, "entire time window\n");
-			continue;
-		}
-		strbuf_add_text(out, "for ");
-		add_milliseconds(out, idle, 10);
-		strbuf_addf(out, "  msec  (%6.2f%%)\n", percent_of(idle, timehist_span(timehist)));
+		strbuf_addf(out, "    CPU %2zu ", cpu);
+		add_idle_time(out, timehist_idle_time(timehist, cpu), timehist_span(timehist));
 	}
 }
 
@@ -154,7 +159,8 @@ void timehist_show_summary(struct output *output, const struct timehist *timehis
 	show_tasks(output, &timehist->summary, true, headings == &wait_headings);
 	if (!timehist_has_totals(timehist))
 		return;
-	add_idle_times(out, timehist);
+	if (timehist_knows_idle_time(timehist))
+		add_idle_times(out, timehist);
 	if (timehist->idle_only && timehist->chains)
 		add_idle_chains(out, timehist);
 	add_totals(out, timehist);

@@ -119,10 +119,7 @@ static void write_cpus(struct json_writer *writer, const struct timehist *timehi
 		struct json_object *entry = json_new_object();
 
 		json_set(entry, "cpu", json_unsigned(cpu));
-		json_set(entry, "idle_ns",
-			 json_unsigned(timehist_cpu_was_unused(timehist, cpu)
-					       ? timehist_span(timehist)
-					       : timehist->summary.cpus.items[cpu].idle));
+		json_set(entry, "idle_ns", json_duration(timehist_idle_time(timehist, cpu)));
 		json_write(writer, NULL, entry);
 	}
 	json_end(writer);
@@ -153,7 +150,7 @@ static void write_summary(struct json_writer *writer, const struct timehist *tim
 	vector_for_each(totals, &timehist->summary.tasks)
 		json_write(writer, NULL, json_task_summary(totals));
 	json_end(writer);
-	if (timehist_has_totals(timehist))
+	if (timehist_has_totals(timehist) && timehist_knows_idle_time(timehist))
 		write_cpus(writer, timehist);
 	if (timehist->idle_only)
 		write_idle_chains(writer, &timehist->summary);

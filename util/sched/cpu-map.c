@@ -74,8 +74,9 @@ static struct error *take_switch_in(void *context, const struct sched_wait *wait
 
 struct error *cpu_map_run(struct cpu_map *map)
 {
-	return scheduler_run(map->scheduler,
-			     &(struct sched_observer){ .context = map, .wait = take_switch_in });
+	return scheduler_run(map->scheduler, &(struct sched_observer){ .context = map,
+								       .wait = take_switch_in,
+								       .skips_charges = true });
 }
 
 void cpu_map_deinit(struct cpu_map *map)

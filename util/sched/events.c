@@ -128,6 +128,12 @@ void sched_events_deinit(struct sched_events *events)
 	vector_deinit(&events->layouts);
 }
 
+enum sched_event_kind sched_events_kind(const struct sched_events *events,
+					const struct event *event)
+{
+	return events->layouts.items[event->index].kind;
+}
+
 static inline int64_t number_or(const struct trace_field *field, const struct sample *sample,
 				int64_t otherwise)
 {
@@ -211,12 +217,6 @@ static bool read_wakeup(const struct sched_layout *layout, const struct sample *
 bool sched_events_read(const struct sched_events *events, const struct sample *sample,
 		       struct sched_event *event)
 {
-	/* A pipe may announce more events after its first samples. */
-	if (sample->event->index >= events->layouts.count) {
-		event->kind = SCHED_EVENT_OTHER;
-		return true;
-	}
-
 	const struct sched_layout *layout = &events->layouts.items[sample->event->index];
 
 	event->kind = layout->kind;

@@ -66,6 +66,9 @@ MUST_CHECK struct error *sched_events_init(struct sched_events *events,
 					   const struct recording *recording);
 void sched_events_deinit(struct sched_events *events);
 
+enum sched_event_kind sched_events_kind(const struct sched_events *events,
+					const struct event *event);
+
 /* Sets the kind and that kind's fields. False if the sample lacks some of them. */
 bool sched_events_read(const struct sched_events *events, const struct sample *sample,
 		       struct sched_event *event);

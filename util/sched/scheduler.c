@@ -320,6 +320,15 @@ static struct error *take_loss(void *context, const struct record *record)
 	return NULL;
 }
 
+static bool wants_event(void *context, const struct event *event)
+{
+	const struct scheduler *scheduler = context;
+	const enum sched_event_kind kind = sched_events_kind(&scheduler->events, event);
+
+	return !scheduler->observer.skips_charges ||
+	       (kind != SCHED_EVENT_RUNTIME && kind != SCHED_EVENT_OTHER);
+}
+
 static void add_notes(const struct scheduler *scheduler)
 {
 	struct notes *notes = scheduler->session->notes;
@@ -351,6 +360,7 @@ struct error *scheduler_run(struct scheduler *scheduler, const struct sched_obse
 {
 	const struct tool tool = {
 		.context = scheduler,
+		.wants = wants_event,
 		.sample = take_sample,
 		.context_switch = take_switch_record,
 		.exit = take_exit,

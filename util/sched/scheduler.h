@@ -24,6 +24,9 @@ struct sched_observer {
 
 	/* Where to intern the stacks of tasks that leave, and of wakers. NULL for none. */
 	struct stacks *leaving_stacks, *waker_stacks;
+	/* Reads only switches, wake-ups, migrations and forks, which is twice as fast. No slice is
+	 * charged. */
+	bool skips_charges;
 };
 
 struct sched_cpu {

@@ -56,9 +56,14 @@ static struct task_summary *add_run(struct summary *summary, const struct sched_
 	return totals;
 }
 
+void summary_add_idle(struct summary *summary, int32_t cpu, uint64_t time)
+{
+	vector_at(&summary->cpus, (size_t)cpu)->idle += time;
+}
+
 static void add_idle(struct summary *summary, const struct timehist_row *row)
 {
-	vector_at(&summary->cpus, (size_t)row->change->slice.cpu)->idle += row->run.ns;
+	summary_add_idle(summary, row->change->slice.cpu, row->run.ns);
 	summary->rows++;
 }
 

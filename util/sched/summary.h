@@ -68,5 +68,6 @@ void summary_add_row(struct summary *summary, const struct timehist_row *row);
 /* For -I: credits idle time to the task and the chain that left the CPU idle. */
 void summary_add_idle_row(struct summary *summary, const struct timehist_row *row);
 
+void summary_add_idle(struct summary *summary, int32_t cpu, uint64_t time);
 void summary_add_migration(struct summary *summary, const struct sched_task *task);
 void summary_finish(struct summary *summary, size_t cpu_count);

@@ -70,6 +70,19 @@ static struct error *take_switch(void *context, const struct context_switch *cha
 	return timehist->view.row ? timehist->view.row(timehist->view.context, &row) : NULL;
 }
 
+/* It has no row, but a CPU that went idle for good would otherwise seem busy. */
+static struct error *take_last_slice(void *context, const struct slice *slice)
+{
+	struct timehist *timehist = context;
+
+	if (task_is_idle(slice->task) && slice->run == TIME_KNOWN &&
+	    slice->start < timehist->last_switch)
+		summary_add_idle(
+			&timehist->summary, slice->cpu,
+			selected_time(timehist->filter, slice->start, timehist->last_switch));
+	return NULL;
+}
+
 static struct error *take_wakeup(void *context, const struct wakeup *wakeup)
 {
 	const struct timehist *timehist = context;
@@ -96,7 +109,9 @@ struct error *timehist_run(struct timehist *timehist)
 	const struct sched_observer observer = {
 		.context = timehist,
 		.switch_out = take_switch,
+		.last_slice = take_last_slice,
 		.wakeup = take_wakeup,
+		.skips_charges = true,
 		.migration = take_migration,
 		.leaving_stacks = timehist->chains ? timehist->chains->stacks : NULL,
 	};
@@ -121,7 +136,22 @@ bool timehist_has_totals(const struct timehist *timehist)
 	return !selects_some_tasks(timehist->filter) && !timehist->priorities->list.count;
 }
 
-bool timehist_cpu_was_unused(const struct timehist *timehist, size_t cpu)
+bool timehist_knows_idle_time(const struct timehist *timehist)
 {
-	return !timehist->scheduler->cpus.items[cpu].was_busy;
+	vector_for_each(cpu, &timehist->scheduler->cpus) {
+		if (cpu->idle)
+			return true;
+	}
+	return timehist->scheduler->events.has[SCHED_EVENT_SWITCH];
+}
+
+struct duration timehist_idle_time(const struct timehist *timehist, size_t number)
+{
+	const struct sched_cpu *cpu = &timehist->scheduler->cpus.items[number];
+
+	if (!cpu->first_time)
+		return duration_of(0, TIME_UNRECORDED);
+	return duration_of(cpu->was_busy ? timehist->summary.cpus.items[number].idle
+					 : timehist_span(timehist),
+			   TIME_KNOWN);
 }

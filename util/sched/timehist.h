@@ -34,5 +34,8 @@ uint64_t timehist_span(const struct timehist *timehist);
 /* Whether the CPUs' totals would be whole: no task was filtered out of them. */
 bool timehist_has_totals(const struct timehist *timehist);
 
-/* A CPU on which no task was ever seen counts as idle throughout. */
-bool timehist_cpu_was_unused(const struct timehist *timehist, size_t cpu);
+/* False for a recording that follows only some tasks, and so never sees a CPU idle. */
+bool timehist_knows_idle_time(const struct timehist *timehist);
+
+/* Unknown for a CPU without events, which may have been idle, busy or left out. */
+struct duration timehist_idle_time(const struct timehist *timehist, size_t cpu);
