@@ -25,7 +25,7 @@ def run(*command):
 
 def build(name):
     shutil.copy(EXAMPLES / f"{name}.c", STAGE)
-    flags = ["-O1", "-g", "-fno-omit-frame-pointer", "-no-pie", "-pthread"]
+    flags = ["-O0", "-g", "-fno-omit-frame-pointer", "-no-pie", "-pthread"]
     run("gcc", *flags, f"{name}.c", "-o", name)
     kept = SYMBOLS / STAGE.relative_to("/") / name
     kept.parent.mkdir(parents=True, exist_ok=True)
@@ -100,7 +100,7 @@ def main():
         shutil.copy(EXAMPLES.parent / "perfscope", STAGE)
         for name in names:
             build(name)
-        record("record --call-graph fp,defer -F 2000 -o hot-path.data ./hot-path")
+        record("record --call-graph fp,defer -F 1000 -o hot-path.data ./hot-path")
         record_latency_spike()
         generate_false_sharing()
         keep_kernel_symbols("hot-path", "latency-spike")
