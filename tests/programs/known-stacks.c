@@ -86,5 +86,5 @@ int main(int argc, char **argv)
 		in_generated_code();
 	else
 		inner();
-	return total == 1;
+	return total < 0;
 }

@@ -80,6 +80,13 @@ static inline struct callchain_node *chain_add_branch_end(const struct chain_bui
 			 address, false);
 }
 
+/* The last node was placed at a call, but a signal handler returns to a trampoline's first byte. */
+static inline void chain_mark_trampoline(const struct chain_builder *chain)
+{
+	chain_add(chain, MODE_USER,
+		  chain->cursor->nodes.items[--chain->cursor->nodes.count].address + 1, false);
+}
+
 /* Adds the values of the recorded chain from `first` up to `end`. False if the cursor filled up. */
 bool chain_add_recorded(const struct chain_builder *chain, size_t first, size_t end);
 

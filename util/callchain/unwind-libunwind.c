@@ -176,6 +176,10 @@ enum stack_end libunwind_walk(struct libunwind_session *session, const struct ch
 	for (bool is_first = true;; is_first = false) {
 		/* libunwind says this of the frame that a signal interrupted. */
 		const bool is_interrupted = is_first || unw_is_signal_frame(&cursor) > 0;
+
+		if (is_interrupted && !is_first)
+			chain_mark_trampoline(chain);
+
 		const struct callchain_node *node =
 			chain_add(chain, MODE_USER, pc - !is_interrupted, false);
 

@@ -186,11 +186,8 @@ static enum stack_end walk_stack(struct unwinder_state *unwinder, struct walk *w
 
 		if (rule->kind == RULE_OUTERMOST)
 			return STACK_END_COMPLETE;
-		/* Nothing called a signal's trampoline: the handler returns to its first byte. */
-		if (rule->is_signal_frame && !is_interrupted) {
-			walk->chain->cursor->nodes.count--;
-			chain_add(walk->chain, MODE_USER, state->pc, false);
-		}
+		if (rule->is_signal_frame && !is_interrupted)
+			chain_mark_trampoline(walk->chain);
 		if (!(rule->kind == RULE_STEP ? step_by_rule(walk, rule)
 					      : step_by_frame_pointer(walk)))
 			return cause_of_failure(state, rule->kind);
