@@ -7,6 +7,12 @@
 #include "util/doctor/hint.h"
 #include "util/hist/unit.h"
 
+enum colour_choice {
+	COLOUR_AUTO,
+	COLOUR_ALWAYS,
+	COLOUR_NEVER,
+};
+
 struct report_options {
 	struct reading_options reading;
 	struct stack_options stacks;
@@ -15,11 +21,14 @@ struct report_options {
 	struct unit_options unit;
 	struct overview_options overview;
 	bool stdio, tui, json;
+	enum colour_choice colour;
 };
 
 #define FIELD(member) offsetof(struct report_options, member)
 static const struct option_spec report_option_table[] = {
 	{ 0, "stdio", OPTION_FLAG, FIELD(stdio), NULL, "print text, even on a terminal" },
+	{ 0, "stdio-color", OPTION_CHOICE, FIELD(colour), "auto|always|never",
+	  "when to colour the text", .implied = "always" },
 	{ 0, "tui", OPTION_FLAG, FIELD(tui), NULL, "open the browser (the default on a terminal)" },
 	{ 0, "json", OPTION_FLAG, FIELD(json), NULL, "print JSON" },
 	OPTIONS_OF(hist_option_table, FIELD(hist)),
@@ -36,7 +45,7 @@ static const struct option_spec report_option_table[] = {
 	OPTIONS_OF(overview_option_table, FIELD(overview)),
 	OPTIONS_OF(reading_option_table, FIELD(reading)),
 	OPTIONS_LACKING(
-		"-T --threads -m --modules -M --disassembler-style --asm-raw --source --objdump --percent-type --prefix --prefix-strip --gtk --stdio-color --pretty --demangle-kernel --disable-order --full-source-path --group-sort-idx --ignore-callees --ignore-vmlinux --itrace --ns --raw-trace --samples --show-on-off-events --show-ref-call-graph --skip-empty --socket-filter --switch-on --switch-off"),
+		"-T --threads -m --modules -M --disassembler-style --asm-raw --source --objdump --percent-type --prefix --prefix-strip --gtk --pretty --demangle-kernel --disable-order --group-sort-idx --ignore-callees --ignore-vmlinux --itrace --ns --raw-trace --samples --show-on-off-events --show-ref-call-graph --skip-empty --socket-filter --switch-on --switch-off"),
 	{ 0 }
 };
 
@@ -72,6 +81,8 @@ static struct error *show_report(struct reading *reading, const struct report_op
 {
 	CLEANUP(report_destroy_cleanup) struct report *report = NULL;
 
+	if (options->colour != COLOUR_AUTO)
+		reading->output.colour = options->colour == COLOUR_ALWAYS;
 	TRY(report_create(profile, layout, NULL, &report));
 	if (options->json)
 		write_json(reading, report, &options->overview.header);

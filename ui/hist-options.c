@@ -46,6 +46,8 @@ const struct option_spec hist_option_table[] = {
 	  "only samples with such a caller" },
 	{ 0, "time-quantum", OPTION_CUSTOM, FIELD(time_quantum), "TIME",
 	  "the length of the time key's slices (default: 100ms)", .parse = parse_time_quantum },
+	{ 0, "full-source-path", OPTION_FLAG, FIELD(call_graph.full_paths), NULL,
+	  "show source files with their directories" },
 	{ 't', "field-separator", OPTION_TEXT, FIELD(separator), "TEXT",
 	  "put this between columns, and a dot in its place within them" },
 	{ 'w', "column-widths", OPTION_TEXT, FIELD(widths), "N,N,...",

@@ -4,13 +4,15 @@
 
 #define LEAST_ABORT_PERCENT 0.1
 
-static void add_location(struct strbuf *out, const struct call *call, enum call_key key)
+static void add_location(struct strbuf *out, const struct call *call,
+			 const struct call_graph_options *options)
 {
 	const struct source_line line = call_source_line(call);
 
 	if (line.file)
-		strbuf_addf(out, " %s:%" PRIu32, basename(line.file), line.line);
-	else if (key == CALL_KEY_ADDRESS && !call->symbol->inlined)
+		strbuf_addf(out, " %s:%" PRIu32,
+			    options->full_paths ? line.file : basename(line.file), line.line);
+	else if (options->key == CALL_KEY_ADDRESS && !call->symbol->inlined)
 		strbuf_addf(out, " +%" PRIu64, call->frame->address - call->symbol->start);
 }
 
@@ -40,7 +42,7 @@ void call_node_add_label(struct strbuf *out, const struct call_node *node,
 	if (call->symbol) {
 		strbuf_add_text(out, symbol_name(call->symbol));
 		if (options->key != CALL_KEY_FUNCTION)
-			add_location(out, call, options->key);
+			add_location(out, call, options);
 		if (call->symbol->inlined)
 			strbuf_add_text(out, " (inlined)");
 	} else {

@@ -42,6 +42,7 @@ struct call_graph_options {
 	bool has_threshold;
 	double threshold;     /* in percent */
 	unsigned print_limit; /* 0 for none */
+	bool full_paths;      /* of source files */
 	bool branches;	      /* from the branch history */
 };
 

@@ -2,7 +2,6 @@
 
 #include "util/base/text.h"
 #include "util/hist/sort-field.h"
-#include "util/hist/unit.h"
 
 #define DEFAULT_TIME_QUANTUM (100 * NS_PER_MS)
 #define DEFAULT_PARENT "^sys_|^do_page_fault"
@@ -114,6 +113,18 @@ static unsigned settle_levels(struct hist_columns *columns, bool hierarchy)
 		column->level = count - 1;
 	}
 	return MAX(count, 1);
+}
+
+static void show_full_paths(struct hist_columns *columns, struct arena *arena)
+{
+	vector_for_each(column, &columns->list) {
+		if (column->key && column->key->reads_source) {
+			struct sort_key *key = arena_copy(arena, column->key, sizeof(*key));
+
+			key->full_paths = true;
+			column->key = key;
+		}
+	}
 }
 
 static struct error *choose_columns(struct layout *layout, const struct recording *recording)
@@ -251,6 +262,10 @@ struct error *layout_init(struct layout *layout, const struct hist_options *opti
 		return error_new(ERR_USAGE, "--field-separator can be neither empty nor '.'");
 	settle_call_graph(layout, has_stacks);
 	TRY(choose_columns(layout, recording));
+	if (options->call_graph.full_paths) {
+		show_full_paths(&layout->columns, &layout->arena);
+		show_full_paths(&layout->order, &layout->arena);
+	}
 	TRY(fix_widths(layout));
 	TRY(work_out_needs(layout));
 	return compile_parent(layout);
@@ -264,53 +279,4 @@ void layout_deinit(struct layout *layout)
 	vector_deinit(&layout->order.list);
 	vector_deinit(&layout->needs.fields);
 	arena_deinit(&layout->arena);
-}
-
-/* The sample fields, any of which gives a fact. */
-static uint64_t fields_giving(unsigned facts)
-{
-	static const struct {
-		unsigned facts;
-		uint64_t fields;
-	} sources[] = {
-		{ FACT_CPU, PERF_SAMPLE_CPU },
-		{ FACT_TIME, PERF_SAMPLE_TIME },
-		{ FACT_WEIGHT | FACT_LATENCY, PERF_SAMPLE_WEIGHT | PERF_SAMPLE_WEIGHT_STRUCT },
-		{ FACT_DATA_SRC, PERF_SAMPLE_DATA_SRC },
-		{ FACT_DATA_ADDRESS | FACT_CACHE_LINE, PERF_SAMPLE_ADDR },
-		{ FACT_PHYSICAL_ADDRESS, PERF_SAMPLE_PHYS_ADDR },
-		{ FACT_PAYLOAD, PERF_SAMPLE_RAW },
-	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(sources); i++) {
-		if (facts & sources[i].facts)
-			return sources[i].fields;
-	}
-	return 0;
-}
-
-void layout_note_shortfalls(const struct layout *layout, const struct recording *recording)
-{
-	const struct hist_options *options = &layout->options;
-	const bool asks_for_graphs =
-		options->call_graph.given && options->call_graph.style != CALL_GRAPH_NONE;
-	uint64_t recorded = 0;
-
-	if ((asks_for_graphs || layout->parent) &&
-	    !profile_unit_has_stacks(options->unit, recording))
-		notes_add(
-			recording->notes, NOTE_WARNING, "%s",
-			recording_has_stacks(recording)
-				? "branches have no call graphs: --no-branch-stack shows those of the samples"
-				: "there are no call graphs to show: record with -g");
-	vector_for_each(event, &recording->events.list)
-		recorded |= (*event)->attr.sample_type;
-	vector_for_each(column, &layout->order.list) {
-		const uint64_t needed = column->key ? fields_giving(column->key->facts) : 0;
-
-		if (needed && !(needed & recorded))
-			notes_add(recording->notes, NOTE_WARNING,
-				  "%s does not record what the key '%s' shows", recording->name,
-				  column->key->name);
-	}
 }

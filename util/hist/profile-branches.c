@@ -4,12 +4,15 @@
 #define OUTCOME_FLAGS \
 	(BRANCH_MISPREDICTED | BRANCH_PREDICTED | BRANCH_IN_TRANSACTION | BRANCH_ABORT)
 
+/* A branch does not say in which mode it was taken. */
 static const struct frame *frame_at(struct profile *profile, const struct thread *thread,
 				    uint64_t address)
 {
 	const struct machine *machine = &profile->session->machine;
-	const enum cpu_mode mode = machine_mode_of_address(machine, thread, address);
-	const struct map *map = machine_find_map(machine, thread, mode, address);
+	const struct map *user = machine_find_map(machine, thread, MODE_USER, address);
+	const struct map *map =
+		user ? user : machine_find_map(machine, thread, MODE_KERNEL, address);
+	const enum cpu_mode mode = user ? MODE_USER : MODE_KERNEL;
 
 	return frames_intern(stacks_frames(profile->stacks), map, map ? mode : MODE_UNKNOWN,
 			     address, false);

@@ -164,12 +164,13 @@ static int compare_cache_line(const struct sort_key *key, const struct hist_poin
 	return cacheline_id_compare(&a->facts->line, &b->facts->line);
 }
 
-/* With the file's name alone, as it is shown. */
-static struct source_line line_at(const struct call *call)
+/* With the file's name as it is shown. */
+static struct source_line line_at(const struct sort_key *key, const struct call *call)
 {
 	struct source_line line = call_source_line(call);
 
-	line.file = line.file ? basename(line.file) : NULL;
+	if (line.file && !key->full_paths)
+		line.file = basename(line.file);
 	return line;
 }
 
@@ -177,7 +178,7 @@ static struct source_line line_of(const struct sort_key *key, const struct hist_
 {
 	const struct call call = sort_key_call(key, point);
 
-	return line_at(&call);
+	return line_at(key, &call);
 }
 
 static uint64_t hash_srcfile(const struct sort_key *key, const struct hist_point *point)
@@ -219,10 +220,11 @@ static int compare_srcline(const struct sort_key *key, const struct hist_point *
 	return left.file ? COMPARE(left.line, right.line) : compare_address(key, a, b);
 }
 
-static void add_srcline(struct strbuf *out, const struct call *call)
+static void format_srcline(const struct sort_key *key, const struct hist_point *point,
+			   struct strbuf *out)
 {
-	const struct source_line line = line_at(call);
-	const struct frame *frame = call->frame;
+	const struct source_line line = line_of(key, point);
+	const struct frame *frame = sort_key_call(key, point).frame;
 	const struct symbol *symbol = frame_symbol(frame);
 
 	if (line.file)
@@ -233,14 +235,6 @@ static void add_srcline(struct strbuf *out, const struct call *call)
 	else
 		strbuf_addf(out, "%s[%" PRIx64 "]", frame->dso ? frame->dso->short_name : "??",
 			    frame->address);
-}
-
-static void format_srcline(const struct sort_key *key, const struct hist_point *point,
-			   struct strbuf *out)
-{
-	const struct call call = sort_key_call(key, point);
-
-	add_srcline(out, &call);
 }
 
 static int compare_block(const struct sort_key *key, const struct hist_point *a,
@@ -256,7 +250,7 @@ static void format_block(const struct sort_key *key, const struct hist_point *po
 {
 	const struct frame *from = point->facts->from, *to = point->facts->to;
 	const struct source_line first = line_of(key, point);
-	const struct source_line last = line_at(&(struct call){ .frame = to });
+	const struct source_line last = line_at(key, &(struct call){ .frame = to });
 
 	if (first.file && last.file)
 		strbuf_addf(out, "[%s:%" PRIu32 " -> %s:%" PRIu32 "]", first.file, first.line,

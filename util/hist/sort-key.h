@@ -45,6 +45,7 @@ struct sort_key {
 
 	unsigned facts;	   /* the enum fact that it reads */
 	bool reads_source; /* it needs debug info */
+	bool full_paths;   /* it shows source files with their directories */
 	const void *data;  /* for keys that share their functions */
 };
 
