@@ -27,8 +27,8 @@ class Latency(SchedTest):
     def test_the_table_counts_every_wait(self):
         text = self.text("latency")
         self.assertIn(
-            "  ticker:10             |     50.000 ms |      100 | avg:   0.051 ms | max:   0.100 ms "
-            "| max start:     2.100000 s | max end:     2.100100 s "
+            "  ticker:10             |     50.000 ms |      100 | avg:   0.051 ms | max:   0.100 ms"
+            " | max start:     2.100000 s | max end:     2.100100 s "
             "| p50:   0.050 ms | p99:   0.099 ms\n",
             text,
         )
