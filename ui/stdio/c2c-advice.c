@@ -17,7 +17,7 @@ static const struct part *busiest_true_part(const struct finding *finding)
 	return busiest;
 }
 
-/* The part that the avoiding thread is on the line for. */
+/* The part that the avoiding thread is on the line for: one of its own, if it has any. */
 static const struct part *avoiders_part(const struct finding *finding)
 {
 	const struct verdict *verdict = &finding->verdict;
@@ -27,7 +27,11 @@ static const struct part *avoiders_part(const struct finding *finding)
 	vector_for_each(part, &finding->parts.parts) {
 		const uint64_t samples = users_usage_of(&part->users, verdict->avoider).samples;
 
-		if (part != verdict->avoided && samples > most) {
+		if (part == verdict->avoided || !samples)
+			continue;
+		if (!most ||
+		    (part->is_truly_shared == busiest->is_truly_shared ? samples > most
+								       : !part->is_truly_shared)) {
 			most = samples;
 			busiest = part;
 		}

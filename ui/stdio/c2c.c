@@ -21,11 +21,15 @@ static void add_findings_as_comments(struct strbuf *out, const struct findings *
 	strbuf_add_char(out, '\n');
 }
 
-static void start_table(struct strbuf *out, const char *title, const struct c2c_columns *columns)
+static void add_table_title(struct strbuf *out, const char *title)
 {
 	strbuf_add_char(out, '\n');
 	c2c_add_title(out, title);
 	strbuf_add_text(out, "#\n");
+}
+
+static void add_table_heading(struct strbuf *out, const struct c2c_columns *columns)
+{
 	c2c_add_heading(out, columns);
 	strbuf_add_text(out, "#\n");
 }
@@ -53,13 +57,17 @@ void c2c_show_text(struct output *output, const struct findings *findings,
 
 	add_findings_as_comments(out, findings);
 	c2c_add_totals(out, c2c);
-	start_table(out, "           Shared Data Cache Line Table          ", &tables->lines);
+	add_table_title(out, "           Shared Data Cache Line Table          ");
+	add_table_heading(out, &tables->lines);
 	for (size_t i = 0; i < c2c->shown_lines && output_drain(output); i++)
 		c2c_add_line(out, tables, i);
-	start_table(out, "      Shared Cache Line Distribution Pareto      ", &tables->rows);
+	add_table_title(out, "      Shared Cache Line Distribution Pareto      ");
 	for (size_t i = 0; i < c2c->shown_lines && output_drain(output); i++) {
+		if (i)
+			strbuf_add_char(out, '\n');
+		else
+			add_table_heading(out, &tables->rows);
 		c2c_add_line_totals(out, tables, i);
 		show_rows(output, tables, c2c_line_at(c2c, i));
-		strbuf_add_char(out, '\n');
 	}
 }

@@ -68,16 +68,11 @@ static int compare_starts(const void *a, const void *b)
 
 void static_variables_read(struct static_variables *variables, struct dso *dso)
 {
-	Dwarf *dwarf = dso_dwarf(dso);
-	Dwarf_CU *unit = NULL;
-	Dwarf_Die root, split_root;
-	uint8_t kind;
+	Dwarf_Die unit;
 
-	while (dwarf && !dwarf_get_units(dwarf, unit, &unit, NULL, &kind, &root, &split_root)) {
-		Dwarf_Die *top = kind == DW_UT_skeleton ? &split_root : &root;
-
-		if (top->addr)
-			walk_children(&(struct walk){ visit_for_statics, variables }, top, 0);
+	for (size_t i = 0; i < dso_unit_count(dso); i++) {
+		if (dso_unit(dso, i, &unit))
+			walk_children(&(struct walk){ visit_for_statics, variables }, &unit, 0);
 	}
 	vector_sort(&variables->by_start, compare_starts);
 }
