@@ -1,7 +1,7 @@
 #include "ui/stdio/script-frames.h"
 
 /* Past this the cache starts again, which costs little: the names stay looked up. */
-#define MOST_CACHED_BYTES (16 * MIB)
+#define MOST_CACHED_BYTES (4 * MIB)
 
 #define FRAME_FIELDS (SHOW_SYM | SHOW_SYMOFF | SHOW_DSO | SHOW_SRCLINE)
 

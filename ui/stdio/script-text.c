@@ -118,7 +118,7 @@ static void add_data_address(struct strbuf *out, const struct script_context *co
 	const uint32_t fields = row->style->fields;
 
 	strbuf_add_hex(out, row->sample->address, WORD_WIDTH);
-	if (!row->style->names_address)
+	if (!row->style->names_address || !(fields & (SHOW_SYM | SHOW_DSO)))
 		return;
 
 	const struct frame *frame = script_data_frame(context, row);
