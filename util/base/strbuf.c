@@ -4,8 +4,8 @@
 
 #include <stdio.h>
 
-/* Room for any 64-bit number with its sign and point. */
-#define NUMBER_SIZE 48
+/* Padding up to this is written as one block, whatever its length. */
+#define SHORT_FIELD 32
 
 void strbuf_deinit(struct strbuf *buffer)
 {
@@ -19,71 +19,88 @@ void strbuf_grow(struct strbuf *buffer, size_t extra)
 	buffer->bytes = xreallocarray(buffer->bytes, buffer->capacity, 1);
 }
 
-static void add_aligned(struct strbuf *buffer, const char *start, const char *end, int width)
+/* Adds a field of padding, and returns the end of the `length` bytes that its value goes in. */
+static inline char *add_field(struct strbuf *buffer, size_t length, int width, char padding)
 {
-	const ptrdiff_t length = end - start;
+	const size_t size = MAX(length, (size_t)abs(width));
+	char *field = strbuf_extend(buffer, size + SHORT_FIELD);
 
-	strbuf_repeat(buffer, ' ', width - length);
-	strbuf_add(buffer, start, (size_t)length);
-	strbuf_repeat(buffer, ' ', -width - length);
+	buffer->length -= SHORT_FIELD;
+	memset(field, padding, SHORT_FIELD);
+	if (UNLIKELY(size > SHORT_FIELD))
+		memset(field, padding, size);
+	return field + (width < 0 ? length : size);
 }
 
-/* Writes backwards from `end` and returns the first digit's place. */
-static inline char *put_digits(char *end, uint64_t value, unsigned base)
+static inline size_t count_digits(uint64_t value)
 {
-	do {
-		*--end = "0123456789abcdef"[value % base];
-		value /= base;
-	} while (value);
-	return end;
+	static const uint64_t powers[] = {
+		0,    1e1,  1e2,  1e3,	1e4,  1e5,  1e6,  1e7,	1e8,  1e9,
+		1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19,
+	};
+	/* 1233 / 4096 is the logarithm of 2. */
+	const size_t estimate = (size_t)(64 - __builtin_clzll(value | 1)) * 1233 / 4096;
+
+	return estimate + (value >= powers[estimate]);
+}
+
+/* Writes a value's last `count` digits before `end`, and returns the rest of the value. */
+static inline uint64_t put_digits(char *end, uint64_t value, size_t count)
+{
+	for (; count; count--, value /= 10)
+		*--end = (char)('0' + value % 10);
+	return value;
 }
 
 void strbuf_add_padded(struct strbuf *buffer, const char *text, int width)
 {
-	add_aligned(buffer, text, text + strlen(text), width);
+	const size_t length = strlen(text);
+
+	memcpy(add_field(buffer, length, width, ' ') - length, text, length);
 }
 
 void strbuf_add_unsigned(struct strbuf *buffer, uint64_t value, int width)
 {
-	char digits[NUMBER_SIZE], *end = digits + sizeof(digits);
+	const size_t digits = count_digits(value);
 
-	add_aligned(buffer, put_digits(end, value, 10), end, width);
+	put_digits(add_field(buffer, digits, width, ' '), value, digits);
 }
 
 void strbuf_add_signed(struct strbuf *buffer, int64_t value, int width)
 {
-	char digits[NUMBER_SIZE], *end = digits + sizeof(digits);
-	char *start = put_digits(end, value < 0 ? -(uint64_t)value : (uint64_t)value, 10);
+	const uint64_t size = value < 0 ? -(uint64_t)value : (uint64_t)value;
+	const size_t digits = count_digits(size);
+	char *end = add_field(buffer, digits + (value < 0), width, ' ');
 
+	put_digits(end, size, digits);
 	if (value < 0)
-		*--start = '-';
-	add_aligned(buffer, start, end, width);
+		*(end - digits - 1) = '-';
 }
 
 void strbuf_add_zero_padded(struct strbuf *buffer, uint64_t value, int digits)
 {
-	char text[NUMBER_SIZE], *end = text + sizeof(text);
-	const char *start = put_digits(end, value, 10);
+	const size_t count = count_digits(value);
 
-	strbuf_repeat(buffer, '0', digits - (end - start));
-	strbuf_add(buffer, start, (size_t)(end - start));
+	put_digits(add_field(buffer, count, digits, '0'), value, count);
 }
 
 void strbuf_add_hex(struct strbuf *buffer, uint64_t value, int width)
 {
-	char digits[NUMBER_SIZE], *end = digits + sizeof(digits);
+	size_t digits = (size_t)(67 - __builtin_clzll(value | 1)) / 4;
 
-	add_aligned(buffer, put_digits(end, value, 16), end, width);
+	for (char *end = add_field(buffer, digits, width, ' '); digits; digits--, value /= 16)
+		*--end = "0123456789abcdef"[value % 16];
 }
 
 void strbuf_add_decimal(struct strbuf *buffer, uint64_t value, int decimals, int width)
 {
-	char digits[NUMBER_SIZE], *end = digits + sizeof(digits), *start = end;
+	const size_t fraction = (size_t)decimals,
+		     whole = MAX(count_digits(value), fraction + 1) - fraction;
+	char *end = add_field(buffer, whole + 1 + fraction, width, ' '),
+	     *point = end - fraction - 1;
 
-	for (int place = 0; place < decimals; place++, value /= 10)
-		*--start = (char)('0' + value % 10);
-	*--start = '.';
-	add_aligned(buffer, put_digits(start, value, 10), end, width);
+	*point = '.';
+	put_digits(point, put_digits(end, value, fraction), whole);
 }
 
 static void add_scaled(struct strbuf *buffer, uint64_t amount, double step,

@@ -7,10 +7,11 @@
 #include "util/machine/map.h"
 
 struct frame {
-	struct dso *dso;	  /* NULL if nothing was mapped there */
-	uint64_t address;	  /* the dso address; the virtual address without a dso */
-	const struct map *map;	  /* the first through which it was reached; NULL without a dso */
-	uint64_t virtual_address; /* where every process had it; 0 if they differ */
+	struct dso *dso;	   /* NULL if nothing was mapped there */
+	uint64_t address;	   /* the dso address; the virtual address without a dso */
+	const struct stack *alone; /* the stack of a sample that has only this frame, once made */
+	const struct map *map;	   /* the first through which it was reached; NULL without a dso */
+	uint64_t virtual_address;  /* where every process had it; 0 if they differ */
 	enum cpu_mode mode;
 	uint32_t index; /* from 0, in order of creation: for arrays of per-frame data */
 	/* A caller's: the call itself is just before it, and its lines are looked up there. */

@@ -23,7 +23,6 @@ struct stacks {
 	struct table by_frames;
 	struct arena arena;
 	VECTOR(const struct frame *) scratch;
-	VECTOR(const struct stack *) lone_leaves; /* stacks without a chain, by frame index */
 
 	struct cached_stack *cache;
 	size_t cache_size;
@@ -54,7 +53,6 @@ void stacks_destroy(struct stacks *stacks)
 	vector_deinit(&stacks->cursor.nodes);
 	vector_deinit(&stacks->list);
 	vector_deinit(&stacks->scratch);
-	vector_deinit(&stacks->lone_leaves);
 	table_deinit(&stacks->by_frames);
 	arena_deinit(&stacks->arena);
 	free(stacks->cache);
@@ -96,23 +94,39 @@ static bool same_stack(const void *item, const void *wanted)
 	       (!key->depth || !memcmp(stack->frames, key->frames, key->depth * sizeof(void *)));
 }
 
+static struct stack *create_stack(struct stacks *stacks, const struct stack_key *key)
+{
+	const size_t size = key->depth * sizeof(void *);
+	struct stack *stack = arena_alloc(&stacks->arena, sizeof(*stack) + size);
+
+	*stack = (struct stack){ (uint32_t)stacks->list.count, (uint32_t)key->depth, key->end,
+				 key->leaf };
+	if (size)
+		memcpy(stack->frames, key->frames, size);
+	vector_push(&stacks->list, stack);
+	return stack;
+}
+
 const struct stack *stacks_intern(struct stacks *stacks, const struct frame *leaf,
 				  const struct frame *const *frames, size_t depth,
 				  enum stack_end end)
 {
 	const struct stack_key key = { leaf, frames, depth, end };
-	const size_t size = depth * sizeof(void *);
-	const uint64_t hash = hash_pair(hash_bytes(frames, size), (uintptr_t)leaf);
+
+	if (!depth && end == STACK_END_AS_RECORDED) {
+		if (!leaf->alone)
+			((struct frame *)leaf)->alone = create_stack(stacks, &key);
+		return leaf->alone;
+	}
+
+	const uint64_t hash =
+		hash_pair(hash_bytes(frames, depth * sizeof(void *)), (uintptr_t)leaf);
 	struct stack *stack = table_find(&stacks->by_frames, hash, same_stack, &key);
 
-	if (stack)
-		return stack;
-	stack = arena_alloc(&stacks->arena, sizeof(*stack) + size);
-	*stack = (struct stack){ (uint32_t)stacks->list.count, (uint32_t)depth, end, leaf };
-	if (depth)
-		memcpy(stack->frames, frames, size);
-	table_add(&stacks->by_frames, hash, stack);
-	vector_push(&stacks->list, stack);
+	if (!stack) {
+		stack = create_stack(stacks, &key);
+		table_add(&stacks->by_frames, hash, stack);
+	}
 	return stack;
 }
 
@@ -182,15 +196,6 @@ const struct callchain_cursor *stacks_fill_branch_history(struct stacks *stacks,
 	return &stacks->cursor;
 }
 
-static const struct stack *lone_leaf(struct stacks *stacks, const struct frame *leaf)
-{
-	const struct stack **stack = vector_at(&stacks->lone_leaves, leaf->index);
-
-	if (UNLIKELY(!*stack))
-		*stack = stacks_intern(stacks, leaf, NULL, 0, STACK_END_AS_RECORDED);
-	return *stack;
-}
-
 static const struct stack *build_stack(struct stacks *stacks, const struct sample *sample,
 				       const struct thread *thread)
 {
@@ -235,7 +240,9 @@ const struct stack *stacks_of_sample(struct stacks *stacks, const struct sample 
 				     const struct thread *thread)
 {
 	if (!stacks->options.max_stack || !event_has_stacks(sample->event))
-		return lone_leaf(stacks, stacks_frame_at(stacks, thread, sample->mode, sample->ip));
+		return stacks_intern(stacks,
+				     stacks_frame_at(stacks, thread, sample->mode, sample->ip),
+				     NULL, 0, STACK_END_AS_RECORDED);
 	if (sample_has_stack_copy(sample) || sample->callchain_maps ||
 	    event_has_lbr_call_stack(sample->event))
 		return build_stack(stacks, sample, thread);
