@@ -1,6 +1,6 @@
 #include "util/callchain/tree.h"
 
-void branch_counts_add(struct branch_counts *sum, const struct branch_counts *counts)
+static void branch_counts_add(struct branch_counts *sum, const struct branch_counts *counts)
 {
 	sum->targets += counts->targets;
 	sum->predicted += counts->predicted;
@@ -86,19 +86,15 @@ static uint32_t group_by_next_step(struct call_trace *traces, uint32_t count, ui
 	return groups;
 }
 
-static void sum_traces(struct call_tree *tree, struct call_node *node)
+static void sum_branches(struct call_tree *tree, struct call_node *node)
 {
 	const struct call_trace *traces = tree->traces.items + node->first_trace;
 
-	for (const struct call_trace *trace = traces; trace < traces + node->trace_count; trace++) {
-		node->period += trace->period;
-		node->samples += trace->samples;
-		if (!trace->branches)
-			continue;
-		if (!node->branches)
-			node->branches = ARENA_NEW(&tree->arena, struct branch_counts);
+	if (!traces->branches)
+		return;
+	node->branches = ARENA_NEW(&tree->arena, struct branch_counts);
+	for (const struct call_trace *trace = traces; trace < traces + node->trace_count; trace++)
 		branch_counts_add(node->branches, &trace->branches[trace->start + node->depth - 1]);
-	}
 }
 
 static uint64_t start_of(const struct call *call)
@@ -125,12 +121,44 @@ static int compare_nodes(const void *left, const void *right)
 	return COMPARE(a->first_trace, b->first_trace);
 }
 
-void call_tree_expand(struct call_tree *tree, struct call_node *node)
+/* Walking each trace once along a shared run is much quicker than visiting all at each step. */
+static uint32_t count_shared_steps(const struct call_trace *traces, uint32_t count, uint32_t depth)
 {
-	if (node->is_expanded || !node->trace_count)
-		return;
-	node->is_expanded = true;
+	const struct call_step *const *first = traces->path->steps + traces->start + depth;
+	uint32_t shared = UINT32_MAX;
 
+	for (const struct call_trace *trace = traces; shared && trace < traces + count; trace++) {
+		const struct call_step *const *steps = trace->path->steps + trace->start + depth;
+
+		shared = MIN(shared, trace->path->length - trace->start - depth);
+		if (memcmp(steps, first, shared * sizeof(struct call_step *)) != 0) {
+			for (shared = 0; steps[shared] == first[shared];)
+				shared++;
+		}
+	}
+	return shared;
+}
+
+static void add_only_child(struct call_tree *tree, struct call_node *node)
+{
+	struct call_node *child = ARENA_NEW(&tree->arena, struct call_node);
+
+	*child = (struct call_node){
+		.call = &step_at(&tree->traces.items[node->first_trace], node->depth)->call,
+		.period = node->period,
+		.samples = node->samples,
+		.depth = node->depth + 1,
+		.first_trace = node->first_trace,
+		.trace_count = node->trace_count,
+		.shared_steps = node->shared_steps - 1,
+	};
+	sum_branches(tree, child);
+	node->children = child;
+	node->child_count = 1;
+}
+
+static void split_among_children(struct call_tree *tree, struct call_node *node)
+{
 	struct call_trace *traces = tree->traces.items + node->first_trace;
 	const uint32_t groups = group_by_next_step(traces, node->trace_count, node->depth);
 	uint32_t at = 0;
@@ -143,15 +171,32 @@ void call_tree_expand(struct call_tree *tree, struct call_node *node)
 	while (at < node->trace_count) {
 		struct call_node *child = &node->children[node->child_count++];
 
-		child->call = &traces[at].path->steps[traces[at].start + node->depth]->call;
+		child->call = &step_at(&traces[at], node->depth)->call;
 		child->depth = node->depth + 1;
 		child->first_trace = node->first_trace + at;
 		child->trace_count = count_like_first(traces + at, node->trace_count - at);
-		sum_traces(tree, child);
-		at += child->trace_count;
+		sum_branches(tree, child);
+		for (const uint32_t end = at + child->trace_count; at < end; at++) {
+			child->period += traces[at].period;
+			child->samples += traces[at].samples;
+		}
 	}
 	if (groups > 1)
 		qsort(node->children, groups, sizeof(*node->children), compare_nodes);
+}
+
+void call_tree_expand(struct call_tree *tree, struct call_node *node)
+{
+	if (node->is_expanded || !node->trace_count)
+		return;
+	node->is_expanded = true;
+	if (!node->shared_steps)
+		node->shared_steps = count_shared_steps(tree->traces.items + node->first_trace,
+							node->trace_count, node->depth);
+	if (node->shared_steps)
+		add_only_child(tree, node);
+	else
+		split_among_children(tree, node);
 }
 
 struct call_node *call_tree_only_child(struct call_tree *tree, struct call_node *node)

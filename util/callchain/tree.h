@@ -13,15 +13,13 @@ struct branch_counts {
 	uint64_t iterations, iteration_cycles; /* of the loops that were removed */
 };
 
-void branch_counts_add(struct branch_counts *sum, const struct branch_counts *counts);
-
 /* The steps of a path from `start` on, and their weight. */
 struct call_trace {
 	const struct call_path *path;
 	uint32_t start;
 	uint32_t next_label; /* the tree's own */
 	uint64_t period, samples;
-	const struct branch_counts *branches; /* one for each step of the path, or NULL */
+	const struct branch_counts *branches; /* one for each step; NULL in all traces or none */
 };
 
 struct call_node {
@@ -36,6 +34,7 @@ struct call_node {
 
 	bool is_expanded;
 	uint32_t depth, first_trace, trace_count;
+	uint32_t shared_steps; /* how many more steps all its traces are known to share */
 };
 
 /* A zeroed tree is empty. */
