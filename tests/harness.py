@@ -17,7 +17,7 @@ ROOT = Path(__file__).resolve().parent.parent
 PROGRAMS = ROOT / "tests" / "programs"
 BUILD = ROOT / os.environ.get("PERFSCOPE_BUILD", "build/release")
 PERFSCOPE = BUILD / "perfscope"
-SANITIZED = BUILD.name in ("asan", "tsan")
+SANITIZED = BUILD.name in ("asan", "tsan", "fuzz")
 RECORDINGS = Path(os.environ["RECORDINGS"]).resolve() if os.environ.get("RECORDINGS") else None
 
 # Only a hang takes this long.
