@@ -38,6 +38,14 @@ MUST_CHECK struct error *debug_info_init(struct debug_info *info, struct dso *ds
 					 const struct elf_file *file, struct debug_reader *reader);
 void debug_info_deinit(struct debug_info *info);
 
+/* Roughly, in bytes of .debug_info; 0 for the last. */
+static inline size_t debug_info_unit_size(const struct debug_info *info, size_t index)
+{
+	const Dwarf_Off *offsets = info->unit_offsets.items;
+
+	return index + 1 < info->unit_offsets.count ? offsets[index + 1] - offsets[index] : 0;
+}
+
 /* Does nothing if the reader is open. */
 MUST_CHECK struct error *debug_reader_open(struct debug_reader *reader,
 					   const struct debug_info *info);

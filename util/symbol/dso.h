@@ -114,9 +114,16 @@ const char *symbol_name(const struct symbol *symbol);
 
 /*
  * The functions at an address, innermost first, from debug info. Returns their number, 0 if there
- * is no debug info for it. The array lasts as long as the dso.
+ * is no debug info for it. The array lasts as long as the dso. Its lines are unknown until
+ * dso_read_lines() has been called.
  */
 size_t dso_source_frames(struct dso *dso, uint64_t address, const struct source_frame **frames);
+
+/*
+ * Fills in the lines of all source frames, past and future. They cost far more than the functions.
+ * Once dso_source_frames() has been called, any thread may call this; a second call is free.
+ */
+void dso_read_lines(struct dso *dso);
 
 /* Makes dso_source_frames() quick for these sorted addresses, on as many cores as the dsos have. */
 void dso_prepare_source_frames(struct dso *dso, const uint64_t *addresses, size_t count);

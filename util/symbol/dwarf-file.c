@@ -6,6 +6,7 @@
 #include "util/base/text.h"
 
 #include <libdeflate.h>
+#include <sys/mman.h>
 #include <zstd.h>
 
 #define COMPRESSED_ZSTD 2 /* ELFCOMPRESS_ZSTD, which older headers lack */
@@ -161,10 +162,9 @@ struct error *dwarf_handle_open(struct dwarf_handle *handle, const struct dwarf_
 	vector_for_each(section, &dwarf->sections)
 		is_ready = is_ready && substitute(handle->elf, section);
 	handle->dwarf = is_ready ? dwarf_begin_elf(handle->elf, DWARF_C_READ, NULL) : NULL;
-	if (handle->dwarf) {
-		elf_cntl(handle->elf, ELF_C_FDDONE);
+	/* libdw has learnt the file's folder. From here on, libelf has only what it could map. */
+	if (handle->dwarf && !elf_cntl(handle->elf, ELF_C_FDDONE))
 		return NULL;
-	}
 	dwarf_handle_close(handle);
 	return error_new(ERR_CORRUPT, "%s: libdw cannot read the debug info: %s", path,
 			 is_ready ? dwarf_errmsg(-1) : elf_errmsg(-1));
@@ -175,4 +175,13 @@ void dwarf_handle_close(struct dwarf_handle *handle)
 	dwarf_end(handle->dwarf);
 	elf_end(handle->elf);
 	*handle = (struct dwarf_handle){ 0 };
+}
+
+void dwarf_handle_shed_pages(const struct dwarf_handle *handle)
+{
+	size_t size;
+	char *bytes = handle->elf ? elf_rawfile(handle->elf, &size) : NULL;
+
+	if (bytes)
+		madvise(bytes, size, MADV_DONTNEED);
 }

@@ -55,7 +55,10 @@ void name_add_readable(struct strbuf *out, const char *linkage_name, bool demang
 		}
 		strbuf_deinit(&demangling.text);
 	}
-	text_add_printable(out, rest, SIZE_MAX);
+	const char *default_version = strstr(rest, "@@");
+
+	text_add_printable(out, rest,
+			   default_version ? (size_t)(default_version - rest) : SIZE_MAX);
 }
 
 /* name@VERSION is kept for old programs; name@@VERSION is the one that new ones get. */

@@ -4,7 +4,7 @@
 #include "util/base/strbuf.h"
 #include "util/symbol/symtab.h"
 
-/* Printable. A suffix such as @plt or @@VERSION is kept. */
+/* Printable. It keeps @plt or an old @VERSION, and drops the default @@VERSION. */
 void name_add_readable(struct strbuf *out, const char *linkage_name, bool demangle);
 
 /* In a binary's table: the innermost function at an address, under its public name. */

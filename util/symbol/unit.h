@@ -1,46 +1,39 @@
 /*
- * What has been decoded of one unit of debug info: its lines, and the functions that were hit.
- * Nothing in it belongs to a libdw handle, so any thread's reader can carry on with it.
+ * What has been decoded of one unit of debug info: where its functions are, and the inlined calls
+ * that were hit. Nothing in it belongs to a libdw handle, so any thread can carry on with it.
  */
 #pragma once
 
 #include "util/symbol/debug-info.h"
+#include "util/symbol/line-table.h"
 
-struct line_row {
-	uint64_t address;
-	uint32_t file; /* an index into `files`, or NO_FILE where a sequence ends */
-	uint32_t line;
+/* A function, or a call that was inlined. It is read when an address first lies in it. */
+struct scope {
+	struct scope *caller;	     /* NULL for a function */
+	const char *name;	     /* of what was inlined, as the linker would know it */
+	const struct symbol *symbol; /* left for the unit's user */
+	uint32_t call_file, call_line;
+	size_t call_count;
+	struct code_range *calls; /* owned by the offsets of their entries */
 };
 
 /* How far the unit has been searched for functions. */
 enum unit_depth {
 	UNIT_UNREAD,
-	UNIT_NAMESPACES, /* where nearly all are; types and functions are stepped over */
+	UNIT_SURFACE, /* where the compiler puts nearly all of them */
 	UNIT_EVERYTHING,
 };
 
 /* A zeroed one is unread. */
 struct unit {
 	enum unit_depth depth;
-	VECTOR(struct line_row) rows;
-	VECTOR(const char *) files;
-	struct code_ranges function_ranges; /* owned by the offsets of their entries */
-	struct table functions;		    /* those that were hit, by the same offsets */
+	struct code_ranges functions; /* owned by the offsets of their entries */
+	struct table scopes;	      /* by the same offsets */
+	struct line_table lines;
 	struct arena arena;
 	bool is_damaged;
 };
 
-/* One level at an address. The strings last as long as the unit. */
-struct unit_frame {
-	const char *inlined_name; /* as the linker would know it; NULL in the last level */
-	struct source_line line;
-};
-
-struct unit_frames {
-	VECTOR(struct unit_frame) list;
-};
-
-/* Appends the levels at an address, innermost first; none if the unit says nothing of it. */
-void unit_add_frames(struct unit *unit, struct unit_roots *roots, uint64_t address,
-		     struct unit_frames *frames);
+/* The innermost scope at an address, or NULL. `root` is the unit's entry, in any handle. */
+struct scope *unit_scope_at(struct unit *unit, Dwarf_Die *root, uint64_t address);
 void unit_deinit(struct unit *unit);

@@ -1,0 +1,293 @@
+#include "util/symbol/inlines.h"
+
+#include "util/base/text.h"
+#include "util/symbol/unit.h"
+
+/* libdw keeps every line table that it decodes, so a reader is reopened after this many rows. */
+#define ROWS_PER_READER 20000
+
+/* What a reader may have touched of the file before its pages are given back. */
+#define BYTES_PER_READER (2 * MIB)
+
+/* Fewer addresses than this, in units that are read already, are not worth a thread. */
+#define ADDRESSES_PER_THREAD 512
+
+struct worker {
+	struct debug_reader reader;
+	size_t rows, bytes;
+};
+
+/* What is known of one address. */
+struct site {
+	uint64_t address; /* in the ELF file */
+	size_t unit;
+	struct scope *scope;
+	size_t frame_count;
+	struct source_frame *frames; /* NULL until the scope has been sought */
+};
+
+struct sites {
+	VECTOR(struct site *) list;
+};
+
+struct inlines {
+	struct dso *dso;
+	const struct debug_info *info;
+	pthread_mutex_t lock;
+	bool wants_lines;
+	atomic_bool has_lines;
+	struct unit *units;
+	struct worker *workers; /* one for each job */
+	struct table sites;	/* by dso address */
+	struct table symbols;	/* by name */
+	struct arena arena;
+};
+
+/* The sites of one unit. */
+struct batch {
+	struct site **sites;
+	size_t count;
+};
+
+struct inquiry {
+	struct inlines *inlines;
+	VECTOR(struct batch) batches;
+	atomic_size_t next_batch;
+};
+
+static const struct dsos *owner_of(const struct inlines *inlines)
+{
+	return inlines->dso->contents->owner;
+}
+
+struct inlines *inlines_create(struct dso *dso, const struct debug_info *info,
+			       struct debug_reader *reader)
+{
+	struct inlines *inlines = NEW(struct inlines);
+
+	inlines->dso = dso;
+	inlines->info = info;
+	inlines->wants_lines = inlines->has_lines = true; /* until frame.c calls dso_read_lines() */
+	pthread_mutex_init(&inlines->lock, NULL);
+	inlines->units = xcalloc(info->unit_offsets.count, sizeof(*inlines->units));
+	inlines->workers = xcalloc(owner_of(inlines)->jobs, sizeof(*inlines->workers));
+	inlines->workers[0].reader = *reader;
+	*reader = (struct debug_reader){ 0 };
+	return inlines;
+}
+
+void inlines_destroy(struct inlines *inlines)
+{
+	for (size_t i = 0; i < inlines->info->unit_offsets.count; i++)
+		unit_deinit(&inlines->units[i]);
+	for (unsigned i = 0; i < owner_of(inlines)->jobs; i++)
+		debug_reader_close(&inlines->workers[i].reader);
+	table_deinit(&inlines->sites);
+	table_deinit(&inlines->symbols);
+	arena_deinit(&inlines->arena);
+	pthread_mutex_destroy(&inlines->lock);
+	free(inlines->units);
+	free(inlines->workers);
+	free(inlines);
+}
+
+static void limit_memory(struct worker *worker)
+{
+	if (worker->rows > ROWS_PER_READER) {
+		debug_reader_close(&worker->reader);
+		worker->rows = worker->bytes = 0;
+	} else if (worker->bytes > BYTES_PER_READER) {
+		dwarf_handle_shed_pages(&worker->reader.main);
+		worker->bytes = 0;
+	}
+}
+
+static struct error *read_batch(struct inlines *inlines, struct worker *worker,
+				const struct batch *batch)
+{
+	const struct debug_info *info = inlines->info;
+	const size_t index = batch->sites[0]->unit;
+	struct unit *unit = &inlines->units[index];
+	struct unit_roots roots;
+
+	TRY(debug_reader_open(&worker->reader, info));
+	notes_add_error(owner_of(inlines)->notes,
+			debug_reader_unit(&worker->reader, info, index, &roots));
+	if (!roots.lines.cu)
+		return NULL;
+	if (inlines->wants_lines && !unit->lines.is_read) {
+		unit->is_damaged |= !line_table_read(&unit->lines, &roots.lines);
+		worker->rows += unit->lines.rows.count;
+	}
+	for (size_t i = 0; i < batch->count; i++)
+		batch->sites[i]->scope =
+			unit_scope_at(unit, &roots.entries, batch->sites[i]->address);
+	worker->bytes += debug_info_unit_size(info, index);
+	limit_memory(worker);
+	if (!unit->is_damaged)
+		return NULL;
+	return error_new(ERR_CORRUPT,
+			 "%s: libdw cannot read all of the unit at %#" PRIx64
+			 " in .debug_info, so it lacks lines or inlined functions",
+			 info->main.file->path, (uint64_t)info->unit_offsets.items[index]);
+}
+
+static void work_on_batches(void *context, size_t job)
+{
+	struct inquiry *inquiry = context;
+	struct inlines *inlines = inquiry->inlines;
+
+	for (size_t i; (i = atomic_fetch_add(&inquiry->next_batch, 1)) < inquiry->batches.count;)
+		notes_add_error(
+			owner_of(inlines)->notes,
+			read_batch(inlines, &inlines->workers[job], &inquiry->batches.items[i]));
+}
+
+static bool has_linkage_name(const void *symbol, const void *name)
+{
+	return text_equal(((const struct symbol *)symbol)->linkage_name, name);
+}
+
+static const struct symbol *inlined_symbol(struct inlines *inlines, const char *name)
+{
+	const uint64_t hash = hash_bytes(name, strlen(name));
+	struct symbol *symbol = table_find(&inlines->symbols, hash, has_linkage_name, name);
+
+	if (!symbol) {
+		symbol = ARENA_NEW(&inlines->arena, struct symbol);
+		*symbol = (struct symbol){ .dso = inlines->dso,
+					   .linkage_name = name,
+					   .inlined = true };
+		table_add(&inlines->symbols, hash, symbol);
+	}
+	return symbol;
+}
+
+static void make_frames(struct inlines *inlines, struct site *site)
+{
+	site->frame_count = 1;
+	for (const struct scope *scope = site->scope; scope && scope->caller; scope = scope->caller)
+		site->frame_count++;
+	site->frames = ARENA_ARRAY(&inlines->arena, struct source_frame, site->frame_count);
+
+	struct source_frame *frame = site->frames;
+
+	for (struct scope *scope = site->scope; scope && scope->caller; scope = scope->caller) {
+		if (!scope->symbol)
+			scope->symbol = inlined_symbol(inlines, scope->name);
+		frame++->inlined = scope->symbol;
+	}
+}
+
+static void fill_lines(const struct line_table *lines, const struct site *site)
+{
+	const struct scope *scope = site->scope;
+
+	site->frames[0].line = line_table_at(lines, site->address);
+	for (size_t level = 1; scope && level < site->frame_count; level++, scope = scope->caller)
+		site->frames[level].line =
+			(struct source_line){ line_table_file(lines, scope->call_file),
+					      scope->call_line };
+}
+
+static int compare_units(const void *a, const void *b)
+{
+	return COMPARE((*(struct site *const *)a)->unit, (*(struct site *const *)b)->unit);
+}
+
+/* Sorts the sites into batches, and returns the number of threads that they are worth. */
+static size_t plan(struct inquiry *inquiry, struct sites *sites)
+{
+	const struct inlines *inlines = inquiry->inlines;
+	size_t threads = sites->list.count / ADDRESSES_PER_THREAD;
+
+	vector_sort(&sites->list, compare_units);
+	vector_for_each(site, &sites->list) {
+		if (site == sites->list.items || site[0]->unit != site[-1]->unit) {
+			vector_push(&inquiry->batches, (struct batch){ site });
+			threads += inlines->units[(*site)->unit].depth == UNIT_UNREAD ||
+				   inlines->wants_lines != inlines->has_lines;
+		}
+		vector_last(&inquiry->batches)->count++;
+	}
+	return MIN(MIN(MAX(threads, 1), inquiry->batches.count), owner_of(inlines)->jobs);
+}
+
+static void work_out(struct inlines *inlines, struct sites *sites)
+{
+	struct inquiry inquiry = { .inlines = inlines };
+	const size_t jobs = plan(&inquiry, sites);
+
+	parallel_for((unsigned)jobs, jobs, work_on_batches, &inquiry);
+	vector_deinit(&inquiry.batches);
+	vector_for_each(site, &sites->list) {
+		if (!(*site)->frames)
+			make_frames(inlines, *site);
+		if (inlines->wants_lines)
+			fill_lines(&inlines->units[(*site)->unit].lines, *site);
+	}
+}
+
+/* NULL for an address that is known already, or lies in no unit. */
+static struct site *add_site(struct inlines *inlines, uint64_t address)
+{
+	const struct code_range *range;
+	uint64_t elf_address;
+
+	if (table_get(&inlines->sites, address) ||
+	    !dso_elf_address(inlines->dso, address, &elf_address) ||
+	    !(range = code_ranges_find(&inlines->info->unit_ranges, elf_address)))
+		return NULL;
+
+	struct site *site = ARENA_NEW(&inlines->arena, struct site);
+
+	*site = (struct site){ elf_address, range->owner };
+	table_add(&inlines->sites, address, site);
+	return site;
+}
+
+void inlines_prepare(struct inlines *inlines, const uint64_t *addresses, size_t count)
+{
+	AUTO_VECTOR struct sites sites = { 0 };
+
+	pthread_mutex_lock(&inlines->lock);
+	for (size_t i = 0; i < count; i++) {
+		struct site *site = add_site(inlines, addresses[i]);
+
+		if (site)
+			vector_push(&sites.list, site);
+	}
+	if (sites.list.count)
+		work_out(inlines, &sites);
+	pthread_mutex_unlock(&inlines->lock);
+}
+
+size_t inlines_at(struct inlines *inlines, uint64_t address, const struct source_frame **frames)
+{
+	inlines_prepare(inlines, &address, 1);
+
+	const struct site *site = table_get(&inlines->sites, address);
+
+	if (!site)
+		return 0;
+	*frames = site->frames;
+	return site->frame_count;
+}
+
+void inlines_read_lines(struct inlines *inlines)
+{
+	AUTO_VECTOR struct sites sites = { 0 };
+	struct site *site;
+
+	if (LIKELY(inlines->has_lines))
+		return;
+	pthread_mutex_lock(&inlines->lock);
+	if (!inlines->wants_lines) {
+		inlines->wants_lines = true;
+		table_for_each(site, &inlines->sites)
+			vector_push(&sites.list, site);
+		work_out(inlines, &sites);
+		inlines->has_lines = true;
+	}
+	pthread_mutex_unlock(&inlines->lock);
+}
