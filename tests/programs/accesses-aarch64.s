@@ -1,5 +1,5 @@
 // Each label after_NAME is where a timer sample lands after the access NAME. Never run.
-	.arch armv8.3-a
+	.arch armv8-a+lse+rcpc
 	.text
 	.globl _start
 	.type _start, %function
@@ -8,8 +8,6 @@ _start:
 after_atomic:
 	casal w3, w4, [x1]
 after_compare_exchange:
-	ldapr w3, [x1]
-after_acquire:
 	ldr w3, [x1, w2, sxtw #2]
 after_indexed:
 	strb w3, [x1, #1]
@@ -31,6 +29,8 @@ after_exclusive_store:
 after_constant_base:
 	add x0, x1, #8
 after_add:
+	ldapr w3, [x1]
+after_acquire:
 	ldr x1, [x1]
 after_overwritten_base:
 	swp x3, x1, [x1]

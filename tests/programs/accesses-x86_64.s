@@ -38,6 +38,15 @@ after_thread_local:
 after_jump_target:
 	dec rcx
 	jnz after_jump_target
+	jmp after_loop_body
+1:	mov [rdi + 40], rax
+after_loop_body:
+	test rax, rax
+	jz after_skipped
+	mov [rdi], rax
+after_skipped:
+	dec rcx
+	jnz 1b
 	.byte 0x06
 	mov [rdi], rax
 after_undecodable:

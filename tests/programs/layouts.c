@@ -64,8 +64,9 @@ void through_index(struct slot *slots, long index)
 
 int main(void)
 {
-	volatile struct queue local;
+	struct queue local;
 
 	local.counts.taken = 77;
-	return local.counts.taken;
+	__asm__ volatile("" : : "r"(&local) : "memory");
+	return 0;
 }

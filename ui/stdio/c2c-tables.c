@@ -150,5 +150,5 @@ void c2c_add_line_totals(struct strbuf *out, const struct c2c_tables *tables, si
 struct call_graph_view c2c_call_graph_view(const struct c2c *c2c, const struct c2c_line *line)
 {
 	return (struct call_graph_view){ .options = &c2c->options->call_graph,
-					 .total = line->hist.weight.period };
+					 .total = line->period };
 }

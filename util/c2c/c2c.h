@@ -46,7 +46,7 @@ struct c2c_tally {
 
 /* It has no padding, and is hashed. */
 struct c2c_use_key {
-	const struct c2c_line *line;
+	struct cacheline_id line;
 	const struct thread *thread;
 	const struct comm *comm;
 	const struct stack *stack;
@@ -60,6 +60,7 @@ struct c2c_use_key {
 /* The samples of one thread at one offset of a line, from one stack. */
 struct c2c_use {
 	struct c2c_use_key key;
+	struct c2c_line *line;
 	struct c2c_use *next;	  /* of the line, in the order of their first samples */
 	const struct frame *code; /* the instruction that makes the access */
 	uint64_t code_address;	  /* virtual */
@@ -85,6 +86,7 @@ struct c2c_line {
 	enum cpu_mode mode;
 	const struct map *map, *naming_map; /* may be NULL */
 	uint64_t counters[ALL_COUNTERS];
+	uint64_t period;
 	uint64_t contended_cycles; /* the latency of its HITM and peer loads */
 	uint64_t metric;	   /* what the lines are sorted by */
 	struct c2c_use *uses, *last_use;

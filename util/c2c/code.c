@@ -219,6 +219,40 @@ bool code_is_jump_target(struct code_point point)
 	return last_jump_to(point);
 }
 
+/* The shortest jump back over both the instruction and the one before, or NULL. */
+static const struct jump *loop_around(struct code_point point)
+{
+	const uint64_t address = code_instruction(point)->address;
+	const struct jump *loop = NULL;
+
+	vector_for_each(jump, &point.function->jumps) {
+		if (jump->target < point.function->start || jump->target >= address ||
+		    jump->from < point.index)
+			continue;
+		if (!loop || jump->target > loop->target || jump->from < loop->from)
+			loop = jump;
+	}
+	return loop;
+}
+
+bool code_follows_previous(struct code_point point)
+{
+	if (!code_is_jump_target(point))
+		return true;
+
+	const struct instruction *instructions = point.function->instructions.items;
+	const struct jump *loop = loop_around(point);
+
+	if (!loop)
+		return false;
+	vector_for_each(jump, &point.function->jumps) {
+		if (jump->target == code_instruction(point)->address &&
+		    instructions[jump->from].address >= loop->target)
+			return false;
+	}
+	return true;
+}
+
 /* The instructions that a search has reached, in the order in which it visits them. */
 struct search {
 	size_t indexes[MOST_INSTRUCTIONS_SEARCHED];

@@ -51,5 +51,11 @@ static inline struct code_point code_step(struct code_point point, ptrdiff_t dis
 
 bool code_is_jump_target(struct code_point point);
 
+/*
+ * Whether the instruction before ran just before it: always, or on every turn of a loop that is
+ * entered by a jump to its test.
+ */
+bool code_follows_previous(struct code_point point);
+
 /* The one instruction that gives a register the value that it has before `point`, on every path. */
 bool code_find_definition(struct code_point point, unsigned number, struct code_point *definition);

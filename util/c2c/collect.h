@@ -1,4 +1,4 @@
-/* The per-sample part of c2c: from a sample to its line and its use. */
+/* The per-sample part of c2c: from a sample of either kind to an access. */
 #pragma once
 
 #include "util/c2c/c2c.h"

@@ -10,6 +10,7 @@ struct pointer {
 	uint64_t offset;
 	bool is_indexed; /* an unknown index is added too */
 	unsigned definitions;
+	unsigned other_base; /* an unscaled index may be the pointer itself */
 };
 
 void object_finder_deinit(struct object_finder *finder)
@@ -122,8 +123,12 @@ static struct pointer operand_of(struct code_point point, unsigned definitions)
 {
 	const struct operand *operand = &code_instruction(point)->operand;
 
-	return (struct pointer){ point, operand->base, operand->displacement,
-				 operand->index != REGISTER_NONE, definitions };
+	return (struct pointer){ point,
+				 operand->base,
+				 operand->displacement,
+				 operand->index != REGISTER_NONE,
+				 definitions,
+				 operand->scale <= 1 ? operand->index : REGISTER_NONE };
 }
 
 /* The register was loaded from a variable or a member, whose type says what it points to. */
@@ -163,13 +168,26 @@ static bool find_through_definition(struct object_finder *finder, struct pointer
 	return find_object(finder, pointer, object);
 }
 
+static bool find_through_register(struct object_finder *finder, struct pointer *pointer,
+				  struct object *object)
+{
+	return pointer->base < REGISTER_NONE && (find_through_locals(finder, pointer, object) ||
+						 find_through_definition(finder, pointer, object));
+}
+
 static bool find_object(struct object_finder *finder, struct pointer *pointer,
 			struct object *object)
 {
 	if (pointer->base == REGISTER_NONE || pointer->base == REGISTER_LOAD_BIAS)
 		return find_static(finder, pointer->point.function->dso, pointer->offset, object);
-	return pointer->base < REGISTER_NONE && (find_through_locals(finder, pointer, object) ||
-						 find_through_definition(finder, pointer, object));
+
+	struct pointer swapped = *pointer;
+
+	if (find_through_register(finder, pointer, object))
+		return true;
+	swapped.base = swapped.other_base;
+	*pointer = swapped;
+	return find_through_register(finder, pointer, object);
 }
 
 bool object_find_accessed(struct object_finder *finder, const struct c2c_use *use,
@@ -186,6 +204,7 @@ bool object_find_accessed(struct object_finder *finder, const struct c2c_use *us
 	if (use->has_index) {
 		pointer.offset += (uint64_t)(int64_t)use->indexed;
 		pointer.is_indexed = false;
+		pointer.other_base = REGISTER_NONE;
 	}
 	if (!find_object(finder, &pointer, object))
 		return false;

@@ -17,44 +17,41 @@ void overlaps_deinit(struct overlaps *overlaps)
 }
 
 /* Notes the visit, and says whether the thread's previous one was recent. */
-static bool comes_back(struct overlaps *overlaps, const struct c2c_use *use,
-		       const struct sample *sample)
+static bool comes_back(struct overlaps *overlaps, const struct c2c_use *use, uint64_t time,
+		       uint64_t period)
 {
-	const uint64_t key = (uint64_t)use->key.line->hist.index << 32 | use->key.thread->index;
-	uint64_t *time = table_get(&overlaps->time_of_visitor, key);
-	const bool is_recent = time && (double)(sample->at.time - *time) <=
-					       WINDOW_PERIODS * (double)sample->period;
+	const uint64_t key = (uint64_t)use->line->hist.index << 32 | use->key.thread->index;
+	uint64_t *previous = table_get(&overlaps->time_of_visitor, key);
+	const bool is_recent =
+		previous && (double)(time - *previous) <= WINDOW_PERIODS * (double)period;
 
-	if (!time) {
-		time = ARENA_NEW(&overlaps->arena, uint64_t);
-		table_add(&overlaps->time_of_visitor, key, time);
+	if (!previous) {
+		previous = ARENA_NEW(&overlaps->arena, uint64_t);
+		table_add(&overlaps->time_of_visitor, key, previous);
 	}
-	*time = sample->at.time;
+	*previous = time;
 	return is_recent;
 }
 
-static void count(struct c2c_line *line, struct line_visit *visit)
+static void count(struct line_visit *visit)
 {
 	if (visit->is_counted)
 		return;
 	visit->is_counted = true;
 	visit->use->tally.counters[COUNT_CONTENDED]++;
-	line->counters[COUNT_CONTENDED]++;
+	visit->use->line->counters[COUNT_CONTENDED]++;
 }
 
-void overlaps_add(struct overlaps *overlaps, struct c2c_line *line, struct c2c_use *use,
-		  const struct sample *sample)
+void overlaps_add(struct overlaps *overlaps, struct c2c_use *use, int32_t cpu, uint64_t time,
+		  uint64_t period)
 {
-	while (overlaps->latest.count <= line->hist.index)
-		vector_add(&overlaps->latest);
+	struct line_visit *latest = vector_at(&overlaps->latest, use->line->hist.index);
+	struct line_visit visit = { use, cpu };
 
-	struct line_visit *latest = &overlaps->latest.items[line->hist.index];
-	struct line_visit visit = { use, sample->at.cpu };
-
-	if (comes_back(overlaps, use, sample) && latest->use->key.thread != use->key.thread &&
-	    (latest->cpu != visit.cpu || visit.cpu < 0)) {
-		count(line, latest);
-		count(line, &visit);
+	if (comes_back(overlaps, use, time, period) && latest->use->key.thread != use->key.thread &&
+	    (latest->cpu != cpu || cpu < 0)) {
+		count(latest);
+		count(&visit);
 	}
 	*latest = visit;
 }

@@ -17,5 +17,5 @@ struct overlaps {
 void overlaps_deinit(struct overlaps *overlaps);
 
 /* Takes samples in time order, and raises COUNT_CONTENDED in the lines and uses that overlap. */
-void overlaps_add(struct overlaps *overlaps, struct c2c_line *line, struct c2c_use *use,
-		  const struct sample *sample);
+void overlaps_add(struct overlaps *overlaps, struct c2c_use *use, int32_t cpu, uint64_t time,
+		  uint64_t period);

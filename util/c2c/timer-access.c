@@ -86,7 +86,7 @@ static enum timer_outcome describe_site(struct code_point sampled, struct timer_
 
 	if (!access->access_size || access->flow != FLOW_NEXT)
 		return TIMER_NO_ACCESS;
-	if (code_is_jump_target(sampled))
+	if (!code_follows_previous(sampled))
 		return TIMER_JUMP_TARGET;
 	site->operand = access->operand;
 	if (access->base_step)
