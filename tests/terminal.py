@@ -67,7 +67,7 @@ class TerminalTest(CommandTest):
     def wait_until(self, holds, what):
         deadline = time.monotonic() + PATIENCE
         while not holds(screen := self.screen()):
-            if time.monotonic() > deadline:
+            if "ended with" in screen or time.monotonic() > deadline:
                 self.fail(f"the screen never showed {what}:\n{screen}")
             time.sleep(POLL)
         return screen

@@ -225,5 +225,5 @@ class StaticPicture(ConsumerTest):
         place = boxes["checksum"].find(f"{SVG}rect").attrib
         self.assertEqual((place["x"], place["width"]), ("60.0000%", "30.0000%"))
         self.assertEqual(boxes["checksum"].findtext(f"{SVG}text"), "checksum")
-        self.assertIn("1 boxes under 12% are not drawn", "".join(picture.getroot().itertext()))
+        self.assertIn("boxes under 12% not drawn: 1", "".join(picture.getroot().itertext()))
         self.assertEqual(re.findall(r"\b(?:href|src|url)\b", (self.tmp / "a.svg").read_text()), [])

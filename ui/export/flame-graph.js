@@ -10,12 +10,14 @@ const WIDE = /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p{Script=Han
 
 const picture = document.documentElement;
 const graph = document.getElementById("boxes");
+const header = document.getElementById("header");
 const details = document.getElementById("details");
 
 // Level by level from the root, and from left to right within a level.
 const boxes = Array.from(graph.children, (element) => ({
   element,
   name: element.dataset.name,
+  brief: element.dataset.brief ?? element.dataset.name,
   depth: Number(element.dataset.depth),
   start: Number(element.dataset.start),
   weight: Number(element.dataset.weight),
@@ -47,7 +49,8 @@ function place(box, graphWidth) {
   rect.setAttribute("x", `${100 * left}%`);
   rect.setAttribute("width", `${100 * (right - left)}%`);
   label.setAttribute("x", `${100 * left}%`);
-  label.textContent = fit(box.name, (right - left) * graphWidth);
+  const pixels = (right - left) * graphWidth;
+  label.textContent = fit(box.name, pixels) === box.name ? box.name : fit(box.brief, pixels);
 }
 
 function zoom(target) {
@@ -83,7 +86,7 @@ function search(pattern) {
 }
 
 // The controls are made here, so that a viewer that runs no scripts shows none.
-const frame = picture.appendChild(document.createElementNS(SVG, "foreignObject"));
+const frame = header.appendChild(document.createElementNS(SVG, "foreignObject"));
 const addControl = (parent, tag, properties) =>
   parent.appendChild(Object.assign(document.createElementNS(HTML, tag), properties));
 const controls = addControl(frame, "div", { id: "controls" });
@@ -115,7 +118,9 @@ function start() {
   resetButton.addEventListener("click", () => zoom(root));
   window.addEventListener("keydown", onKey);
   window.addEventListener("resize", () => zoom(zoomed));
+  window.addEventListener("scroll", () => header.setAttribute("transform", `translate(0 ${scrollY})`));
   zoom(root);
+  details.scrollIntoView();
 }
 
 if (root) start();

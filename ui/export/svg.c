@@ -86,10 +86,13 @@ static void add_tooltip(const struct picture *picture, const struct flame_box *b
 	strbuf_add_text(out, "</title>");
 }
 
-static void add_label(struct strbuf *out, const char *name, double percent)
+static void add_label(struct strbuf *out, const struct function *function, double percent)
 {
 	const double pixels = percent / 100 * WIDTH * GRAPH_PERCENT / 100;
 	const int columns = (int)((pixels - LABEL_PADDING) / CHARACTER_WIDTH);
+	const char *name = text_width(function->name) <= columns
+				   ? function->name
+				   : function_unqualified_name(function);
 
 	if (text_width(name) <= columns) {
 		add_text(out, name);
@@ -103,11 +106,16 @@ static void add_box(const struct picture *picture, const struct flame_box *box)
 {
 	const double x = share(picture, box->start), width = share(picture, box->weight);
 	const size_t y = (picture->depth - 1 - box->depth) * ROW_HEIGHT;
+	const char *unqualified = function_unqualified_name(box->function);
 	struct strbuf *out = picture->out;
 
 	strbuf_addf(out, "<g class=\"%s shade%u\" data-name=\"",
 		    function_kind_name(box->function->kind), flame_box_shade(box, SHADES));
 	add_text(out, box->function->name);
+	if (unqualified != box->function->name) {
+		strbuf_add_text(out, "\" data-brief=\"");
+		add_text(out, unqualified);
+	}
 	strbuf_addf(out,
 		    "\" data-depth=\"%" PRIu32 "\" data-start=\"%" PRIu64
 		    "\" data-weight=\"%" PRIu64 "\">",
@@ -116,7 +124,7 @@ static void add_box(const struct picture *picture, const struct flame_box *box)
 	strbuf_addf(out, "<rect x=\"%.4f%%\" y=\"%zu\" width=\"%.4f%%\" height=\"%d\" rx=\"2\"/>",
 		    x, y, width, ROW_HEIGHT - 1);
 	strbuf_addf(out, "<text x=\"%.4f%%\" dx=\"%d\" y=\"%zu\">", x, LABEL_PADDING, y + BASELINE);
-	add_label(out, box->function->name, width);
+	add_label(out, box->function, width);
 	strbuf_add_text(out, "</text></g>\n");
 }
 
@@ -154,8 +162,8 @@ static void add_heading(const struct picture *picture, const struct export_sampl
 	if (!samples->by_count && !samples->are_durations)
 		strbuf_addf(out, " in %" PRIu64 " samples", metric->samples);
 	if (picture->left_out)
-		strbuf_addf(out, "; %zu boxes under %g%% are not drawn", picture->left_out,
-			    picture->percent_limit);
+		strbuf_addf(out, "; boxes under %g%% not drawn: %zu", picture->percent_limit,
+			    picture->left_out);
 	strbuf_add_text(out, "</tspan></text>\n");
 }
 
@@ -197,13 +205,12 @@ void export_svg(const struct export_samples *samples, double percent_limit, stru
 
 	const size_t graph_height = picture.depth * ROW_HEIGHT;
 
-	strbuf_addf(out,
-		    "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
-		    "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%zu\">\n"
-		    "<style>\n%s</style>\n<rect id=\"paper\" width=\"100%%\" height=\"100%%\"/>\n",
-		    WIDTH, HEADER_HEIGHT + graph_height + FOOTER_HEIGHT, flame_graph_style);
-	add_heading(&picture, samples);
-	add_legend(&picture);
+	strbuf_addf(
+		out,
+		"<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
+		"<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%zu\">\n"
+		"<style>\n%s</style>\n<rect class=\"paper\" width=\"100%%\" height=\"100%%\"/>\n",
+		WIDTH, HEADER_HEIGHT + graph_height + FOOTER_HEIGHT, flame_graph_style);
 	strbuf_addf(out, "<svg id=\"boxes\" x=\"1%%\" y=\"%d\" width=\"%g%%\">\n", HEADER_HEIGHT,
 		    GRAPH_PERCENT);
 	vector_for_each(level, &picture.graph.levels) {
@@ -212,8 +219,14 @@ void export_svg(const struct export_samples *samples, double percent_limit, stru
 				add_box(&picture, *box);
 		}
 	}
+	strbuf_addf(
+		out,
+		"</svg>\n<g id=\"header\"><rect class=\"paper\" width=\"100%%\" height=\"%d\"/>\n",
+		HEADER_HEIGHT - 1);
+	add_heading(&picture, samples);
+	add_legend(&picture);
 	strbuf_addf(out,
-		    "</svg>\n<text id=\"details\" x=\"1%%\" y=\"%zu\"/>\n"
+		    "</g>\n<text id=\"details\" x=\"1%%\" y=\"%zu\"/>\n"
 		    "<script><![CDATA[\n%s]]></script>\n</svg>\n",
 		    HEADER_HEIGHT + graph_height + ROW_HEIGHT, flame_graph_script);
 	flame_graph_deinit(&picture.graph);

@@ -1,5 +1,7 @@
 #include "ui/tui/flame-view.h"
 
+#include "util/base/text.h"
+
 #include <math.h>
 
 /* A row is a level of the graph, so the core's cursor follows the selected box's depth. */
@@ -65,7 +67,7 @@ static enum style style_of(struct flame_view *flame, const struct flame_box *box
 	if (box->parent && view_matches(&flame->view, box->function->name))
 		return STYLE_MATCH;
 	if (box->function->kind == FUNCTION_LABEL)
-		return STYLE_FLAME_ROOT;
+		return STYLE_NEUTRAL_BOX;
 	return first_shades[box->function->kind] + flame_box_shade(box, FLAME_SHADES);
 }
 
@@ -81,7 +83,9 @@ static void draw_row_of_boxes(struct view *view, size_t depth, struct strip stri
 			end++;
 		if (box)
 			draw_box(strip_part(strip, column, end - column), style_of(flame, box),
-				 box->function->name);
+				 text_width(box->function->name) < end - column
+					 ? box->function->name
+					 : function_unqualified_name(box->function));
 	}
 
 	/* The selection shows even where it is narrower than a cell. */

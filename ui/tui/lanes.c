@@ -194,18 +194,25 @@ static bool is_same_cell(struct cell a, struct cell b)
 	return a.character == b.character;
 }
 
+static enum style style_of_character(char character)
+{
+	if (character == '~')
+		return STYLE_RUNNABLE;
+	if (character == '#')
+		return STYLE_NEUTRAL_BOX;
+	return character == '-' || character == '?' ? STYLE_FAINT : STYLE_PLAIN;
+}
+
 static void draw_cells(const struct lane *lane, struct cell cell, struct strip strip)
 {
 	if (cell.slice) {
 		AUTO_FREE char *cpu = xasprintf("CPU %d", cell.slice->cpu);
+		const char *fitting = (int)strlen(cpu) < strip.width ? cpu : strchr(cpu, ' ') + 1;
 
 		draw_box(strip, STYLE_TASK + cell.slice->task->index % TASK_COLOURS,
-			 lane->history ? cpu : cell.slice->comm->text);
-	} else if (cell.character == '~') {
-		draw_fill(strip, STYLE_RUNNABLE, cell.character);
+			 lane->history ? fitting : cell.slice->comm->text);
 	} else {
-		draw_fill(strip, strchr("-?", cell.character) ? STYLE_FAINT : STYLE_PLAIN,
-			  cell.character);
+		draw_fill(strip, style_of_character(cell.character), cell.character);
 	}
 }
 

@@ -47,13 +47,14 @@ static void choose(struct view *view, const struct report_choice *choice, bool k
 	if (!view_succeeded(view, report_page_create(report->profile, choice, &page)))
 		return;
 
-	CLEANUP(report_page_destroy_cleanup) struct report_page *old = report->page;
+	struct report_page *old = report->page;
 
 	report->page = page;
 	forget_flames(report);
 	report_rows_reset(view);
 	if (keep_selection && entry && select_point(report, &entry->hist.point) && was_open)
 		outline_open(&report->outline, view->cursor);
+	report_page_destroy(old);
 }
 
 static void switch_direction(struct view *view)

@@ -273,13 +273,21 @@ static void draw_lane(struct view *view, size_t row, struct strip strip)
 			  STYLE_SELECTED, '^');
 }
 
+static bool is_on_explained_stall(const struct timeline_view *timeline, const struct lane *lane)
+{
+	const struct stall *stall = timeline->explained;
+
+	return stall && lane->history && lane->history->task == stall->task &&
+	       stall->start <= timeline->now && timeline->now < stall->end;
+}
+
 static void add_details(struct view *view, struct strbuf *out)
 {
 	struct timeline_view *timeline = timeline_of(view);
 	const struct lane *lane = selected_lane(timeline);
 	const struct range times = cursor_times(timeline);
 
-	if (lane) {
+	if (lane && !is_on_explained_stall(timeline, lane)) {
 		add_seconds(out, timeline->now);
 		strbuf_add_text(out, ": ");
 		lane_describe(lane, timeline->filter, times.first, times.last, out);
