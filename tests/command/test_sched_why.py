@@ -135,6 +135,21 @@ class Why(SchedTest):
             "CPU 2 was idle for 3.00 ms of that, but the task never ran there", self.words()
         )
 
+    def test_a_group_names_the_usual_rivals_beside_the_one_of_its_longest_stall(self):
+        s = self.schedule({10: "victim", 20: "usual", 30: "fluke"})
+        s.start(0, 10)
+        for start, rival, length in ((1, 20, 3), (11, 30, 4), (21, 20, 3)):
+            s.leave(start, 10, "R+", rival, "spin")
+            s.leave(start + length, rival, "S", 10)
+        self.assertEqual(
+            self.words("-t", "10"),
+            "1. victim[10] waited 4.00 ms for a CPU, from 2.011000 "
+            "Taken off its CPU while still runnable, in spin "
+            "Runnable 4.00 ms on CPU 0 behind fluke[30] No other CPU was seen idle "
+            "Seen 3 times, 10.0 ms in all; 60% of its runnable time went to usual[20], "
+            "40% to fluke[30]",
+        )
+
     def test_a_slice_that_was_barely_charged_is_a_stall(self):
         s = self.schedule({10: "robbed", 20: "honest", 30: "untraced"})
         s.start(0, 10)

@@ -249,18 +249,21 @@ static void explain_queueing(struct explainer *explainer, const struct diagnosis
 		explain_idle_cpus(explainer, queueing, DETAIL_INDENT);
 }
 
-/* The longest wait may be a fluke, so name the rival that the task meets most. */
-static void add_usual_rival(struct explainer *explainer, const struct sched_task *task)
+/* The longest wait may be a fluke, so name the rivals that the task meets most. */
+static void add_usual_rivals(struct explainer *explainer, const struct sched_task *task)
 {
+	struct prose *prose = &explainer->prose;
 	struct queueing all;
 
 	queueing_find(&all, explainer->timeline, task, 0, UINT64_MAX);
-	if (all.holders.count && all.holders.items[0].time > all.length / 4) {
-		const struct cpu_holder *rival = &all.holders.items[0];
+	for (size_t i = 0; i < MIN(all.holders.count, HOLDERS_NAMED); i++) {
+		const struct cpu_holder *rival = &all.holders.items[i];
 
-		prose_add(&explainer->prose, "; %.0f%% of its runnable time went to ",
+		if (rival->time < all.length / MINOR_SHARE)
+			break;
+		prose_add(prose, i ? ", %.0f%% to " : "; %.0f%% of its runnable time went to ",
 			  percent_of(rival->time, all.length));
-		prose_add_task(&explainer->prose, rival->task, rival->comm->text);
+		prose_add_task(prose, rival->task, rival->comm->text);
 	}
 	queueing_deinit(&all);
 }
@@ -272,7 +275,7 @@ static void explain_group(struct explainer *explainer, const struct stall_group 
 		prose_add(&explainer->prose, " in %zu threads", group->task_count);
 	add_amount(explainer, ", ", group->total, " in all");
 	if (group->longest->cause == STALL_RUNNABLE)
-		add_usual_rival(explainer, group->longest->task);
+		add_usual_rivals(explainer, group->longest->task);
 	prose_end(&explainer->prose, DETAIL_INDENT);
 }
 

@@ -59,17 +59,17 @@ static void add_wait(struct search *search, const struct sched_wait *wait, uint6
 		     uint64_t to)
 {
 	const struct task_history *history = search->history;
-	const struct migration *move = vector_floor(&history->migrations, time, wait->ready);
-	const struct migration *end = history->migrations.items + history->migrations.count;
+	const struct migration *moves = history->migrations.items;
+	const struct migration *earlier = vector_floor(&history->migrations, time, wait->ready);
 	/* Without a migration, a preempted task stays where it was until it is pulled to run. */
 	int32_t cpu =
 		task_state_is_runnable(wait->state) || wait->cpu < 0 ? wait->from_cpu : wait->cpu;
 
-	for (move = move ? move + 1 : history->migrations.items;
-	     move != end && move->time <= wait->end; move++) {
-		add_stay(search, move->from_cpu, from, MIN(to, move->time));
-		from = MAX(from, move->time);
-		cpu = move->to_cpu;
+	for (size_t i = earlier ? (size_t)(earlier - moves) + 1 : 0;
+	     i < history->migrations.count && moves[i].time <= wait->end; i++) {
+		add_stay(search, moves[i].from_cpu, from, MIN(to, moves[i].time));
+		from = MAX(from, moves[i].time);
+		cpu = moves[i].to_cpu;
 	}
 	add_stay(search, cpu, from, to);
 }

@@ -38,4 +38,4 @@ bool timehist_has_totals(const struct timehist *timehist);
 bool timehist_knows_idle_time(const struct timehist *timehist);
 
 /* Unknown for a CPU without events, which may have been idle, busy or left out. */
-struct duration timehist_idle_time(const struct timehist *timehist, size_t cpu);
+struct duration timehist_idle_time(const struct timehist *timehist, size_t number);
