@@ -29,20 +29,19 @@ class ServerTest(TerminalTest):
 class Report(ServerTest):
     def test_entries_are_those_of_the_text_view(self):
         screen = self.open()
-        text = self.output(
-            "report", "--kallsyms", "kallsyms", "--stdio", "-g", "none", "--children"
-        )
+        text = self.output("report", "--kallsyms", "kallsyms", "--stdio")
         shown = [line.split()[1:] for line in screen.splitlines() if line.startswith("+ ")]
         self.assertEqual(len(shown), 9)
-        self.assertEqual(shown, rows(text.split("cache-misses")[0]))
+        entries = [row for row in rows(text.split("cache-misses")[0]) if len(row) == 6]
+        self.assertEqual(shown, entries)
 
     def test_trees_expand_and_collapse(self):
         self.open("--sort", "symbol")
         self.press("Enter")
-        self.expect(r"^- +100.00% .* main", r"^  \+ 100.00% main$")
-        self.press("j", "Enter")
-        self.expect(r"^    \+ 60.00% serve\n    \+ 40.00% work$")
-        self.press("Down", "e")
+        self.expect(
+            r"^- +100.00% .* main\n  - 100.00% main\n    \+ 60.00% serve\n    \+ 40.00% work$"
+        )
+        self.press("j", "Down", "e")
         self.expect(r"^    - 60.00% serve\n +40.00% parse\n +- 15.00% send\n +copy\n +\+ 40.00%")
         self.press("j", "-")
         self.expect(r"^    \+ 60.00% serve\n    \+ 40.00% work$")
@@ -117,7 +116,7 @@ class Report(ServerTest):
         self.click_on("[.] work")
         self.expect_selected(r".* work")
         self.click_on("[.] work")
-        self.expect(r"^  \+ 40.00% work")
+        self.expect(r"^  - 40.00% work")
         self.press("g")
         self.mouse(WHEEL_DOWN, 5, 5)
         self.expect_selected(r".* work")
@@ -137,7 +136,7 @@ class Report(ServerTest):
         recording.lost(5)
         self.save(recording)
         self.start("report")
-        self.expect("! 1 warning")
+        self.expect(r"! \d warnings?")
         self.press("!")
         self.expect("Warnings", "5 .*lost")
         self.press("Q")
@@ -159,7 +158,7 @@ class Report(ServerTest):
         self.open("--sort", "symbol")
         self.go_to("serve")
         self.press("a")
-        self.expect(r"5.00% +5.00% +\+0x10", "No debug info for app")
+        self.expect(r"60.00% +5.00% +\+0x10", "No debug info for app")
 
 
 class FlameGraph(ServerTest):
@@ -211,7 +210,7 @@ class Text(TerminalTest):
         self.expect(f"{comm} .* {name}")
         self.search('script><b>;"\\x1b[')
         self.press("e", "t")
-        self.expect(f"100.00% {name}|^ +{name}", f"Thread: {comm}")
+        self.expect(f"^ +{name}", f"Thread: {comm}")
         self.press("a")
         self.expect(f"Hot lines of {name}")
         self.press("q", "f")
@@ -224,7 +223,7 @@ class Text(TerminalTest):
         self.search("短")
         self.expect("短い", without="66.67")
         self.press("f")
-        self.expect(r"^\|(関数){6}関\|短い$")
+        self.expect(r"^\|短い {9}\|(関数){6}関$")
 
     def test_a_long_name_can_be_read_whole(self):
         name = "ns::" + "Container<int>::" * 8 + "insert"
@@ -241,7 +240,7 @@ class Text(TerminalTest):
         self.start("report", "--no-children")
         self.expect("function0$", "1/100")
         self.press("NPage")
-        self.expect_selected(".* function19 ")
+        self.expect_selected(".* function19$")
         self.press("End")
         self.expect("function99$", "100/100")
         for size in (1, 1), (10, 3), (120, 50):

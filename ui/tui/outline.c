@@ -48,7 +48,7 @@ static size_t end_of_descendants(const struct outline *outline, size_t place)
 	return end;
 }
 
-/* Adds the row to `out`, opened to a depth of `levels`. */
+/* Adds the row to `out`, opened to a depth of `levels`. An only child does not count as a level. */
 static void unfold(struct outline *outline, struct outline_row row, unsigned levels,
 		   struct outline_rows *out)
 {
@@ -62,7 +62,7 @@ static void unfold(struct outline *outline, struct outline_row row, unsigned lev
 	vector_push(&out->list, row);
 	vector_for_each(child, &children.list) {
 		child->level += row.level + 1;
-		unfold(outline, *child, levels - 1, out);
+		unfold(outline, *child, children.list.count == 1 ? levels : levels - 1, out);
 	}
 }
 

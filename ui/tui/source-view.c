@@ -30,9 +30,21 @@ static struct source_view *source_of(const struct view *view)
 	return CONTAINER_OF(view, struct source_view, view);
 }
 
+/* Where code was inlined into a real function, the line that called for it. */
+static struct source_line own_line(const struct call *call)
+{
+	if (call->symbol->inlined)
+		return call_source_line(call);
+
+	const struct call outermost =
+		frame_call(call->frame, true, frame_call_count(call->frame, true) - 1);
+
+	return call_source_line(&outermost);
+}
+
 static struct hot_line *line_of(struct source_view *source, const struct call *call)
 {
-	const struct source_line at = call_source_line(call);
+	const struct source_line at = own_line(call);
 	const uint64_t offset = at.file ? 0 : call->frame->address - call->symbol->start;
 	const uint64_t key =
 		at.file ? hash_pair(hash_bytes(at.file, strlen(at.file)), at.line) : offset;
