@@ -16,11 +16,11 @@ struct named_value {
 	uint64_t value;
 };
 
-static const struct named_value call_graph_modes[] = {
-	{ "fp", CALL_GRAPH_FP },
-	{ "dwarf", CALL_GRAPH_DWARF },
-	{ "lbr", CALL_GRAPH_LBR },
-	{ "no", CALL_GRAPH_NONE },
+static const struct named_value stack_methods[] = {
+	{ "fp", STACKS_FP },
+	{ "dwarf", STACKS_DWARF },
+	{ "lbr", STACKS_LBR },
+	{ "no", STACKS_NONE },
 	{ 0 },
 };
 
@@ -102,13 +102,13 @@ struct error *parse_stack_size(void *size, const char *text)
 	return NULL;
 }
 
-static struct error *refine_call_graph(struct call_graph *graph, const char *word)
+static struct error *refine_call_graph(struct stack_recording *graph, const char *word)
 {
 	uint64_t depth;
 
-	if (graph->mode == CALL_GRAPH_DWARF)
+	if (graph->mode == STACKS_DWARF)
 		return parse_stack_size(&graph->stack_size, word);
-	if (graph->mode != CALL_GRAPH_FP)
+	if (graph->mode != STACKS_FP)
 		return error_new(ERR_USAGE, "only fp and dwarf take a value such as '%s'", word);
 	if (text_equal(word, "defer")) {
 		graph->defer = true;
@@ -122,12 +122,12 @@ static struct error *refine_call_graph(struct call_graph *graph, const char *wor
 struct error *parse_call_graph(void *call_graph, const char *text)
 {
 	AUTO_STRBUF struct strbuf word = { 0 };
-	struct call_graph *graph = call_graph;
-	uint64_t mode = CALL_GRAPH_UNSET;
+	struct stack_recording *graph = call_graph;
+	uint64_t mode = STACKS_UNSET;
 
 	text_next_item(&text, ',', &word);
-	TRY(look_up(call_graph_modes, strbuf_text(&word), &mode));
-	*graph = (struct call_graph){ .mode = (enum call_graph_mode)mode };
+	TRY(look_up(stack_methods, strbuf_text(&word), &mode));
+	*graph = (struct stack_recording){ .mode = (enum stack_method)mode };
 	while (text_next_item(&text, ',', &word))
 		TRY(refine_call_graph(graph, strbuf_text(&word)));
 	return NULL;

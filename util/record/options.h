@@ -3,16 +3,16 @@
 
 #include "util/base/options.h"
 
-enum call_graph_mode {
-	CALL_GRAPH_UNSET,
-	CALL_GRAPH_NONE,
-	CALL_GRAPH_FP,
-	CALL_GRAPH_DWARF,
-	CALL_GRAPH_LBR,
+enum stack_method {
+	STACKS_UNSET,
+	STACKS_NONE,
+	STACKS_FP,
+	STACKS_DWARF,
+	STACKS_LBR,
 };
 
-struct call_graph {
-	enum call_graph_mode mode;
+struct stack_recording {
+	enum stack_method mode;
 	uint32_t stack_size; /* the bytes that DWARF copies */
 	uint16_t max_depth;
 	bool defer;
@@ -35,7 +35,7 @@ struct sampling_options {
 	uint64_t frequency, period;
 	bool strict_frequency;
 	bool wants_stacks; /* -g, which --call-graph refines */
-	struct call_graph call_graph;
+	struct stack_recording call_graph;
 	bool any_branch;
 	uint64_t branch_filter;
 	uint64_t user_registers, interrupt_registers;

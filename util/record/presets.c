@@ -60,7 +60,7 @@ static struct error *add_scheduler_event(struct requests *requests,
 				 event->name);
 	sample_every_time(vector_last(&requests->list));
 	if (!event->with_stack)
-		vector_last(&requests->list)->call_graph.mode = CALL_GRAPH_NONE;
+		vector_last(&requests->list)->call_graph.mode = STACKS_NONE;
 	return NULL;
 }
 

@@ -158,7 +158,9 @@ struct error *recorder_open(const struct recorder_setup *setup, struct recorder 
 			    (struct target_thread){ workload->pid, workload->pid });
 	TRY(open_events_init(&recorder->events, setup->requests, setup->target, setup->notes));
 	TRY(open_events_map(&recorder->events, setup->requests, options->ring_size, setup->notes));
-	TRY(tally_init(&recorder->tally, setup->requests, !options->build_ids.none));
+	TRY(tally_init(&recorder->tally, setup->requests));
+	recorder->tally.follows_binaries = !options->build_ids.none;
+	recorder->tally.touches_stacks = setup->target->kind != TARGET_CPUS && requests_sample(setup->requests, PERF_SAMPLE_STACK_USER);
 	return write_start(recorder);
 }
 
@@ -214,19 +216,21 @@ static bool is_over(struct recorder *recorder, struct watch *watch)
 static struct error *follow(struct recorder *recorder)
 {
 	AUTO_VECTOR struct watch watch = watch_create(recorder);
-	bool delayed = recorder->setup.options->delay_ms;
-	const int64_t delay_end = now_ms() + recorder->setup.options->delay_ms;
+	const int64_t began = now_ms(), delay = recorder->setup.options->delay_ms;
+	bool delayed = delay;
 
 	do {
-		const int64_t delay_left = delayed ? delay_end - now_ms() : FLUSH_INTERVAL_MS;
+		const int64_t elapsed = now_ms() - began;
+		/* Short at first, since a command's maps should be dealt with soon. */
+		int64_t wait = MIN(elapsed + 1, FLUSH_INTERVAL_MS);
 
-		if (delay_left <= 0) {
+		if (delayed && elapsed >= delay) {
 			TRY(open_events_enable(&recorder->events, false));
 			delayed = false;
 		}
-		if (poll(watch.fds.items, watch.fds.count,
-			 (int)MAX(0, MIN(delay_left, FLUSH_INTERVAL_MS))) < 0 &&
-		    errno != EINTR)
+		if (delayed)
+			wait = MIN(wait, delay - elapsed);
+		if (poll(watch.fds.items, watch.fds.count, (int)wait) < 0 && errno != EINTR)
 			return error_os("cannot wait for samples");
 		TRY(drain_rings(recorder));
 	} while (!is_over(recorder, &watch));

@@ -15,7 +15,7 @@ struct request {
 	const char *cpu_list;	      /* the CPUs that its PMU serves; NULL for all */
 	const char *group_name;	      /* set in the leader of a group */
 	bool is_member;		      /* of the group that the nearest earlier non-member leads */
-	struct call_graph call_graph; /* if set, overrides the command line's */
+	struct stack_recording call_graph; /* if set, overrides the command line's */
 
 	bool only_tracks;	  /* it has no samples, and follows maps and tasks on every CPU */
 	bool highest_precision;	  /* lower precise_ip until the kernel agrees */

@@ -49,35 +49,35 @@ static struct error *set_rate(struct event_attr *attr, const struct sampling_opt
 	return NULL;
 }
 
-static struct call_graph call_graph_of(const struct request *request,
+static struct stack_recording call_graph_of(const struct request *request,
 				       const struct sampling_options *options)
 {
-	struct call_graph graph =
+	struct stack_recording graph =
 		request->call_graph.mode ? request->call_graph : options->call_graph;
 
 	if (!graph.mode)
-		graph.mode = options->wants_stacks ? CALL_GRAPH_FP : CALL_GRAPH_NONE;
+		graph.mode = options->wants_stacks ? STACKS_FP : STACKS_NONE;
 	if (request->call_graph.stack_size)
 		graph.stack_size = request->call_graph.stack_size;
 	return graph;
 }
 
-static struct error *set_call_graph(struct event_attr *attr, struct call_graph graph)
+static struct error *set_call_graph(struct event_attr *attr, struct stack_recording graph)
 {
-	if (graph.mode == CALL_GRAPH_NONE)
+	if (graph.mode == STACKS_NONE)
 		return NULL;
 	attr->sample_type |= PERF_SAMPLE_CALLCHAIN;
 	attr->sample_max_stack = graph.max_depth;
 	if (graph.defer)
 		attr->flags |= ATTR_DEFER_CALLCHAIN;
-	if (graph.mode == CALL_GRAPH_DWARF) {
+	if (graph.mode == STACKS_DWARF) {
 		if (!registers_general_mask())
 			return error_new(ERR_UNSUPPORTED,
 					 "this architecture's registers are not known; use -g");
 		attr->flags |= ATTR_EXCLUDE_CALLCHAIN_USER;
 		attr->sample_regs_user |= registers_general_mask();
 		attr->sample_stack_user = graph.stack_size ? graph.stack_size : DEFAULT_STACK_SIZE;
-	} else if (graph.mode == CALL_GRAPH_LBR) {
+	} else if (graph.mode == STACKS_LBR) {
 		if (attr->branch_sample_type)
 			return error_new(ERR_USAGE, "--call-graph lbr excludes -b and -j");
 		attr->branch_sample_type = PERF_SAMPLE_BRANCH_USER | PERF_SAMPLE_BRANCH_CALL_STACK |

@@ -1,11 +1,10 @@
 #include "util/record/tally.h"
 
 #include "util/record/arguments.h"
+#include "util/record/stack-pages.h"
 
-struct error *tally_init(struct tally *tally, const struct requests *requests,
-			 bool follows_binaries)
+struct error *tally_init(struct tally *tally, const struct requests *requests)
 {
-	tally->follows_binaries = follows_binaries;
 	vector_for_each(request, &requests->list) {
 		const uint64_t none = 0, *ids = request->ids.count ? request->ids.items : &none;
 
@@ -51,6 +50,8 @@ void tally_records(struct tally *tally, struct strbuf *records, struct strbuf *a
 		if (record_decode(&tally->events, bytes, NULL, &record))
 			continue;
 		count(tally, &record);
+		if (tally->touches_stacks && record.type == PERF_RECORD_MMAP2)
+			stack_pages_touch(&record.mmap);
 		if (!tally->follows_binaries)
 			continue;
 		if (record.type == PERF_RECORD_SAMPLE || record_is_user_data(&record))

@@ -8,7 +8,7 @@
 struct tally {
 	struct events events;
 	struct binaries binaries;
-	bool follows_binaries;
+	bool follows_binaries, touches_stacks;
 
 	uint64_t samples, sample_bytes, throttles;
 	uint64_t first_time, last_time; /* of the samples */
@@ -17,8 +17,7 @@ struct tally {
 	uint64_t dropped;		/* samples that the kernel or the hardware gave up */
 };
 
-MUST_CHECK struct error *tally_init(struct tally *tally, const struct requests *requests,
-				    bool follows_binaries);
+MUST_CHECK struct error *tally_init(struct tally *tally, const struct requests *requests);
 void tally_deinit(struct tally *tally);
 
 /* For `announcements`, and how `records` may change, see binaries_see_map(). */
