@@ -4,15 +4,14 @@
 #include "ui/hist-options.h"
 #include "ui/reading.h"
 #include "ui/stdio/report.h"
-#include "ui/tui/report-view.h"
-#include "util/sched/offcpu.h"
-
 #include "ui/stdio/sched-latency.h"
 #include "ui/stdio/sched-map.h"
 #include "ui/stdio/sched-timehist.h"
 #include "ui/stdio/sched-why.h"
+#include "ui/tui/report-view.h"
 #include "ui/tui/timeline-view.h"
 #include "util/base/text.h"
+#include "util/sched/offcpu.h"
 
 extern const struct command sched_record_command;
 
