@@ -3,6 +3,7 @@
 #include "ui/filter-options.h"
 #include "ui/hist-options.h"
 #include "ui/reading.h"
+#include "ui/recording.h"
 #include "ui/stdio/report.h"
 #include "ui/stdio/sched-latency.h"
 #include "ui/stdio/sched-map.h"
@@ -12,8 +13,6 @@
 #include "ui/tui/timeline-view.h"
 #include "util/base/text.h"
 #include "util/sched/offcpu.h"
-
-extern const struct command sched_record_command;
 
 #define MOST_PRIORITY 139
 
