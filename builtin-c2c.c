@@ -2,13 +2,12 @@
 
 #include "ui/filter-options.h"
 #include "ui/reading.h"
+#include "ui/recording.h"
 #include "ui/stdio/c2c-findings.h"
 #include "ui/stdio/c2c-totals.h"
 #include "ui/stdio/c2c.h"
 #include "ui/tui/c2c-view.h"
 #include "util/c2c/rows.h"
-
-extern const struct command c2c_record_command;
 
 struct c2c_report_options {
 	struct reading_options reading;

@@ -24,6 +24,9 @@ after_load_to_update:
 	lea rax, [rip + counters]
 	mov rax, [rax + 16]
 after_constant_base:
+	lea rax, [rip + counters]
+	mov eax, [rsi + rax]
+after_constant_index:
 	lea rax, [rdi + 8]
 after_lea:
 	mov rdi, [rdi]

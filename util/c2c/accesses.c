@@ -64,7 +64,8 @@ static void describe_code(struct c2c *c2c, const struct access *access, struct c
 		stacks_frame_at(c2c->stacks, access->key.thread, access->mode, use->code_address);
 	use->code_is_exact = true;
 	use->indexed = (int32_t)access->indexed;
-	use->has_index = access->indexed == (uint64_t)(int64_t)use->indexed;
+	use->has_index =
+		access->site->keeps_index && access->indexed == (uint64_t)(int64_t)use->indexed;
 }
 
 static bool use_has_key(const void *use, const void *key)

@@ -46,13 +46,18 @@ static bool is_stored_back(struct code_point load)
 }
 
 /*
- * An access that overwrote its base may have got it just before, from a constant or from a register
- * that survives. Rewrites the operand in those terms.
+ * An access that overwrote its base, or an unscaled index, may have got it just before, from a
+ * constant or from a register that survives. Rewrites the operand in those terms.
  */
 static bool undo_overwrite(struct code_point point, struct operand *operand)
 {
 	uint64_t overwritten = code_instruction(point)->written;
 
+	if ((overwritten & BIT(operand->index)) && operand->scale == 1 &&
+	    operand->index_width == INDEX_WHOLE) {
+		operand->base = code_instruction(point)->operand.index;
+		operand->index = code_instruction(point)->operand.base;
+	}
 	if (overwritten & BIT(operand->index))
 		return false;
 	for (int i = 0; i < MOST_INSTRUCTIONS_APART && (overwritten & BIT(operand->base)); i++) {
@@ -93,6 +98,7 @@ static enum timer_outcome describe_site(struct code_point sampled, struct timer_
 		site->operand.displacement -= (uint64_t)(int64_t)access->base_step;
 	else if (!undo_overwrite(point, &site->operand))
 		return TIMER_REGISTER_OVERWRITTEN;
+	site->keeps_index = site->operand.index == access->operand.index;
 	site->writes = is_stored_back(point);
 	site->size = access->access_size;
 	site->length = access->length;

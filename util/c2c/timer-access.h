@@ -27,7 +27,8 @@ const char *timer_outcome_text(enum timer_outcome outcome);
 /* What is the same for every sample at one instruction. */
 struct timer_site {
 	enum timer_outcome outcome;
-	bool writes; /* it stores, or it is the load of a read-modify-write */
+	bool writes;	  /* it stores, or it is the load of a read-modify-write */
+	bool keeps_index; /* `operand` has the index that the instruction has */
 	uint8_t size, length;
 	const struct architecture *architecture;
 	struct operand operand; /* in terms of the registers as they are sampled */
