@@ -352,6 +352,14 @@ class Memory(CommandTest):
                 table = rows(self.output("report", "--mem-mode", "-s", keys))
                 self.assertEqual([" ".join(row) for row in table], expected)
 
+    def test_unnamed_data_is_shown_by_its_virtual_address(self):
+        r = Recording(Event("cpu/mem-loads,ldlat=30/P", "addr data_src weight"))
+        r.mmap(10, 0x70000, 0x1000, "/table.bin", data=True, pgoff=0x2000)
+        r.sample(10, 0x1000, addr=0x70008)
+        self.save(r)
+        table = rows(self.output("report", "--mem-mode", "-s", "symbol_daddr,dso_daddr"))
+        self.assertEqual(table, [["100.00%", "[.]", "0x0000000000070008", "table.bin"]])
+
     def test_the_default_keys_tell_addresses_apart(self):
         text = self.output("report", "--mem-mode")
         self.assertIn("# Total weight : 100\n", text)

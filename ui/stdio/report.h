@@ -11,4 +11,4 @@ void report_show_preamble(struct output *output, const struct report *report);
 void report_show_text(struct output *output, const struct report *report, bool quiet);
 
 /* Writes the key "events" into an object that the caller has begun. */
-void report_write_json(struct json_writer *writer, const struct report *report);
+void report_write_json(struct json_writer *json, const struct report *report);

@@ -32,8 +32,8 @@ struct sample_facts {
 	uint64_t address; /* virtual, of the instruction */
 	uint64_t weight, data_src, physical_address;
 
-	uint64_t data_address;		       /* virtual; for analyses with keys of their own */
-	const struct frame *data, *line_start; /* the data address, and its cache line's */
+	uint64_t data_address;		       /* virtual */
+	const struct frame *data, *line_start; /* in their binaries or mappings */
 	struct cacheline_id line;
 
 	const struct frame *from, *to; /* a branch; or a basic block's first and last instruction */

@@ -17,8 +17,10 @@ static void take_data_facts(struct profile *profile, const struct sample *sample
 	const struct map *map = data_place_naming_map(&place, thread);
 	struct frames *frames = stacks_frames(profile->stacks);
 
-	if (profile->options->facts & FACT_DATA_ADDRESS)
+	if (profile->options->facts & FACT_DATA_ADDRESS) {
+		facts->data_address = place.address;
 		facts->data = frames_intern(frames, map, place.mode, place.address, false);
+	}
 	if (profile->options->facts & FACT_CACHE_LINE) {
 		const uint32_t size = features_cache_line_size(&session->recording->features);
 		const uint64_t start = cacheline_start(place.address, size);

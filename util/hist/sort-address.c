@@ -104,13 +104,13 @@ static void add_address(struct strbuf *out, uint64_t address)
 	strbuf_add_hex(out, address, 0);
 }
 
-static void add_call(struct strbuf *out, const struct call *call)
+static void add_call(struct strbuf *out, const struct call *call, uint64_t address)
 {
 	strbuf_add(out, (const char[]){ '[', cpu_mode_letter(call->frame->mode), ']', ' ' }, 4);
 	if (call->symbol)
 		strbuf_add_text(out, symbol_name(call->symbol));
 	else
-		add_address(out, shown_address(call->frame));
+		add_address(out, address);
 }
 
 static void format_symbol(const struct sort_key *key, const struct hist_point *point,
@@ -118,7 +118,7 @@ static void format_symbol(const struct sort_key *key, const struct hist_point *p
 {
 	const struct call call = sort_key_call(key, point);
 
-	add_call(out, &call);
+	add_call(out, &call, shown_address(call.frame));
 	if (call.symbol && call.symbol->inlined)
 		strbuf_add_text(out, " (inlined)");
 }
@@ -128,7 +128,8 @@ static void format_address(const struct sort_key *key, const struct hist_point *
 {
 	const struct call call = sort_key_call(key, point);
 
-	add_call(out, &call);
+	add_call(out, &call,
+		 key->subject == SUBJECT_DATA ? point->facts->data_address : call.frame->address);
 	if (call.symbol && !call.symbol->inlined)
 		strbuf_addf(out, "+0x%" PRIx64, call.frame->address - call.symbol->start);
 }
@@ -149,6 +150,20 @@ static void format_symbol_size(const struct sort_key *key, const struct hist_poi
 		strbuf_add_unsigned(out, size, 0);
 	else
 		strbuf_add_text(out, "unknown");
+}
+
+static uint64_t hash_data_address(const struct sort_key *key, const struct hist_point *point)
+{
+	(void)key;
+	return point->facts->data_address;
+}
+
+static int compare_data_address(const struct sort_key *key, const struct hist_point *a,
+				const struct hist_point *b)
+{
+	const int order = COMPARE(a->facts->data_address, b->facts->data_address);
+
+	return order ? order : compare_address(key, a, b);
 }
 
 static uint64_t hash_cache_line(const struct sort_key *key, const struct hist_point *point)
@@ -291,7 +306,8 @@ const struct sort_key address_sort_keys[] = {
 	{ "block_dso", "Shared Object", DSO, .least_width = BLOCK_DSO_WIDTH, OF_SOURCE,
 	  .aligns_right = true },
 
-	{ "symbol_daddr", "Data Symbol", ADDRESS, OF_DATA, .ragged = true },
+	{ "symbol_daddr", "Data Symbol", hash_data_address, compare_data_address, format_address,
+	  .type = KEY_ADDRESS, OF_DATA, .ragged = true },
 	{ "dso_daddr", "Data Object", DSO, OF_DATA },
 	{ "dcacheline", "Data Cacheline", hash_cache_line, compare_cache_line, format_address,
 	  .type = KEY_ADDRESS, .subject = SUBJECT_LINE, .facts = FACT_CACHE_LINE, .ragged = true },
