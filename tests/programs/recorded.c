@@ -39,6 +39,16 @@ static NOINLINE void outer(long milliseconds)
 	sink++;
 }
 
+/* Most of its frame's pages are never touched. */
+static NOINLINE void sparse(long milliseconds)
+{
+	volatile char unused[30000];
+
+	unused[0] = 1;
+	outer(milliseconds);
+	sink += unused[0];
+}
+
 static NOINLINE void store(long times)
 {
 	for (long i = 0; i < times; i++)
@@ -83,6 +93,8 @@ int main(int argc, char **argv)
 
 	if (!strcmp(mode, "spin"))
 		outer(amount);
+	else if (!strcmp(mode, "sparse"))
+		sparse(amount);
 	else if (!strcmp(mode, "store"))
 		store(amount);
 	else if (!strcmp(mode, "nap"))
