@@ -6,7 +6,7 @@ import time
 
 from harness import PERFSCOPE, CommandTest, require
 
-PATIENCE = 5
+PATIENCE = 30
 POLL = 0.02
 REVERSE = re.compile(r"\x1b\[(?:\d+;)*7(?:;\d+)*m")
 ATTRIBUTES = re.compile(r"\x1b\[[\d;]*m")

@@ -16,7 +16,7 @@ class ServerTest(TerminalTest):
     def open(self, *options, **terminal):
         scenes.server(self)
         self.start("report", "--kallsyms", "kallsyms", *options, **terminal)
-        return self.expect("Samples: 10 ", r"\? help")
+        return self.expect("Samples: ", r"\? help")
 
     def go_to(self, name):
         """Selects an entry by searching for it, and brings the others back."""
@@ -74,6 +74,18 @@ class Report(ServerTest):
         self.press("K")
         self.expect("copy", without="parse")
 
+    def test_a_zoom_into_nothing_is_declined(self):
+        self.open("--comms", "worker")
+        self.press("K")
+        self.expect("no samples are left")
+
+    def test_off_cpu_time_is_browsed_too(self):
+        scenes.convoy(self)
+        self.start("sched", "offcpu", "--kallsyms", "kallsyms", "--sort", "symbol")
+        self.expect("blocked", "read_index")
+        self.press("c", "f")
+        self.expect("Flame graph: blocked", r"\|read_index")
+
     def test_an_entry_of_several_threads_asks_which(self):
         self.open("--sort", "symbol")
         self.press("t")
@@ -120,6 +132,11 @@ class Report(ServerTest):
         self.press("g")
         self.mouse(WHEEL_DOWN, 5, 5)
         self.expect_selected(r".* work")
+
+    def test_a_key_that_term_does_not_describe_is_ignored(self):
+        self.open()
+        self.press("f", "\x1b[99;9Q", "j")
+        self.expect("Flame graph", "^60.00% server")
 
     def test_help_lists_the_keys(self):
         self.open()
@@ -234,6 +251,17 @@ class Text(TerminalTest):
         self.expect_selected(r".*::insert")
         self.press("f")
         self.expect(r"^\|insert$")
+
+    def test_a_long_binary_name_leaves_room_for_symbols(self):
+        library = self.binary("lib" + "long" * 20 + "_end.so", "work")
+        recording = Recording()
+        recording.process(10, "app", library)
+        recording.sample(10, library["work"], period=1)
+        self.save(recording)
+        self.start("report")
+        self.expect(r"liblong\w+  \[.\] work$", without="_end")
+        self.resize(320, 24)
+        self.expect(r"_end.so  \[.\] work$")
 
     def test_scrolling_follows_a_resize(self):
         scenes.named(self, "app", *(f"function{number}" for number in range(100)))

@@ -36,7 +36,7 @@ class Timeline(TerminalTest):
         self.press("t")
         self.expect_selected(r"reader\[20\]")
         self.search("ticker")
-        self.expect_selected("ticker|.*40")
+        self.expect_selected(r".*\[40\]")
         reader = self.lane(("CPU 0", 10), ("-", 60), ("~", 5), ("CPU 0", 25))
         self.expect(rf"^reader\[20\] +{reader}$")
 
@@ -45,7 +45,7 @@ class Timeline(TerminalTest):
         self.press("+")
         self.expect("50.0 ms from 2.000000", r"\^reader_{13}\|compactor")
         self.press(">", ">", ">")
-        self.expect("50.0 ms from 2.050000", self.lane(("reader", 50)) + "$|\^reader_{43}$")
+        self.expect("50.0 ms from 2.050000", r"^CPU 0 +\|compactor_{40}\^reader_{43}$")
         self.press("<", "-")
         self.expect("100 ms from 2.000000")
         self.resize(59, 10)

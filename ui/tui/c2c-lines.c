@@ -89,7 +89,7 @@ static void add_offset_details(struct view *view, struct strbuf *out)
 	const struct c2c_row *row = selected->item;
 	const struct call *call = &row->hist.point.call;
 
-	strbuf_addf(out, "Offset %#" PRIx32, row->offset);
+	strbuf_addf(out, "Offset 0x%" PRIx32, row->offset);
 	if (!(offsets->tables->c2c->options->coalesce & COALESCE_IADDR))
 		return;
 	strbuf_addf(out, ": %s", call->symbol ? symbol_name(call->symbol) : "[unknown]");

@@ -29,7 +29,11 @@ static struct findings_view *findings_of(const struct view *view)
 /* Empties `text`. */
 static void add_rows(struct findings_view *page, struct strbuf *text, const struct c2c_line *line)
 {
-	char *rest = arena_strdup(&page->arena, strbuf_text(text));
+	AUTO_STRBUF struct strbuf wrapped = { 0 };
+
+	add_wrapped(&wrapped, strbuf_text(text), COLS);
+
+	char *rest = arena_strdup(&page->arena, strbuf_text(&wrapped));
 
 	for (bool is_first = true; rest; is_first = false)
 		vector_push(&page->rows,

@@ -120,6 +120,8 @@ static void place_full_screen(struct view *view, const char *title)
 		view->ops->add_heading(view, &heading);
 	for (const char *rest = strbuf_text(&heading); rest && *rest; view->first_row.y++) {
 		text_next_item(&rest, '\n', &line);
+		while (line.length && line.bytes[line.length - 1] == ' ')
+			line.length--;
 		draw_row(view->first_row, STYLE_STRONG, strbuf_text(&line), view->skip, "");
 	}
 	view->height = LINES - 1 - draw_details(view) - view->first_row.y;

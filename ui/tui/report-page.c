@@ -1,5 +1,11 @@
 #include "ui/tui/report-page.h"
 
+#include "util/hist/unit.h"
+
+#define ROWS_PER_PROGRESS 4096
+#define COLUMN_GAP 2
+#define NARROWEST_CUT 17 /* holds "[kernel.kallsyms]" */
+
 static bool was_kept(const struct profile_options *needs, const struct profile_options *kept)
 {
 	if (needs->facts & ~kept->facts)
@@ -20,7 +26,7 @@ static bool was_kept(const struct profile_options *needs, const struct profile_o
 static const struct report_table *table_of(const struct report *report, const struct event *event)
 {
 	vector_for_each(table, &report->tables) {
-		if (event ? (*table)->event == event : (*table)->samples > 0)
+		if ((*table)->event == event)
 			return *table;
 	}
 	return report->tables.count ? report->tables.items[0] : NULL;
@@ -31,8 +37,7 @@ struct error *report_page_create(const struct profile *profile, const struct rep
 {
 	CLEANUP(report_page_destroy_cleanup) struct report_page *page = NEW(struct report_page);
 	const struct recording *recording = profile->session->recording;
-	const bool has_stacks =
-		recording_has_stacks(recording) || choice->options.unit == PROFILE_BRANCH_HISTORY;
+	const bool has_stacks = profile_unit_has_stacks(choice->options.unit, recording);
 
 	page->choice = *choice;
 	if (choice->options.sort)
@@ -44,12 +49,20 @@ struct error *report_page_create(const struct profile *profile, const struct rep
 	TRY(report_create(profile, &page->layout, &page->choice.zoom, &page->report));
 	page->table = table_of(page->report, choice->event);
 	if (!page->table)
-		return error_new(ERR_UNSUPPORTED, "%s has no samples", recording->name);
+		return error_new(ERR_UNSUPPORTED, "no samples are left to show");
 	page->choice.event = page->table->event;
 	report_columns_init(&page->columns, page->report, page->table);
+	report_columns_init(&page->fitted, page->report, page->table);
 	page->calls = (struct call_rows){ &page->layout.call_graph, page->table->totals[0] };
 	*created = TAKE(page);
 	return NULL;
+}
+
+static void forget_flames(struct report_page *page)
+{
+	if (page->flames)
+		flame_graph_deinit(page->flames);
+	free(TAKE(page->flames));
 }
 
 void report_page_destroy(struct report_page *page)
@@ -62,6 +75,8 @@ void report_page_destroy(struct report_page *page)
 	}
 	table_deinit(&page->tree_of_entry);
 	report_columns_deinit(&page->columns);
+	report_columns_deinit(&page->fitted);
+	forget_flames(page);
 	report_destroy_cleanup(&page->report);
 	layout_deinit(&page->layout);
 	free(page->sort);
@@ -85,11 +100,62 @@ struct call_tree *report_page_tree(struct report_page *page, const struct report
 	return tree;
 }
 
-bool report_page_covers(const struct report_page *page, const struct profile_row *row)
+void report_page_fit(struct report_page *page, int width)
+{
+	const struct hist_columns *columns = &page->table->columns;
+	const int keys = MAX((int)page->table->keys.list.count, 1);
+	const int share = (width - report_measures_width(&page->columns)) / keys - COLUMN_GAP;
+
+	for (size_t i = 0; i + 1 < columns->list.count && page->layout.levels == 1; i++) {
+		const struct hist_column *column = &columns->list.items[i];
+
+		if (column->key && !column->key->aligns_right && !column->fixed_width)
+			page->fitted.widths[i] =
+				MIN(page->columns.widths[i], MAX(share, NARROWEST_CUT));
+	}
+}
+
+static bool covers(const struct report_page *page, const struct profile_row *row)
 {
 	const struct report_zoom *zoom = &page->choice.zoom;
 
 	return row->event == page->table->event && (!zoom->thread || row->thread == zoom->thread) &&
 	       (!zoom->dso || row->stack->leaf->dso == zoom->dso) &&
 	       profile_allows(page->report->profile, row);
+}
+
+static struct error *merge_stacks(const struct report_page *page, struct flame_graph *graph)
+{
+	const struct profile *profile = page->report->profile;
+	const bool inlines = stacks_options(profile->stacks)->inlines;
+	CLEANUP(function_path_deinit) struct function_path path = { 0 };
+
+	flame_graph_init(graph);
+	for (size_t i = 0; i < profile->rows.count; i++) {
+		const struct profile_row *row = profile->rows.items[i];
+
+		if (i % ROWS_PER_PROGRESS == 0)
+			TRY(progress_update(profile->session->progress, "Merging stacks", i,
+					    profile->rows.count));
+		if (!covers(page, row))
+			continue;
+		function_path_fill(&path, &graph->functions, row->comm->text, row->stack, inlines,
+				   NULL);
+		flame_graph_add(graph, &path, row->period);
+	}
+	flame_graph_lay_out(graph);
+	return NULL;
+}
+
+struct error *report_page_build_flames(struct report_page *page)
+{
+	if (page->flames)
+		return NULL;
+	page->flames = NEW(struct flame_graph);
+
+	struct error *error = merge_stacks(page, page->flames);
+
+	if (error)
+		forget_flames(page);
+	return error;
 }

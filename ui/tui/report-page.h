@@ -3,6 +3,7 @@
 
 #include "ui/stdio/report-columns.h"
 #include "ui/tui/call-rows.h"
+#include "util/callchain/flame-graph.h"
 
 /* What the user can change. */
 struct report_choice {
@@ -17,9 +18,10 @@ struct report_page {
 	struct layout layout;
 	struct report *report;
 	const struct report_table *table;
-	struct report_columns columns;
+	struct report_columns columns, fitted; /* in full, and cut to the screen */
 	struct call_rows calls;
 	struct table tree_of_entry;
+	struct flame_graph *flames; /* NULL until built */
 };
 
 /* Fails if the choice needs something that the profile did not keep. */
@@ -32,5 +34,8 @@ DEFINE_CLEANUP(struct report_page, report_page_destroy)
 bool report_page_has_trees(const struct report_page *page);
 struct call_tree *report_page_tree(struct report_page *page, const struct report_entry *entry);
 
-/* Whether the row's sampled address is within the page's event, filters and zoom. */
-bool report_page_covers(const struct report_page *page, const struct profile_row *row);
+/* Narrows the keys' columns, so that a few long names do not push the last one out of sight. */
+void report_page_fit(struct report_page *page, int width);
+
+/* Merges the stacks whose sampled address is within the page's event, filters and zoom, once. */
+MUST_CHECK struct error *report_page_build_flames(struct report_page *page);

@@ -92,6 +92,11 @@ void report_rows_add_children(struct outline *outline, const struct outline_row 
 		call_rows_add_roots(&page->calls, report_page_tree(page, entry), children);
 }
 
+void report_rows_fit(struct view *view)
+{
+	report_page_fit(report_view_of(view)->page, COLS - (int)strlen(MARKER));
+}
+
 void report_rows_add_title(struct view *view, struct strbuf *out)
 {
 	const struct report_page *page = report_view_of(view)->page;
@@ -102,7 +107,7 @@ void report_rows_add_title(struct view *view, struct strbuf *out)
 void report_rows_add_heading(struct view *view, struct strbuf *out)
 {
 	strbuf_add_text(out, MARKER);
-	report_add_heading(out, &report_view_of(view)->page->columns);
+	report_add_heading(out, &report_view_of(view)->page->fitted);
 }
 
 enum style report_rows_add_row(struct view *view, size_t place, struct strbuf *out)
@@ -119,7 +124,7 @@ enum style report_rows_add_row(struct view *view, size_t place, struct strbuf *o
 	const struct report_entry *entry = row->item;
 
 	outline_add_marker(row, out);
-	report_add_entry(out, &page->columns, entry);
+	report_add_entry(out, &page->fitted, entry);
 	return style_of_percent(percent_of(entry->hist.weight.period, page->table->totals[0]));
 }
 
@@ -161,7 +166,7 @@ void report_rows_add_details(struct view *view, struct strbuf *out)
 	if (!call || !call->symbol)
 		return;
 	report_rows_add_row(view, view->cursor, &row);
-	if (text_width(strbuf_text(&row)) > COLS)
+	if (text_width(strbuf_text(&row)) > COLS || !strstr(row.bytes, symbol_name(call->symbol)))
 		strbuf_add_text(out, symbol_name(call->symbol));
 }
 
@@ -195,4 +200,39 @@ const struct call *report_rows_selected_call(const struct report_view *report, c
 		}
 	}
 	return NULL;
+}
+
+/* Selects the top-level entry that the point falls in now. */
+static bool select_point(struct report_view *report, const struct hist_point *point)
+{
+	vector_for_each(row, &report->outline.rows.list) {
+		const struct report_entry *entry = row->item;
+
+		if (!hists_compare(&report->page->table->hists, &entry->hist.point, point)) {
+			view_select(&report->outline.view,
+				    (size_t)(row - report->outline.rows.list.items));
+			return true;
+		}
+	}
+	return false;
+}
+
+void report_view_choose(struct view *view, const struct report_choice *choice, bool keep_selection)
+{
+	struct report_view *report = report_view_of(view);
+	const struct report_entry *entry = report_rows_selected_entry(report);
+	const struct outline_row *row = outline_selected(&report->outline);
+	const bool was_open = row && (row->is_open || row->level);
+	struct report_page *page;
+
+	if (!view_succeeded(view, report_page_create(report->profile, choice, &page)))
+		return;
+
+	struct report_page *old = report->page;
+
+	report->page = page;
+	report_rows_reset(view);
+	if (keep_selection && entry && select_point(report, &entry->hist.point) && was_open)
+		outline_open(&report->outline, view->cursor);
+	report_page_destroy(old);
 }

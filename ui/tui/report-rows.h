@@ -1,4 +1,4 @@
-/* The report view's state and rows, for the file that holds its keys. */
+/* The report view's state and rows, for the files that hold its keys. */
 #pragma once
 
 #include "ui/tui/report-page.h"
@@ -9,7 +9,6 @@ struct report_view {
 	struct outline outline;
 	const struct profile *profile;
 	struct report_page *page;
-	struct flame_graph *flames; /* of the page's samples, once the user has asked for it */
 	bool thread_zoom_is_last;
 };
 
@@ -17,6 +16,14 @@ static inline struct report_view *report_view_of(const struct view *view)
 {
 	return CONTAINER_OF(view, struct report_view, outline.view);
 }
+
+static inline struct report_choice report_view_choice(const struct view *view)
+{
+	return report_view_of(view)->page->choice;
+}
+
+/* Shows another page, or says why not. `keep_selection` suits one with the same kind of entries. */
+void report_view_choose(struct view *view, const struct report_choice *choice, bool keep_selection);
 
 /* Starts again from the page's entries, or those of them that match the search, if any do. */
 void report_rows_reset(struct view *view);
@@ -26,6 +33,7 @@ void report_rows_narrow(struct view *view);
 void report_rows_add_children(struct outline *outline, const struct outline_row *row,
 			      struct outline_rows *children);
 
+void report_rows_fit(struct view *view);
 void report_rows_add_title(struct view *view, struct strbuf *out);
 void report_rows_add_heading(struct view *view, struct strbuf *out);
 enum style report_rows_add_row(struct view *view, size_t place, struct strbuf *out);

@@ -53,7 +53,7 @@ static struct hot_line *line_of(struct source_view *source, const struct call *c
 	if (!line) {
 		AUTO_FREE char *place =
 			at.file ? xasprintf("%s:%" PRIu32, basename(at.file), at.line)
-				: xasprintf("+%#" PRIx64, offset);
+				: xasprintf("+0x%" PRIx64, offset);
 
 		line = ARENA_NEW(&source->arena, struct hot_line);
 		*line = (struct hot_line){ at, offset,

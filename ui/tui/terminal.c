@@ -106,6 +106,9 @@ struct error *terminal_open(struct terminal *terminal, bool colour)
 	noecho();
 	curs_set(0);
 	keypad(stdscr, true);
+	/* Multiplexers send these whatever TERM says. */
+	define_key("\033[1~", KEY_HOME);
+	define_key("\033[4~", KEY_END);
 	set_escdelay(ESCAPE_DELAY_MS);
 	mousemask(BUTTON1_PRESSED | BUTTON4_PRESSED | BUTTON5_PRESSED, NULL);
 	mouseinterval(0);
@@ -123,7 +126,7 @@ void terminal_close(struct terminal *terminal)
 	fclose(terminal->keyboard);
 }
 
-int terminal_read_key(bool wait)
+static int read_key(bool wait)
 {
 	wint_t key;
 	int kind;
@@ -139,4 +142,32 @@ int terminal_read_key(bool wait)
 	if (kind == KEY_CODE_YES)
 		return key == KEY_ENTER ? '\n' : (int)key;
 	return key < 0x80 ? (int)key : KEY_WIDE_BASE + (int)key;
+}
+
+/* After an Esc: drops the rest of a key that TERM does not describe. False if there is none. */
+static bool skip_control_sequence(void)
+{
+	nodelay(stdscr, true);
+
+	int byte = getch();
+
+	if (byte != '[') {
+		if (byte != ERR)
+			ungetch(byte);
+		return false;
+	}
+	do {
+		byte = getch();
+	} while (byte != ERR && byte < '@');
+	return true;
+}
+
+int terminal_read_key(bool wait)
+{
+	int key;
+
+	do {
+		key = read_key(wait);
+	} while (key == KEY_ESCAPE && skip_control_sequence());
+	return key;
 }
