@@ -316,6 +316,14 @@ class Tracepoints(CommandTest):
         self.assertEqual(self.table("-s", "%2.fd"), ["100.00%", "100.00% 5"])
         self.assertEqual(self.table("-s", "trace_fields")[0], "50.00% 10 a b")
 
+    def test_bytes_after_a_zero_still_tell_payloads_apart(self):
+        shown = '"to=%d.%d", REC->to[0], REC->to[2]'
+        r = Recording(Event(Tracepoint("demo:send", 302, ["char to[4]"], shown)))
+        for address in (b"A\0\1\0", b"A\0\2\0", b"A\0\2\0"):
+            r.sample(1, 0x1000, raw={"to": address})
+        self.save(r)
+        self.assertEqual(self.table(), ["66.67% to=65.2", "33.33% to=65.1"])
+
     def test_an_event_must_be_named_clearly(self):
         self.assertIn("could be", self.perfscope("report", "-s", "demo:.fd", status=2).stderr)
         self.assertIn(

@@ -105,12 +105,10 @@ static size_t end_of_piece(const struct report_columns *columns, size_t first)
 	return limit;
 }
 
+/* Sorting has looked up every name, so the threads only read. */
 static void show_entries(struct output *output, const struct report_columns *columns)
 {
-	const struct profile *profile = columns->report->profile;
-	/* libtraceevent serves one thread only. */
-	const unsigned jobs =
-		profile->options->facts & FACT_PAYLOAD ? 1 : profile->session->options.jobs;
+	const unsigned jobs = columns->report->profile->session->options.jobs;
 	struct piece pieces[PIECES_AT_ONCE];
 
 	for (size_t next = 0; next < columns->table->hists.entries.count && !output->failure;) {

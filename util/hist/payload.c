@@ -2,10 +2,17 @@
 
 #define EVENT_ID_SIZE 2 /* common_type, which libtraceevent needs to find the format */
 
+struct payload_text {
+	const struct payload_text *next;
+	const struct trace_field *field;
+	bool raw;
+	const char *text;
+};
+
 struct payload {
 	const struct event *event;
 	struct payloads *set;
-	const char *text;
+	const struct payload_text *texts;
 	uint32_t size;
 	const uint8_t *raw;
 };
@@ -17,36 +24,36 @@ void payloads_deinit(struct payloads *payloads)
 	arena_deinit(&payloads->arena);
 }
 
-/* Whatever follows the end of a text is left over from earlier ones, and is not kept. */
+static void keep_bytes(char *kept, const struct sample *sample, size_t offset, size_t size)
+{
+	if (offset < sample->raw_size)
+		memcpy(kept + offset, sample->raw + offset, MIN(size, sample->raw_size - offset));
+}
+
 static void keep_field(char *kept, const struct sample *sample, const struct trace_field *field)
 {
 	const char *bytes;
 	size_t size;
 
-	if (field->offset > sample->raw_size || field->size > sample->raw_size - field->offset)
-		return;
-	if (field->is_dynamic || !field->is_text)
-		memcpy(kept + field->offset, sample->raw + field->offset, field->size);
-	if ((field->is_dynamic || field->is_text || field->is_array) &&
-	    trace_field_bytes(field, sample, &bytes, &size))
-		memcpy(kept + (bytes - (const char *)sample->raw), bytes,
-		       field->is_text ? strnlen(bytes, size) : size);
+	keep_bytes(kept, sample, field->offset, field->size);
+	if (field->is_dynamic && trace_field_bytes(field, sample, &bytes, &size))
+		keep_bytes(kept, sample, (size_t)(bytes - (const char *)sample->raw), size);
 }
 
+/* The common fields, such as the pid, would tell equal payloads apart. */
 static void keep_parts(char *kept, const struct sample *sample, const struct payload_parts *parts)
 {
+	const struct tracepoint *tracepoint = sample->event->tracepoint;
 	size_t count;
-	const struct trace_field *fields = tracepoint_fields(sample->event->tracepoint, &count);
+	const struct trace_field *own = tracepoint_fields(tracepoint, &count);
 
 	memset(kept, 0, sample->raw_size);
-	memcpy(kept, sample->raw, MIN(sample->raw_size, EVENT_ID_SIZE));
-	for (size_t i = 0; parts->whole && i < count; i++)
-		keep_field(kept, sample, &fields[i]);
+	keep_bytes(kept, sample, 0, EVENT_ID_SIZE);
+	if (parts->whole && count)
+		keep_bytes(kept, sample, own->offset, SIZE_MAX);
 	for (size_t i = 0; i < parts->field_count; i++) {
-		const struct trace_field *field = parts->fields[i];
-
-		if (tracepoint_field(sample->event->tracepoint, field->name) == field)
-			keep_field(kept, sample, field);
+		if (tracepoint_field(tracepoint, parts->fields[i]->name) == parts->fields[i])
+			keep_field(kept, sample, parts->fields[i]);
 	}
 }
 
@@ -81,22 +88,39 @@ struct payload *payloads_intern(struct payloads *payloads, const struct sample *
 	return payload;
 }
 
-struct sample payload_sample(const struct payload *payload)
+static void add_text(struct strbuf *out, const struct payload *payload,
+		     const struct trace_field *field, bool raw)
 {
-	return (struct sample){ .event = payload->event,
-				.raw = payload->raw,
-				.raw_size = payload->size };
+	const struct tracepoint *tracepoint = payload->event->tracepoint;
+	const struct sample sample = { payload->event, .raw = payload->raw,
+				       .raw_size = payload->size };
+	int64_t value;
+
+	if (!field)
+		tracepoint_add_payload(tracepoint, &sample, out);
+	else if (!raw || field->is_text || field->is_array || field->is_dynamic ||
+		 !trace_field_number(field, &sample, &value))
+		tracepoint_add_field(tracepoint, field, &sample, out);
+	else if (field->is_signed)
+		strbuf_add_signed(out, value, 0);
+	else
+		strbuf_addf(out, field->is_pointer ? "%#" PRIx64 : "%" PRIu64, (uint64_t)value);
 }
 
-const char *payload_text(struct payload *payload)
+const char *payload_text(struct payload *payload, const struct trace_field *field, bool raw)
 {
-	if (!payload->text) {
-		const struct sample sample = payload_sample(payload);
-		struct strbuf *text = &payload->set->scratch;
-
-		text->length = 0;
-		tracepoint_add_payload(payload->event->tracepoint, &sample, text);
-		payload->text = arena_strdup(&payload->set->arena, strbuf_text(text));
+	for (const struct payload_text *known = payload->texts; known; known = known->next) {
+		if (known->field == field && known->raw == raw)
+			return known->text;
 	}
-	return payload->text;
+
+	struct payloads *set = payload->set;
+	struct payload_text *made = ARENA_NEW(&set->arena, struct payload_text);
+
+	set->scratch.length = 0;
+	add_text(&set->scratch, payload, field, raw);
+	*made = (struct payload_text){ payload->texts, field, raw,
+				       arena_strdup(&set->arena, strbuf_text(&set->scratch)) };
+	payload->texts = made;
+	return made->text;
 }

@@ -25,8 +25,8 @@ void payloads_deinit(struct payloads *payloads);
 struct payload *payloads_intern(struct payloads *payloads, const struct sample *sample,
 				const struct payload_parts *parts);
 
-/* A sample with the payload as its raw data. */
-struct sample payload_sample(const struct payload *payload);
-
-/* By the tracepoint's print format. The text lasts as long as the set. */
-const char *payload_text(struct payload *payload);
+/*
+ * One field, or with NULL the whole, as the print format shows it; `raw` gives a plain number. The
+ * text lasts as long as the set. The first call for each text is for the main thread only.
+ */
+const char *payload_text(struct payload *payload, const struct trace_field *field, bool raw);

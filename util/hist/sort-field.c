@@ -1,72 +1,38 @@
 #include "util/hist/sort-field.h"
 
+#include "util/hist/sort-tables.h"
+
 struct field_key {
 	struct sort_key key;
 	struct payload_field of;
 	bool raw;
 };
 
-struct field_bytes {
-	const char *start;
-	size_t size;
-};
-
-/* Empty where a sample lacks the field, as those of a group's other events do. */
-static struct field_bytes bytes_of(const struct sort_key *key, const struct hist_point *point)
+/* The samples of a group's other events lack the field. */
+static const char *field_text(const struct sort_key *key, const struct hist_point *point)
 {
-	const struct payload_field *of = sort_key_field(key);
-	struct field_bytes bytes = { "" };
+	const struct field_key *own = key->data;
 
-	if (point->event != of->event || !point->facts->payload)
-		return bytes;
-
-	const struct sample sample = payload_sample(point->facts->payload);
-
-	if (!trace_field_bytes(of->field, &sample, &bytes.start, &bytes.size))
-		return (struct field_bytes){ "" };
-	if (of->field->is_text)
-		bytes.size = strnlen(bytes.start, bytes.size);
-	return bytes;
+	if (point->event != own->of.event || !point->facts->payload)
+		return "N/A";
+	return payload_text(point->facts->payload, own->of.field, own->raw);
 }
 
 static uint64_t hash_field(const struct sort_key *key, const struct hist_point *point)
 {
-	const struct field_bytes bytes = bytes_of(key, point);
-
-	return hash_bytes(bytes.start, bytes.size);
+	return hash_text(field_text(key, point));
 }
 
-/* perf's order, which only decides ties: by the recorded bytes, from the highest down. */
 static int compare_field(const struct sort_key *key, const struct hist_point *a,
 			 const struct hist_point *b)
 {
-	const struct field_bytes left = bytes_of(key, a), right = bytes_of(key, b);
-	const int order = memcmp(right.start, left.start, MIN(left.size, right.size));
-
-	return order ? order : COMPARE(right.size, left.size);
+	return strverscmp(field_text(key, a), field_text(key, b));
 }
 
 static void format_field(const struct sort_key *key, const struct hist_point *point,
 			 struct strbuf *out)
 {
-	const struct field_key *own = key->data;
-	const struct trace_field *field = own->of.field;
-
-	if (point->event != own->of.event || !point->facts->payload) {
-		strbuf_add_text(out, "N/A");
-		return;
-	}
-
-	const struct sample sample = payload_sample(point->facts->payload);
-	const bool is_number = !field->is_text && !field->is_array && !field->is_dynamic;
-	int64_t value;
-
-	if (!own->raw || !is_number || !trace_field_number(field, &sample, &value))
-		tracepoint_add_field(point->event->tracepoint, field, &sample, out);
-	else if (field->is_signed)
-		strbuf_add_signed(out, value, 0);
-	else
-		strbuf_addf(out, field->is_pointer ? "%#" PRIx64 : "%" PRIu64, (uint64_t)value);
+	strbuf_add_text(out, field_text(key, point));
 }
 
 /* perf leaves room for a number in hexadecimal. */

@@ -69,7 +69,7 @@ HASH(hash_physical_address, point->facts->physical_address)
 
 static const char *trace_text(const struct hist_point *point)
 {
-	return point->facts->payload ? payload_text(point->facts->payload) : "N/A";
+	return point->facts->payload ? payload_text(point->facts->payload, NULL, false) : "N/A";
 }
 
 HASH(hash_trace, hash_text(trace_text(point)))
