@@ -1,16 +1,17 @@
 #include "util/symbol/build-id-cache.h"
 
 #include "util/base/file.h"
+#include "util/base/text.h"
 #include "util/symbol/host.h"
 #include "util/symbol/kallsyms.h"
 #include "util/symbol/paths.h"
 
 #include <errno.h>
 #include <stdio.h>
-#include <sys/stat.h>
+#include <sys/sendfile.h>
 #include <unistd.h>
 
-#define COPY_STEP (256 * KIB)
+#define COPY_STEP (64 * MIB)
 
 char *build_id_cache_folder(const char *chosen)
 {
@@ -73,12 +74,11 @@ static struct error *prepare_entry(const char *cache, const char *name, const st
 
 static struct error *copy_rest(int from, int to)
 {
-	AUTO_FREE char *buffer = xmalloc(COPY_STEP);
-	ssize_t got;
+	ssize_t sent;
 
-	while ((got = read(from, buffer, COPY_STEP)) > 0)
-		TRY(file_write(to, buffer, (size_t)got));
-	return got < 0 ? error_os("cannot read") : NULL;
+	while ((sent = sendfile(to, from, NULL, COPY_STEP)) > 0)
+		continue;
+	return sent < 0 ? error_os("cannot copy") : NULL;
 }
 
 /*
@@ -102,6 +102,12 @@ static struct error *store(const char *file, const void *bytes, size_t size, int
 	return error_wrap(error, "%s", file);
 }
 
+/* Package managers replace a file by renaming. Others may rewrite it, and a hard link with it. */
+static bool is_packaged(const char *path)
+{
+	return text_starts_with(path, "/usr/") && !text_starts_with(path, "/usr/local/");
+}
+
 struct error *build_id_cache_add_binary(const char *cache, const char *path, const char *source,
 					const struct build_id *id)
 {
@@ -111,7 +117,7 @@ struct error *build_id_cache_add_binary(const char *cache, const char *path, con
 
 	TRY(file_open_regular(source, &fd));
 	TRY(prepare_entry(cache, path, id, "elf", &file));
-	if (!file || (real && !link(real, file)))
+	if (!file || (real && is_packaged(real) && !link(real, file)))
 		return NULL;
 	return store(file, NULL, 0, fd);
 }

@@ -93,21 +93,14 @@ static int compare_aliases(const struct symtab_entry *a, const struct symtab_ent
 	return 0;
 }
 
-/* `other` comes before `best` in the table, and so wins a tie. */
-static bool is_better(const struct symtab_entry *other, const struct symtab_entry *best)
-{
-	if (other->is_label != best->is_label)
-		return best->is_label;
-	return other->start == best->start && compare_aliases(other, best) >= 0;
-}
-
 const struct symtab_entry *name_choose_public(const struct symtab *table, uint64_t address)
 {
 	const struct symtab_entry *best = symtab_first_at(table, address), *other = best;
 
 	for (int i = 1; other && i < MOST_ALIASES && (other = symtab_next_at(other, address));
 	     i++) {
-		if (is_better(other, best))
+		/* `other` comes earlier in the table, and so wins a tie. */
+		if (other->start == best->start && compare_aliases(other, best) >= 0)
 			best = other;
 	}
 	return best;

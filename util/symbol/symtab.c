@@ -76,10 +76,32 @@ static const struct symtab_entry *holder_from(const struct symtab_entry *entry, 
 	return entry;
 }
 
+/* A label in a function that has a size is a part of it, and must not reach the gap after it. */
+static void drop_inner_labels(struct symtab *table)
+{
+	uint64_t covered_to = 0;
+
+	for (size_t first = 0, end; first < table->entries.count; first = end) {
+		struct symtab_entry *entries = table->entries.items;
+		const uint64_t start = entries[first].start;
+
+		for (end = first; end < table->entries.count && entries[end].start == start;
+		     end++) {
+			if (!entries[end].is_label)
+				covered_to = MAX(covered_to, start + entries[end].size);
+		}
+		for (size_t i = first; start < covered_to && i < end; i++) {
+			if (entries[i].is_label)
+				entries[i].size = 0;
+		}
+	}
+}
+
 void symtab_finish(struct symtab *table)
 {
 	sort_by_start(table);
 	end_labels(table);
+	drop_inner_labels(table);
 	for (size_t i = 1; i < table->entries.count; i++) {
 		struct symtab_entry *entry = &table->entries.items[i];
 		const struct symtab_entry *outer = holder_from(entry - 1, entry->start);
