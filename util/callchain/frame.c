@@ -99,9 +99,17 @@ static size_t source_count(const struct frame *frame)
 	return frame->source_count;
 }
 
+static struct source_line line_at_level(const struct frame *frame, size_t level)
+{
+	if (level >= source_count(frame))
+		return (struct source_line){ 0 };
+	dso_read_lines(frame->dso);
+	return frame->source[level].line;
+}
+
 struct source_line frame_source_line(const struct frame *frame)
 {
-	return source_count(frame) ? frame->source[0].line : (struct source_line){ 0 };
+	return line_at_level(frame, 0);
 }
 
 size_t frame_call_count(const struct frame *frame, bool inlines)
@@ -119,9 +127,7 @@ struct call frame_call(const struct frame *frame, bool inlines, size_t level)
 
 struct source_line call_source_line(const struct call *call)
 {
-	if (call->level >= source_count(call->frame))
-		return (struct source_line){ 0 };
-	return call->frame->source[call->level].line;
+	return line_at_level(call->frame, call->level);
 }
 
 /* The frames that one thread looks up, because they are in one dso. */

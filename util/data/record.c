@@ -198,13 +198,20 @@ static void read_user_data(const struct events *events, struct cursor *body,
 	record->user_data_fields = deferred ? PERF_SAMPLE_CALLCHAIN : first;
 
 	const struct sample_layout layout = sample_layout_of(record->user_data_fields);
+	struct sample_id trailer = record->at;
 
-	sample_read(body, event, &layout, record->misc, space, &record->sample);
+	sample_init(&record->sample, event, record->misc);
+
+	const uint8_t *stop = sample_read(body->at, body->end, &layout, space, &record->sample);
+
+	cursor_take(body, stop ? (size_t)(stop - body->at) : SIZE_MAX);
 	if (deferred)
 		record->sample.user_data_id = first;
-	else if (record->at.tid == -1)
-		record->at.tid = record->sample.at.tid;
-	record->sample.at = record->at;
+	if (trailer.tid == -1) {
+		trailer.pid = record->sample.at.pid;
+		trailer.tid = record->sample.at.tid;
+	}
+	record->at = trailer;
 	record->sample.user_part = USER_PART_INLINE;
 }
 
@@ -255,9 +262,22 @@ static bool read_body(const struct events *events, struct cursor *body, struct s
 	}
 }
 
-static const char *decode_side_band(const struct events *events, struct swap_space *space,
-				    struct record *record)
+/* Apart, so that samples do not pay for its frame. */
+__attribute__((noinline)) static const char *
+decode_other(const struct events *events, struct swap_space *space, struct record *record)
 {
+	record->type = type_of(events, record->recorded_type);
+	record->event = NULL;
+	record->at = (struct sample_id){ .pid = -1, .tid = -1, .cpu = -1 };
+	record->unread = 0;
+	if (record->type == RECORD_FINISHED_ROUND && record->size > MOST_UNREAD_BYTES)
+		return "a record is too long for its fields";
+	if (record->type >= RECORD_HEADER_ATTR && record->type != RECORD_USER_DATA)
+		return NULL;
+	if (!events->list.count)
+		return "a record comes before any event is described";
+	if (record->type == PERF_RECORD_SAMPLE) /* of an unknown event */
+		return NULL;
 	split_off_trailer(events, record);
 
 	struct cursor body = record->body;
@@ -269,48 +289,47 @@ static const char *decode_side_band(const struct events *events, struct swap_spa
 	return record->unread > MOST_UNREAD_BYTES ? "a record is too long for its fields" : NULL;
 }
 
-static inline const char *decode_sample(const struct events *events, struct swap_space *space,
-					struct record *record)
+static const char *decode_sample(const struct event *event, struct swap_space *space,
+				 struct record *record)
 {
-	struct cursor body = record->body;
+	const uint8_t *start = record->body.at, *end = record->body.end;
 
-	record->event = events_identify(events, body, events->id_from_start);
-	if (UNLIKELY(!record->event))
-		return NULL;
-	sample_read(&body, record->event, &record->event->layout, record->misc, space,
-		    &record->sample);
-	record->at = record->sample.at;
-	record->unread = cursor_left(&body);
-	return body.overrun ? "a sample's fields overrun its record" : NULL;
+	record->type = PERF_RECORD_SAMPLE;
+	record->event = event;
+	sample_init(&record->sample, event, record->misc);
+
+	const uint8_t *stop = sample_read(start, end, &event->layout, space, &record->sample);
+
+	if (UNLIKELY(!stop))
+		return "a sample's fields overrun its record";
+	record->unread = (size_t)(end - stop);
+	return NULL;
 }
 
-const char *record_decode(const struct events *events, const uint8_t *bytes,
-			  struct swap_space *space, struct record *record)
+__attribute__((flatten)) const char *record_decode(const struct events *events,
+						   const uint8_t *bytes, struct swap_space *space,
+						   struct record *record)
 {
 	const struct record_header header = record_header_read(bytes, events->swap);
-	const char *fault;
+	const struct cursor body = { bytes + RECORD_HEADER_SIZE, bytes + header.size,
+				     events->swap };
+	const struct event *sampled = header.type == PERF_RECORD_SAMPLE && events->list.count
+					      ? events_identify(events, body, events->id_from_start)
+					      : NULL;
 
-	record->type = type_of(events, header.type);
 	record->recorded_type = header.type;
 	record->misc = header.misc;
 	record->size = header.size;
 	record->mode = cpu_mode_of_misc(header.misc);
 	record->bytes = bytes;
-	record->body = cursor_over(bytes + RECORD_HEADER_SIZE, header.size - RECORD_HEADER_SIZE,
-				   events->swap);
-	record->event = NULL;
-	record->at = (struct sample_id){ .pid = -1, .tid = -1, .cpu = -1 };
-	record->unread = 0;
-	if (UNLIKELY(record->type == RECORD_FINISHED_ROUND && header.size > MOST_UNREAD_BYTES))
-		return "a record is too long for its fields";
-	if (UNLIKELY(record->type >= RECORD_HEADER_ATTR && record->type != RECORD_USER_DATA))
-		return NULL;
-	if (UNLIKELY(!events->list.count))
-		return "a record comes before any event is described";
-	if (LIKELY(record->type == PERF_RECORD_SAMPLE))
-		fault = decode_sample(events, space, record);
-	else
-		fault = decode_side_band(events, space, record);
+	record->body.at = body.at;
+	record->body.end = body.end;
+	record->body.swap = body.swap;
+	record->body.overrun = false;
+
+	const char *fault = LIKELY(sampled) ? decode_sample(sampled, space, record)
+					    : decode_other(events, space, record);
+
 	if (!fault && UNLIKELY(record->at.cpu < -1 || record->at.cpu >= LIMIT_CPUS))
 		return "a CPU number is past the limit of 65535";
 	return fault;

@@ -65,20 +65,24 @@ struct record {
 	const uint8_t *bytes;	   /* all `size` of them, header included */
 	struct cursor body;	   /* after the header and before the trailer */
 	const struct event *event; /* NULL for the recorder's own records, and for an unknown id */
-	struct sample_id at;
 	size_t unread;		   /* bytes of the body after the fields that we know */
 	uint64_t user_data_fields; /* in a user-data record: the PERF_SAMPLE_* that it holds */
 	union {
 		/* A user-data record of either form is the late part of a sample. */
 		struct sample sample;
-		struct mmap_record mmap;
-		struct comm_record comm;
-		struct task_record task;
-		struct lost_record lost;
-		struct throttle_record throttle;
-		struct switch_record context_switch;
-		struct ksymbol_record ksymbol;
-		struct cgroup_record cgroup;
+		struct {
+			struct sample_id at; /* in a record of any type */
+			union {
+				struct mmap_record mmap;
+				struct comm_record comm;
+				struct task_record task;
+				struct lost_record lost;
+				struct throttle_record throttle;
+				struct switch_record context_switch;
+				struct ksymbol_record ksymbol;
+				struct cgroup_record cgroup;
+			};
+		};
 	};
 };
 

@@ -40,6 +40,7 @@ static inline void read_counters(struct sample_reader *reader, uint64_t format,
 	struct cursor head = reader->body;
 	const uint64_t first = cursor_u64(&head);
 
+	reads->format = format;
 	reads->count = group ? cursor_count(&head, first, value_words * sizeof(uint64_t)) : 1;
 	reads->time_enabled = format & PERF_FORMAT_TOTAL_TIME_ENABLED ? cursor_u64(&head) : 0;
 	reads->time_running = format & PERF_FORMAT_TOTAL_TIME_RUNNING ? cursor_u64(&head) : 0;
@@ -193,34 +194,37 @@ static inline void read_rarer_fields(struct sample_reader *reader, struct sample
 	}
 }
 
-void sample_read(struct cursor *body, const struct event *event, const struct sample_layout *layout,
-		 uint16_t misc, struct swap_space *space, struct sample *sample)
+static const uint8_t *read_sample(struct sample_reader *reader, const struct sample_layout *layout,
+				  struct sample *sample)
 {
-	static const struct sample blank = { .at = { .pid = -1, .tid = -1, .cpu = -1 } };
-	const uint64_t fields = layout->fields;
 	const uint64_t usual = (2 * PERF_SAMPLE_RAW - 1) | PERF_SAMPLE_IDENTIFIER;
-	struct sample_reader reader = { *body, fields, body->swap && space ? space->words : NULL };
-
-	*sample = blank;
-	sample->event = event;
-	sample->misc = misc;
-	sample->mode = cpu_mode_of_misc(misc);
-
-	const uint8_t *head = cursor_take(&reader.body, layout->head_size);
+	const uint8_t *head = cursor_take(&reader->body, layout->head_size);
 
 	if (LIKELY(head))
-		read_head(head, layout, body->swap, sample);
-	if (fields & PERF_SAMPLE_READ) {
-		sample->reads.format = event->attr.read_format;
-		read_counters(&reader, event->attr.read_format, &sample->reads);
+		read_head(head, layout, reader->body.swap, sample);
+	if (reader->fields & PERF_SAMPLE_READ)
+		read_counters(reader, sample->event->attr.read_format, &sample->reads);
+	if (reader->fields & PERF_SAMPLE_CALLCHAIN)
+		read_callchain(reader, sample);
+	if (reader->fields & PERF_SAMPLE_RAW) {
+		sample->raw_size = cursor_u32(&reader->body);
+		sample->raw = cursor_take(&reader->body, sample->raw_size);
 	}
-	if (fields & PERF_SAMPLE_CALLCHAIN)
-		read_callchain(&reader, sample);
-	if (fields & PERF_SAMPLE_RAW) {
-		sample->raw_size = cursor_u32(&reader.body);
-		sample->raw = cursor_take(&reader.body, sample->raw_size);
-	}
-	if (fields & ~usual)
-		read_rarer_fields(&reader, sample);
-	*body = reader.body;
+	if (reader->fields & ~usual)
+		read_rarer_fields(reader, sample);
+	return reader->body.overrun ? NULL : reader->body.at;
+}
+
+__attribute__((flatten)) const uint8_t *sample_read(const uint8_t *bytes, const uint8_t *end,
+						    const struct sample_layout *layout,
+						    struct swap_space *space, struct sample *sample)
+{
+	/* The compiler makes a copy for each byte order, which saves a test for every field. */
+	if (LIKELY(!sample->event->swap))
+		return read_sample(&(struct sample_reader){ { bytes, end }, layout->fields },
+				   layout, sample);
+	return read_sample(&(struct sample_reader){ { bytes, end, true },
+						    layout->fields,
+						    space ? space->words : NULL },
+			   layout, sample);
 }

@@ -94,11 +94,11 @@ enum user_part {
 
 /* A field that the event does not sample is zero, unless its comment says otherwise. */
 struct sample {
+	struct sample_id at; /* first, where struct record has it too */
 	const struct event *event;
 	enum cpu_mode mode;
 	uint16_t misc;
 	enum user_part user_part;
-	struct sample_id at;
 	uint64_t ip, address;
 	uint64_t period; /* from the attribute if not sampled */
 
@@ -133,12 +133,26 @@ struct swap_space {
 	uint64_t words[RECORD_MAX_SIZE / sizeof(uint64_t)];
 };
 
+static inline void sample_init(struct sample *sample, const struct event *event, uint16_t misc)
+{
+	/* In pieces, or gcc uses a string instruction, which is slow to start. */
+#pragma GCC unroll 8
+	for (size_t at = 0; at < sizeof(*sample); at += 64)
+		memset((char *)sample + at, 0, MIN(64, sizeof(*sample) - at));
+	sample->at.pid = sample->at.tid = sample->at.cpu = -1;
+	sample->event = event;
+	sample->misc = misc;
+	sample->mode = cpu_mode_of_misc(misc);
+}
+
 /*
- * Reads the layout's fields from the cursor, and leaves it after them, or overrun. A
- * foreign recording's arrays are turned round into `space`; without one they must not be used.
+ * Reads the layout's fields from the bytes up to `end`. Returns where they stop, or NULL if they
+ * overrun. A foreign recording's arrays are turned round into `space`; without one they must not be
+ * used. The sample comes from sample_init().
  */
-void sample_read(struct cursor *body, const struct event *event, const struct sample_layout *layout,
-		 uint16_t misc, struct swap_space *space, struct sample *sample);
+const uint8_t *sample_read(const uint8_t *bytes, const uint8_t *end,
+			   const struct sample_layout *layout, struct swap_space *space,
+			   struct sample *sample);
 
 /* A word of a sample's head, which has been checked to be all there. */
 static inline struct cursor sample_head_field(const uint8_t *head, uint8_t offset, bool swap)

@@ -12,6 +12,7 @@ struct machine {
 	struct string_pool comms;
 	VECTOR(struct thread *) threads; /* all that ever were, by index */
 	struct table thread_of_tid;
+	struct thread *recent[256]; /* by the low bits of the tid */
 	VECTOR(struct process *) processes;
 	struct map_store store;
 
