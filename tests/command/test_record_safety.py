@@ -96,6 +96,7 @@ class Endings(RecorderTest):
         self.assert_fails(["record", "-e", "nonsense", "true"], "unknown event", status=2)
         self.assertEqual([path.name for path in self.tmp.glob("perf.*")], ["perf.data"])
         self.assertEqual(self.file.read_text(), "earlier")
+        self.old.write_text("earliest")
         self.record("true", umask=0)
         self.assertEqual(self.old.read_text(), "earlier")
         self.assertEqual(self.file.stat().st_mode & 0o777, 0o600)

@@ -10,13 +10,14 @@
 #include <stdint.h>
 #include <string.h>
 #include <sys/syscall.h>
-#include <unistd.h>
 
 #define FLAGS_OFFSET 40
 #define KNOWN_FLAGS 29
 #define KNOWN_FIELDS 20
 #define KNOWN_READ_FORMATS 4
 #define ARGUMENTS 6
+
+long syscall(long number, ...);
 
 static int refusal(const struct perf_event_attr *attr)
 {

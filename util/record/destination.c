@@ -57,16 +57,37 @@ struct error *destination_open(struct destination *destination, const char *path
 	return NULL;
 }
 
+static void close_discarded(void *fd)
+{
+	file_close(fd);
+}
+
+/*
+ * Samples are arriving by now, and freeing a large file is slow. So is renaming onto a name in use,
+ * which makes some file systems write the renamed file out.
+ */
+static struct error *keep_old(struct destination *destination)
+{
+	AUTO_FREE char *old = xasprintf("%s.old", destination->path);
+
+	destination->discarded = open(old, O_PATH | O_NOFOLLOW | O_CLOEXEC);
+	unlink(old);
+	if (!task_start(&destination->discarding, close_discarded, &destination->discarded))
+		file_close(&destination->discarded);
+	if (rename(destination->path, old))
+		return error_os("cannot keep %s as %s", destination->name, old);
+	return NULL;
+}
+
 struct error *destination_commit(struct destination *destination)
 {
 	if (!destination->temporary_path)
 		return NULL;
 
-	AUTO_FREE char *old = xasprintf("%s.old", destination->path);
 	struct stat status;
 
-	if (!stat(destination->path, &status) && status.st_size && rename(destination->path, old))
-		return error_os("cannot keep %s as %s", destination->name, old);
+	if (!stat(destination->path, &status) && status.st_size)
+		TRY(keep_old(destination));
 	if (rename(destination->temporary_path, destination->path))
 		return error_os("cannot create %s", destination->name);
 	free(TAKE(destination->temporary_path));
@@ -77,6 +98,7 @@ void destination_deinit(struct destination *destination)
 {
 	if (destination->temporary_path)
 		unlink(destination->temporary_path);
+	task_wait(&destination->discarding);
 	file_close(&destination->fd);
 	free(TAKE(destination->temporary_path));
 	free(TAKE(destination->path));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "util/base/error.h"
+#include "util/base/parallel.h"
 
 struct destination {
 	int fd;
@@ -9,6 +10,9 @@ struct destination {
 	bool is_stream;	  /* it cannot be rewound, so it takes the pipe format */
 	bool is_stdout;
 	char *path, *temporary_path; /* NULL unless it is a regular file */
+
+	int discarded; /* the previous NAME.old, while `discarding` frees its blocks */
+	struct task discarding;
 };
 
 /* "-" is standard output. */

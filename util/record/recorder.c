@@ -160,7 +160,8 @@ struct error *recorder_open(const struct recorder_setup *setup, struct recorder 
 	TRY(open_events_map(&recorder->events, setup->requests, options->ring_size, setup->notes));
 	TRY(tally_init(&recorder->tally, setup->requests));
 	recorder->tally.follows_binaries = !options->build_ids.none;
-	recorder->tally.touches_stacks = setup->target->kind != TARGET_CPUS && requests_sample(setup->requests, PERF_SAMPLE_STACK_USER);
+	recorder->tally.touches_stacks = setup->target->kind != TARGET_CPUS &&
+					 requests_sample(setup->requests, PERF_SAMPLE_STACK_USER);
 	return write_start(recorder);
 }
 

@@ -11,10 +11,10 @@
 struct request {
 	struct event_attr attr;
 	const char *name;
-	const char *tracepoint;	      /* "system:name", or NULL */
-	const char *cpu_list;	      /* the CPUs that its PMU serves; NULL for all */
-	const char *group_name;	      /* set in the leader of a group */
-	bool is_member;		      /* of the group that the nearest earlier non-member leads */
+	const char *tracepoint; /* "system:name", or NULL */
+	const char *cpu_list;	/* the CPUs that its PMU serves; NULL for all */
+	const char *group_name; /* set in the leader of a group */
+	bool is_member;		/* of the group that the nearest earlier non-member leads */
 	struct stack_recording call_graph; /* if set, overrides the command line's */
 
 	bool only_tracks;	  /* it has no samples, and follows maps and tasks on every CPU */

@@ -50,7 +50,7 @@ static struct error *set_rate(struct event_attr *attr, const struct sampling_opt
 }
 
 static struct stack_recording call_graph_of(const struct request *request,
-				       const struct sampling_options *options)
+					    const struct sampling_options *options)
 {
 	struct stack_recording graph =
 		request->call_graph.mode ? request->call_graph : options->call_graph;
