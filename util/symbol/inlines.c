@@ -67,7 +67,6 @@ struct inlines *inlines_create(struct dso *dso, const struct debug_info *info,
 
 	inlines->dso = dso;
 	inlines->info = info;
-	inlines->wants_lines = inlines->has_lines = true; /* until frame.c calls dso_read_lines() */
 	pthread_mutex_init(&inlines->lock, NULL);
 	inlines->units = xcalloc(info->unit_offsets.count, sizeof(*inlines->units));
 	inlines->workers = xcalloc(owner_of(inlines)->jobs, sizeof(*inlines->workers));
