@@ -32,7 +32,7 @@ class Make(CommandTest):
         version = self.execute("stage/opt/ps/bin/perfscope", "--version").stdout
         self.assertEqual(version, self.output("--version"))
         manual = (self.tmp / "stage/opt/ps/share/man/man1/perfscope-report.1").read_text()
-        self.assertEqual(re.findall(r"^\.SH (.*)", manual, re.M)[:2], ["NAME", "SYNOPSIS"])
+        self.assertEqual(re.findall(r"^\.SH\s(.*)", manual, re.M)[:2], ["NAME", "SYNOPSIS"])
 
         self.make("uninstall", *place)
         self.assertEqual(self.installed(), set())
