@@ -43,6 +43,7 @@ class Payloads(CommandTest):
         formats = [
             '"%d", REC->a / 0',
             '"%d", 1 % NOTHING',
+            '"%d", 2 % 256 % 1',
             '"%d", 8 / REC->common_flags',
             '"%d", REC->v[99999999]',
             '"%d", REC->v[REC->a]',

@@ -208,11 +208,14 @@ static bool operand(struct syntax *syntax)
 				      word(syntax, index) && take(syntax, "]"));
 }
 
-/* libtraceevent folds constants as it parses, and dies if it divides by one that is zero. */
-static bool starts_with_divisor(struct syntax *syntax)
+/*
+ * libtraceevent folds constants as it parses, and dies if it divides by one that is zero. It groups
+ * some operators from the right, so the number has to end its expression.
+ */
+static bool divisor(struct syntax *syntax)
 {
-	const uint64_t number =
-		isdigit((unsigned char)peek(syntax)) ? strtoull(syntax->at, NULL, 0) : 0;
+	char digits[LONGEST_WORD];
+	const uint64_t number = word(syntax, digits) ? strtoull(digits, NULL, 0) : 0;
 
 	return number && number <= INT64_MAX;
 }
@@ -239,8 +242,7 @@ static bool operands(struct syntax *syntax)
 				return false;
 			syntax->after_colon = true;
 		} else if (take(syntax, "/") || take(syntax, "%")) {
-			if (!starts_with_divisor(syntax))
-				return false;
+			return divisor(syntax);
 		} else if (!binary_operator(syntax)) {
 			return true;
 		}
