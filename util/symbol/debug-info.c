@@ -140,7 +140,7 @@ struct error *debug_info_init(struct debug_info *info, struct dso *dso, const st
 	TRY(debug_reader_open(reader, info));
 	if (elf_file_has_dwarf(file))
 		notes_add_error(dsos->notes, list_units(info, reader->main.dwarf));
-	dwarf_handle_shed_pages(&reader->main);
+	elf_shed_pages(reader->main.elf);
 	return NULL;
 }
 

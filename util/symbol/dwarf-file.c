@@ -6,7 +6,6 @@
 #include "util/base/text.h"
 
 #include <libdeflate.h>
-#include <sys/mman.h>
 #include <zstd.h>
 
 #define COMPRESSED_ZSTD 2 /* ELFCOMPRESS_ZSTD, which older headers lack */
@@ -120,6 +119,8 @@ struct error *dwarf_file_inflate(struct dwarf_file *dwarf, enum dwarf_need need,
 			vector_push(&wanted, section);
 	}
 	parallel_for(jobs, wanted.count, inflate_one, wanted.items);
+	if (wanted.count)
+		elf_shed_pages(dwarf->file->elf);
 	vector_for_each(section, &wanted) {
 		if ((*section)->is_damaged)
 			return error_at(ERR_CORRUPT, (*section)->offset,
@@ -175,13 +176,4 @@ void dwarf_handle_close(struct dwarf_handle *handle)
 	dwarf_end(handle->dwarf);
 	elf_end(handle->elf);
 	*handle = (struct dwarf_handle){ 0 };
-}
-
-void dwarf_handle_shed_pages(const struct dwarf_handle *handle)
-{
-	size_t size;
-	char *bytes = handle->elf ? elf_rawfile(handle->elf, &size) : NULL;
-
-	if (bytes)
-		madvise(bytes, size, MADV_DONTNEED);
 }

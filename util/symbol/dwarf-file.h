@@ -47,6 +47,3 @@ struct dwarf_handle {
 MUST_CHECK struct error *dwarf_handle_open(struct dwarf_handle *handle,
 					   const struct dwarf_file *dwarf);
 void dwarf_handle_close(struct dwarf_handle *handle);
-
-/* Gives the pages that were read back to the system. The handle stays good. */
-void dwarf_handle_shed_pages(const struct dwarf_handle *handle);

@@ -5,6 +5,7 @@
 #include "util/base/text.h"
 
 #include <elfutils/libdwelf.h>
+#include <sys/mman.h>
 
 /* libelf takes a file that has lost its end for one without sections. */
 static struct error *check_extent(const struct elf_file *file)
@@ -46,7 +47,7 @@ static struct error *identify_or_close(struct elf_file *file)
 	return error;
 }
 
-static bool is_compressed_module(const char *path)
+bool elf_is_compressed_module(const char *path)
 {
 	return text_ends_with(path, ".ko.xz") || text_ends_with(path, ".ko.gz") ||
 	       text_ends_with(path, ".ko.zst");
@@ -59,11 +60,11 @@ struct error *elf_file_open(struct elf_file *file, const char *path)
 	TRY(file_open_regular(path, &fd));
 	elf_version(EV_CURRENT);
 	*file = (struct elf_file){ .path = xstrdup(path) };
-	file->elf = is_compressed_module(path) ? dwelf_elf_begin(fd)
-					       : elf_begin(fd, ELF_C_READ_MMAP, NULL);
-	TRY(identify_or_close(file));
-	elf_cntl(file->elf, ELF_C_FDREAD);
-	return NULL;
+	file->elf = elf_is_compressed_module(path) ? dwelf_elf_begin(fd)
+						   : elf_begin(fd, ELF_C_READ_MMAP, NULL);
+	/* From here on libelf has only what it could map or unpack. */
+	elf_cntl(file->elf, ELF_C_FDDONE);
+	return identify_or_close(file);
 }
 
 struct error *elf_file_adopt(struct elf_file *file, const char *name, void *image, size_t size)
@@ -132,4 +133,13 @@ struct error *elf_section_data(const struct elf_file *file, const struct elf_sec
 		return NULL;
 	return error_at(ERR_CORRUPT, section->header.sh_offset, "%s: section %s: %s", file->path,
 			section->name, *data ? "no contents" : elf_errmsg(-1));
+}
+
+void elf_shed_pages(Elf *elf)
+{
+	size_t size;
+	char *bytes = elf_rawfile(elf, &size);
+
+	if (bytes)
+		madvise(bytes, size, MADV_DONTNEED);
 }

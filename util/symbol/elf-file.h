@@ -20,6 +20,8 @@ struct elf_file {
  */
 MUST_CHECK struct error *elf_file_open(struct elf_file *file, const char *path);
 
+bool elf_is_compressed_module(const char *path);
+
 /* Takes over allocated memory, even when it fails. */
 MUST_CHECK struct error *elf_file_adopt(struct elf_file *file, const char *name, void *image,
 					size_t size);
@@ -52,3 +54,6 @@ static inline bool elf_file_is_swapped(const struct elf_file *file)
 	return (file->header.e_ident[EI_DATA] == ELFDATA2MSB) !=
 	       (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__);
 }
+
+/* Gives the pages that were read of a mapped file back to the system. Pointers stay good. */
+void elf_shed_pages(Elf *elf);

@@ -7,7 +7,7 @@
 #define ROWS_PER_READER 20000
 
 /* What a reader may have touched of the file before its pages are given back. */
-#define BYTES_PER_READER (2 * MIB)
+#define BYTES_PER_READER (1 * MIB)
 
 /* Fewer addresses than this, in units that are read already, are not worth a thread. */
 #define ADDRESSES_PER_THREAD 512
@@ -96,7 +96,7 @@ static void limit_memory(struct worker *worker)
 		debug_reader_close(&worker->reader);
 		worker->rows = worker->bytes = 0;
 	} else if (worker->bytes > BYTES_PER_READER) {
-		dwarf_handle_shed_pages(&worker->reader.main);
+		elf_shed_pages(worker->reader.main.elf);
 		worker->bytes = 0;
 	}
 }
