@@ -92,7 +92,8 @@ static void add_text(struct strbuf *out, const struct payload *payload,
 		     const struct trace_field *field, bool raw)
 {
 	const struct tracepoint *tracepoint = payload->event->tracepoint;
-	const struct sample sample = { payload->event, .raw = payload->raw,
+	const struct sample sample = { .event = payload->event,
+				       .raw = payload->raw,
 				       .raw_size = payload->size };
 	int64_t value;
 
