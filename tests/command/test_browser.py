@@ -74,10 +74,12 @@ class Report(ServerTest):
         self.press("K")
         self.expect("copy", without="parse")
 
-    def test_a_zoom_into_nothing_is_declined(self):
+    def test_a_zoom_into_nothing_can_be_undone(self):
         self.open("--comms", "worker")
         self.press("K")
-        self.expect("no samples are left")
+        self.expect("Nothing to show", r"Binary: \[kernel")
+        self.press("f", "j", "l", "Enter", "q", "a", "t", "Enter", "Escape")
+        self.expect("checksum")
 
     def test_off_cpu_time_is_browsed_too(self):
         scenes.convoy(self)

@@ -179,6 +179,26 @@ class FlameGraph(PageTest):
         self.assertEqual(self.matches(), ["server", "serve"])
         self.assertEqual(self.text("matched"), "Matched: 60.00%")
 
+    def test_a_tall_graph_opens_on_its_root_with_the_controls_in_sight(self):
+        app = self.binary("app", "recurse")
+        recording = Recording(Event("cycles", "callchain"))
+        recording.process(10, "app", app)
+        recording.sample(10, [app["recurse"]] * 100, period=1)
+        self.save(recording)
+        self.show()
+        for element in box("all"), "document.getElementById('search')":
+            place = f"{element}.getBoundingClientRect()"
+            self.page.wait_for(f"{place}.top >= 0 && {place}.bottom <= innerHeight")
+
+    def test_a_name_that_does_not_fit_loses_its_qualifiers(self):
+        scope = "std::map<a::b, c::d>::" * 6
+        scenes.named(self, "app", scope + "operator<<", scope + "find<e::f>")
+        self.show()
+        labels = "[...document.querySelectorAll('#boxes text')].slice(3).map(t => t.textContent)"
+        self.assertEqual(self.page.evaluate(labels), ["find<e::f>", "operator<<"])
+        self.page.click(box(scope + "operator<<"))
+        self.assertEqual(self.page.evaluate(labels)[1], scope + "operator<<")
+
     def test_pointing_at_a_box_describes_it(self):
         scenes.server(self)
         self.show()

@@ -120,7 +120,7 @@ function start() {
   window.addEventListener("resize", () => zoom(zoomed));
   window.addEventListener("scroll", () => header.setAttribute("transform", `translate(0 ${scrollY})`));
   zoom(root);
-  details.scrollIntoView();
+  scrollTo(0, picture.height.baseVal.value);
 }
 
 if (root) start();
