@@ -1,44 +1,10 @@
 #include "util/symbol/names.h"
 
 #include "util/base/text.h"
-
-#include <setjmp.h>
-
-/* libiberty declares an xmemdup() of its own. */
-#define xmemdup libiberty_xmemdup
-#include <libiberty/demangle.h>
-#undef xmemdup
+#include "util/symbol/demangle.h"
 
 /* Only so many names of one address are compared, so that no table makes look-ups slow. */
 #define MOST_ALIASES 1024
-
-/* A few hundred bytes of back-references can stand for terabytes. */
-#define LONGEST_DEMANGLED_NAME (64 * KIB)
-
-struct demangling {
-	struct strbuf text;
-	jmp_buf too_long;
-};
-
-static void add_piece(const char *piece, size_t length, void *context)
-{
-	struct demangling *demangling = context;
-
-	strbuf_add(&demangling->text, piece, length);
-	if (demangling->text.length > LONGEST_DEMANGLED_NAME)
-		longjmp(demangling->too_long, 1);
-}
-
-static bool demangle_into(struct demangling *demangling, const char *name)
-{
-	if (setjmp(demangling->too_long))
-		return false;
-	/* Rust's older names are valid C++ names too, so Rust goes first. */
-	if (rust_demangle_callback(name, DMGL_NO_OPTS, add_piece, demangling))
-		return true;
-	demangling->text.length = 0;
-	return cplus_demangle_v3_callback(name, DMGL_NO_OPTS, add_piece, demangling);
-}
 
 void name_add_readable(struct strbuf *out, const char *linkage_name, bool demangle)
 {
@@ -47,13 +13,12 @@ void name_add_readable(struct strbuf *out, const char *linkage_name, bool demang
 	if (demangle && linkage_name[0] == '_') {
 		const char *suffix = strchrnul(linkage_name, '@');
 		AUTO_FREE char *mangled = xstrndup(linkage_name, (size_t)(suffix - linkage_name));
-		struct demangling demangling = { 0 };
+		AUTO_STRBUF struct strbuf readable = { 0 };
 
-		if (demangle_into(&demangling, mangled)) {
-			text_add_printable(out, strbuf_text(&demangling.text), SIZE_MAX);
+		if (demangle_name(&readable, mangled)) {
+			text_add_printable(out, strbuf_text(&readable), SIZE_MAX);
 			rest = suffix;
 		}
-		strbuf_deinit(&demangling.text);
 	}
 	const char *default_version = strstr(rest, "@@");
 

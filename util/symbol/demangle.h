@@ -1,0 +1,7 @@
+/* libiberty's demanglers, kept apart because its header declares an xmalloc() of its own. */
+#pragma once
+
+#include "util/base/strbuf.h"
+
+/* Fills an empty buffer with a C++ or Rust name, without parameters. False for any other name. */
+bool demangle_name(struct strbuf *out, const char *name);
