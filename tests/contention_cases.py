@@ -5,7 +5,6 @@ Run as a script, it records every case with several compilers and prints the man
 """
 
 import argparse
-import itertools
 from collections import Counter
 
 from harness import Workspace, compile_program
@@ -62,17 +61,16 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=10)
     parser.add_argument("--milliseconds", type=int, default=200)
-    parser.add_argument("--compilers", nargs="+", default=["gcc", "clang"])
-    parser.add_argument("--levels", nargs="+", default=["0", "2"])
+    parser.add_argument("--builds", default="gcc -O2,clang -O2,gcc -O0")
     parser.add_argument("cases", nargs="*", default=CASES)
     options, workspace = parser.parse_args(), Workspace()
-    builds = list(itertools.product(options.compilers, options.levels))
-    print("| Case | Truth |", " | ".join(f"{name} -O{level}" for name, level in builds), "|")
+    builds = options.builds.split(",")
+    print("| Case | Truth |", " | ".join(builds), "|")
     print("| --- " * (2 + len(builds)) + "|")
     for case in options.cases:
         cells = [CASES[case][0] if CASES[case] else "none"]
-        for compiler, level in builds:
-            program = compile_program("contention.c", f"-O{level}", compiler=compiler)
+        for compiler, level in map(str.split, builds):
+            program = compile_program("contention.c", level, compiler=compiler)
             outcomes = Counter()
             for _ in range(options.runs):
                 record(workspace, program, case, options.milliseconds)

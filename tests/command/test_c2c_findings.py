@@ -2,6 +2,7 @@
 
 import itertools
 import platform
+import random
 import re
 import unittest
 
@@ -231,3 +232,22 @@ class PointerNames(FindingsTest):
         program, unnamed = Program(compile_program("layouts.c")), ["[heap]+0x0", "[heap]+0xc"]
         self.assertEqual(self.names(self.recording(program, "through_void")), unnamed)
         self.assertEqual(self.names(self.recording(program, "through_argument", flags="")), unnamed)
+
+    def test_damaged_debug_info_and_code(self):
+        program, chance = Program(compile_program("layouts.c")), random.Random(3)
+        whole = program.path.read_bytes()
+        code = program.instruction("through_member", r"mov.\s+\$77,")
+        program.path = self.tmp / "damaged"
+        recording = updates((0, HEAP + 12), (1, HEAP), program=program, code=code)
+        for thread, offset in enumerate((0, 32)):
+            recording.update(thread, program["nested"] + offset)
+        self.save(recording)
+        # The debug sections follow the compiler's comment.
+        debug_start = whole.index(b"GCC:")
+        for _ in range(40):
+            damaged = bytearray(whole)
+            for _ in range(4):
+                damaged[debug_start + chance.randrange(1500)] = chance.randrange(256)
+            damaged[code - program.bias - chance.randrange(8)] = chance.randrange(256)
+            program.path.write_bytes(damaged)
+            self.assertEqual(len(self.json("c2c", "report")["findings"]), 2)

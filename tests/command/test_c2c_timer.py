@@ -133,8 +133,14 @@ class Estimates(CommandTest):
         self.assert_no_contention()
 
     def test_threads_that_take_turns(self):
+        for turn in range(100):
+            self.recording.tick(self.writer(turn % 2, turn % 2 * 8), count=2)
+        self.assert_no_contention()
+
+    def test_threads_that_stay_busy_between_their_turns(self):
         for turn in range(60):
-            self.recording.tick(self.writer(turn % 2, turn % 2 * 8), count=5)
+            waiting = (1 - turn % 2, self.program["after_lea"], {})
+            self.recording.tick(self.writer(turn % 2, turn % 2 * 8), waiting, count=5)
         self.assert_no_contention()
 
     def test_threads_on_one_cpu(self):
@@ -146,6 +152,11 @@ class Estimates(CommandTest):
     def test_too_few_samples(self):
         self.recording.tick(self.writer(0, 0), self.writer(1, 8), count=5)
         self.assertRegex(self.findings(), r"^1\. cannot tell .*too few samples")
+
+    def test_a_side_that_is_left_out_is_not_called_no_contention(self):
+        hidden = (1, self.program["after_jump_target"], {RDI: HEAP + 8})
+        self.recording.tick(self.writer(0, 0), hidden, count=100)
+        self.assertIn("cannot tell: the estimate left out 100 of 200", self.findings())
 
     def test_a_missing_binary_is_not_called_no_contention(self):
         self.recording.tick((0, 0x1000, {}), count=200)

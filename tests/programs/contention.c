@@ -20,8 +20,9 @@
 #define TURN 300000
 
 struct LINE control {
+	sem_t turns[2];
+	char rest_of_line[128 - 2 * sizeof(sem_t)];
 	atomic_bool stop;
-	sem_t turns[2] LINE;
 };
 
 struct LINE traffic {

@@ -282,7 +282,7 @@ void c2c_add_no_finding(struct strbuf *out, const struct findings *findings)
 	case DOUBT_NO_LOADS:
 		strbuf_add_text(out, "No finding, but cannot tell: no loads were sampled.\n");
 		break;
-	case DOUBT_MOSTLY_LEFT_OUT:
+	case DOUBT_MANY_LEFT_OUT:
 		strbuf_addf(out,
 			    "No finding, but cannot tell: the estimate left out %" PRIu64
 			    " of %" PRIu64 " samples.\n",

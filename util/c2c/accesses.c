@@ -108,7 +108,8 @@ static void count(struct accesses *accesses, const struct access *access)
 	if (access->cpu >= 0)
 		use->cpus |= BIT(access->cpu % 64);
 	if (access->site)
-		overlaps_add(&accesses->overlaps, use, access->cpu, access->time, access->period);
+		overlaps_add(&accesses->overlaps, use, access->cpu, access->time,
+			     access->window_start);
 }
 
 static inline __attribute__((always_inline)) void prefetch(const void *start, size_t size)

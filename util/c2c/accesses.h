@@ -18,7 +18,7 @@ struct access {
 	enum cpu_mode mode;
 	bool ip_is_exact;
 	const struct timer_site *site; /* NULL in a hardware sample */
-	uint64_t indexed;
+	uint64_t indexed, window_start;
 
 	uint64_t hash;
 	struct c2c_use *use;

@@ -86,6 +86,8 @@ static uint64_t add_timer_sample(struct collector *collector, const struct sight
 	const struct timer_site *site = site_of(collector, seen->stack->leaf);
 	struct timer_access found;
 	const enum timer_outcome outcome = timer_site_access(site, seen->sample, &found);
+	const uint64_t window_start =
+		overlaps_window_start(&collector->accesses.overlaps, seen->thread, seen->sample);
 
 	collector->c2c->timer_outcomes[outcome]++;
 	if (outcome != TIMER_ACCESS)
@@ -100,6 +102,7 @@ static uint64_t add_timer_sample(struct collector *collector, const struct sight
 	access->key.size = site->size;
 	access->site = site;
 	access->indexed = found.indexed;
+	access->window_start = window_start;
 	accesses_add(&collector->accesses);
 	return counters;
 }

@@ -14,7 +14,7 @@ enum doubt {
 	DOUBT_NONE,
 	DOUBT_FEW_SAMPLES,
 	DOUBT_NO_LOADS,
-	DOUBT_MOSTLY_LEFT_OUT,
+	DOUBT_MANY_LEFT_OUT,
 };
 
 struct findings {

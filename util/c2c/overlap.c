@@ -1,7 +1,15 @@
 #include "util/c2c/overlap.h"
 
 /* A thread may miss the line in a few samples running, and timers are a little late. */
-#define WINDOW_PERIODS 4.5
+#define WINDOW_HALF_PERIODS 9
+
+/* One tick may fall in the kernel, which is not sampled. */
+#define PAUSE_HALF_PERIODS 5
+
+/* A stretch of time in which a thread was sampled without a pause. */
+struct thread_run {
+	uint64_t first, last;
+};
 
 struct line_visit {
 	struct c2c_use *use;
@@ -12,18 +20,30 @@ struct line_visit {
 void overlaps_deinit(struct overlaps *overlaps)
 {
 	vector_deinit(&overlaps->latest);
+	vector_deinit(&overlaps->runs);
 	table_deinit(&overlaps->time_of_visitor);
 	arena_deinit(&overlaps->arena);
 }
 
+uint64_t overlaps_window_start(struct overlaps *overlaps, const struct thread *thread,
+			       const struct sample *sample)
+{
+	struct thread_run *run = vector_at(&overlaps->runs, thread->index);
+	const uint64_t time = sample->at.time, half_period = sample->period / 2;
+
+	if (time - run->last > PAUSE_HALF_PERIODS * half_period)
+		run->first = time;
+	run->last = time;
+	return time - MIN(time - run->first, WINDOW_HALF_PERIODS * half_period);
+}
+
 /* Notes the visit, and says whether the thread's previous one was recent. */
 static bool comes_back(struct overlaps *overlaps, const struct c2c_use *use, uint64_t time,
-		       uint64_t period)
+		       uint64_t window_start)
 {
 	const uint64_t key = (uint64_t)use->line->hist.index << 32 | use->key.thread->index;
 	uint64_t *previous = table_get(&overlaps->time_of_visitor, key);
-	const bool is_recent =
-		previous && (double)(time - *previous) <= WINDOW_PERIODS * (double)period;
+	const bool is_recent = previous && *previous >= window_start;
 
 	if (!previous) {
 		previous = ARENA_NEW(&overlaps->arena, uint64_t);
@@ -43,13 +63,13 @@ static void count(struct line_visit *visit)
 }
 
 void overlaps_add(struct overlaps *overlaps, struct c2c_use *use, int32_t cpu, uint64_t time,
-		  uint64_t period)
+		  uint64_t window_start)
 {
 	struct line_visit *latest = vector_at(&overlaps->latest, use->line->hist.index);
 	struct line_visit visit = { use, cpu };
 
-	if (comes_back(overlaps, use, time, period) && latest->use->key.thread != use->key.thread &&
-	    (latest->cpu != cpu || cpu < 0)) {
+	if (comes_back(overlaps, use, time, window_start) &&
+	    latest->use->key.thread != use->key.thread && (latest->cpu != cpu || cpu < 0)) {
 		count(latest);
 		count(&visit);
 	}

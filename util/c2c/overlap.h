@@ -1,7 +1,8 @@
 /*
  * Timer samples show no cache traffic, so contention is inferred from time. Samples of a line
  * overlap when a thread is seen on it, then another thread on another CPU, and then the first
- * again, all within a few periods. Threads that take turns never give that pattern.
+ * again, all within a few periods and without the first having paused. Threads that take turns
+ * do not give that pattern.
  */
 #pragma once
 
@@ -11,11 +12,16 @@
 struct overlaps {
 	VECTOR(struct line_visit) latest; /* by line index */
 	struct table time_of_visitor;	  /* by line and thread index */
+	VECTOR(struct thread_run) runs;	  /* by thread index */
 	struct arena arena;
 };
 
 void overlaps_deinit(struct overlaps *overlaps);
 
-/* Takes samples in time order, and raises COUNT_CONTENDED in the lines and uses that overlap. */
+/* Takes every sample. Returns how far back its thread's previous visit to a line may lie. */
+uint64_t overlaps_window_start(struct overlaps *overlaps, const struct thread *thread,
+			       const struct sample *sample);
+
+/* Takes accesses in time order, and raises COUNT_CONTENDED in the lines and uses that overlap. */
 void overlaps_add(struct overlaps *overlaps, struct c2c_use *use, int32_t cpu, uint64_t time,
-		  uint64_t period);
+		  uint64_t window_start);
