@@ -25,6 +25,19 @@ class Doctor(CommandTest):
         self.assertEqual(self.output("doctor").split()[:2], ["perf.data:", "healthy;"])
         self.assertEqual(self.perfscope("report").stderr, "")
 
+    def test_a_task_without_a_user_stack_needs_no_larger_copy(self):
+        kernel = self.kernel("exit_mm")
+        fields = "callchain regs_user stack_user"
+        self.recording = Recording(Event("cycles", fields, regs_user=0x1FF, stack_user=64))
+        self.recording.load_kernel(kernel)
+        self.recording.process(10, "app", self.app)
+        copy = dict(regs_user={7: 0x7FF00000, 8: self.app["work"]}, stack_user=b"")
+        for _ in range(100):
+            self.recording.sample(10, kernel.stack("exit_mm"), **copy)
+        self.save(self.recording)
+        checkup = self.json("doctor", "--kallsyms", "kallsyms")
+        self.assertEqual((checkup["healthy"], checkup["stacks"]["no_user_stack"]), (True, 100))
+
     def test_too_few_samples(self):
         self.add(25, self.app.stack("work main"))
         self.assertIn("off by 20 points", self.findings()["too_few_samples"]["text"])

@@ -7,6 +7,7 @@
 enum stack_end {
 	STACK_END_AS_RECORDED,	  /* the kernel or the LBR gave it, and does not say */
 	STACK_END_COMPLETE,	  /* unwound to the thread's first function */
+	STACK_END_NO_USER_STACK,  /* the kernel found none to copy, as inside an exec or an exit */
 	STACK_END_COPY_TOO_SMALL, /* the sampled copy of the stack ran out */
 	STACK_END_BINARY_MISSING,
 	STACK_END_NO_RULE,

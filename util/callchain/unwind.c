@@ -233,6 +233,12 @@ void unwind_user_stack(struct unwinder_state *unwinder, const struct chain_build
 		cursor->end = STACK_END_NO_RULE;
 		return;
 	}
+	if (!chain->sample->user_stack_size && chain->sample->mode == MODE_KERNEL) {
+		if (map_at(&walk, walk.state.pc))
+			chain_add(chain, MODE_USER, walk.state.pc, false);
+		cursor->end = STACK_END_NO_USER_STACK;
+		return;
+	}
 	cursor->end = unwinder->use_libunwind ? walk_with_libunwind(unwinder, &walk)
 					      : walk_stack(unwinder, &walk);
 	cursor->stack_bottom = walk.state.stack_start;

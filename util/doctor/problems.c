@@ -16,6 +16,8 @@ struct label stack_health_label(enum stack_health health)
 {
 	static const struct label labels[HEALTH_COUNT] = {
 		[HEALTH_NO_STACK] = { "no_stack", "have no stack" },
+		[HEALTH_NO_USER_STACK] = { "no_user_stack",
+					   "had no user stack, as in an exec or exit" },
 		[HEALTH_COMPLETE] = { "complete", "complete" },
 		[HEALTH_COPY_TOO_SMALL] = { "stack_copy_too_small",
 					    "the stack copy was too small" },

@@ -53,6 +53,10 @@ static struct stack_verdict judge_frame_pointers(const struct stack *stack)
 
 	if (first == stack->depth || (end == stack->depth && end - first > 1))
 		return verdict;
+	/* Inside the exec that starts a recording, the caller is the recorder's own, unmapped code.
+	 */
+	if (first && !stack->frames[first]->map)
+		return (struct stack_verdict){ HEALTH_NO_USER_STACK, NULL, first };
 	for (size_t i = end; i-- > first;) {
 		if (is_outermost_function(stack->frames[i]))
 			return verdict;
@@ -67,6 +71,7 @@ struct stack_verdict stack_judge(const struct stack *stack, const struct event *
 	static const enum stack_health of_end[STACK_END_COUNT] = {
 		[STACK_END_AS_RECORDED] = HEALTH_COMPLETE,
 		[STACK_END_COMPLETE] = HEALTH_COMPLETE,
+		[STACK_END_NO_USER_STACK] = HEALTH_NO_USER_STACK,
 		[STACK_END_COPY_TOO_SMALL] = HEALTH_COPY_TOO_SMALL,
 		[STACK_END_BINARY_MISSING] = HEALTH_BINARY_MISSING,
 		[STACK_END_NO_RULE] = HEALTH_NO_RULE,

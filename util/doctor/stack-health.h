@@ -5,6 +5,7 @@
 
 enum stack_health {
 	HEALTH_NO_STACK,
+	HEALTH_NO_USER_STACK,
 	HEALTH_COMPLETE, /* for a recorded chain: nothing shows otherwise */
 	HEALTH_COPY_TOO_SMALL,
 	HEALTH_BINARY_MISSING,
