@@ -24,9 +24,18 @@ class Inputs:
     def __init__(self, folder, workload=None):
         self.folder = Path(folder).resolve()
         self.folder.mkdir(parents=True, exist_ok=True)
-        self.source = Path(workload or WORKLOADS / "templates.cc").resolve()
+        self.source = self._remembered_source(workload)
         # perf keeps its build-id cache in the home folder.
         self.environment = {"PATH": os.environ["PATH"], "HOME": str(self.folder), "LC_ALL": "C"}
+
+    def _remembered_source(self, workload):
+        """Kept recordings are of one workload, so the folder remembers which."""
+        link = self.folder / "workload.cc"
+        if not link.is_symlink():
+            link.symlink_to(Path(workload or WORKLOADS / "templates.cc").resolve())
+        if workload and Path(workload).resolve() != link.resolve():
+            raise SystemExit(f"{self.folder} holds recordings of {link.resolve()}")
+        return link.resolve()
 
     def recording(self, name):
         if name in generated.RECORDINGS:
