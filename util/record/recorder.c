@@ -59,8 +59,9 @@ static struct error *drain_rings(struct recorder *recorder)
 	vector_for_each(ring, &recorder->events.rings) {
 		const uint64_t losses_before = recorder->tally.overflowed;
 
-		ring_take(ring, &recorder->records);
-		TRY(write_records(recorder));
+		ring_begin_pass(ring);
+		while (ring_take(ring, &recorder->records))
+			TRY(write_records(recorder));
 		ring->reported_losses += recorder->tally.overflowed - losses_before;
 	}
 	return recorder->writer.size > size_before ? end_round(recorder) : NULL;

@@ -10,6 +10,7 @@ struct ring {
 	int fd; /* of the first event opened on this CPU, or -1; not owned */
 	struct perf_event_mmap_page *control;
 	size_t size;
+	uint64_t pass_end;
 	bool may_have_overflowed; /* since it last had room for a LOST record */
 	uint64_t reported_losses; /* by the LOST records taken from it */
 };
@@ -18,5 +19,8 @@ struct ring {
 bool ring_map(struct ring *ring, size_t size);
 void ring_unmap(struct ring *ring);
 
-/* Moves all the waiting records out, so that a slow disk does not hold their room. */
-void ring_take(struct ring *ring, struct strbuf *records);
+/* A pass covers the records that are waiting now. */
+void ring_begin_pass(struct ring *ring);
+
+/* Moves the pass's next few whole records out, freeing their room. False if none is left. */
+bool ring_take(struct ring *ring, struct strbuf *records);
