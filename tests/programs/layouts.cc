@@ -4,7 +4,8 @@
 
 namespace app
 {
-struct Empty {};
+struct Empty {
+};
 struct Base : Empty {
 	std::atomic<long> references;
 };
