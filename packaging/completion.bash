@@ -14,7 +14,7 @@ _perfscope() {
 	done
 	if [[ $current == -* ]]; then
 		words=$("${command[@]}" --help 2>/dev/null |
-			sed -n 's/^  \(-., \|    \)\(--[a-z0-9-]*\).*/\2/p')
+			sed -n 's/^  \(-., \|    \)\(--[[:alnum:]_-]*\).*/\2/p')
 	elif [[ ${command[1]-} == record && ($3 == -e || $3 == --event) ]]; then
 		words=$("$1" list --raw-dump 2>/dev/null)
 	else

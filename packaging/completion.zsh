@@ -13,7 +13,7 @@ done
 
 if [[ $PREFIX == -* ]]; then
 	flags=(${(f)"$($command --help 2>/dev/null |
-		sed -n 's/^  \(-., \|    \)\(--[a-z0-9-]*\)\([ =[][^ ]\+\)\? */\2:/p')"})
+		sed -n 's/^  \(-., \|    \)\(--[[:alnum:]_-]*\)\([ =[][^ ]\+\)\? */\2:/p')"})
 	_describe option flags
 elif [[ $command[2] == record && $words[CURRENT-1] == (-e|--event) ]]; then
 	compadd -- $($command[1] list --raw-dump 2>/dev/null)

@@ -5,7 +5,7 @@ import re
 from harness import ROOT, CommandTest
 
 DOCUMENTATION = ROOT / "Documentation"
-OPTION = r"(?<![\w-])(--[a-z][a-z0-9-]*|-[A-Za-z])(?![\w-])"
+OPTION = r"(?<![\w-])(--[A-Za-z][\w-]*|-[A-Za-z])(?![\w-])"
 
 
 def positive(option):
@@ -40,7 +40,8 @@ class Manual(CommandTest):
                 self.assertEqual(sorted(missing), [], "in --help, but not in the manual")
 
                 # An option's description is a table row or list item that starts with it.
-                terms = " ".join(re.findall(r"^(?:\| |[-*] )((?:`-[^`]*`,? ?)+)", page, re.M))
+                own = page.partition("## Differences from perf")[0]
+                terms = " ".join(re.findall(r"^(?:\| |[-*] )((?:`-[^`]*`,? ?)+)", own, re.M))
                 described = set(map(positive, re.findall(OPTION, terms)))
                 stale = described - set(map(positive, offered))
                 self.assertEqual(sorted(stale), [], "in the manual, but not in --help")
