@@ -43,6 +43,8 @@ static void adjacent_loops_count_apart(void **state UNUSED)
 static void inner_loops_go_first(void **state UNUSED)
 {
 	assert_folds("abbbcabbbcabbbcz", "abc2z2", 120);
+	assert_folds("abbbbabbbbabbbbz", "ab3z2", 130);
+	assert_folds("abbbbabbbbabbbb", "a2b3", 130);
 	assert_folds("abbcabbbbcz", "abc1z1", 70);
 }
 

@@ -12,6 +12,36 @@ static bool repeats(const struct folded_branch *branches, size_t at, size_t coun
 	return true;
 }
 
+static void move_count(struct folded_branch *to, struct folded_branch *from)
+{
+	to->loops_removed += from->loops_removed;
+	to->loop_cycles += from->loop_cycles;
+	from->loops_removed = 0;
+	from->loop_cycles = 0;
+}
+
+/* Counts the iterations from `at` to `end` on a branch that stays. */
+static void count_iterations(struct folded_branch *branches, size_t count, size_t at, size_t end,
+			     size_t length)
+{
+	/* A last iteration that the list's end cuts short goes later, so it cannot count them. */
+	const bool is_last = count - end < length && repeats(branches, end, count - end, length);
+	const bool ends_in_loop = branches[at].loops_removed;
+	struct folded_branch *counter = &branches[!is_last	 ? end
+						  : ends_in_loop ? at - length
+								 : at - 1];
+
+	/* An inner loop that ends the body was counted on the branch after it, in each iteration.
+	 */
+	if (ends_in_loop)
+		move_count(&branches[at - 1], &branches[at]);
+	if (ends_in_loop && !is_last)
+		counter->loops_removed = 0;
+	counter->loops_removed += (uint32_t)((end - at) / length);
+	for (size_t i = at; i < end; i++)
+		counter->loop_cycles += BRANCH_CYCLES(branches[i].flags) + branches[i].loop_cycles;
+}
+
 static size_t remove_loops_of_length(struct folded_branch *branches, size_t count, size_t length)
 {
 	for (size_t at = length; at + length <= count; at++) {
@@ -21,17 +51,7 @@ static size_t remove_loops_of_length(struct folded_branch *branches, size_t coun
 			end += length;
 		if (end == at)
 			continue;
-
-		/* A last iteration that the list's end cuts short goes later, so cannot count them.
-		 */
-		const bool is_last =
-			count - end < length && repeats(branches, end, count - end, length);
-		struct folded_branch *counter = &branches[is_last ? at - 1 : end];
-
-		counter->loops_removed += (uint32_t)((end - at) / length);
-		for (size_t i = at; i < end; i++)
-			counter->loop_cycles +=
-				BRANCH_CYCLES(branches[i].flags) + branches[i].loop_cycles;
+		count_iterations(branches, count, at, end, length);
 		memmove(&branches[at], &branches[end], (count - end) * sizeof(*branches));
 		count -= end - at;
 	}

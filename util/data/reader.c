@@ -389,7 +389,10 @@ struct error *reader_next(struct reader *reader, struct record *record)
 			return NULL;
 	}
 	if (reader->decoder && window_left(&reader->unpacked) && !reader->is_cut)
-		mark_cut(reader, reader->packed_offset, window_left(&reader->unpacked));
+		damages_add(
+			reader->damages, reader->packed_offset, window_left(&reader->unpacked),
+			"the recorder left the last compressed block unwritten, as perf's -z can: "
+			"the data stops");
 	record->bytes = NULL;
 	return NULL;
 }
