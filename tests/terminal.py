@@ -73,7 +73,7 @@ class TerminalTest(CommandTest):
         return screen
 
     def expect(self, *patterns, without=None):
-        """Waits for a screen that matches every regular expression but `without`, and returns it."""
+        """Waits for a screen that matches every pattern but `without`, and returns it."""
 
         def holds(screen):
             found = all(re.search(pattern, screen, re.M) for pattern in patterns)

@@ -15,12 +15,11 @@ struct folded_lines {
 
 static void add_name(struct strbuf *out, const char *name)
 {
-	const size_t start = out->length;
+	const size_t length = strlen(name);
+	char *copy = strbuf_extend(out, length);
 
-	strbuf_add_text(out, name);
-	for (char *at = out->bytes + start;
-	     (at = memchr(at, ';', (size_t)(out->bytes + out->length - at)));)
-		*at = ':';
+	for (size_t i = 0; i < length; i++)
+		copy[i] = name[i] == ';' ? ':' : name[i];
 }
 
 /* Readers take "a;b 12 34" for a stack with two weights. */

@@ -125,6 +125,7 @@ static void place_full_screen(struct view *view, const char *title)
 		draw_row(view->first_row, STYLE_STRONG, strbuf_text(&line), view->skip, "");
 	}
 	view->height = LINES - 1 - draw_details(view) - view->first_row.y;
+	view->height = MAX(view->height, 0);
 }
 
 static void place_popup(struct view *view, const char *title)
