@@ -96,8 +96,9 @@ static const struct option_spec timehist_table[] = {
 	  "show at most N frames of a chain (default: 5)" },
 	{ 'x', "excl", OPTION_LIST, FIELD(chains.excluded), "SYM[,SYM...]",
 	  "drop these frames (globs allowed) and collapse repeated ones" },
-	{ 0, "inline", OPTION_FLAG, FIELD(stacks.inlines), NULL,
-	  "show inlined functions in chains" },
+	{ 0, "inline", OPTION_TOGGLE, FIELD(chains.inlines), NULL,
+	  "show inlined functions in chains (the default with DWARF stacks)" },
+	OPTIONS_OF(unwinding_option_table, FIELD(stacks)),
 	{ 's', "summary", OPTION_FLAG, FIELD(format.summary_only), NULL,
 	  "show only a summary by thread" },
 	{ 'S', "with-summary", OPTION_FLAG, FIELD(format.with_summary), NULL,
@@ -125,8 +126,10 @@ static const struct option_spec timehist_table[] = {
 static struct error *browse_timehist(struct reading *reading, const struct filter *filter,
 				     const struct timehist_options *options)
 {
-	const struct stack_options stacks = STACK_OPTIONS_DEFAULT;
+	struct stack_options stacks = options->stacks;
 
+	stacks.max_stack = DEFAULT_MAX_STACK;
+	stacks.inlines = toggle_or(options->chains.inlines, true);
 	if (options->sched.json || options->idle_only || options->priorities ||
 	    options->chains.excluded.values.count || !timehist_format_is_plain(&options->format))
 		return error_new(

@@ -55,6 +55,22 @@ class Live(CommandTest):
             r".* waiting for a lock.* woken by journal\S+ from.* update_journal",
         )
 
+    def test_inlined_calls_are_shown_and_marked_with_dwarf_stacks(self):
+        self.record("lock", "--call-graph", "dwarf,1024")
+        inlined = "read_balance (inlined) <- look_up_account"
+        timehist = ["sched", "timehist", "--comms", "bank teller", "--max-stack", "40"]
+        self.assertIn(inlined, self.output(*timehist))
+        self.assertNotIn("(inlined)", self.output(*timehist, "--no-inline"))
+        self.assertNotIn("read_balance", self.output(*timehist, "-x", "read_balance"))
+        why = self.output("sched", "why", "--comms", "bank teller")
+        self.assertIn(inlined, " ".join(why.split()))
+
+    def test_frame_pointer_chains_have_inlined_calls_only_on_request(self):
+        self.record("starve", "-g")
+        timehist = ["sched", "timehist", "--comms", "cruncher", "--max-stack", "40"]
+        self.assertNotIn("(inlined)", self.output(*timehist))
+        self.assertIn("spin (inlined) <- crunch_numbers", self.output(*timehist, "--inline"))
+
 
 @unittest.skipUnless(RECORDINGS, "no folder of recordings was given")
 class Collected(CommandTest):

@@ -227,6 +227,21 @@ do_nanosleep <- main
         self.assertEqual({row.rest for row in self.rows() if row.task == "<idle>"}, {""})
         self.assertEqual(self.rows("-t", "10")[0].rest, "spin <- main")
 
+    def test_a_long_table_is_whole_and_in_order_for_any_jobs(self):
+        s = self.schedule({10: "a", 20: "b"}, more="")
+        turns = [(10, 20), (20, 10)] * 2500
+        for turn, (previous, following) in enumerate(turns):
+            s.wake(previous, following, time=ns(turn + 0.5))
+            s.switch(previous, following, time=ns(turn + 1))
+        lines = self.text("timehist", "-wn", "--jobs", "2").splitlines()
+        self.assertEqual(lines, self.text("timehist", "-wn", "--jobs", "1").splitlines())
+        names = {10: "a[10]", 20: "b[20]"}
+        self.assertEqual(
+            [line.split()[-2:] for line in lines[3:]],
+            [[word, names[task]] for _, task in turns for word in ("awakened:", "next:")],
+        )
+        self.assertEqual(lines[-1].split()[:6], "7.000000 [0000] b[20] 1.000 0.500 1.000".split())
+
     def test_deferred_user_frames_join_the_sleep(self):
         s = self.schedule({10: "a"}, flags="defer_callchain defer_output")
         s.leave(1, 10, "S", 0, "pipe_read", cookie=9)

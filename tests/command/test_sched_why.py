@@ -43,6 +43,21 @@ class Why(SchedTest):
 """
         self.assertEqual(self.text("why", "--comms", "reader", "-n", "1"), expected)
 
+    def test_a_wakers_own_wait_for_a_cpu_is_told_beside_its_sleep(self):
+        s = self.schedule({10: "reader", 20: "writer", 30: "hog"})
+        s.start(0, 20)
+        s.leave(1, 20, "S", 10, "do_nanosleep update main")
+        s.leave(2, 10, "S", 30, LOCK)
+        s.timer(62, 30, 20)
+        s.leave(101, 30, "R", 20)
+        s.wakes(102, 20, 10, "futex_wake update main")
+        s.leave(103, 20, "S", 10)
+        self.assertIn(
+            "asleep for 60.0 ms of that (60%) in update <- main, until woken by a timer; "
+            "it waited for a CPU for 39.0 ms",
+            self.words("-t", "10"),
+        )
+
     def test_json_has_the_chain(self):
         self.convoy()
         stall = self.stalls("-t", "10")[0]

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #define NOINLINE __attribute__((noinline))
+#define ALWAYS_INLINE inline __attribute__((always_inline))
 #define RUN_US 400000
 #define HOLD_US 30000
 
@@ -34,10 +35,15 @@ static NOINLINE void update_journal(struct scene *scene)
 	usleep(2 * HOLD_US);
 }
 
-static NOINLINE void look_up_account(struct scene *scene)
+static ALWAYS_INLINE void read_balance(struct scene *scene)
 {
 	pthread_mutex_lock(&scene->lock);
 	pthread_mutex_unlock(&scene->lock);
+}
+
+static NOINLINE void look_up_account(struct scene *scene)
+{
+	read_balance(scene);
 	usleep(500);
 }
 
@@ -79,13 +85,18 @@ static NOINLINE void save_snapshot(struct scene *scene)
 	close(file);
 }
 
+static ALWAYS_INLINE void spin(const struct scene *scene)
+{
+	while (!scene->stop)
+		continue;
+}
+
 /* Prints the thread's id and the kernel's count of its time on a run queue. */
 static NOINLINE void crunch_numbers(struct scene *scene)
 {
 	char line[128] = "";
 
-	while (!scene->stop)
-		continue;
+	spin(scene);
 
 	FILE *statistics = fopen("/proc/thread-self/schedstat", "r");
 

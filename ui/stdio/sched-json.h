@@ -13,3 +13,6 @@ struct json_object *json_task(const struct sched_task *task);
 
 /* Null for a negative number, which stands for an unknown one. */
 struct json_object *json_id(int32_t id);
+
+/* A stack, as a list of names. */
+struct json_object *json_calls(const struct call *calls, size_t count);

@@ -9,11 +9,7 @@ static struct json_object *json_duration(struct duration duration)
 
 static struct json_object *json_chain(const struct chain *chain)
 {
-	struct json_object *names = json_new_array();
-
-	for (size_t i = 0; chain && i < chain->count; i++)
-		json_push(names, json_text(chain->names[i]));
-	return names;
+	return chain ? json_calls(chain->calls, chain->count) : json_new_array();
 }
 
 static struct json_object *begin_event(const char *type, uint64_t time, int32_t cpu,
@@ -35,7 +31,7 @@ static struct error *end_event(struct json_writer *writer, struct json_object *e
 
 static struct error *write_row(void *writer, const struct timehist_row *row)
 {
-	const struct slice *slice = &row->change->slice;
+	const struct slice *slice = row->change->slice;
 	struct json_object *event = begin_event("switch", row->time, slice->cpu, slice->task);
 	const bool lost = row->wait.certainty == TIME_LOST || row->delay.certainty == TIME_LOST ||
 			  row->run.certainty == TIME_LOST;
@@ -161,18 +157,17 @@ struct error *timehist_show_json(struct output *output, struct timehist *timehis
 				 const struct timehist_format *format)
 {
 	struct json_writer writer = { .output = output };
+	const struct timehist_view view = {
+		.context = &writer,
+		.row = write_row,
+		.wakeup = format->wakeups ? write_wakeup : NULL,
+		.migration = format->migrations ? write_migration : NULL,
+	};
 
-	if (!format->summary_only)
-		timehist->view = (struct timehist_view){
-			.context = &writer,
-			.row = write_row,
-			.wakeup = format->wakeups ? write_wakeup : NULL,
-			.migration = format->migrations ? write_migration : NULL,
-		};
 	json_begin_object(&writer, NULL);
 	json_begin_array(&writer, "events");
 
-	struct error *error = timehist_run(timehist);
+	struct error *error = timehist_run(timehist, format->summary_only ? NULL : &view);
 
 	json_end(&writer);
 	if (!error && (format->summary_only || format->with_summary))

@@ -5,13 +5,13 @@
 
 static struct json_object *json_stack(const struct timeline *timeline, const struct stack *stack)
 {
-	struct json_object *names = json_new_array();
 	struct calls calls = { 0 };
 
 	if (stack && stack->depth)
 		stack_calls(stack, timeline_has_inlines(timeline), &calls);
-	vector_for_each(call, &calls.list)
-		json_push(names, json_text(call->symbol ? symbol_name(call->symbol) : "[unknown]"));
+
+	struct json_object *names = json_calls(calls.list.items, calls.list.count);
+
 	vector_deinit(&calls.list);
 	return names;
 }

@@ -3,11 +3,21 @@
 #include "util/base/text.h"
 #include "util/sched/names.h"
 
+static bool has_stack_copies(const struct recording *recording)
+{
+	vector_for_each(event, &recording->events.list) {
+		if (event_samples(*event, PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER))
+			return true;
+	}
+	return false;
+}
+
 void chains_init(struct chains *chains, struct session *session,
 		 const struct stack_options *stack_options, const struct chain_options *options)
 {
 	struct stack_options deep_enough = *stack_options;
 
+	deep_enough.inlines = toggle_or(options->inlines, has_stack_copies(session->recording));
 	/* Frames that cannot be shown need no unwinding. */
 	deep_enough.max_stack =
 		MIN(options->most_frames, UINT16_MAX) +
@@ -24,14 +34,18 @@ void chains_deinit(struct chains *chains)
 }
 
 static bool is_left_out(const struct chain_options *options, const struct chain *chain,
-			const char *name)
+			const struct call *call)
 {
+	const char *name = call_function(call);
+
 	vector_for_each(globs, &options->excluded.values) {
 		if (name_matches_any(name, *globs, ','))
 			return true;
 	}
-	return is_scheduler_function(name) || (options->excluded.values.count && chain->count &&
-					       text_equal(name, chain->names[chain->count - 1]));
+	if (options->excluded.values.count && chain->count &&
+	    text_equal(name, call_function(&chain->calls[chain->count - 1])))
+		return true;
+	return is_scheduler_frame(call->frame);
 }
 
 static const struct chain *make_chain(struct chains *chains, const struct stack *stack)
@@ -43,17 +57,17 @@ static const struct chain *make_chain(struct chains *chains, const struct stack 
 		stack_calls(stack, stacks_options(chains->stacks)->inlines, &calls);
 
 	const size_t most = MIN(calls.list.count, chains->options->most_frames);
-	struct chain *chain = arena_alloc(&chains->arena, sizeof(*chain) + most * sizeof(char *));
+	struct chain *chain =
+		arena_alloc(&chains->arena, sizeof(*chain) + most * sizeof(struct call));
 
 	for (size_t i = 0; i < calls.list.count && chain->count < most; i++) {
-		const struct symbol *symbol = calls.list.items[i].symbol;
-		const char *name = symbol ? symbol_name(symbol) : "[unknown]";
+		const struct call *call = &calls.list.items[i];
 
-		if (is_left_out(chains->options, chain, name))
+		if (is_left_out(chains->options, chain, call))
 			continue;
-		strbuf_add_text(&text, chain->count ? " <- " : "");
-		strbuf_add_text(&text, name);
-		chain->names[chain->count++] = name;
+		strbuf_addf(&text, "%s%s%s", chain->count ? " <- " : "", call_function(call),
+			    call_mark(call));
+		chain->calls[chain->count++] = *call;
 	}
 	chain->text = arena_strdup(&chains->arena, strbuf_text(&text));
 	chain->length = text.length;

@@ -6,15 +6,16 @@
 
 struct chain_options {
 	unsigned most_frames;
-	struct option_list
-		excluded; /* lists of globs. With any, repeated frames are collapsed too */
+	enum toggle inlines; /* unset: only with DWARF stacks, so that other chains are perf's */
+	/* Lists of globs. With any, repeated frames are collapsed too. */
+	struct option_list excluded;
 };
 
 struct chain {
 	const char *text; /* the names, joined by " <- " */
 	size_t length;
 	size_t count;
-	const char *names[]; /* innermost first */
+	struct call calls[]; /* innermost first */
 };
 
 struct chains {
@@ -24,7 +25,7 @@ struct chains {
 	struct arena arena;
 };
 
-/* Takes from `stack_options` all but the depth. The chain options outlive the chains. */
+/* Takes from `stack_options` only how to unwind. The chain options outlive the chains. */
 void chains_init(struct chains *chains, struct session *session,
 		 const struct stack_options *stack_options, const struct chain_options *options);
 void chains_deinit(struct chains *chains);

@@ -7,15 +7,22 @@
 #define TRACE_FLAG_HARDIRQ 0x08
 #define TRACE_FLAG_SOFTIRQ 0x10
 
+/* The offset of a C int, as ids, priorities and CPUs are in every kernel. */
+typedef uint32_t int_field;
+#define NO_FIELD UINT32_MAX
+
 struct task_fields {
-	const struct trace_field *id, *name, *priority;
+	int_field id, priority;
+	const struct trace_field *name;
 };
 
 /* Where one event keeps its fields. */
 struct sched_layout {
 	enum sched_event_kind kind;
 	struct task_fields task, next;
-	const struct trace_field *state, *flags, *running_id, *from_cpu, *to_cpu, *runtime;
+	int_field running_id, from_cpu, to_cpu;
+	const struct trace_field *state, *flags, *runtime;
+	bool swap;
 	const struct trace_flag *letters;
 	size_t letter_count;
 };
@@ -60,12 +67,17 @@ static const struct trace_field *prefixed_field(const struct tracepoint *tracepo
 	return tracepoint_field(tracepoint, whole);
 }
 
+static int_field as_int(const struct trace_field *field)
+{
+	return field && field->size == sizeof(int32_t) ? field->offset : NO_FIELD;
+}
+
 static struct task_fields find_task_fields(const struct tracepoint *tracepoint, const char *prefix)
 {
 	return (struct task_fields){
-		.id = prefixed_field(tracepoint, prefix, "pid"),
+		.id = as_int(prefixed_field(tracepoint, prefix, "pid")),
 		.name = prefixed_field(tracepoint, prefix, "comm"),
-		.priority = prefixed_field(tracepoint, prefix, "prio"),
+		.priority = as_int(prefixed_field(tracepoint, prefix, "prio")),
 	};
 }
 
@@ -76,13 +88,19 @@ static struct sched_layout find_layout(const struct event *event)
 
 	if (layout.kind == SCHED_EVENT_OTHER || layout.kind == SCHED_EVENT_SWITCH_STACK)
 		return layout;
+
+	size_t count;
+	const struct trace_field *fields = tracepoint_fields(tracepoint, &count);
+
+	layout.swap = count && fields->swap;
 	layout.task = find_task_fields(tracepoint, tracepoints[layout.kind].task_prefix);
 	layout.next = find_task_fields(tracepoint, "next_");
 	layout.state = tracepoint_field(tracepoint, "prev_state");
 	layout.flags = tracepoint_field(tracepoint, "common_flags");
-	layout.running_id = tracepoint_field(tracepoint, "common_pid");
-	layout.from_cpu = tracepoint_field(tracepoint, "orig_cpu");
-	layout.to_cpu = tracepoint_field(tracepoint, layout.from_cpu ? "dest_cpu" : "target_cpu");
+	layout.running_id = as_int(tracepoint_field(tracepoint, "common_pid"));
+	layout.from_cpu = as_int(tracepoint_field(tracepoint, "orig_cpu"));
+	layout.to_cpu = as_int(tracepoint_field(
+		tracepoint, layout.kind == SCHED_EVENT_MIGRATE ? "dest_cpu" : "target_cpu"));
 	layout.runtime = tracepoint_field(tracepoint, "runtime");
 	if (layout.state)
 		layout.letters = tracepoint_flags(tracepoint, "prev_state", &layout.letter_count);
@@ -142,16 +160,28 @@ static inline int64_t number_or(const struct trace_field *field, const struct sa
 	return field && trace_field_number(field, sample, &value) ? value : otherwise;
 }
 
-static inline int32_t read_id(const struct trace_field *field, const struct sample *sample)
+static inline int32_t int_or(const struct sched_layout *layout, int_field field,
+			     const struct sample *sample, int32_t otherwise)
 {
-	return (int32_t)number_or(field, sample, -1);
+	if (UNLIKELY((uint64_t)field + sizeof(int32_t) > sample->raw_size))
+		return otherwise;
+
+	struct cursor raw = cursor_over(sample->raw + field, sizeof(int32_t), layout->swap);
+
+	return cursor_s32(&raw);
 }
 
-static bool read_task(const struct task_fields *fields, const struct sample *sample,
-		      struct traced_task *task)
+static inline int32_t read_id(const struct sched_layout *layout, int_field field,
+			      const struct sample *sample)
 {
-	task->id = read_id(fields->id, sample);
-	task->priority = (int16_t)number_or(fields->priority, sample, NO_PRIORITY);
+	return int_or(layout, field, sample, -1);
+}
+
+static inline bool read_task(const struct sched_layout *layout, const struct task_fields *fields,
+			     const struct sample *sample, struct traced_task *task)
+{
+	task->id = read_id(layout, fields->id, sample);
+	task->priority = (int16_t)int_or(layout, fields->priority, sample, NO_PRIORITY);
 	if (!fields->name ||
 	    !trace_field_bytes(fields->name, sample, &task->name, &task->name_size))
 		task->name = NULL;
@@ -179,9 +209,8 @@ static bool read_switch(const struct sched_layout *layout, const struct sample *
 	if (!layout->state || !trace_field_number(layout->state, sample, &bits))
 		return false;
 	event->state = decode_state(layout, (uint64_t)bits);
-	event->running_id = read_id(layout->task.id, sample);
-	return read_task(&layout->task, sample, &event->task) &&
-	       read_task(&layout->next, sample, &event->next);
+	return read_task(layout, &layout->task, sample, &event->task) &&
+	       read_task(layout, &layout->next, sample, &event->next);
 }
 
 static bool read_runtime(const struct sched_layout *layout, const struct sample *sample,
@@ -189,7 +218,7 @@ static bool read_runtime(const struct sched_layout *layout, const struct sample 
 {
 	const int64_t runtime = number_or(layout->runtime, sample, -1);
 
-	event->task = (struct traced_task){ .id = read_id(layout->task.id, sample) };
+	event->task = (struct traced_task){ .id = read_id(layout, layout->task.id, sample) };
 	event->runtime = (uint64_t)runtime;
 	return event->task.id >= 0 && runtime >= 0;
 }
@@ -197,9 +226,9 @@ static bool read_runtime(const struct sched_layout *layout, const struct sample 
 static bool read_migration(const struct sched_layout *layout, const struct sample *sample,
 			   struct sched_event *event)
 {
-	event->from_cpu = read_id(layout->from_cpu, sample);
-	event->to_cpu = read_id(layout->to_cpu, sample);
-	return read_task(&layout->task, sample, &event->task) && event->from_cpu >= 0 &&
+	event->from_cpu = read_id(layout, layout->from_cpu, sample);
+	event->to_cpu = read_id(layout, layout->to_cpu, sample);
+	return read_task(layout, &layout->task, sample, &event->task) && event->from_cpu >= 0 &&
 	       event->from_cpu < LIMIT_CPUS && event->to_cpu >= 0 && event->to_cpu < LIMIT_CPUS;
 }
 
@@ -208,10 +237,10 @@ static bool read_wakeup(const struct sched_layout *layout, const struct sample *
 {
 	const uint64_t flags = (uint64_t)number_or(layout->flags, sample, 0);
 
-	event->to_cpu = read_id(layout->to_cpu, sample);
+	event->to_cpu = read_id(layout, layout->to_cpu, sample);
 	event->in_interrupt = flags & TRACE_FLAG_HARDIRQ;
 	event->in_softirq = flags & TRACE_FLAG_SOFTIRQ;
-	return read_task(&layout->task, sample, &event->task);
+	return read_task(layout, &layout->task, sample, &event->task);
 }
 
 bool sched_events_read(const struct sched_events *events, const struct sample *sample,
@@ -220,7 +249,7 @@ bool sched_events_read(const struct sched_events *events, const struct sample *s
 	const struct sched_layout *layout = &events->layouts.items[sample->event->index];
 
 	event->kind = layout->kind;
-	event->running_id = read_id(layout->running_id, sample);
+	event->running_id = read_id(layout, layout->running_id, sample);
 	switch (layout->kind) {
 	case SCHED_EVENT_SWITCH:
 		return read_switch(layout, sample, event);
@@ -233,7 +262,7 @@ bool sched_events_read(const struct sched_events *events, const struct sample *s
 	case SCHED_EVENT_WAKEUP_NEW:
 		return read_wakeup(layout, sample, event);
 	case SCHED_EVENT_FORK:
-		return read_task(&layout->task, sample, &event->task);
+		return read_task(layout, &layout->task, sample, &event->task);
 	default:
 		return true;
 	}

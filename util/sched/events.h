@@ -47,7 +47,7 @@ struct sched_event {
 	struct traced_task task; /* the one that leaves, or is woken, moved, forked or charged */
 	struct traced_task next;
 	struct task_state state;
-	int32_t running_id; /* of the task on the CPU */
+	int32_t running_id; /* of the task on the CPU, in a tracepoint */
 	bool in_interrupt, in_softirq;
 	int32_t from_cpu, to_cpu;
 	uint64_t runtime;

@@ -9,6 +9,7 @@
 
 /* A part of a stall that is under a twentieth of it gets few words. */
 #define MINOR_SHARE 20
+#define NOTABLE_SHARE 5
 
 struct explainer {
 	struct prose prose;
@@ -179,6 +180,22 @@ static void add_sleep_of_waker(struct explainer *explainer, const struct chain_l
 	add_waker(explainer, link);
 }
 
+/* What else took a good part of the waker's time. */
+static void add_rest_of_waker(struct explainer *explainer, const struct chain_link *link)
+{
+	static const char *const doings[TASK_ACTIVITIES] = {
+		[TASK_RUNNING] = "; it ran for ",
+		[TASK_RUNNABLE] = "; it waited for a CPU for ",
+		[TASK_ASLEEP] = "; it slept for ",
+	};
+
+	for (enum task_activity other = 0; other < TASK_ACTIVITIES; other++) {
+		if (doings[other] && other != link->waker_mostly &&
+		    link->waker_spent[other] > (link->end - link->start) / NOTABLE_SHARE)
+			add_amount(explainer, doings[other], link->waker_spent[other], "");
+	}
+}
+
 /* `next` is the link of the waker's own sleep, if the chain goes on. */
 static void explain_waker(struct explainer *explainer, const struct chain_link *link,
 			  const struct chain_link *next)
@@ -200,6 +217,7 @@ static void explain_waker(struct explainer *explainer, const struct chain_link *
 		add_sleep_of_waker(explainer, next);
 	if (mostly == TASK_RUNNABLE)
 		add_queue(explainer, &link->waker_queueing);
+	add_rest_of_waker(explainer, link);
 	prose_end(prose, CHAIN_INDENT);
 	if (mostly == TASK_RUNNABLE)
 		explain_idle_cpus(explainer, &link->waker_queueing, CHAIN_INDENT);

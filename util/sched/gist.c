@@ -6,6 +6,7 @@
 
 #define MOST_KERNEL_NAMES 4
 #define MOST_PROGRAM_NAMES 4
+#define MOST_INLINED_NAMES 6
 
 /* What every sleep, wake-up, system call and thread passes through. */
 static const char kernel_plumbing[] =
@@ -24,16 +25,27 @@ static bool is_runtime(const struct call *call)
 	       (call->symbol && name_is_among(symbol_name(call->symbol), runtime_functions));
 }
 
-static void add_name(struct gist *gist, const char *name)
+static bool ends_with(const struct gist *gist, const char *name)
 {
-	if (!gist->names.count || !text_equal(*vector_last(&gist->names), name))
-		vector_push(&gist->names, name);
+	return gist->names.count && text_equal(vector_last(&gist->names)->text, name);
+}
+
+static void add_call(struct gist *gist, const struct call *call)
+{
+	if (!ends_with(gist, call_function(call)))
+		vector_push(&gist->names,
+			    (struct gist_name){ call_function(call), call_mark(call) });
+}
+
+static void add_ellipsis(struct gist *gist)
+{
+	vector_push(&gist->names, (struct gist_name){ "...", "" });
 }
 
 static void add_kernel_calls(struct gist *gist, const struct calls *calls, bool in_interrupt)
 {
 	vector_for_each(call, &calls->list) {
-		if (call->frame->mode != MODE_KERNEL || !call->symbol)
+		if (call->frame->mode != MODE_KERNEL || !call->symbol || call->symbol->inlined)
 			continue;
 
 		const char *name = symbol_name(call->symbol);
@@ -43,39 +55,47 @@ static void add_kernel_calls(struct gist *gist, const struct calls *calls, bool 
 		if (name_is_among(name, kernel_plumbing))
 			continue;
 		if (gist->names.count == MOST_KERNEL_NAMES) {
-			add_name(gist, "...");
+			add_ellipsis(gist);
 			return;
 		}
-		add_name(gist, name);
+		add_call(gist, call);
 	}
 }
 
-/* The program's named calls, led by the library function that it called. */
+/*
+ * The program's named calls, led by the library function that it called. Inlined calls have a limit
+ * of their own, so that wrappers cannot crowd out the function that they were inlined into.
+ */
 static void add_user_calls(struct gist *gist, const struct calls *calls)
 {
-	const char *library_call = NULL;
+	const struct call *library_call = NULL;
 	bool in_program = false;
-	size_t named = 0;
+	size_t functions = 0, inlined = 0;
 
 	vector_for_each(call, &calls->list) {
 		if (call->frame->mode == MODE_KERNEL)
 			continue;
 		if (is_runtime(call)) {
 			if (!in_program && call->symbol && !call->symbol->inlined)
-				library_call = symbol_name(call->symbol);
+				library_call = call;
 			continue;
 		}
 		if (library_call)
-			add_name(gist, TAKE(library_call));
+			add_call(gist, TAKE(library_call));
 		in_program = true;
-		if (call->symbol && named++ == MOST_PROGRAM_NAMES) {
-			add_name(gist, "...");
+		if (call->symbol && functions == MOST_PROGRAM_NAMES) {
+			add_ellipsis(gist);
 			return;
 		}
-		add_name(gist, call->symbol ? symbol_name(call->symbol) : "[unknown]");
+		if (!call_is_inlined(call))
+			functions += call->symbol != NULL;
+		if (!call_is_inlined(call) || inlined++ < MOST_INLINED_NAMES)
+			add_call(gist, call);
+		else if (!ends_with(gist, "..."))
+			add_ellipsis(gist);
 	}
 	if (library_call)
-		add_name(gist, library_call);
+		add_call(gist, library_call);
 }
 
 static bool has_program_names(const struct calls *calls)
@@ -99,7 +119,7 @@ struct gist gist_of_stack(const struct stack *stack, bool inlines, enum gist_foc
 		add_kernel_calls(&gist, &calls, focus == GIST_INTERRUPT);
 	if (focus != GIST_INTERRUPT)
 		add_user_calls(&gist, &calls);
-	if (gist.names.count && text_equal(*vector_last(&gist.names), "[unknown]"))
+	if (ends_with(&gist, "[unknown]"))
 		gist.names.count--;
 	vector_deinit(&calls.list);
 	return gist;

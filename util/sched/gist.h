@@ -9,9 +9,13 @@ enum gist_focus {
 	GIST_INTERRUPT, /* the handler, and nothing of what it interrupted */
 };
 
+struct gist_name {
+	const char *text, *mark;
+};
+
 /* Names, innermost first. "..." stands for calls that are left out in between. */
 struct gist {
-	VECTOR(const char *) names;
+	VECTOR(struct gist_name) names;
 };
 
 /* Gives no names for a stack that is NULL or has no symbols. The caller frees the vector. */

@@ -4,8 +4,11 @@
 
 #include <fnmatch.h>
 
-bool is_scheduler_function(const char *name)
+bool is_scheduler_frame(const struct frame *frame)
 {
+	const struct symbol *symbol = frame_symbol(frame);
+	const char *name = symbol ? symbol_name(symbol) : "";
+
 	return text_equal(name, "schedule") || text_equal(name, "__schedule") ||
 	       text_equal(name, "preempt_schedule");
 }

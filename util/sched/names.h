@@ -1,12 +1,28 @@
-/* Tests of function names. */
+/* Function names: how they are shown, and tests of them. */
 #pragma once
 
-#include "util/base/compiler.h"
+#include "util/callchain/frame.h"
 
 #define MOST_SCHEDULER_FRAMES 3
 
-/* Whether it is one that every task passes through to leave its CPU. */
-bool is_scheduler_function(const char *name);
+static inline const char *call_function(const struct call *call)
+{
+	return call->symbol ? symbol_name(call->symbol) : "[unknown]";
+}
+
+static inline bool call_is_inlined(const struct call *call)
+{
+	return call->symbol && call->symbol->inlined;
+}
+
+/* What follows the function's name wherever it is shown. */
+static inline const char *call_mark(const struct call *call)
+{
+	return call_is_inlined(call) ? " (inlined)" : "";
+}
+
+/* Whether it is in a function that every task passes through to leave its CPU. */
+bool is_scheduler_frame(const struct frame *frame);
 
 /* Whether the name equals or matches an item of a list of globs, which may be NULL. */
 bool name_matches_any(const char *name, const char *globs, char separator);

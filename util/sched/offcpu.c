@@ -11,13 +11,6 @@ struct collector {
 	VECTOR(const struct stack *) trimmed; /* by the index of the whole stack */
 };
 
-static bool is_scheduler_frame(const struct frame *frame)
-{
-	const struct symbol *symbol = frame_symbol(frame);
-
-	return symbol && is_scheduler_function(symbol_name(symbol));
-}
-
 /* Without the scheduler's frames, the function that waited gets the self time. */
 static const struct stack *trim(struct collector *collector, const struct stack *stack)
 {

@@ -70,7 +70,8 @@ void prose_add_stack(struct prose *prose, const char *lead, const struct stack *
 		const size_t start = prose->paragraph.length;
 
 		strbuf_add_text(&prose->paragraph, i ? "<- " : "");
-		add_shortened(&prose->paragraph, gist.names.items[i]);
+		add_shortened(&prose->paragraph, gist.names.items[i].text);
+		strbuf_add_text(&prose->paragraph, gist.names.items[i].mark);
 		replace_from(&prose->paragraph, start, ' ', TIE);
 	}
 	vector_deinit(&gist.names);

@@ -70,7 +70,7 @@ struct estimate {
 };
 
 struct context_switch {
-	struct slice slice;
+	const struct slice *slice;
 	const struct sched_wait *wait; /* before the slice */
 	const struct stack *stack;     /* where the task leaves */
 	const struct sched_task *next; /* NULL if the recording does not say */

@@ -29,7 +29,7 @@ void scheduler_destroy(struct scheduler *scheduler)
 	free(scheduler);
 }
 
-static struct moment advance_to(struct scheduler *scheduler, const struct sample_id *at)
+static inline struct moment advance_to(struct scheduler *scheduler, const struct sample_id *at)
 {
 	make_room_for_cpus(scheduler, (size_t)at->cpu + 1);
 	if (UNLIKELY(!scheduler->cpus.items[at->cpu].first_time))
@@ -41,7 +41,7 @@ static struct moment advance_to(struct scheduler *scheduler, const struct sample
 }
 
 /* The task that has or last had this id. */
-static struct sched_task *task_with_id(struct scheduler *scheduler, int32_t id, int32_t cpu)
+static inline struct sched_task *task_with_id(struct scheduler *scheduler, int32_t id, int32_t cpu)
 {
 	struct sched_task *task = scheduler->cpus.items[cpu].current;
 
@@ -53,7 +53,7 @@ static struct sched_task *task_with_id(struct scheduler *scheduler, int32_t id, 
 }
 
 /* After a death, an id that runs or moves again is a new task's, even if its fork was not seen. */
-static struct sched_task *living_task(struct scheduler *scheduler, int32_t id, int32_t cpu)
+static inline struct sched_task *living_task(struct scheduler *scheduler, int32_t id, int32_t cpu)
 {
 	struct sched_task *task = task_with_id(scheduler, id, cpu);
 
@@ -69,20 +69,22 @@ static struct sched_task *newborn_task(struct scheduler *scheduler, int32_t id, 
 
 /* The task that made a sample other than a switch. It tells who is on a CPU that has not switched.
  */
-static struct sched_task *sampled_task(struct scheduler *scheduler, const struct sched_event *event,
-				       const struct sample *sample, struct moment at)
+static inline struct sched_task *sampled_task(struct scheduler *scheduler,
+					      const struct sched_event *event,
+					      const struct sample *sample, struct moment at)
 {
 	const int32_t id = event->running_id > 0 ? event->running_id : MAX(sample->at.tid, 0);
 	struct sched_task *task = task_with_id(scheduler, id, at.cpu);
 
 	if (!scheduler->cpus.items[at.cpu].current && task->activity == TASK_UNKNOWN)
 		task_found_running(scheduler, task, at);
-	sched_tasks_name(&scheduler->tasks, task, NULL);
+	task_name_by_thread(task);
 	return task;
 }
 
-static const struct stack *stack_of(struct stacks *stacks, const struct sample *sample,
-				    const struct sched_task *task, const struct thread *thread)
+static inline const struct stack *stack_of(struct stacks *stacks, const struct sample *sample,
+					   const struct sched_task *task,
+					   const struct thread *thread)
 {
 	if (!stacks || !event_has_stacks(sample->event))
 		return NULL;
@@ -104,7 +106,6 @@ static struct error *take_switch(struct scheduler *scheduler, const struct sched
 
 	struct sched_task *next = living_task(scheduler, event->next.id, at.cpu);
 	struct context_switch change = {
-		.slice = { .state = event->state, .priority = event->task.priority },
 		.next = next,
 		.traced_next = &event->next,
 	};
@@ -112,7 +113,7 @@ static struct error *take_switch(struct scheduler *scheduler, const struct sched
 	sched_tasks_name(&scheduler->tasks, next, &event->next);
 	if (!task_is_idle(task))
 		change.stack = stack_of(scheduler->observer.leaving_stacks, sample, task, thread);
-	TRY(task_switch_out(scheduler, task, &change, at));
+	TRY(task_switch_out(scheduler, task, event->state, event->task.priority, &change, at));
 	return task_switch_in(scheduler, next, event->next.priority, at);
 }
 
@@ -246,7 +247,7 @@ static struct sched_task *recorded_task(struct scheduler *scheduler, const struc
 
 	sched_tasks_link(&scheduler->tasks, task,
 			 machine_thread(scheduler->tasks.machine, record->at.pid, record->at.tid));
-	sched_tasks_name(&scheduler->tasks, task, NULL);
+	task_name_by_thread(task);
 	return task;
 }
 
@@ -259,12 +260,9 @@ static struct error *leave_by_record(struct scheduler *scheduler, const struct r
 	if (!task)
 		return NULL;
 
-	struct context_switch change = {
-		.slice = { .state = state, .priority = NO_PRIORITY },
-		.stack = TAKE(task->leaving_stack),
-	};
+	struct context_switch change = { .stack = TAKE(task->leaving_stack) };
 
-	return task_switch_out(scheduler, task, &change, at);
+	return task_switch_out(scheduler, task, state, NO_PRIORITY, &change, at);
 }
 
 /*
@@ -370,7 +368,7 @@ struct error *scheduler_run(struct scheduler *scheduler, const struct sched_obse
 	scheduler->observer = *observer;
 	TRY(session_run(scheduler->session, &tool));
 	vector_for_each(task, &scheduler->tasks.list) {
-		sched_tasks_name(&scheduler->tasks, *task, NULL);
+		task_name_by_thread(*task);
 		TRY(task_finish(scheduler, *task));
 	}
 	add_notes(scheduler);

@@ -8,36 +8,6 @@ bool selects_task(const struct filter *filter, const struct sched_task *task,
 				  comm);
 }
 
-uint64_t selected_time(const struct filter *filter, uint64_t start, uint64_t end)
-{
-	uint64_t total = 0;
-
-	if (!filter->times.list.count)
-		return end - start;
-	vector_for_each(range, &filter->times.list)
-		total += overlap_of(start, end, range->first, range->last);
-	return MIN(total, end - start);
-}
-
-bool select_span(const struct filter *filter, uint64_t *start, uint64_t *end)
-{
-	uint64_t first = UINT64_MAX, last = 0;
-
-	if (!filter->times.list.count)
-		return true;
-	vector_for_each(range, &filter->times.list) {
-		if (range->first > *end || range->last < *start)
-			continue;
-		first = MIN(first, MAX(*start, range->first));
-		last = MAX(last, MIN(*end, range->last));
-	}
-	if (first > last)
-		return false;
-	*start = first;
-	*end = last;
-	return true;
-}
-
 static bool selects_place(const struct filter *filter, int32_t cpu, uint64_t start, uint64_t end)
 {
 	return selects_cpu(filter, cpu) && select_span(filter, &start, &end);

@@ -19,10 +19,36 @@ static inline bool selects_cpu(const struct filter *filter, int32_t cpu)
 }
 
 /* How much of a span lies within --time. */
-uint64_t selected_time(const struct filter *filter, uint64_t start, uint64_t end);
+static inline uint64_t selected_time(const struct filter *filter, uint64_t start, uint64_t end)
+{
+	uint64_t total = 0;
+
+	if (!filter->times.list.count)
+		return end - start;
+	vector_for_each(range, &filter->times.list)
+		total += overlap_of(start, end, range->first, range->last);
+	return MIN(total, end - start);
+}
 
 /* Cuts a span down to its first and last moment within --time. False if it has none. */
-bool select_span(const struct filter *filter, uint64_t *start, uint64_t *end);
+static inline bool select_span(const struct filter *filter, uint64_t *start, uint64_t *end)
+{
+	uint64_t first = UINT64_MAX, last = 0;
+
+	if (!filter->times.list.count)
+		return true;
+	vector_for_each(range, &filter->times.list) {
+		if (range->first > *end || range->last < *start)
+			continue;
+		first = MIN(first, MAX(*start, range->first));
+		last = MAX(last, MIN(*end, range->last));
+	}
+	if (first > last)
+		return false;
+	*start = first;
+	*end = last;
+	return true;
+}
 
 /* Every test. The piece passes if any part of it lies within --time. */
 bool selects_slice(const struct filter *filter, const struct slice *slice);

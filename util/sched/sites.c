@@ -106,20 +106,23 @@ static const struct site *read_site(struct sites *sites, const struct stack *sta
 	enum sleep_reason by_user = SLEEP_UNKNOWN;
 	bool in_glibc_wait = false;
 	size_t user_calls = 0;
+	struct calls calls = { 0 };
 
-	for (size_t i = 0; i < stack->depth; i++) {
-		const struct frame *frame = stack->frames[i];
-		const struct symbol *symbol = frame_symbol(frame);
-		const char *name = symbol ? symbol_name(symbol) : "";
+	if (stack->depth)
+		stack_calls(stack, sites->inlines, &calls);
+	vector_for_each(call, &calls.list) {
+		const char *name = call_function(call);
 
 		site->code = hash_pair(site->code, hash_bytes(name, strlen(name)));
-		if (frame->mode == MODE_KERNEL) {
+		if (call->frame->mode == MODE_KERNEL) {
 			read_kernel_call(site, name);
-		} else if (!by_user && user_calls++ < USER_CALLS_READ) {
+		} else if (!by_user && user_calls < USER_CALLS_READ) {
+			user_calls += !call_is_inlined(call);
 			by_user = reason_named(name, false);
 			in_glibc_wait |= strstr(name, "futex_abstimed_wait") != NULL;
 		}
 	}
+	vector_deinit(&calls.list);
 	/* Frame pointers skip the caller that would tell a condition from a join or a semaphore. */
 	if (!by_user && in_glibc_wait)
 		by_user = SLEEP_CONDITION;

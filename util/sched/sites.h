@@ -41,6 +41,7 @@ struct site {
 };
 
 struct sites {
+	bool inlines; /* the caller sets it: tell places apart by their inlined calls too */
 	VECTOR(const struct site *) by_stack;
 	struct arena arena;
 };

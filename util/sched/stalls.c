@@ -168,6 +168,7 @@ void stalls_find(struct stalls *stalls, const struct timeline *timeline,
 		 const struct filter *filter, uint64_t least)
 {
 	*stalls = (struct stalls){ .timeline = timeline, .least = least };
+	stalls->sites.inlines = timeline_has_inlines(timeline);
 	vector_for_each(history, &timeline->history) {
 		vector_for_each(wait, &history->waits) {
 			if (wait_length(*wait) >= least && selects_wait(filter, *wait))

@@ -9,13 +9,10 @@ static void durations_add(struct durations *durations, struct duration duration)
 	if (duration.certainty != TIME_KNOWN)
 		return;
 
-	const double deviation = (double)duration.ns - durations->mean;
-
 	durations->least = durations->count++ ? MIN(durations->least, duration.ns) : duration.ns;
 	durations->most = MAX(durations->most, duration.ns);
 	durations->total += duration.ns;
-	durations->mean += deviation / (double)durations->count;
-	durations->squares += deviation * ((double)duration.ns - durations->mean);
+	durations->squares += (double)duration.ns * (double)duration.ns;
 }
 
 double durations_relative_error(const struct durations *durations)
@@ -24,7 +21,11 @@ double durations_relative_error(const struct durations *durations)
 
 	if (durations->count < 2 || !durations->total)
 		return 0;
-	return 100 * sqrt(durations->squares / (count - 1) / count) / durations->mean;
+
+	const double mean = (double)durations->total / count;
+	const double variance = MAX(durations->squares - count * mean * mean, 0) / (count - 1);
+
+	return 100 * sqrt(variance / count) / mean;
 }
 
 void summary_deinit(struct summary *summary)
@@ -63,13 +64,13 @@ void summary_add_idle(struct summary *summary, int32_t cpu, uint64_t time)
 
 static void add_idle(struct summary *summary, const struct timehist_row *row)
 {
-	summary_add_idle(summary, row->change->slice.cpu, row->run.ns);
+	summary_add_idle(summary, row->change->slice->cpu, row->run.ns);
 	summary->rows++;
 }
 
 void summary_add_row(struct summary *summary, const struct timehist_row *row)
 {
-	const struct sched_task *task = row->change->slice.task;
+	const struct sched_task *task = row->change->slice->task;
 	const struct task_state state = row->change->wait->state;
 
 	if (task_is_idle(task)) {
@@ -114,7 +115,7 @@ static void add_idle_chain(struct summary *summary, const struct idle_chain *add
 
 void summary_add_idle_row(struct summary *summary, const struct timehist_row *row)
 {
-	const struct slice *slice = &row->change->slice;
+	const struct slice *slice = row->change->slice;
 	struct cpu_summary *cpu = vector_at(&summary->cpus, (size_t)slice->cpu);
 
 	if (!task_is_idle(slice->task)) {

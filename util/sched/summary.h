@@ -19,7 +19,7 @@ struct timehist_row {
 
 struct durations {
 	uint64_t count, total, least, most;
-	double mean, squares; /* Welford's running sum of squared deviations */
+	double squares; /* their sum */
 };
 
 static inline uint64_t durations_mean(const struct durations *durations)

@@ -27,14 +27,6 @@ static void set_thread(struct sched_task *task, struct thread *thread)
 	task->tid = thread ? thread->tid : task->id;
 }
 
-static void name_by_thread(struct sched_task *task)
-{
-	const struct comm *comm = task->thread ? task->thread->comm : NULL;
-
-	if (comm && comm != task->thread_comm && !comm->is_placeholder)
-		task->comm = task->thread_comm = comm;
-}
-
 struct sched_task *sched_tasks_add(struct sched_tasks *tasks, int32_t id)
 {
 	struct sched_task *task = ARENA_NEW(&tasks->arena, struct sched_task);
@@ -51,7 +43,7 @@ struct sched_task *sched_tasks_add(struct sched_tasks *tasks, int32_t id)
 		table_remove(&tasks->by_id, (uint64_t)id, previous);
 	table_add(&tasks->by_id, (uint64_t)id, task);
 	set_thread(task, tasks->in_namespace ? NULL : machine_find_thread(tasks->machine, id));
-	name_by_thread(task);
+	task_name_by_thread(task);
 	if (!task->comm) {
 		AUTO_FREE char *placeholder = xasprintf(":%" PRId32, id);
 
@@ -87,31 +79,19 @@ void sched_tasks_link(struct sched_tasks *tasks, struct sched_task *task, struct
 	task->thread_is_certain = true;
 }
 
-static inline bool has_traced_name(const struct sched_task *task, const char *name, size_t size)
+/* The thread's name can be fuller (kworker/0:1-events), so it holds until either changes. */
+void sched_tasks_rename(struct sched_tasks *tasks, struct sched_task *task,
+			const struct traced_task *traced)
 {
-	/* Kernels do not always clear the bytes after a name, so memcmp() alone will not do. */
-	return (size == TRACED_NAME_SIZE && !memcmp(task->traced_name, name, TRACED_NAME_SIZE)) ||
-	       !strncmp(task->traced_name, name, size);
-}
+	const size_t size = MIN(traced->name_size, TRACED_NAME_SIZE);
 
-/* The thread's name can be the fuller one (kworker/0:1-events), so it holds until either changes.
- */
-void sched_tasks_name(struct sched_tasks *tasks, struct sched_task *task,
-		      const struct traced_task *traced)
-{
-	if (task_is_idle(task))
+	/* Kernels do not always clear the bytes after a name. */
+	if (task_is_idle(task) || !strncmp(task->traced_name, traced->name, size))
 		return;
-	if (traced && traced->name) {
-		const size_t size = MIN(traced->name_size, TRACED_NAME_SIZE);
-
-		if (UNLIKELY(!has_traced_name(task, traced->name, size))) {
-			if (task->traced_name[0] || !task->thread_comm)
-				set_name(tasks, task, traced->name, size);
-			memset(task->traced_name, 0, TRACED_NAME_SIZE);
-			memcpy(task->traced_name, traced->name, size);
-		}
-	}
-	name_by_thread(task);
+	if (task->traced_name[0] || !task->thread_comm)
+		set_name(tasks, task, traced->name, size);
+	memset(task->traced_name, 0, TRACED_NAME_SIZE);
+	memcpy(task->traced_name, traced->name, size);
 }
 
 void task_add_label(const struct sched_task *task, const char *name, struct strbuf *out)

@@ -61,9 +61,27 @@ struct sched_task *sched_tasks_add(struct sched_tasks *tasks, int32_t id);
 /* Takes in the thread of a sample that the task made. */
 void sched_tasks_link(struct sched_tasks *tasks, struct sched_task *task, struct thread *thread);
 
-/* Brings the name up to date with the thread's and the tracepoint's, which may be NULL. */
-void sched_tasks_name(struct sched_tasks *tasks, struct sched_task *task,
-		      const struct traced_task *traced);
+void sched_tasks_rename(struct sched_tasks *tasks, struct sched_task *task,
+			const struct traced_task *traced);
+
+static inline void task_name_by_thread(struct sched_task *task)
+{
+	const struct comm *comm = task->thread ? task->thread->comm : NULL;
+
+	if (UNLIKELY(comm != task->thread_comm) && comm && !comm->is_placeholder)
+		task->comm = task->thread_comm = comm;
+}
+
+/* Brings the name up to date with the tracepoint's and the thread's. */
+static inline void sched_tasks_name(struct sched_tasks *tasks, struct sched_task *task,
+				    const struct traced_task *traced)
+{
+	if (traced->name &&
+	    UNLIKELY(traced->name_size != TRACED_NAME_SIZE ||
+		     memcmp(task->traced_name, traced->name, TRACED_NAME_SIZE) != 0))
+		sched_tasks_rename(tasks, task, traced);
+	task_name_by_thread(task);
+}
 
 static inline bool task_is_idle(const struct sched_task *task)
 {

@@ -4,7 +4,7 @@
 
 static bool selects_row(const struct timehist *timehist, const struct context_switch *change)
 {
-	const struct slice *slice = &change->slice;
+	const struct slice *slice = change->slice;
 	const bool idle = task_is_idle(slice->task);
 
 	if (timehist->idle_only && !idle && !(change->next && task_is_idle(change->next)))
@@ -12,7 +12,7 @@ static bool selects_row(const struct timehist *timehist, const struct context_sw
 	if (timehist->priorities->list.count &&
 	    (idle || !ranges_contain(timehist->priorities, (uint64_t)slice->priority)))
 		return false;
-	return selects_slice(timehist->filter, slice);
+	return timehist->selects_all || selects_slice(timehist->filter, slice);
 }
 
 static struct duration duration_of(uint64_t ns, enum certainty certainty)
@@ -27,7 +27,7 @@ static struct duration estimated(uint64_t from, uint64_t to)
 
 static void measure(const struct timehist *timehist, struct timehist_row *row)
 {
-	const struct slice *slice = &row->change->slice;
+	const struct slice *slice = row->change->slice;
 	const struct sched_wait *wait = row->change->wait;
 	const struct estimate *estimate = &row->change->estimate;
 	uint64_t start = estimate->in ? MIN(estimate->in, slice->end) : slice->start;
@@ -56,8 +56,8 @@ static struct error *take_switch(void *context, const struct context_switch *cha
 	struct timehist_row row = { .change = change };
 
 	if (!timehist->first_switch)
-		timehist->first_switch = change->slice.end;
-	timehist->last_switch = MAX(timehist->last_switch, change->slice.end);
+		timehist->first_switch = change->slice->end;
+	timehist->last_switch = MAX(timehist->last_switch, change->slice->end);
 	if (!selects_row(timehist, change))
 		return NULL;
 	measure(timehist, &row);
@@ -87,7 +87,7 @@ static struct error *take_wakeup(void *context, const struct wakeup *wakeup)
 {
 	const struct timehist *timehist = context;
 
-	if (!timehist->view.wakeup || !selects_wakeup(timehist->filter, wakeup))
+	if (!selects_wakeup(timehist->filter, wakeup))
 		return NULL;
 	return timehist->view.wakeup(timehist->view.context, wakeup);
 }
@@ -104,18 +104,23 @@ static struct error *take_migration(void *context, const struct migration *migra
 	return view->migration ? view->migration(view->context, migration) : NULL;
 }
 
-struct error *timehist_run(struct timehist *timehist)
+struct error *timehist_run(struct timehist *timehist, const struct timehist_view *view)
 {
+	const struct filter *filter = timehist->filter;
 	const struct sched_observer observer = {
 		.context = timehist,
 		.switch_out = take_switch,
 		.last_slice = take_last_slice,
-		.wakeup = take_wakeup,
+		.wakeup = view && view->wakeup ? take_wakeup : NULL,
 		.skips_charges = true,
 		.migration = take_migration,
 		.leaving_stacks = timehist->chains ? timehist->chains->stacks : NULL,
 	};
 
+	if (view)
+		timehist->view = *view;
+	timehist->selects_all = !selects_some_tasks(filter) && !filter->cpus.list.count &&
+				!filter->times.list.count;
 	TRY(scheduler_run(timehist->scheduler, &observer));
 	summary_finish(&timehist->summary, timehist->scheduler->cpus.count);
 	return NULL;

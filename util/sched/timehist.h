@@ -19,13 +19,15 @@ struct timehist {
 	const struct ranges *priorities;
 	struct chains *chains; /* NULL without call graphs */
 	bool idle_only;	       /* only switches to and from idle, and only idle time */
-	struct timehist_view view;
 
+	struct timehist_view view;
 	struct summary summary;
 	uint64_t first_switch, last_switch;
+	bool selects_all; /* the filter is empty */
 };
 
-MUST_CHECK struct error *timehist_run(struct timehist *timehist);
+/* Without a view, it only fills in the summary. */
+MUST_CHECK struct error *timehist_run(struct timehist *timehist, const struct timehist_view *view);
 void timehist_deinit(struct timehist *timehist);
 
 /* From the first switch to the last, within --time. */

@@ -31,7 +31,7 @@ static struct error *add_slice(void *context, const struct slice *slice)
 
 static struct error *add_switch(void *context, const struct context_switch *change)
 {
-	return add_slice(context, &change->slice);
+	return add_slice(context, change->slice);
 }
 
 static struct error *add_wait(void *context, const struct sched_wait *wait)

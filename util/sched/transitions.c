@@ -1,7 +1,8 @@
 #include "util/sched/transitions.h"
 
 /* Returns the time of the change: a record that came late cannot take a task back in time. */
-static uint64_t change_activity(struct sched_task *task, enum task_activity activity, uint64_t time)
+static inline uint64_t change_activity(struct sched_task *task, enum task_activity activity,
+				       uint64_t time)
 {
 	if (UNLIKELY(!task->was_seen)) {
 		task->was_seen = true;
@@ -30,7 +31,7 @@ static void forget(struct scheduler *scheduler, struct sched_task *task, enum ce
 }
 
 /* A loss costs nothing for each task until that task is next heard of. */
-static void take_in_losses(struct scheduler *scheduler, struct sched_task *task)
+static inline void take_in_losses(struct scheduler *scheduler, struct sched_task *task)
 {
 	if (LIKELY(task->losses_seen == scheduler->losses) || task_is_idle(task))
 		return;
@@ -49,7 +50,7 @@ struct sched_task *scheduler_idle_task(struct scheduler *scheduler, int32_t cpu)
 }
 
 /* Closes the wait so that start <= ready <= end, with its unknown parts empty. */
-static void end_wait(struct sched_task *task, enum task_activity next, struct moment at)
+static inline void end_wait(struct sched_task *task, enum task_activity next, struct moment at)
 {
 	struct sched_wait *wait = &task->wait;
 
@@ -71,7 +72,8 @@ static void end_wait(struct sched_task *task, enum task_activity next, struct mo
 	}
 }
 
-static void begin_slice(struct scheduler *scheduler, struct sched_task *task, struct moment at)
+static inline void begin_slice(struct scheduler *scheduler, struct sched_task *task,
+			       struct moment at)
 {
 	struct sched_cpu *cpu = &scheduler->cpus.items[at.cpu];
 
@@ -117,22 +119,22 @@ static enum task_activity activity_after(struct task_state state)
 	return task_state_is_dead(state) ? TASK_DEAD : TASK_ASLEEP;
 }
 
-static void begin_wait(struct sched_task *task, const struct context_switch *change)
+/* Field by field: for a compound literal of this size, compilers emit a slow string store. */
+static void begin_wait(struct sched_task *task, const struct stack *stack)
 {
 	const bool ready = task->activity == TASK_RUNNABLE && !task_is_idle(task);
+	struct sched_wait *wait = &task->wait;
 
-	task->wait = (struct sched_wait){
-		.comm = task->comm,
-		.start = task->since,
-		.ready = task->since,
-		.stack = change->stack,
-		.last_woken = task->last_woken,
-		.from_cpu = change->slice.cpu,
-		.cpu = change->slice.cpu,
-		.whole = TIME_KNOWN,
-		.delay = ready ? TIME_KNOWN : TIME_UNRECORDED,
-		.state = change->slice.state,
-	};
+	wait->comm = task->comm;
+	wait->start = wait->ready = task->since;
+	wait->migrated = 0;
+	wait->stack = stack;
+	wait->last_woken = task->last_woken;
+	wait->wakeup = (struct wakeup){ 0 };
+	wait->from_cpu = wait->cpu = task->slice.cpu;
+	wait->whole = TIME_KNOWN;
+	wait->delay = ready ? TIME_KNOWN : TIME_UNRECORDED;
+	wait->state = task->slice.state;
 }
 
 static struct estimate estimate_times(struct scheduler *scheduler, const struct sched_task *task,
@@ -154,6 +156,7 @@ static struct estimate estimate_times(struct scheduler *scheduler, const struct 
 }
 
 struct error *task_switch_out(struct scheduler *scheduler, struct sched_task *task,
+			      struct task_state state, int16_t priority,
 			      struct context_switch *change, struct moment at)
 {
 	const struct sched_observer *observer = &scheduler->observer;
@@ -171,16 +174,16 @@ struct error *task_switch_out(struct scheduler *scheduler, struct sched_task *ta
 	if (UNLIKELY(slice->run == TIME_LOST || task->wait.whole == TIME_LOST))
 		scheduler->lost_slices += !change->estimate.in;
 
-	slice->state = change->slice.state;
+	slice->state = state;
 	slice->comm = task->comm;
-	slice->end = change_activity(task, activity_after(slice->state), at.time);
+	slice->end = change_activity(task, activity_after(state), at.time);
 	if (slice->priority == NO_PRIORITY)
-		slice->priority = change->slice.priority;
-	change->slice = *slice;
+		slice->priority = priority;
+	change->slice = slice;
 	change->wait = &task->wait;
 	if (observer->switch_out)
 		TRY(observer->switch_out(observer->context, change));
-	begin_wait(task, change);
+	begin_wait(task, change->stack);
 	return NULL;
 }
 

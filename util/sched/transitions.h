@@ -17,8 +17,9 @@ void task_found_running(struct scheduler *scheduler, struct sched_task *task, st
 MUST_CHECK struct error *task_switch_in(struct scheduler *scheduler, struct sched_task *task,
 					int16_t priority, struct moment at);
 
-/* The caller has filled in the change's slice.state, slice.priority, stack and next task. */
+/* The caller has filled in the change's stack and next task. */
 MUST_CHECK struct error *task_switch_out(struct scheduler *scheduler, struct sched_task *task,
+					 struct task_state state, int16_t priority,
 					 struct context_switch *change, struct moment at);
 
 void task_wake(struct scheduler *scheduler, struct sched_task *task, const struct wakeup *wakeup);
