@@ -70,7 +70,10 @@ class Report(ServerTest):
         self.press("F")
         self.expect(r"75.00% +75.00% .* checksum")
         self.press("Escape")
-        self.expect("serve", without="Thread:")
+        self.expect("serve", r"30.00% +30.00% .* checksum", without="Thread:")
+        self.press("t", "c", "Escape")
+        self.expect("serve", "Trees: callers", without="Thread:")
+        self.press("c")
         self.press("K")
         self.expect("copy", without="parse")
 

@@ -217,22 +217,53 @@ static bool select_point(struct report_view *report, const struct hist_point *po
 	return false;
 }
 
-void report_view_choose(struct view *view, const struct report_choice *choice, bool keep_selection)
+/* Returns the page that was shown until now. */
+static struct report_page *turn_to(struct view *view, struct report_page *page, bool keep_selection)
 {
 	struct report_view *report = report_view_of(view);
 	const struct report_entry *entry = report_rows_selected_entry(report);
 	const struct outline_row *row = outline_selected(&report->outline);
 	const bool was_open = row && (row->is_open || row->level);
-	struct report_page *page;
-
-	if (!view_succeeded(view, report_page_create(report->profile, choice, &page)))
-		return;
-
 	struct report_page *old = report->page;
 
 	report->page = page;
 	report_rows_reset(view);
 	if (keep_selection && entry && select_point(report, &entry->hist.point) && was_open)
 		outline_open(&report->outline, view->cursor);
-	report_page_destroy(old);
+	return old;
+}
+
+void report_view_choose(struct view *view, const struct report_choice *choice, bool keep_selection)
+{
+	struct report_view *report = report_view_of(view);
+	struct report_page *page;
+
+	if (!view_succeeded(view, report_page_create(report->profile, choice, &page)))
+		return;
+	report_page_destroy(turn_to(view, page, keep_selection));
+	if (report->unzoomed)
+		report_page_destroy(TAKE(report->unzoomed));
+}
+
+static bool is_zoomed(const struct report_zoom *zoom)
+{
+	return zoom->thread || zoom->dso;
+}
+
+void report_view_zoom(struct view *view, struct report_zoom zoom)
+{
+	struct report_view *report = report_view_of(view);
+	struct report_choice choice = report_view_choice(view);
+	struct report_page *page = is_zoomed(&zoom) ? NULL : TAKE(report->unzoomed);
+
+	choice.zoom = zoom;
+	if (!page && !view_succeeded(view, report_page_create(report->profile, &choice, &page)))
+		return;
+
+	struct report_page *old = turn_to(view, page, true);
+
+	if (is_zoomed(&old->choice.zoom))
+		report_page_destroy(old);
+	else
+		report->unzoomed = old;
 }

@@ -9,6 +9,7 @@ struct report_view {
 	struct outline outline;
 	const struct profile *profile;
 	struct report_page *page;
+	struct report_page *unzoomed; /* kept while only the zoom changes, to go back at once */
 	bool thread_zoom_is_last;
 };
 
@@ -24,6 +25,7 @@ static inline struct report_choice report_view_choice(const struct view *view)
 
 /* Shows another page, or says why not. `keep_selection` suits one with the same kind of entries. */
 void report_view_choose(struct view *view, const struct report_choice *choice, bool keep_selection);
+void report_view_zoom(struct view *view, struct report_zoom zoom);
 
 /* Starts again from the page's entries, or those of them that match the search, if any do. */
 void report_rows_reset(struct view *view);

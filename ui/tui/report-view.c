@@ -186,6 +186,7 @@ struct error *browse_report(struct browser *browser, const struct profile *profi
 	report_rows_reset(&report.outline.view);
 	view_run(&report.outline.view, browser);
 	report_page_destroy(report.page);
+	report_page_destroy_cleanup(&report.unzoomed);
 	vector_deinit(&report.outline.rows.list);
 	return NULL;
 }

@@ -57,27 +57,27 @@ void report_zoom_thread(struct view *view)
 {
 	struct report_view *report = report_view_of(view);
 	const struct report_entry *entry = report_rows_selected_entry(report);
-	struct report_choice choice = report_view_choice(view);
+	struct report_zoom zoom = report_view_choice(view).zoom;
 
-	if (choice.zoom.thread)
-		choice.zoom.thread = NULL;
-	else if (!entry || !(choice.zoom.thread = pick_thread(view, entry)))
+	if (zoom.thread)
+		zoom.thread = NULL;
+	else if (!entry || !(zoom.thread = pick_thread(view, entry)))
 		return;
 	report->thread_zoom_is_last = true;
-	report_view_choose(view, &choice, true);
+	report_view_zoom(view, zoom);
 }
 
 static void toggle_dso_zoom(struct view *view, const struct dso *dso, const char *complaint)
 {
-	struct report_choice choice = report_view_choice(view);
+	struct report_zoom zoom = report_view_choice(view).zoom;
 
-	if (!choice.zoom.dso && !dso) {
+	if (!zoom.dso && !dso) {
 		view_say(view, "%s", complaint);
 		return;
 	}
-	choice.zoom.dso = !dso || dso == choice.zoom.dso ? NULL : dso;
+	zoom.dso = !dso || dso == zoom.dso ? NULL : dso;
 	report_view_of(view)->thread_zoom_is_last = false;
-	report_view_choose(view, &choice, true);
+	report_view_zoom(view, zoom);
 }
 
 void report_zoom_binary(struct view *view)
@@ -99,14 +99,14 @@ void report_zoom_kernel(struct view *view)
 
 bool report_zoom_out(struct view *view)
 {
-	struct report_choice choice = report_view_choice(view);
+	struct report_zoom zoom = report_view_choice(view).zoom;
 
-	if (choice.zoom.thread && (report_view_of(view)->thread_zoom_is_last || !choice.zoom.dso))
-		choice.zoom.thread = NULL;
-	else if (choice.zoom.dso)
-		choice.zoom.dso = NULL;
+	if (zoom.thread && (report_view_of(view)->thread_zoom_is_last || !zoom.dso))
+		zoom.thread = NULL;
+	else if (zoom.dso)
+		zoom.dso = NULL;
 	else
 		return false;
-	report_view_choose(view, &choice, true);
+	report_view_zoom(view, zoom);
 	return true;
 }
