@@ -236,17 +236,19 @@ struct map_options {
 };
 
 #define FIELD(member) offsetof(struct map_options, member)
-static const struct option_spec map_table[] = { { 0, "compact", OPTION_FLAG, FIELD(compact), NULL,
-						  "give columns only to CPUs that switch" },
-						{ 0, "cpus", OPTION_TEXT, FIELD(sched.filter.cpus),
-						  "CPUS", "only these CPUs, such as 0-3,8" },
-						{ 0, "color-cpus", OPTION_TEXT, FIELD(colour_cpus),
-						  "CPUS", "highlight these CPUs on a terminal" },
-						{ 0, "color-pids", OPTION_TEXT, FIELD(colour_tids),
-						  "TIDS", "highlight these threads on a terminal" },
-						OPTIONS_OF(common_table, FIELD(sched)),
-						OPTIONS_LACKING("--task-name --fuzzy-name"),
-						{ 0 } };
+static const struct option_spec map_table[] = {
+	{ 0, "compact", OPTION_FLAG, FIELD(compact), NULL,
+	  "give columns only to CPUs that switch" },
+	{ 0, "cpus", OPTION_TEXT, FIELD(sched.filter.cpus), "CPUS",
+	  "only these CPUs, such as 0-3,8" },
+	{ 0, "color-cpus", OPTION_TEXT, FIELD(colour_cpus), "CPUS",
+	  "highlight these CPUs on a terminal" },
+	{ 0, "color-pids", OPTION_TEXT, FIELD(colour_tids), "TIDS",
+	  "highlight these threads on a terminal" },
+	OPTIONS_OF(common_table, FIELD(sched)),
+	OPTIONS_LACKING("--task-name --fuzzy-name"),
+	{ 0 },
+};
 #undef FIELD
 
 static struct error *show_map(struct reading *reading, const struct filter *filter,
@@ -323,7 +325,7 @@ struct offcpu_options {
 	struct sched_options sched;
 	struct hist_options hist;
 	struct stack_options stacks;
-	bool stdio;
+	bool stdio, tui;
 };
 
 #define FIELD(member) offsetof(struct offcpu_options, member)
@@ -332,6 +334,7 @@ static const struct option_spec offcpu_table[] = {
 	OPTIONS_OF(filter_option_table, FIELD(sched.filter)),
 	OPTIONS_OF(stack_option_table, FIELD(stacks)),
 	{ 0, "stdio", OPTION_FLAG, FIELD(stdio), NULL, "write text, even on a terminal" },
+	{ 0, "tui", OPTION_FLAG, FIELD(tui), NULL, "open the browser (the default on a terminal)" },
 	{ 0, "json", OPTION_FLAG, FIELD(sched.json), NULL, "write JSON" },
 	OPTIONS_OF(reading_option_table, FIELD(sched.reading)),
 	{ 0 }
@@ -367,6 +370,8 @@ static struct error *show_offcpu(struct reading *reading, const struct filter *f
 	AUTO_PROFILE struct profile profile = { 0 };
 	CLEANUP(browser_close_cleanup) struct browser *browser = NULL;
 
+	if (options->tui && (options->stdio || options->sched.json))
+		return error_new(ERR_USAGE, "--tui goes with neither --stdio nor --json");
 	TRY(scheduler_create(session, &scheduler));
 	TRY(layout_init(&layout, &options->hist, session->recording, check_stacks(reading)));
 	layout_note_shortfalls(&layout, session->recording);

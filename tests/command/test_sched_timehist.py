@@ -321,11 +321,24 @@ do_nanosleep <- main
         self.assertEqual(self.sched("timehist").stderr.count("do not have callchains"), 1)
         self.assertEqual(self.sched("timehist", "--no-call-graph").stderr, "")
 
+    def test_a_filter_that_selects_nothing_is_pointed_out(self):
+        s = self.schedule({10: "a"})
+        s.start(0, 10)
+        s.leave(5, 10, "S", 0)
+        for command in ("timehist", "latency", "why"):
+            self.assertIn("nothing matches", self.sched(command, "--comms", "b").stderr)
+            self.assertEqual(self.sched(command, "--comms", "a").stderr, "")
+        for command in ("timehist", "latency", "why", "map"):
+            self.assertIn(
+                "runs from 2.000000 to 2.005000", self.sched(command, "--time", "7,8").stderr
+            )
+
     def test_wrong_usage(self):
         self.save(self.recording)
         self.assert_fails(["sched", "timehist", "--prio", "high"], "--prio", status=2)
         self.assert_fails(["sched", "latency", "-s", "size"], "unknown sort key 'size'", status=2)
         self.assert_fails(["sched", "timehist", "--tui", "-s"], "--tui", status=2)
+        self.assert_fails(["sched", "offcpu", "--tui", "--json"], "--tui", status=2)
         self.assert_fails(["sched", "why", "--min", "soon"], "'soon'", status=2)
 
     def test_a_recording_without_scheduler_events_says_how_to_make_one(self):

@@ -179,6 +179,17 @@ class Why(SchedTest):
         )
         self.assertIn("lost 17.0 ms to the hypervisor or to interrupts", stall["explanation"])
 
+    def test_a_task_that_turns_real_time_is_not_taken_for_robbed(self):
+        s = self.schedule({10: "promoted", 20: "victim"})
+        s.start(0, 20)
+        s.leave(1, 20, "R", 10)
+        s.charge(2, 10, 1)
+        s.leave(101, 10, "X", 20, raw={"prev_prio": 0})
+        self.assertEqual([stall["cause"] for stall in self.stalls()], ["runnable"])
+        self.assertIn("behind promoted[10] at real-time priority", self.words())
+        runtimes = {task["comm"]: task["runtime_ns"] for task in self.data("latency")["tasks"]}
+        self.assertEqual(runtimes["promoted"], 100 * MS)
+
     def test_idle_workers_rank_below_a_lock_that_is_never_released(self):
         s = self.schedule({10: "worker", 11: "worker", 20: "kworker/0:1", 30: "stuck"})
         s.leave(0, 10, "S", 11, "futex_wait pthread_cond_wait await_job")

@@ -74,9 +74,16 @@ static struct error *take_switch_in(void *context, const struct sched_wait *wait
 
 struct error *cpu_map_run(struct cpu_map *map)
 {
-	return scheduler_run(map->scheduler, &(struct sched_observer){ .context = map,
-								       .wait = take_switch_in,
-								       .skips_charges = true });
+	const struct sched_observer observer = {
+		.context = map,
+		.wait = take_switch_in,
+		.skips_charges = true,
+	};
+
+	TRY(scheduler_run(map->scheduler, &observer));
+	if (!map->columns.count)
+		selection_note_emptiness(map->filter, map->scheduler);
+	return NULL;
 }
 
 void cpu_map_deinit(struct cpu_map *map)

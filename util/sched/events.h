@@ -33,6 +33,12 @@ static inline bool task_state_is_dead(struct task_state state)
 }
 
 #define NO_PRIORITY INT16_MIN
+#define FIRST_NORMAL_PRIORITY 100
+
+static inline bool priority_is_real_time(int16_t priority)
+{
+	return priority != NO_PRIORITY && priority < FIRST_NORMAL_PRIORITY;
+}
 
 /* A task as a tracepoint names it: by its id outside any PID namespace. */
 struct traced_task {

@@ -200,6 +200,8 @@ struct error *latency_read(struct latency *latency, struct session *session,
 	TRY(scheduler_create(session, &latency->scheduler));
 	TRY(scheduler_run(latency->scheduler, &observer));
 	gather_rows(latency, merge_names);
+	if (!latency->rows.count)
+		selection_note_emptiness(filter, latency->scheduler);
 	vector_for_each(row, &latency->rows)
 		vector_sort(&row->delays, compare_delays);
 	if (latency->rows.count)

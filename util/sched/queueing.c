@@ -1,10 +1,8 @@
 #include "util/sched/queueing.h"
 
-#define FIRST_NORMAL_PRIORITY 100
-
 struct cpu_times {
-	uint64_t queued, idle; /* the task's time in its queue; its idle time while the task was in
-				  another */
+	uint64_t queued; /* the task's time in its queue */
+	uint64_t idle;	 /* while the task was in another's */
 };
 
 struct search {
@@ -19,8 +17,7 @@ static void add_holder(struct queueing *queueing, const struct slice *slice, uin
 	struct cpu_holder *holder = vector_at(&queueing->holders, slice->task->index);
 
 	*holder = (struct cpu_holder){ slice->task, slice->comm, holder->time + time,
-				       slice->priority != NO_PRIORITY &&
-					       slice->priority < FIRST_NORMAL_PRIORITY };
+				       slice->is_real_time };
 }
 
 static void scan_cpu(struct search *search, size_t cpu, bool is_own, uint64_t from, uint64_t to)

@@ -53,11 +53,12 @@ struct slice {
 	const struct sched_task *task;
 	const struct comm *comm; /* the task's name as it left */
 	uint64_t start, end;
-	uint64_t charged; /* the run time that the kernel accounted; 0 if not recorded */
+	uint64_t charged; /* the run time that the kernel accounted; 0 if not all recorded */
 	int32_t cpu;
 	enum certainty run;
 	int16_t priority;
 	struct task_state state; /* in which it left */
+	bool is_real_time;	 /* at its start or its end */
 	bool is_unfinished;	 /* the recording ended first */
 };
 

@@ -2,12 +2,20 @@
 #pragma once
 
 #include "util/hist/filter.h"
-#include "util/sched/task.h"
+#include "util/sched/scheduler.h"
 
 static inline bool selects_some_tasks(const struct filter *filter)
 {
 	return filter->pids.list.count || filter->tids.list.count || filter->comms.names.count;
 }
+
+static inline bool selects_everything(const struct filter *filter)
+{
+	return !selects_some_tasks(filter) && !filter->cpus.list.count && !filter->times.list.count;
+}
+
+/* For a command that has found nothing to show: warns if the filter is why. */
+void selection_note_emptiness(const struct filter *filter, const struct scheduler *scheduler);
 
 bool selects_task(const struct filter *filter, const struct sched_task *task,
 		  const struct comm *comm);

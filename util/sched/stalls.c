@@ -164,21 +164,39 @@ static void group_stalls(struct stalls *stalls)
 	table_deinit(&members);
 }
 
+/* Returns whether the filter selects any part of the history. */
+static bool add_history(struct stalls *stalls, const struct task_history *history,
+			const struct filter *filter)
+{
+	bool any = false;
+
+	vector_for_each(wait, &history->waits) {
+		if (!selects_wait(filter, *wait))
+			continue;
+		any = true;
+		if (wait_length(*wait) >= stalls->least)
+			add_wait(stalls, *wait);
+	}
+	vector_for_each(slice, &history->slices.list) {
+		if (!selects_slice(filter, *slice))
+			continue;
+		any = true;
+		add_slice(stalls, *slice);
+	}
+	return any;
+}
+
 void stalls_find(struct stalls *stalls, const struct timeline *timeline,
 		 const struct filter *filter, uint64_t least)
 {
+	bool any = false;
+
 	*stalls = (struct stalls){ .timeline = timeline, .least = least };
 	stalls->sites.inlines = timeline_has_inlines(timeline);
-	vector_for_each(history, &timeline->history) {
-		vector_for_each(wait, &history->waits) {
-			if (wait_length(*wait) >= least && selects_wait(filter, *wait))
-				add_wait(stalls, *wait);
-		}
-		vector_for_each(slice, &history->slices.list) {
-			if (selects_slice(filter, *slice))
-				add_slice(stalls, *slice);
-		}
-	}
+	vector_for_each(history, &timeline->history)
+		any |= add_history(stalls, history, filter);
+	if (!any)
+		selection_note_emptiness(filter, timeline->scheduler);
 	vector_sort(&stalls->list, compare_stalls);
 	group_stalls(stalls);
 }

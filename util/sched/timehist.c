@@ -12,7 +12,7 @@ static bool selects_row(const struct timehist *timehist, const struct context_sw
 	if (timehist->priorities->list.count &&
 	    (idle || !ranges_contain(timehist->priorities, (uint64_t)slice->priority)))
 		return false;
-	return timehist->selects_all || selects_slice(timehist->filter, slice);
+	return selects_everything(timehist->filter) || selects_slice(timehist->filter, slice);
 }
 
 static struct duration duration_of(uint64_t ns, enum certainty certainty)
@@ -60,6 +60,7 @@ static struct error *take_switch(void *context, const struct context_switch *cha
 	timehist->last_switch = MAX(timehist->last_switch, change->slice->end);
 	if (!selects_row(timehist, change))
 		return NULL;
+	timehist->has_selected = true;
 	measure(timehist, &row);
 	if (change->stack)
 		row.chain = chains_of_stack(timehist->chains, change->stack);
@@ -85,10 +86,11 @@ static struct error *take_last_slice(void *context, const struct slice *slice)
 
 static struct error *take_wakeup(void *context, const struct wakeup *wakeup)
 {
-	const struct timehist *timehist = context;
+	struct timehist *timehist = context;
 
 	if (!selects_wakeup(timehist->filter, wakeup))
 		return NULL;
+	timehist->has_selected = true;
 	return timehist->view.wakeup(timehist->view.context, wakeup);
 }
 
@@ -106,7 +108,6 @@ static struct error *take_migration(void *context, const struct migration *migra
 
 struct error *timehist_run(struct timehist *timehist, const struct timehist_view *view)
 {
-	const struct filter *filter = timehist->filter;
 	const struct sched_observer observer = {
 		.context = timehist,
 		.switch_out = take_switch,
@@ -119,9 +120,9 @@ struct error *timehist_run(struct timehist *timehist, const struct timehist_view
 
 	if (view)
 		timehist->view = *view;
-	timehist->selects_all = !selects_some_tasks(filter) && !filter->cpus.list.count &&
-				!filter->times.list.count;
 	TRY(scheduler_run(timehist->scheduler, &observer));
+	if (!timehist->has_selected)
+		selection_note_emptiness(timehist->filter, timehist->scheduler);
 	summary_finish(&timehist->summary, timehist->scheduler->cpus.count);
 	return NULL;
 }

@@ -23,7 +23,7 @@ struct timehist {
 	struct timehist_view view;
 	struct summary summary;
 	uint64_t first_switch, last_switch;
-	bool selects_all; /* the filter is empty */
+	bool has_selected;
 };
 
 /* Without a view, it only fills in the summary. */

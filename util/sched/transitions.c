@@ -109,6 +109,7 @@ struct error *task_switch_in(struct scheduler *scheduler, struct sched_task *tas
 	begin_slice(scheduler, task, at);
 	task->slice.run = TIME_KNOWN;
 	task->slice.priority = priority;
+	task->slice.is_real_time = priority_is_real_time(priority);
 	return observer->wait ? observer->wait(observer->context, &task->wait) : NULL;
 }
 
@@ -155,6 +156,17 @@ static struct estimate estimate_times(struct scheduler *scheduler, const struct 
 	};
 }
 
+static inline void take_last_priority(struct slice *slice, int16_t priority)
+{
+	if (slice->priority == NO_PRIORITY)
+		slice->priority = priority;
+	/* Kernels before 6.8 trace no charges while a task is real-time. */
+	if (UNLIKELY(priority_is_real_time(priority) != slice->is_real_time)) {
+		slice->is_real_time = true;
+		slice->charged = 0;
+	}
+}
+
 struct error *task_switch_out(struct scheduler *scheduler, struct sched_task *task,
 			      struct task_state state, int16_t priority,
 			      struct context_switch *change, struct moment at)
@@ -177,8 +189,7 @@ struct error *task_switch_out(struct scheduler *scheduler, struct sched_task *ta
 	slice->state = state;
 	slice->comm = task->comm;
 	slice->end = change_activity(task, activity_after(state), at.time);
-	if (slice->priority == NO_PRIORITY)
-		slice->priority = priority;
+	take_last_priority(slice, priority);
 	change->slice = slice;
 	change->wait = &task->wait;
 	if (observer->switch_out)
