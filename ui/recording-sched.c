@@ -7,7 +7,8 @@ static struct error *select_scheduler(const void *context, struct requests *requ
 {
 	(void)context, (void)notes;
 	/* Waits are caused by other tasks, so a command alone does not narrow the recording. */
-	options->target.all_cpus |= !options->target.pids && !options->target.tids;
+	options->target.all_cpus |=
+		!options->target.pids && !options->target.tids && !options->target.user;
 	return preset_scheduler(requests);
 }
 

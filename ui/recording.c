@@ -5,6 +5,7 @@
 #include "ui/stdio/attr-text.h"
 #include "util/base/text.h"
 #include "util/record/event-syntax.h"
+#include "util/record/filters.h"
 #include "util/record/presets.h"
 #include "util/record/recorder.h"
 #include "util/record/sampling.h"
@@ -33,8 +34,9 @@ static struct error *select_events(struct requests *requests, struct record_opti
 {
 	if (preset)
 		TRY(preset->select(preset->context, requests, options, notes));
-	vector_for_each(events, &options->events.values)
-		TRY(requests_parse(requests, *events));
+	TRY(requests_parse_options(requests, &options->events));
+	if (options->exclude_recorder)
+		TRY(filters_exclude_recorder(requests));
 	if (options->off_cpu)
 		return preset_off_cpu(requests, &options->sampling);
 	return requests->list.count ? NULL : preset_default(requests);
@@ -51,6 +53,10 @@ static struct error *show_requests(const struct requests *requests)
 		attr_add_fields(&output.text, &(const struct event){ .attr = request->attr }, ": ");
 		if (request->cpu_list)
 			strbuf_addf(&output.text, ", cpus: %s", request->cpu_list);
+		if (request->filter) {
+			strbuf_add_text(&output.text, ", filter: ");
+			text_add_printable(&output.text, request->filter, SIZE_MAX);
+		}
 		strbuf_add_char(&output.text, '\n');
 	}
 	return output_finish(&output);

@@ -6,7 +6,7 @@ import shutil
 import subprocess
 from collections import Counter
 
-from harness import compile_program, require, require_recording, rows
+from harness import PERFSCOPE, compile_program, require, require_recording, rows
 from recorder import RecorderTest, closing_count, program
 
 KNOWN_STACK = ("inner", "outer", "main")
@@ -113,6 +113,65 @@ class Events(Recording):
         self.assertEqual(self.tally("event"), expected)
         self.assertEqual(self.output("script").count("filename=/bin/true "), 2)
 
+    def test_filters_apply_to_the_events_before_them(self):
+        require_recording("sched:sched_switch")
+        self.record(
+            *("--filter", 'filename ~ "/bin/*"', "--filter", 'filename != "/bin/false"'),
+            *("-e", "sched:sched_process_exit", "sh", "-c", "/bin/true; /bin/false; /bin/true; :"),
+            event="sched:sched_process_exec",
+            env={"PATH": "/usr/bin"},
+        )
+        expected = {"sched:sched_process_exec": 2, "sched:sched_process_exit": 4}
+        self.assertEqual(self.tally("event"), expected)
+
+    def test_a_wrong_filter_gets_the_fields(self):
+        require_recording("sched:sched_switch")
+        command = ["record", "-e", "sched:sched_switch", "--filter", "nxt_pid == 1", "true"]
+        self.assert_fails(command, "'nxt_pid == 1'", "next_comm, next_pid, next_prio)", status=2)
+
+    def test_the_recorder_can_leave_itself_out(self):
+        self.require_root()
+        require_recording("sched:sched_switch")
+        for options, expected in [([], True), (["--exclude-perf"], False)]:
+            arguments = ["-N", "-a", "-e", "sched:sched_switch", *options, "sleep", 0.05]
+            recorder = self.start_recorder("record", *arguments)
+            recorder.wait()
+            self.assertEqual(recorder.pid in self.tally("tid"), expected)
+
+    def test_a_leader_samples_its_members_counts(self):
+        store = f"mem:{self.watched():#x}/8:w:u"
+        require_recording(store)
+        pinned = ["taskset", "-c", max(os.sched_getaffinity(0))]
+        group = ["-e", f"{{{store},task-clock:u}}:S", "-c", 10, program(), "store", 300]
+        result = self.execute(*pinned, PERFSCOPE, "record", "-N", *group)
+        self.assertEqual(closing_count(result), 30)
+        self.assertIn("none lost", result.stderr)
+        self.assertEqual(self.tally("event"), {store: 30, "task-clock:u": 30})
+        self.assertEqual({s["period"] for s in self.samples() if s["event"] == store}, {10})
+        script = ["script", "-F", "event,period,ip,sym"]
+        self.assertEqual(rows(self.output(*script)), rows(self.perf(*script)))
+
+    def test_an_old_kernel_reads_counts_without_children(self):
+        event = "{cpu-clock,faults}:uS"
+        result = self.record(program(), "spin", 20, event=event, env=self.model_kernel())
+        self.assertIn("leaves out new children", result.stderr)
+        self.assertNotIn("inherit", self.output("evlist", "-v"))
+        self.assertIn("inner", self.tally("symbol"))
+
+    def test_a_size_limit_ends_the_recording(self):
+        result = self.record("--max-size", "20K", program(), "spin", 60_000, status=143)
+        self.assertIn("reached --max-size", result.stderr)
+        self.assertGreater((self.tmp / "perf.data").stat().st_size, 20 << 10)
+        self.assertEqual(len(self.samples()), closing_count(result))
+
+    def test_only_the_recorder_runs_in_real_time(self):
+        require("chrt")
+        if self.execute("chrt", "-f", 7, "true", status=None).returncode:
+            self.skipTest("real-time priority is not allowed")
+        result = self.record("-r", 7, "sh", "-c", "chrt -p $PPID; chrt -p $$")
+        policies = [row[-1] for row in rows(result.stdout)]
+        self.assertEqual(policies, ["SCHED_FIFO", "7", "SCHED_OTHER", "0"])
+
     def test_deferred_stacks_are_the_plain_ones(self):
         result = self.record("--call-graph", "fp,defer", program(), "spin", 80, status=None)
         if "cannot defer" in result.stderr:
@@ -149,9 +208,11 @@ class Events(Recording):
 
 
 class Targets(Recording):
-    def attach(self, choose):
+    def attach(self, choose, **options):
         """Records a running program, and returns the commands that were seen in its function."""
-        server = self.start(program(), "serve", 50, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        shutil.copy(program(), self.tmp)
+        pipes = dict(stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        server = self.start("./recorded", "serve", 50, **pipes, **options)
         target = choose(server.pid, int(server.stdout.readline()))
         recorder = self.start_recorder("record", "-N", "-e", "cpu-clock:u", *target)
         server.stdin.close()
@@ -166,6 +227,14 @@ class Targets(Recording):
 
     def test_a_thread(self):
         self.assertEqual(self.attach(lambda _, tid: ["-t", tid]), {"helper"})
+
+    def test_a_users_processes(self):
+        self.require_root()
+        self.tmp.chmod(0o755)
+        user = 2_000_000 + os.getpid()
+        self.assert_fails(["record", "-u", user], "has no processes")
+        self.assertEqual(self.attach(lambda *_: ["-u", user], user=user), {"recorded", "helper"})
+        self.assertEqual(set(self.tally("comm")), {"recorded", "helper"})
 
     def test_every_cpu(self):
         self.require_root()

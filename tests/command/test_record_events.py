@@ -78,6 +78,15 @@ class Syntax(Attributes):
             "-k CLOCK_BOOTTIME": dict(use_clockid="1", clockid="7"),
             "--switch-events --no-bpf-event": dict(context_switch="1", ksymbol=None),
             "--all-kernel -i": dict(exclude_user="1", inherit=None),
+            "-TP -c 9 --sample-identifier": dict(sample_type="IP|TID|TIME|PERIOD|IDENTIFIER"),
+            "--no-period --no-buffering": dict(sample_type="IP|TID|TIME", wakeup_watermark="1"),
+            "-c 9 --transaction --data-page-size --code-page-size": dict(
+                sample_type="IP|TID|TIME|TRANSACTION|DATA_PAGE_SIZE|CODE_PAGE_SIZE"
+            ),
+            "-g --user-callchains": dict(exclude_callchain_kernel="1", exclude_callchain_user=None),
+            "--call-graph dwarf --kernel-callchains": dict(
+                exclude_callchain_user="1", sample_stack_user=None
+            ),
         }
         if platform.machine() == "x86_64":
             cases["--user-regs=sp,BP -I"] = dict(
@@ -106,6 +115,15 @@ class Syntax(Attributes):
             "-m 99999999999G": "limit of 1G",
             "-z23": "from 1 to 22",
             "--user-regs=zz": "'zz' is not a register",
+            "--filter x -e cs": "must follow an -e that names a tracepoint",
+            "-e cs --filter x": "must follow an -e that names a tracepoint",
+            "-e cs --exclude-perf": "needs a tracepoint",
+            "-e {cs,faults/period=2/}:S": "only a group's leader has a rate",
+            "--no-timestamp": "always have times",
+            "--user-callchains --kernel-callchains": "exclude each other",
+            "--max-size 1.5M": "not a size",
+            "-r 100": "from 1 to 99",
+            "-u no-such-user": "there is no user",
             "-p x": "not a process or thread id",
         }
         env = self.model_sysfs(cpu=AMD)

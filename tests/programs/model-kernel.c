@@ -27,6 +27,8 @@ static int refusal(const struct perf_event_attr *attr)
 	if (flags >> KNOWN_FLAGS || attr->sample_type >> KNOWN_FIELDS ||
 	    attr->read_format >> KNOWN_READ_FORMATS)
 		return EINVAL;
+	if (attr->inherit && attr->sample_type & PERF_SAMPLE_READ)
+		return EINVAL;
 	return attr->precise_ip > 2 ? EOPNOTSUPP : 0;
 }
 

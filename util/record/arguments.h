@@ -12,6 +12,8 @@ MUST_CHECK struct error *parse_stack_size(void *size, const char *text);
 MUST_CHECK struct error *parse_branch_filter(void *filter, const char *text);
 MUST_CHECK struct error *parse_clock(void *clock, const char *text);
 MUST_CHECK struct error *parse_compression_level(void *level, const char *text);
+MUST_CHECK struct error *parse_file_size(void *size, const char *text);
+MUST_CHECK struct error *parse_priority(void *priority, const char *text);
 
 /* Pages, or bytes with a unit. Rounds up to a power of two. */
 MUST_CHECK struct error *parse_ring_size(void *size, const char *text);

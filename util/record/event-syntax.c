@@ -2,6 +2,7 @@
 
 #include "util/base/text.h"
 #include "util/record/event-terms.h"
+#include "util/record/filters.h"
 #include "util/record/generic-events.h"
 #include "util/record/pmu.h"
 #include "util/record/tracefs.h"
@@ -10,6 +11,7 @@
 
 #define BREAKPOINT_PREFIX "mem:"
 #define MODIFIER_LETTERS "ukhGHIpPDeSWb"
+#define FILTER_MISPLACED "it must follow an -e that names a tracepoint"
 
 /* One event as it was typed, and its parts. */
 struct selector {
@@ -246,5 +248,31 @@ struct error *requests_parse(struct requests *requests, const char *text)
 		else
 			TRY(error_wrap(parse_event(requests, event, 0, NULL), "event '%s'", event));
 	}
+	return NULL;
+}
+
+struct error *requests_parse_options(struct requests *requests, const struct option_list *events)
+{
+	size_t latest = 0;
+
+	for (size_t i = 0; i < events->values.count; i++) {
+		if (events->values.items[i]) {
+			latest = requests->list.count;
+			TRY(requests_parse(requests, events->values.items[i]));
+		} else if (!filters_add(requests, latest, events->values.items[++i])) {
+			return error_new(ERR_USAGE, "option --filter: " FILTER_MISPLACED);
+		}
+	}
+	return NULL;
+}
+
+struct error *parse_filter(void *events, const char *text)
+{
+	struct option_list *list = events;
+
+	if (!list->values.count)
+		return error_new(ERR_USAGE, FILTER_MISPLACED);
+	vector_push(&list->values, NULL);
+	vector_push(&list->values, text);
 	return NULL;
 }

@@ -127,13 +127,13 @@ struct error *event_apply_modifiers(struct request *request, const char *letters
 	static const uint64_t levels[] = { ATTR_EXCLUDE_USER, ATTR_EXCLUDE_KERNEL,
 					   ATTR_EXCLUDE_HV };
 	static const uint64_t machines[] = { ATTR_EXCLUDE_GUEST, ATTR_EXCLUDE_HOST };
-	const char unknown = letters[strspn(letters, "ukhGHIpPDe")];
+	const char unknown = letters[strspn(letters, "ukhGHIpPDeS")];
 	uint64_t *flags = &request->attr.flags;
 	unsigned precision = 0;
 
 	if (unknown)
-		return error_new(ERR_USAGE, "'%c' is not one of the modifiers u k h G H I p P D e",
-				 unknown);
+		return error_new(ERR_USAGE,
+				 "'%c' is not one of the modifiers u k h G H I p P D e S", unknown);
 	for (const char *letter = letters; *letter; letter++)
 		precision += *letter == 'p';
 	if (precision > HIGHEST_PRECISION)
@@ -142,6 +142,8 @@ struct error *event_apply_modifiers(struct request *request, const char *letters
 	request_set_precision(request, request->highest_precision ? HIGHEST_PRECISION : precision);
 	request->privilege_chosen = strpbrk(letters, "ukh");
 	*flags |= exclusions(letters, "ukh", levels) | exclusions(letters, "GH", machines);
+	if (strchr(letters, 'S'))
+		request->attr.sample_type |= PERF_SAMPLE_READ;
 	if (strchr(letters, 'I'))
 		*flags |= ATTR_EXCLUDE_IDLE;
 	if (strchr(letters, 'D') && !request->is_member)

@@ -109,7 +109,8 @@ static struct error *select_timer(struct requests *requests, struct sampling_opt
 	if (!sampling->frequency && !sampling->period)
 		sampling->period = TIMER_PERIOD_NS;
 	sampling->user_registers |= registers_general_mask();
-	sampling->data_maps = sampling->cpu = sampling->with_period = true;
+	sampling->data_maps = sampling->cpu = true;
+	sampling->with_period = TOGGLE_ON;
 	return NULL;
 }
 

@@ -1,5 +1,6 @@
 #include "util/record/open-events.h"
 
+#include "util/record/filters.h"
 #include "util/record/refusal.h"
 #include "util/record/system.h"
 
@@ -11,6 +12,7 @@
 #define USUAL_RING_SIZE (512 * KIB)
 #define BULKY_RING_SIZE (8 * MIB)
 #define BULKY_TOTAL_SIZE (256 * MIB)
+#define LARGEST_READING (16 * KIB) /* the kernel refuses a group that needs more */
 
 struct opening {
 	struct open_events *events;
@@ -54,7 +56,7 @@ static struct error *open_one(const struct opening *opening, struct request *req
 		*leader = fd;
 	if (ioctl(fd, PERF_EVENT_IOC_ID, vector_add(&request->ids)))
 		return error_os("cannot get the id of %s", request->name);
-	return NULL;
+	return filter_install(request, fd);
 }
 
 static struct error *open_request(const struct opening *opening, struct request *request)
@@ -211,13 +213,15 @@ struct losses {
 /* A count of 0 before Linux 6.0. */
 static struct losses losses_of(const struct open_event *event)
 {
-	struct {
-		uint64_t value;
-		struct losses losses;
-	} reading = { 0 };
+	const uint64_t format = event->request->attr.read_format;
+	/* A value, an id and the losses. A group's reading has its size, then its leader's. */
+	const size_t first = format & PERF_FORMAT_GROUP ? 1 : 0;
+	uint64_t words[LARGEST_READING / sizeof(uint64_t)];
 
-	return read(event->fd, &reading, sizeof(reading)) > 0 ? reading.losses
-							      : (struct losses){ 0 };
+	if (!(format & READ_FORMAT_LOST) || request_only_counts(event->request) ||
+	    read(event->fd, words, sizeof(words)) <= 0)
+		return (struct losses){ 0 };
+	return (struct losses){ words[first + 1], words[first + 2] };
 }
 
 static void report_losses(const struct open_events *events, const struct ring *ring,

@@ -26,6 +26,7 @@ struct clock_choice {
 struct target_options {
 	bool all_cpus;
 	const char *cpus, *pids, *tids; /* lists, or NULL */
+	const char *user;
 	enum toggle no_inherit;
 };
 
@@ -36,12 +37,15 @@ struct sampling_options {
 	bool strict_frequency;
 	bool wants_stacks; /* -g, which --call-graph refines */
 	struct stack_recording call_graph;
+	bool user_stacks_only, kernel_stacks_only;
 	bool any_branch;
 	uint64_t branch_filter;
 	uint64_t user_registers, interrupt_registers;
-	bool data_address, data_maps, physical_address, weight, raw, cpu, with_period;
+	bool data_address, data_maps, physical_address, weight, raw, cpu;
+	bool data_page_size, code_page_size, transaction, identifier;
+	enum toggle with_period, with_time;
 	bool all_user, all_kernel;
-	bool switches, no_bpf;
+	bool switches, no_bpf, unbuffered;
 	struct clock_choice clock;
 };
 
@@ -51,13 +55,15 @@ struct build_id_options {
 };
 
 struct record_options {
-	struct option_list events;
-	bool off_cpu;
+	struct option_list events; /* each -e; a NULL marks the next item as a --filter */
+	bool off_cpu, exclude_recorder;
 	struct target_options target;
 	struct sampling_options sampling;
 	struct build_id_options build_ids;
 	const char *output;
 	size_t ring_size;
+	uint64_t max_size;
+	unsigned realtime_priority;
 	unsigned compression_level;
 	unsigned delay_ms;
 };

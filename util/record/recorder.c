@@ -13,6 +13,7 @@
 
 #include <errno.h>
 #include <poll.h>
+#include <sched.h>
 
 /* The longest that a record waits in its ring, and so the most that a kill can cost. */
 #define FLUSH_INTERVAL_MS 100
@@ -141,6 +142,14 @@ static struct error *write_start(struct recorder *recorder)
 	return write_kernel(recorder);
 }
 
+static struct error *take_priority(unsigned priority)
+{
+	if (priority && sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ (int)priority }))
+		return error_os("cannot take real-time priority %u (it needs root, or 'ulimit -r')",
+				priority);
+	return NULL;
+}
+
 struct error *recorder_open(const struct recorder_setup *setup, struct recorder **result)
 {
 	const struct record_options *options = setup->options;
@@ -154,6 +163,7 @@ struct error *recorder_open(const struct recorder_setup *setup, struct recorder 
 		recorder->cache = build_id_cache_folder(options->build_ids.cache);
 	TRY(destination_open(&recorder->destination, options->output));
 	TRY(workload_prepare(workload, setup->command, recorder->destination.is_stdout));
+	TRY(take_priority(options->realtime_priority)); /* after the fork, to spare the command */
 	if (setup->target->kind == TARGET_COMMAND)
 		vector_push(&setup->target->threads,
 			    (struct target_thread){ workload->pid, workload->pid });
@@ -215,6 +225,16 @@ static bool is_over(struct recorder *recorder, struct watch *watch)
 	return watch->fds.count == 1 && !recorder->workload.name;
 }
 
+static bool is_full(const struct recorder *recorder)
+{
+	const uint64_t most = recorder->setup.options->max_size;
+
+	if (!most || recorder->writer.size < most)
+		return false;
+	notes_add(recorder->setup.notes, NOTE_WARNING, "stopped, having reached --max-size");
+	return true;
+}
+
 static struct error *follow(struct recorder *recorder)
 {
 	AUTO_VECTOR struct watch watch = watch_create(recorder);
@@ -235,7 +255,7 @@ static struct error *follow(struct recorder *recorder)
 		if (poll(watch.fds.items, watch.fds.count, (int)wait) < 0 && errno != EINTR)
 			return error_os("cannot wait for samples");
 		TRY(drain_rings(recorder));
-	} while (!is_over(recorder, &watch));
+	} while (!is_over(recorder, &watch) && !is_full(recorder));
 	open_events_disable(&recorder->events);
 	return drain_rings(recorder);
 }

@@ -59,6 +59,25 @@ static bool give_up_new_features(struct requests *requests, const struct event_a
 	return lost || symbols || weights;
 }
 
+/* A group's members must inherit as its leader does, and they follow it in the list. */
+static bool give_up_inheritance(struct requests *requests, struct request *request,
+				struct notes *notes)
+{
+	const struct event_attr both = { .flags = ATTR_INHERIT,
+					 .sample_type = PERF_SAMPLE_READ | PERF_SAMPLE_TID };
+
+	if (request->is_member || !(request->attr.flags & ATTR_INHERIT) ||
+	    !(request->attr.sample_type & PERF_SAMPLE_READ) || !kernel_lacks(both))
+		return false;
+	notes_add(notes, NOTE_WARNING,
+		  "%s leaves out new children and threads: following them with :S needs Linux 6.12",
+		  request->name);
+	do
+		request->attr.flags &= ~ATTR_INHERIT;
+	while (request != vector_last(&requests->list) && (++request)->is_member);
+	return true;
+}
+
 static bool lower_precision(struct request *request)
 {
 	const unsigned precision = attr_precise_ip(&request->attr);
@@ -129,7 +148,8 @@ bool refusal_adapt(struct requests *requests, struct request *request, int code,
 	case EPERM:
 		return give_up_privilege(requests, request, target, notes);
 	case EINVAL:
-		return give_up_new_features(requests, &request->attr) || lower_precision(request);
+		return give_up_new_features(requests, &request->attr) ||
+		       give_up_inheritance(requests, request, notes) || lower_precision(request);
 	case EOPNOTSUPP:
 	case ENOENT:
 	case ENODEV:

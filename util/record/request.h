@@ -12,6 +12,7 @@ struct request {
 	struct event_attr attr;
 	const char *name;
 	const char *tracepoint; /* "system:name", or NULL */
+	const char *filter;	/* a tracepoint's, or NULL */
 	const char *cpu_list;	/* the CPUs that its PMU serves; NULL for all */
 	const char *group_name; /* set in the leader of a group */
 	bool is_member;		/* of the group that the nearest earlier non-member leads */
@@ -49,6 +50,12 @@ const struct request *requests_tracker(const struct requests *requests);
 static inline bool request_is(const struct request *request, uint32_t type, uint64_t config)
 {
 	return request->attr.type == type && request->attr.config == config;
+}
+
+/* Its counts come with its leader's samples, and it has none of its own. */
+static inline bool request_only_counts(const struct request *request)
+{
+	return request->is_member && request->attr.read_format & PERF_FORMAT_GROUP;
 }
 
 static inline void request_set_precision(struct request *request, unsigned precision)

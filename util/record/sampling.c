@@ -42,7 +42,7 @@ static struct error *set_rate(struct event_attr *attr, const struct sampling_opt
 		attr->flags |= ATTR_FREQ;
 	}
 	/* Given this field and a fixed period, the kernel samples every software event. */
-	if (attr->flags & ATTR_FREQ || attr->sample_period == 1 || options->with_period)
+	if (toggle_or(options->with_period, attr->flags & ATTR_FREQ || attr->sample_period == 1))
 		attr->sample_type |= PERF_SAMPLE_PERIOD;
 	if (attr->flags & ATTR_FREQ)
 		return limit_frequency(&attr->sample_period, options->strict_frequency, notes);
@@ -59,6 +59,8 @@ static struct stack_recording call_graph_of(const struct request *request,
 		graph.mode = options->wants_stacks ? STACKS_FP : STACKS_NONE;
 	if (request->call_graph.stack_size)
 		graph.stack_size = request->call_graph.stack_size;
+	if (options->kernel_stacks_only && graph.mode != STACKS_NONE)
+		return (struct stack_recording){ STACKS_FP, .max_depth = graph.max_depth };
 	return graph;
 }
 
@@ -101,6 +103,9 @@ static void set_fields(struct event_attr *attr, const struct sampling_options *o
 		{ options->data_address, PERF_SAMPLE_ADDR | PERF_SAMPLE_DATA_SRC },
 		{ options->physical_address, PERF_SAMPLE_PHYS_ADDR },
 		{ options->weight, PERF_SAMPLE_WEIGHT_STRUCT },
+		{ options->data_page_size, PERF_SAMPLE_DATA_PAGE_SIZE },
+		{ options->code_page_size, PERF_SAMPLE_CODE_PAGE_SIZE },
+		{ options->transaction, PERF_SAMPLE_TRANSACTION },
 		{ attr->branch_sample_type != 0, PERF_SAMPLE_BRANCH_STACK },
 		{ attr->sample_regs_user != 0, PERF_SAMPLE_REGS_USER },
 		{ attr->sample_regs_intr != 0, PERF_SAMPLE_REGS_INTR },
@@ -122,6 +127,10 @@ static void set_privilege(struct request *request, const struct sampling_options
 		*flags |= options->all_user ? ATTR_EXCLUDE_KERNEL : ATTR_EXCLUDE_USER;
 		request->privilege_chosen = true;
 	}
+	if (options->user_stacks_only)
+		*flags |= ATTR_EXCLUDE_CALLCHAIN_KERNEL;
+	if (options->kernel_stacks_only)
+		*flags |= ATTR_EXCLUDE_CALLCHAIN_USER;
 }
 
 static struct error *configure_samples(struct request *request,
@@ -137,7 +146,42 @@ static struct error *configure_samples(struct request *request,
 	TRY(set_rate(attr, options, notes));
 	TRY(set_call_graph(attr, call_graph_of(request, options)));
 	set_fields(attr, options, target);
-	set_privilege(request, options);
+	return NULL;
+}
+
+/* With :S the leader samples for its group, so its attribute describes the members' samples. */
+static struct error *count_with_leader(struct request *member, struct request *leader)
+{
+	struct event_attr *attr = &member->attr;
+
+	if (attr->sample_period)
+		return error_new(ERR_USAGE, "event '%s': with :S, only a group's leader has a rate",
+				 member->name);
+	leader->attr.read_format |= PERF_FORMAT_GROUP;
+	attr->read_format |= PERF_FORMAT_GROUP;
+	attr->sample_type = leader->attr.sample_type;
+	attr->sample_regs_user = leader->attr.sample_regs_user;
+	attr->sample_regs_intr = leader->attr.sample_regs_intr;
+	attr->sample_stack_user = leader->attr.sample_stack_user;
+	attr->branch_sample_type = leader->attr.branch_sample_type;
+	return NULL;
+}
+
+static struct error *configure_events(struct requests *requests,
+				      const struct sampling_options *options,
+				      const struct target *target, struct notes *notes)
+{
+	struct request *leader = requests->list.items;
+
+	vector_for_each(request, &requests->list) {
+		if (!request->is_member)
+			leader = request;
+		if (request->is_member && leader->attr.sample_type & PERF_SAMPLE_READ)
+			TRY(count_with_leader(request, leader));
+		else
+			TRY(configure_samples(request, options, target, notes));
+		set_privilege(request, options);
+	}
 	return NULL;
 }
 
@@ -185,12 +229,13 @@ static void set_common(struct request *request, const struct requests *requests,
 	struct event_attr *attr = &request->attr;
 
 	attr->size = requests_attr_size(requests);
-	attr->read_format = PERF_FORMAT_ID | READ_FORMAT_LOST;
+	attr->read_format |= PERF_FORMAT_ID | READ_FORMAT_LOST;
+	attr->wakeup_events = options->unbuffered;
 	attr->flags |= ATTR_SAMPLE_ID_ALL;
 	/* One layout of trailer then serves all the records that the recorder makes up. */
 	if (requests_sample(requests, PERF_SAMPLE_CPU))
 		attr->sample_type |= PERF_SAMPLE_CPU;
-	if (requests->list.count > 1)
+	if (requests->list.count > 1 || options->identifier)
 		attr->sample_type |= PERF_SAMPLE_IDENTIFIER;
 	if (options->clock.chosen) {
 		attr->flags |= ATTR_USE_CLOCKID;
@@ -211,15 +256,25 @@ static void set_start(struct request *request, const struct target *target, bool
 		*flags |= ATTR_ENABLE_ON_EXEC;
 }
 
-struct error *sampling_configure(struct requests *requests, const struct sampling_options *options,
-				 const struct target *target, bool delayed, struct notes *notes)
+static struct error *check_options(const struct sampling_options *options)
 {
 	if (options->period && options->frequency)
 		return error_new(ERR_USAGE, "-c and -F exclude each other");
 	if (options->all_user && options->all_kernel)
 		return error_new(ERR_USAGE, "--all-user and --all-kernel exclude each other");
-	vector_for_each(request, &requests->list)
-		TRY(configure_samples(request, options, target, notes));
+	if (options->user_stacks_only && options->kernel_stacks_only)
+		return error_new(ERR_USAGE,
+				 "--user-callchains and --kernel-callchains exclude each other");
+	if (options->with_time == TOGGLE_OFF)
+		return error_new(ERR_USAGE, "samples always have times, which put them in order");
+	return NULL;
+}
+
+struct error *sampling_configure(struct requests *requests, const struct sampling_options *options,
+				 const struct target *target, bool delayed, struct notes *notes)
+{
+	TRY(check_options(options));
+	TRY(configure_events(requests, options, target, notes));
 	set_tracking(needs_own_tracker(requests, target, delayed) ? add_tracker(requests)
 								  : requests->list.items,
 		     requests, options);

@@ -4,6 +4,10 @@
 #include "util/data/format.h"
 #include "util/record/system.h"
 
+#include <pwd.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
 static struct error *find_cpus(struct target *target, const char *chosen)
 {
 	AUTO_STRBUF struct strbuf online = { 0 };
@@ -35,6 +39,14 @@ static void add_thread(struct target *target, pid_t pid, pid_t tid)
 	vector_push(&target->threads, (struct target_thread){ pid, tid });
 }
 
+static void add_process(struct target *target, pid_t pid)
+{
+	AUTO_GLOB glob_t threads = system_glob("/proc/%d/task/*", pid);
+
+	for (size_t i = 0; i < threads.gl_pathc; i++)
+		add_thread(target, pid, (pid_t)path_last_number(threads.gl_pathv[i]));
+}
+
 static struct error *add_task(struct target *target, const char *number, bool whole_process)
 {
 	AUTO_STRBUF struct strbuf group = { 0 };
@@ -49,13 +61,8 @@ static struct error *add_task(struct target *target, const char *number, bool wh
 		return error_new(ERR_UNSUPPORTED, "there is no %s %s",
 				 whole_process ? "process" : "thread", number);
 	add_thread(target, (pid_t)pid, (pid_t)id);
-	if (!whole_process)
-		return NULL;
-
-	AUTO_GLOB glob_t threads = system_glob("/proc/%" PRIu64 "/task/*", pid);
-
-	for (size_t i = 0; i < threads.gl_pathc; i++)
-		add_thread(target, (pid_t)pid, (pid_t)path_last_number(threads.gl_pathv[i]));
+	if (whole_process)
+		add_process(target, (pid_t)pid);
 	return NULL;
 }
 
@@ -70,17 +77,43 @@ static struct error *add_tasks(struct target *target, const char *list, bool who
 	return NULL;
 }
 
+static struct error *add_user(struct target *target, const char *user)
+{
+	const struct passwd *account = getpwnam(user);
+	uint64_t uid = account ? account->pw_uid : 0;
+
+	if (!account && !text_to_u64(user, 10, &uid))
+		return error_new(ERR_USAGE, "there is no user '%s'", user);
+
+	AUTO_GLOB glob_t processes = system_glob("/proc/[0-9]*");
+
+	for (size_t i = 0; i < processes.gl_pathc; i++) {
+		const pid_t pid = (pid_t)path_last_number(processes.gl_pathv[i]);
+		struct stat status;
+
+		if (pid != getpid() && !stat(processes.gl_pathv[i], &status) &&
+		    status.st_uid == uid)
+			add_process(target, pid);
+	}
+	if (!target->threads.count)
+		return error_new(ERR_UNSUPPORTED, "user %s has no processes", user);
+	return NULL;
+}
+
 struct error *target_init(struct target *target, const struct target_options *options,
 			  bool has_command, struct notes *notes)
 {
 	TRY(find_cpus(target, options->cpus));
+	if (options->user)
+		TRY(add_user(target, options->user));
 	TRY(add_tasks(target, options->pids, true));
 	TRY(add_tasks(target, options->tids, false));
-	target->inherit = !toggle_or(options->no_inherit, options->tids && !options->pids);
+	target->inherit =
+		!toggle_or(options->no_inherit, options->tids && !options->pids && !options->user);
 	if (target->threads.count) {
 		target->kind = TARGET_TASKS;
 		if (options->all_cpus)
-			notes_add(notes, NOTE_WARNING, "-p and -t override -a");
+			notes_add(notes, NOTE_WARNING, "-p, -t and -u override -a");
 	} else if (options->all_cpus || options->cpus || !has_command) {
 		target->kind = TARGET_CPUS;
 		add_thread(target, EVERY_TASK, EVERY_TASK);

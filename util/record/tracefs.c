@@ -57,6 +57,26 @@ struct error *tracefs_select(struct requests *requests, const char *system, cons
 	return NULL;
 }
 
+/* Each field has a line such as "\tfield:char comm[16];\toffset:8;...". */
+struct error *tracefs_list_fields(const char *tracepoint, struct strbuf *names)
+{
+	AUTO_STRBUF struct strbuf root = { 0 }, format = { 0 }, line = { 0 };
+	const int system_length = (int)strcspn(tracepoint, ":");
+
+	TRY(find_tracefs(&root));
+	system_text(&format, "%s/events/%.*s/%s/format", strbuf_text(&root), system_length,
+		    tracepoint, tracepoint + system_length + 1);
+	for (const char *rest = strbuf_text(&format); text_next_item(&rest, '\n', &line);) {
+		const char *text = strbuf_text(&line);
+		const char *name = memrchr(text, ' ', strcspn(text, ";"));
+
+		if (name && text_starts_with(text, "\tfield:"))
+			strbuf_addf(names, "%s%.*s", names->length ? ", " : "",
+				    (int)strcspn(name + 1, "[;"), name + 1);
+	}
+	return NULL;
+}
+
 static struct error *pack_file(struct strbuf *out, const char *root, const char *name)
 {
 	AUTO_FREE char *path = xasprintf("%s/events/%s", root, name);
