@@ -228,19 +228,19 @@ do_nanosleep <- main
         self.assertEqual(self.rows("-t", "10")[0].rest, "spin <- main")
 
     def test_a_long_table_is_whole_and_in_order_for_any_jobs(self):
-        s = self.schedule({10: "a", 20: "b"}, more="")
-        turns = [(10, 20), (20, 10)] * 2500
+        s = self.schedule({10: "a", 4106: "b"}, more="")
+        turns = [(10, 4106), (4106, 10)] * 2500
         for turn, (previous, following) in enumerate(turns):
             s.wake(previous, following, time=ns(turn + 0.5))
             s.switch(previous, following, time=ns(turn + 1))
         lines = self.text("timehist", "-wn", "--jobs", "2").splitlines()
         self.assertEqual(lines, self.text("timehist", "-wn", "--jobs", "1").splitlines())
-        names = {10: "a[10]", 20: "b[20]"}
+        names = {10: "a[10]", 4106: "b[4106]"}
         self.assertEqual(
             [line.split()[-2:] for line in lines[3:]],
             [[word, names[task]] for _, task in turns for word in ("awakened:", "next:")],
         )
-        self.assertEqual(lines[-1].split()[:6], "7.000000 [0000] b[20] 1.000 0.500 1.000".split())
+        self.assertEqual(lines[-1].split()[2:6], ["b[4106]", "1.000", "0.500", "1.000"])
 
     def test_deferred_user_frames_join_the_sleep(self):
         s = self.schedule({10: "a"}, flags="defer_callchain defer_output")

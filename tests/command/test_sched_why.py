@@ -58,6 +58,14 @@ class Why(SchedTest):
             self.words("-t", "10"),
         )
 
+    def test_a_static_c_library_does_not_crowd_out_the_programs_calls(self):
+        s = self.schedule({10: "stuck"})
+        s.leave(0, 10, "S", 0, "futex_wait pthread_mutex_lock lookup update ask serve main")
+        s.start(50, 10)
+        self.assertIn(
+            "in pthread_mutex_lock <- lookup <- update <- ask <- serve <- ...", self.words()
+        )
+
     def test_json_has_the_chain(self):
         self.convoy()
         stall = self.stalls("-t", "10")[0]

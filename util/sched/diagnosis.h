@@ -12,8 +12,7 @@ struct chain_link {
 	enum sleep_reason reason;
 	enum wake_source source;
 	uint64_t start, end; /* the part of the sleep that falls within the link before */
-	/* With the sleeps at the same place: their time within the link before, and their number.
-	 */
+	/* The time and number of all sleeps at the same place within the link before. */
 	uint64_t asleep;
 	size_t sleeps;
 	bool is_main_cause; /* they fill half of the link before; otherwise the chain ends here */

@@ -16,7 +16,10 @@ static const char kernel_plumbing[] =
 	"x64_sys_call el0* invoke_syscall* ret_from_fork* kthread";
 static const char runtime_libraries[] =
 	"libc.so* libc-* libpthread* ld-* ld.so* libstdc++* libc++* libgcc* [vdso]";
-static const char runtime_functions[] = "std::* core::* __* _start";
+/* For templates, and for a C library that is linked statically. */
+static const char runtime_functions[] =
+	"std::* core::* __* _start start_thread clone clone3 pthread_* lll_* futex_wait* "
+	"*nanosleep usleep sleep";
 
 static bool is_runtime(const struct call *call)
 {

@@ -43,12 +43,11 @@ static inline struct moment advance_to(struct scheduler *scheduler, const struct
 /* The task that has or last had this id. */
 static inline struct sched_task *task_with_id(struct scheduler *scheduler, int32_t id, int32_t cpu)
 {
-	struct sched_task *task = scheduler->cpus.items[cpu].current;
-
 	if (!id)
 		return scheduler_idle_task(scheduler, cpu);
-	if (!task || task->id != id)
-		task = sched_tasks_find(&scheduler->tasks, id);
+
+	struct sched_task *task = sched_tasks_find(&scheduler->tasks, id);
+
 	return task ? task : sched_tasks_add(&scheduler->tasks, id);
 }
 
@@ -67,8 +66,7 @@ static struct sched_task *newborn_task(struct scheduler *scheduler, int32_t id, 
 	return task->was_seen && id ? sched_tasks_add(&scheduler->tasks, id) : task;
 }
 
-/* The task that made a sample other than a switch. It tells who is on a CPU that has not switched.
- */
+/* The maker of a sample other than a switch. It shows who is on a CPU that has not switched. */
 static inline struct sched_task *sampled_task(struct scheduler *scheduler,
 					      const struct sched_event *event,
 					      const struct sample *sample, struct moment at)

@@ -24,8 +24,7 @@ struct sched_observer {
 
 	/* Where to intern the stacks of tasks that leave, and of wakers. NULL for none. */
 	struct stacks *leaving_stacks, *waker_stacks;
-	/* Reads only switches, wake-ups, migrations and forks, which is twice as fast. No slice is
-	 * charged. */
+	/* Saves time by reading only switches, wake-ups, migrations and forks. */
 	bool skips_charges;
 };
 
@@ -41,8 +40,7 @@ struct scheduler {
 	struct session *session;
 	struct sched_events events;
 	struct sched_tasks tasks;
-	VECTOR(struct sched_cpu)
-	cpus; /* those of the recorded machine, and any more that show up */
+	VECTOR(struct sched_cpu) cpus; /* the recorded machine's, and any more that show up */
 	uint64_t first_time, now;
 
 	struct sched_observer observer;

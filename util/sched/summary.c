@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-static void durations_add(struct durations *durations, struct duration duration)
+static inline void durations_add(struct durations *durations, struct duration duration)
 {
 	if (duration.certainty != TIME_KNOWN)
 		return;
@@ -37,7 +37,8 @@ void summary_deinit(struct summary *summary)
 	arena_deinit(&summary->arena);
 }
 
-static struct task_summary *task_summary(struct summary *summary, const struct sched_task *task)
+static inline struct task_summary *task_summary(struct summary *summary,
+						const struct sched_task *task)
 {
 	struct task_summary *totals = vector_at(&summary->tasks, task->index);
 
@@ -45,8 +46,8 @@ static struct task_summary *task_summary(struct summary *summary, const struct s
 	return totals;
 }
 
-static struct task_summary *add_run(struct summary *summary, const struct sched_task *task,
-				    struct duration run)
+static inline struct task_summary *add_run(struct summary *summary, const struct sched_task *task,
+					   struct duration run)
 {
 	struct task_summary *totals = task_summary(summary, task);
 

@@ -42,6 +42,7 @@ struct sched_task *sched_tasks_add(struct sched_tasks *tasks, int32_t id)
 	if (previous)
 		table_remove(&tasks->by_id, (uint64_t)id, previous);
 	table_add(&tasks->by_id, (uint64_t)id, task);
+	tasks->recent[(uint32_t)id % RECENT_TASKS] = task;
 	set_thread(task, tasks->in_namespace ? NULL : machine_find_thread(tasks->machine, id));
 	task_name_by_thread(task);
 	if (!task->comm) {

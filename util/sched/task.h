@@ -4,6 +4,7 @@
 #include "util/sched/schedule.h"
 
 #define TRACED_NAME_SIZE 16
+#define RECENT_TASKS 1024
 
 enum task_activity {
 	TASK_UNKNOWN, /* not yet seen, or not since events were lost */
@@ -22,8 +23,7 @@ struct sched_task {
 	const struct comm *comm; /* the name that it has now */
 	struct thread *thread;	 /* NULL if the recording has none for it */
 
-	/* Its life in the recording runs from `first_seen` to `since`, and `spent` adds up to it.
-	 */
+	/* Its life in the recording runs from `first_seen` to `since`: the sum of `spent`. */
 	uint64_t first_seen, since;
 	uint64_t spent[TASK_ACTIVITIES];
 
@@ -44,15 +44,20 @@ struct sched_tasks {
 	struct machine *machine;
 	VECTOR(struct sched_task *) list; /* by index */
 	struct table by_id;
+	struct sched_task *recent[RECENT_TASKS]; /* by the low bits of the id */
 	bool in_namespace; /* samples number tasks differently from tracepoints */
 	struct arena arena;
 };
 
 void sched_tasks_deinit(struct sched_tasks *tasks);
 
-static inline struct sched_task *sched_tasks_find(const struct sched_tasks *tasks, int32_t id)
+static inline struct sched_task *sched_tasks_find(struct sched_tasks *tasks, int32_t id)
 {
-	return table_get(&tasks->by_id, (uint64_t)id);
+	struct sched_task **recent = &tasks->recent[(uint32_t)id % RECENT_TASKS];
+
+	if (UNLIKELY(!*recent || (*recent)->id != id))
+		*recent = table_get(&tasks->by_id, (uint64_t)id);
+	return *recent;
 }
 
 /* A new task, which takes the id over. Each call with id 0 gives another CPU's idle task. */

@@ -28,8 +28,7 @@ struct timeline {
 	struct arena arena;
 };
 
-/* Runs the session. `stack_options` may be NULL. After a failure it still needs timeline_deinit().
- */
+/* Runs the session. `stack_options` may be NULL. A failure still needs timeline_deinit(). */
 MUST_CHECK struct error *timeline_read(struct timeline *timeline, struct session *session,
 				       const struct stack_options *stack_options);
 void timeline_deinit(struct timeline *timeline);
