@@ -3,6 +3,14 @@
 
 #include "util/base/command.h"
 
-#define BUILTIN(name) extern const struct command name##_command;
-#include "builtins.inc"
-#undef BUILTIN
+extern const struct command record_command;
+extern const struct command report_command;
+extern const struct command script_command;
+extern const struct command sched_command;
+extern const struct command c2c_command;
+extern const struct command doctor_command;
+extern const struct command export_command;
+extern const struct command archive_command;
+extern const struct command list_command;
+extern const struct command evlist_command;
+extern const struct command buildid_list_command;

@@ -11,9 +11,9 @@
 #define EXIT_USAGE 2
 
 static const struct command *const commands[] = {
-#define BUILTIN(name) &name##_command,
-#include "builtins.inc"
-	NULL
+	&record_command, &report_command, &script_command,	 &sched_command,
+	&c2c_command,	 &doctor_command, &export_command,	 &archive_command,
+	&list_command,	 &evlist_command, &buildid_list_command, NULL,
 };
 
 static const struct command perfscope = {

@@ -94,7 +94,7 @@ void strbuf_add_hex(struct strbuf *buffer, uint64_t value, int width)
 
 void strbuf_add_decimal(struct strbuf *buffer, uint64_t value, int decimals, int width)
 {
-	const size_t fraction = (size_t)decimals,
+	const size_t fraction = (uint8_t)decimals,
 		     whole = MAX(count_digits(value), fraction + 1) - fraction;
 	char *end = add_field(buffer, whole + 1 + fraction, width, ' '),
 	     *point = end - fraction - 1;
