@@ -1,4 +1,5 @@
 #include "builtin.h"
+#include "ui/always-on.h"
 #include "ui/filter-options.h"
 #include "ui/hist-options.h"
 #include "ui/stdio/overview.h"
@@ -32,6 +33,16 @@ static const struct option_spec report_option_table[] = {
 	{ 0, "tui", OPTION_FLAG, FIELD(tui), NULL, "open the browser (the default on a terminal)" },
 	{ 0, "json", OPTION_FLAG, FIELD(json), NULL, "print JSON" },
 	OPTIONS_OF(hist_option_table, FIELD(hist)),
+	{ 0, "group-sort-idx", OPTION_UNSIGNED, FIELD(hist.group_sort_index), "N",
+	  "order a group's entries by its event N, counted from 0" },
+	{ 0, "skip-empty", OPTION_TOGGLE, FIELD(hist.skip_empty), NULL,
+	  "leave out the tables of events without samples (the default)" },
+	{ 0, "ignore-callees", OPTION_TEXT, FIELD(hist.ignore_callees), "REGEX",
+	  "count what these functions call as their own" },
+	{ 0, "raw-trace", OPTION_FLAG, FIELD(hist.raw_trace), NULL,
+	  "show tracepoints' fields as plain values, without their print format" },
+	{ 0, "ns", OPTION_FLAG, FIELD(hist.nanoseconds), NULL,
+	  "show the time key to the nanosecond" },
 	OPTIONS_OF(filter_option_table, FIELD(filter)),
 	OPTIONS_OF(stack_option_table, FIELD(stacks)),
 	{ 'b', "branch-stack", OPTION_TOGGLE, FIELD(unit.branch_stack), NULL,
@@ -44,8 +55,10 @@ static const struct option_spec report_option_table[] = {
 	  "show memory accesses, weighted by their latency" },
 	OPTIONS_OF(overview_option_table, FIELD(overview)),
 	OPTIONS_OF(reading_option_table, FIELD(reading)),
+	OPTION_ALWAYS_ON('m', "modules", "name the code of kernel modules"),
+	OPTION_ALWAYS_ON(0, "demangle-kernel", "demangle the kernel's names too"),
 	OPTIONS_LACKING(
-		"-T --threads -m --modules -M --disassembler-style --asm-raw --source --objdump --percent-type --prefix --prefix-strip --gtk --pretty --demangle-kernel --disable-order --group-sort-idx --ignore-callees --ignore-vmlinux --itrace --ns --raw-trace --samples --show-on-off-events --show-ref-call-graph --skip-empty --socket-filter --switch-on --switch-off"),
+		"-T --threads -M --disassembler-style --asm-raw --source --objdump --percent-type --prefix --prefix-strip --gtk --pretty --disable-order --ignore-vmlinux --itrace --samples --show-on-off-events --show-ref-call-graph --socket-filter --switch-on --switch-off"),
 	{ 0 }
 };
 
@@ -132,6 +145,7 @@ static struct error *analyse(struct reading *reading, const void *context)
 
 	if (overview_is_wanted(&options->overview))
 		return overview_show(reading, &options->overview, options->json);
+	hist.verbose = options->reading.verbose && !options->json && !wants_browser(options);
 	TRY(profile_unit_choose(&options->unit, recording, &hist.unit));
 	TRY(layout_init(&layout, &hist, recording, profile_unit_has_stacks(hist.unit, recording)));
 	layout_note_shortfalls(&layout, recording);
@@ -147,6 +161,10 @@ static struct error *run_report(const void *context, char *const *operands)
 		return error_new(ERR_USAGE, "'%s' is one operand too many", operands[1]);
 	if (options.tui && (options.stdio || options.json))
 		return error_new(ERR_USAGE, "--tui goes with neither --stdio nor --json");
+	if (operands[0] && overview_is_wanted(&options.overview))
+		return error_new(ERR_USAGE, "'%s' would filter symbols, and none are shown%s",
+				 operands[0],
+				 options.overview.stats ? "; did you mean --stats=ud?" : "");
 	if (operands[0])
 		options.hist.symbol_filter = operands[0];
 	options.unit.branch_history |= options.hist.call_graph.branches;

@@ -1,4 +1,5 @@
 #include "builtin.h"
+#include "ui/always-on.h"
 #include "ui/filter-options.h"
 #include "ui/stdio/script.h"
 
@@ -44,6 +45,10 @@ static const struct option_spec script_option_table[] = {
 	  "show samples as recorded, without their deferred user stacks" },
 	{ 0, "full-source-path", OPTION_FLAG, FIELD(full_source_path), NULL,
 	  "show source files with their directories" },
+	{ 0, "show-kernel-path", OPTION_FLAG, FIELD(kernel_paths), NULL,
+	  "show every kernel module by its path" },
+	{ 'L', "Latency", OPTION_FLAG, FIELD(narrow), NULL,
+	  "show names and CPUs in ftrace's narrow columns" },
 	{ 0, "ns", OPTION_FLAG, FIELD(nanoseconds), NULL, "show times to the nanosecond" },
 	{ 0, "reltime", OPTION_FLAG, FIELD(relative_time), NULL,
 	  "show times from the first line's" },
@@ -60,12 +65,14 @@ static const struct option_spec script_option_table[] = {
 	OPTIONS_OF(header_option_table, FIELD(header)),
 	{ 'D', "dump-raw-trace", OPTION_FLAG, FIELD(dump), NULL, "dump every record as well" },
 	{ 0, "json", OPTION_FLAG, FIELD(json), NULL, "write JSON" },
-	OPTIONS_LACKING(
-		"-a --all-cpus --debug-mode -g --gen-script -L --Latency -l --list -s --script "
-		"--addr-range --call-ret-trace --call-trace --demangle-kernel --dlarg --dlfilter "
-		"--dump-unsorted-raw-trace --graph-function --guest-code --guestkallsyms "
-		"--guestmodules --guestmount --guestvmlinux --insn-trace --itrace --no-itrace "
-		"--list-dlfilters --max-blocks --per-event-dump --show-kernel-path --xed"),
+	OPTION_ALWAYS_ON('a', "all-cpus", "show the samples of all CPUs but for --cpu"),
+	OPTION_ALWAYS_ON(0, "demangle-kernel", "demangle the kernel's names too"),
+	OPTION_ALWAYS_ON(0, "no-itrace", "do not decode hardware traces"),
+	OPTIONS_LACKING("--debug-mode -g --gen-script -l --list -s --script "
+			"--addr-range --call-ret-trace --call-trace --dlarg --dlfilter "
+			"--dump-unsorted-raw-trace --graph-function --guest-code --guestkallsyms "
+			"--guestmodules --guestmount --guestvmlinux --insn-trace --itrace "
+			"--list-dlfilters --max-blocks --per-event-dump --xed"),
 	{ 0 }
 };
 

@@ -71,6 +71,19 @@ class Flat(Profiled):
             with self.subTest(keys):
                 self.assertEqual(self.table("--sort", keys), expected)
 
+    def test_nanoseconds(self):
+        self.assertEqual(self.table("--ns", "-s", "time")[0], "30.00% 2.000000000")
+
+    def test_verbose_shows_paths_and_addresses(self):
+        table = [row.replace(f"{self.tmp}/", "/") for row in self.table("-v", "-s", "dso,sym")]
+        self.assertRegex(table[0], r"^50.00% /?app 0x1110 d \[.\] parse$")
+        self.assertEqual(table[3], "10.00% [kernel.kallsyms] 0xffffffff81000110 k [k] read")
+        self.assertEqual(self.report("--json", "-v"), self.report("--json"))
+
+    def test_options_for_what_is_always_done(self):
+        self.assertEqual(self.report("-m", "--demangle-kernel"), self.report())
+        self.perfscope("report", "--no-modules", status=2)
+
     def test_overhead_can_be_given_its_place_in_the_order(self):
         self.assertEqual(
             self.table("-s", "time,overhead,dso", "--time-quantum", "200ms"),
@@ -193,6 +206,7 @@ class Flat(Profiled):
             ("--time", "10%/11"): "--time",
             ("--time-quantum", "0"): "length of time",
             ("--hierarchy", "-F", "sym"): "--fields",
+            ("--stats", "ud"): "--stats=ud",
             ("--gtk",): "unsupported",
         }.items():
             with self.subTest(options):
@@ -372,3 +386,56 @@ class Memory(CommandTest):
         text = self.output("report", "--mem-mode")
         self.assertIn("# Total weight : 100\n", text)
         self.assertEqual([row[0] for row in rows(text)], ["80.00%", "10.00%", "10.00%"])
+
+
+class SeveralEvents(Profiled):
+    def setUp(self):
+        app = self.binary("app", "main parse")
+        r = Recording(Event("cycles"), Event("instructions"), Event("branches"))
+        r.process(20, "app", app)
+        for event, name, period in (0, "main", 3), (0, "parse", 1), (1, "main", 1), (1, "parse", 4):
+            r.sample(20, app[name], event=r.events[event], period=period)
+        self.save(r)
+
+    def test_any_event_of_a_group_can_order_it(self):
+        main, parse = "75.00% 20.00% 0.00% [.] main", "25.00% 80.00% 0.00% [.] parse"
+        for index, expected in {"0": [main, parse], "1": [parse, main], "2": [main, parse]}.items():
+            table = self.table("--group", "-s", "sym", "--group-sort-idx", index)
+            self.assertEqual(table, expected)
+        self.perfscope("report", "--group-sort-idx", "3", status=2)
+
+    def test_an_event_without_samples_has_a_table_on_request(self):
+        title = "# Samples: 0  of event 'branches'"
+        self.assertNotIn(title, self.report("--skip-empty"))
+        self.assertIn(title, self.report("--no-skip-empty"))
+
+
+class Sizes(Profiled):
+    def test_dso_size_is_that_of_the_mapping(self):
+        r = Recording()
+        r.mmap(10, 0x1000, 0x3000, "/lib/other")
+        r.sample(10, 0x1010, period=3)
+        r.sample(10, 0x9000, period=1)
+        self.save(r)
+        self.assertEqual(
+            rows(self.output("report", "-s", "dso_size")),
+            [["75.00%", "12288"], ["25.00%", "unknown"]],
+        )
+
+
+class RawTrace(CommandTest):
+    def test_fields_are_shown_without_the_print_format(self):
+        format = '"state=%s", __print_symbolic(REC->state, { 2, "two" })'
+        r = Recording(Event(Tracepoint("demo:e", 300, ["int state", "char tag[8]"], format)))
+        r.sample(10, 0x1000, raw=dict(state=2, tag="x"))
+        self.save(r)
+        for options, expected in {
+            "": ["state=two"],
+            "--raw-trace": ["2", "x"],
+            "--raw-trace -s state": ["2"],
+            "--raw-trace -s trace": ["state=2", "tag=x"],
+        }.items():
+            with self.subTest(options):
+                self.assertEqual(
+                    rows(self.output("report", *options.split())), [["100.00%", *expected]]
+                )

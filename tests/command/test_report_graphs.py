@@ -29,6 +29,27 @@ class Graphs(Stacked):
     def setUp(self):
         self.record({"leaf a main": 50, "leaf b main": 30, "a main": 19, "rare b main": 1})
 
+    def test_ignored_callees_count_in_their_caller(self):
+        self.assertEqual(
+            self.table("-s", "sym", "--ignore-callees", "^a$"),
+            [
+                "100.00% 0.00% [.] main",
+                "69.00% 69.00% [.] a",
+                "31.00% 0.00% [.] b",
+                "30.00% 30.00% [.] leaf",
+                "1.00% 1.00% [.] rare",
+            ],
+        )
+        outermost = self.table("-s", "sym", "--no-children", "--ignore-callees", "^(a|main)$")
+        self.assertEqual(outermost, ["100.00% [.] main"])
+        self.perfscope("report", "--ignore-callees", "(", status=2)
+
+    def test_chosen_fields_keep_the_heading_overhead(self):
+        self.assertIn(
+            "# Overhead  Children", self.output("report", "-F", "overhead,overhead_children")
+        )
+        self.assertIn("# Children      Self", self.output("report", "-F", "+period"))
+
     def test_children(self):
         self.assertEqual(
             self.table("-s", "sym"),

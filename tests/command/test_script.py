@@ -3,7 +3,7 @@
 import os
 
 from generator import Branch, Event, Recording
-from generator.constants import Feature, Record
+from generator.constants import Feature, Mode, Record
 from harness import CommandTest, rows
 
 SECOND = 1_000_000_000
@@ -26,6 +26,24 @@ class ScriptTest(CommandTest):
         return text.replace(f"{self.tmp}/", "").splitlines()
 
 
+class Modules(ScriptTest):
+    def test_a_path_is_shown_if_the_build_id_table_lists_it_as_the_kernels(self):
+        path = "/lib/modules/tape.ko"
+        for mode, options, expected in [
+            (Mode.KERNEL, [], path),
+            (Mode.USER, [], "[tape]"),
+            (Mode.USER, ["--show-kernel-path"], path),
+        ]:
+            recording = self.recording()
+            recording.mmap(-1, 0xFFFFFFFFC1000000, 0x1000, path, mode=Mode.KERNEL)
+            recording.build_id(path, bytes(range(20)), mode)
+            recording.sample(10, 0xFFFFFFFFC1000010)
+            self.save(recording)
+            self.assertEqual(
+                self.script("-F", "ip,dso", *options), [f" ffffffffc1000010 ({expected})"]
+            )
+
+
 class Stacks(ScriptTest):
     def setUp(self):
         super().setUp()
@@ -33,6 +51,13 @@ class Stacks(ScriptTest):
         stack = [*self.linux.stack("submit read"), *self.app.stack("work main"), 0x123]
         recording.sample(10, stack, tid=11, time=2 * SECOND + 1999, cpu=3, period=7)
         self.save(recording)
+
+    def test_narrow_columns(self):
+        self.assertEqual(self.script("-L", "-F", "comm,tid,cpu"), ["     :11    11   3 "])
+
+    def test_options_that_ask_for_what_is_so_already(self):
+        options = "-a", "--no-itrace", "--demangle-kernel", "-F", "-ipc,-flags"
+        self.assertEqual(self.script(*options), self.script())
 
     def test_default_text(self):
         self.assertEqual(

@@ -26,8 +26,8 @@ static const char *heading_of(const struct report_columns *columns,
 {
 	if (column->key)
 		return column->key->heading;
-	if (column->measure == MEASURE_OVERHEAD && columns->report->layout->children)
-		return "Self";
+	if (column->measure == MEASURE_OVERHEAD)
+		return columns->report->layout->overhead_heading;
 	return measure_info(column->measure)->heading;
 }
 

@@ -18,7 +18,7 @@ static void add_place(struct strbuf *out, const struct script_context *context,
 		strbuf_add_hex(out, is_raw ? address : script_branch_offset(frame), 0);
 	}
 	if (fields & SHOW_DSO)
-		frame_add_dso(out, frame);
+		frame_add_dso(out, context, frame);
 	strbuf_add_char(out, '/');
 }
 

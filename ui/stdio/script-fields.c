@@ -52,14 +52,21 @@ static const char *const lacking_fields[] = {
 
 static const char *const class_prefixes[CLASS_OTHER] = { "hw:", "sw:", "trace:", "raw:", "break:" };
 
+static bool is_lacking(const char *name)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(lacking_fields); i++) {
+		if (text_equal(name, lacking_fields[i]))
+			return true;
+	}
+	return false;
+}
+
 static struct error *unknown_field(const char *name)
 {
 	AUTO_STRBUF struct strbuf known = { 0 };
 
-	for (size_t i = 0; i < ARRAY_SIZE(lacking_fields); i++) {
-		if (text_equal(name, lacking_fields[i]))
-			return error_new(ERR_USAGE, "perf's field '%s' is unsupported", name);
-	}
+	if (is_lacking(name))
+		return error_new(ERR_USAGE, "perf's field '%s' is unsupported", name);
 	for (size_t i = 0; i < ARRAY_SIZE(fields); i++)
 		strbuf_addf(&known, "%s%s", i ? ", " : "", fields[i].name);
 	return error_new(ERR_USAGE, "unknown field '%s'; the fields are %s", name,
@@ -71,6 +78,10 @@ static struct error *parse_field(const char *word, struct class_choice *change)
 	const char *name = word + (*word == '+' || *word == '-');
 	const struct field *field = fields;
 
+	if (*word == '-' && is_lacking(name)) {
+		change->replaces_defaults &= change->added != 0;
+		return NULL;
+	}
 	while (!text_equal(field->name, name)) {
 		if (++field == fields + ARRAY_SIZE(fields))
 			return unknown_field(name);
@@ -133,7 +144,7 @@ struct error *field_choice_parse(void *field, const char *argument)
 	if (strchr(argument, ':'))
 		return parse_for_class(choice, argument);
 	TRY(parse_list(argument, &change));
-	if (!change.added && !change.removed)
+	if (!change.added && change.replaces_defaults)
 		return error_new(ERR_USAGE, "the list of fields is empty");
 	for (size_t class = 0; class < CLASS_COUNT; class ++)
 		apply(&choice->classes[class], &change);

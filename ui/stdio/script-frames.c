@@ -44,14 +44,22 @@ void frame_add_symbol(struct strbuf *out, const struct frame *frame, bool with_o
 		   with_offset);
 }
 
-void frame_add_dso(struct strbuf *out, const struct frame *frame)
+static const char *dso_text(const struct script_context *context, const struct dso *dso)
 {
-	const struct dso *dso = frame->dso;
-	/* perf gives a module's path only if the recording has its build id. */
-	const bool is_bare_module = dso && dso->kind == DSO_MODULE && !dso->build_id.size;
+	if (!dso)
+		return "[unknown]";
+	/* perf gives a module's path only if the build-id table lists it as the kernel's. */
+	if (dso->kind == DSO_MODULE && !context->options->kernel_paths &&
+	    !table_get(&context->listed_modules, script_path_hash(dso->path)))
+		return dso->short_name;
+	return dso->name;
+}
 
+void frame_add_dso(struct strbuf *out, const struct script_context *context,
+		   const struct frame *frame)
+{
 	strbuf_add_char(out, '(');
-	strbuf_add_text(out, !dso ? "[unknown]" : is_bare_module ? dso->short_name : dso->name);
+	strbuf_add_text(out, dso_text(context, frame->dso));
 	strbuf_add_char(out, ')');
 }
 
@@ -64,8 +72,8 @@ static void add_source_line(struct strbuf *out, const struct script_context *con
 		strbuf_addf(out, "\n  %s[%" PRIx64 "]", frame->dso->short_name, frame->address);
 }
 
-static void add_names(struct strbuf *out, const struct call *call, uint64_t address,
-		      uint32_t fields)
+static void add_names(struct strbuf *out, const struct script_context *context,
+		      const struct call *call, uint64_t address, uint32_t fields)
 {
 	if (fields & SHOW_SYM) {
 		strbuf_add_char(out, ' ');
@@ -73,7 +81,7 @@ static void add_names(struct strbuf *out, const struct call *call, uint64_t addr
 	}
 	if ((fields & SHOW_DSO) && !(call->symbol && call->symbol->inlined)) {
 		strbuf_add_char(out, ' ');
-		frame_add_dso(out, call->frame);
+		frame_add_dso(out, context, call->frame);
 	}
 }
 
@@ -82,7 +90,7 @@ static void add_leaf(struct strbuf *out, const struct script_context *context,
 {
 	const struct call call = { frame, style->fields & SHOW_SYM ? frame_symbol(frame) : NULL };
 
-	add_names(out, &call, frame->address, style->fields);
+	add_names(out, context, &call, frame->address, style->fields);
 	if (style->fields & SHOW_SRCLINE)
 		add_source_line(out, context, frame, frame_source_line(frame));
 }
@@ -99,7 +107,7 @@ static void add_calls(struct strbuf *out, const struct script_context *context,
 
 		strbuf_add_char(out, '\t');
 		strbuf_add_hex(out, address, 16);
-		add_names(out, &call, script_dso_address(style, frame), style->fields);
+		add_names(out, context, &call, script_dso_address(style, frame), style->fields);
 		if (style->fields & SHOW_SRCLINE)
 			add_source_line(out, context, frame, call_source_line(&call));
 		if (call.symbol && call.symbol->inlined)

@@ -25,4 +25,5 @@ void frame_texts_add_leaf(struct frame_texts *texts, const struct script_context
 void frame_add_symbol(struct strbuf *out, const struct frame *frame, bool with_offset);
 
 /* "(/usr/bin/app)" */
-void frame_add_dso(struct strbuf *out, const struct frame *frame);
+void frame_add_dso(struct strbuf *out, const struct script_context *context,
+		   const struct frame *frame);

@@ -31,7 +31,13 @@ struct script_context {
 	const struct script_options *options;
 	struct session *session;
 	struct stacks *stacks;
+	struct table listed_modules; /* the kernel's build-id entries, by the hash of their paths */
 };
+
+static inline uint64_t script_path_hash(const char *path)
+{
+	return hash_bytes(path, strlen(path));
+}
 
 /* The frame of a branch's source or target. */
 const struct frame *script_branch_frame(const struct script_context *context,

@@ -4,10 +4,12 @@
 #include "ui/stdio/sample-names.h"
 #include "ui/stdio/script-branches.h"
 #include "ui/stdio/units.h"
+#include "util/base/text.h"
 #include "util/data/data-src.h"
 #include "util/data/tracing.h"
 
 #define COMM_WIDTH 16
+#define NARROW_COMM_WIDTH 8
 #define TID_WIDTH 5
 #define MISC_WIDTH 6
 #define PERIOD_WIDTH 10
@@ -33,11 +35,17 @@ void script_text_deinit(struct script_text *text)
 	frame_texts_deinit(&text->frames);
 }
 
-static void add_task(struct strbuf *out, const struct script_row *row)
+static void add_task(struct strbuf *out, const struct script_row *row, bool narrow)
 {
 	const uint32_t fields = row->style->fields;
 
-	if (fields & SHOW_COMM) {
+	if ((fields & SHOW_COMM) && narrow) {
+		const char *name = row->thread->comm->text;
+
+		strbuf_repeat(out, ' ', NARROW_COMM_WIDTH - text_width(name));
+		strbuf_add(out, name, text_fit(name, NARROW_COMM_WIDTH));
+		strbuf_add_char(out, ' ');
+	} else if (fields & SHOW_COMM) {
 		strbuf_add_padded(out, row->thread->comm->text,
 				  row->style->shows_stack ? 0 : COMM_WIDTH);
 		strbuf_add_char(out, ' ');
@@ -52,8 +60,13 @@ static void add_task(struct strbuf *out, const struct script_row *row)
 	}
 }
 
-static void add_cpu(struct strbuf *out, int32_t cpu)
+static void add_cpu(struct strbuf *out, int32_t cpu, bool narrow)
 {
+	if (narrow) {
+		strbuf_add_signed(out, cpu, 3);
+		strbuf_add_char(out, ' ');
+		return;
+	}
 	strbuf_add_char(out, '[');
 	if (cpu < 0)
 		strbuf_add_text(out, "-01");
@@ -69,9 +82,9 @@ static void add_start(struct strbuf *out, const struct script_context *context,
 	const uint32_t fields = row->style->fields;
 	const int decimals = context->options->nanoseconds ? 9 : 6;
 
-	add_task(out, row);
+	add_task(out, row, context->options->narrow);
 	if (fields & SHOW_CPU)
-		add_cpu(out, row->at.cpu);
+		add_cpu(out, row->at.cpu, context->options->narrow);
 	if (fields & SHOW_MISC) {
 		const size_t start = out->length;
 
@@ -129,7 +142,7 @@ static void add_data_address(struct strbuf *out, const struct script_context *co
 	}
 	if (fields & SHOW_DSO) {
 		strbuf_add_char(out, ' ');
-		frame_add_dso(out, frame);
+		frame_add_dso(out, context, frame);
 	}
 }
 

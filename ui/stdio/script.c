@@ -255,6 +255,16 @@ static struct error *find_switch(const struct recording *recording, const char *
 	return NULL;
 }
 
+static void list_modules(struct table *modules, const struct features *features)
+{
+	vector_for_each(entry, &features->binaries) {
+		const uint64_t hash = script_path_hash(entry->path);
+
+		if (entry->mode == MODE_KERNEL && !table_get(modules, hash))
+			table_add(modules, hash, entry);
+	}
+}
+
 static struct error *script_init(struct script *script, struct reading *reading,
 				 const struct script_options *options)
 {
@@ -265,6 +275,7 @@ static struct error *script_init(struct script *script, struct reading *reading,
 	script->context =
 		(struct script_context){ options, reading->session,
 					 stacks_create(reading->session, &options->stacks) };
+	list_modules(&script->context.listed_modules, &recording->features);
 	script->json.output = &reading->output;
 	script->is_switched_off = options->switch_on;
 	script->styles = xcalloc(recording->events.list.count, sizeof(*script->styles));
@@ -284,6 +295,7 @@ static void script_deinit(struct script *script)
 	filter_deinit(&script->filter);
 	filter_deinit(&script->stop);
 	stacks_destroy_cleanup(&script->context.stacks);
+	table_deinit(&script->context.listed_modules);
 	free(script->styles);
 }
 

@@ -20,7 +20,7 @@ struct script_options {
 	const char *stop_symbols;
 	const char *switch_on, *switch_off;
 	bool show_switches;
-	bool hide_stacks, keep_user_data_apart, full_source_path;
+	bool hide_stacks, keep_user_data_apart, full_source_path, kernel_paths, narrow;
 	bool nanoseconds, relative_time, delta_time;
 	bool dump, json;
 };

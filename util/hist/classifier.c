@@ -3,7 +3,8 @@
 /* What is known of a frame so far. */
 struct frame_class {
 	uint32_t place;
-	bool has_place, is_tested, is_parent;
+	bool has_place;
+	enum toggle is_parent, hides_callees;
 };
 
 static bool counts_branches(const struct classifier *classifier)
@@ -64,18 +65,31 @@ static uint32_t place_of_leaf(struct classifier *classifier, const struct frame 
 	return known->place;
 }
 
-static bool is_parent(const struct classifier *classifier, const struct frame *frame)
+/* `known` keeps the answer. */
+static bool frame_matches(const struct frame *frame, const regex_t *pattern, enum toggle *known)
 {
-	struct frame_class *known = &classifier->frames[frame->index];
-
-	if (!known->is_tested) {
+	if (*known == TOGGLE_UNSET) {
 		const struct symbol *symbol = frame_symbol(frame);
+		const bool matches = symbol && !regexec(pattern, symbol_name(symbol), 0, NULL, 0);
 
-		known->is_parent = symbol && !regexec(classifier->layout->parent,
-						      symbol_name(symbol), 0, NULL, 0);
-		known->is_tested = true;
+		*known = matches ? TOGGLE_ON : TOGGLE_OFF;
 	}
-	return known->is_parent;
+	return *known == TOGGLE_ON;
+}
+
+/* The stack from the outermost function that --ignore-callees matches. */
+static const struct stack *without_callees(const struct classifier *classifier,
+					   const struct stack *stack)
+{
+	for (uint32_t i = stack->depth; i-- > 1;) {
+		const struct frame *frame = stack->frames[i];
+
+		if (frame_matches(frame, classifier->layout->ignore_callees,
+				  &classifier->frames[frame->index].hides_callees))
+			return stacks_intern(classifier->profile->stacks, frame, stack->frames + i,
+					     stack->depth - i, stack->end);
+	}
+	return stack;
 }
 
 /* As in perf, the first that matches in the call graph's order. */
@@ -87,7 +101,8 @@ static const struct symbol *find_parent(const struct classifier *classifier,
 	for (uint32_t i = 0; i < stack->depth; i++) {
 		const struct frame *frame = stack->frames[outermost ? stack->depth - 1 - i : i];
 
-		if (is_parent(classifier, frame))
+		if (frame_matches(frame, classifier->layout->parent,
+				  &classifier->frames[frame->index].is_parent))
 			return frame_symbol(frame);
 	}
 	return NULL;
@@ -115,20 +130,23 @@ bool classify_row(struct classifier *classifier, const struct profile_row *row,
 		  struct row_class *class)
 {
 	struct hist_point point = { row->event, row->thread, row->comm, .facts = row->facts };
+	const struct stack *stack = classifier->layout->ignore_callees
+					    ? without_callees(classifier, row->stack)
+					    : row->stack;
 
-	*class = (struct row_class){ .place = place_of_leaf(classifier, row->stack->leaf) };
+	*class = (struct row_class){ .place = place_of_leaf(classifier, stack->leaf) };
 	if (class->place == CALL_GROUP_HIDDEN)
 		return false;
 	if (counts_branches(classifier) && classifier->profile->filter->hide_unresolved &&
 	    !frame_symbol(row->facts->from))
 		return false;
 	if (classifier->layout->parent)
-		point.parent = find_parent(classifier, row->stack);
+		point.parent = find_parent(classifier, stack);
 	if (!allows_row(classifier, &point))
 		return true;
 	class->context = hists_entry_for(&classifier->contexts, &point);
 	if (classifier->paths)
-		class->path = call_paths_of(classifier->paths, row->stack);
+		class->path = call_paths_of(classifier->paths, stack);
 	return true;
 }
 

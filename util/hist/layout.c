@@ -41,7 +41,7 @@ static const char *sort_text(struct layout *layout, const struct recording *reco
 	if (!options->sort && replaces_default(options->fields))
 		return "";
 	if (options->unit == PROFILE_SAMPLES && has_only_tracepoints(recording))
-		strbuf_add_text(&text, "trace");
+		strbuf_add_text(&text, options->raw_trace ? "trace_fields" : "trace");
 	else
 		strbuf_add_text(&text, default_sorts[options->unit]);
 	if (options->sort)
@@ -115,15 +115,17 @@ static unsigned settle_levels(struct hist_columns *columns, bool hierarchy)
 	return MAX(count, 1);
 }
 
-static void show_full_paths(struct hist_columns *columns, struct arena *arena)
+static void apply_styles(struct layout *layout, struct hist_columns *columns)
 {
-	vector_for_each(column, &columns->list) {
-		if (column->key && column->key->reads_source) {
-			struct sort_key *key = arena_copy(arena, column->key, sizeof(*key));
+	const struct hist_options *options = &layout->options;
+	const unsigned style = (options->call_graph.full_paths ? STYLE_FULL_PATHS : 0) |
+			       (options->nanoseconds ? STYLE_NANOSECONDS : 0) |
+			       (options->raw_trace ? STYLE_RAW_TRACE : 0) |
+			       (options->verbose ? STYLE_VERBOSE : 0);
 
-			key->full_paths = true;
-			column->key = key;
-		}
+	vector_for_each(column, &columns->list) {
+		if (column->key)
+			column->key = sort_key_in_style(column->key, style, &layout->arena);
 	}
 }
 
@@ -210,24 +212,52 @@ static struct error *work_out_needs(struct layout *layout)
 	return NULL;
 }
 
-static struct error *compile_parent(struct layout *layout)
+static struct error *compile(struct layout *layout, const char *option, const char *pattern,
+			     regex_t **result)
 {
-	const char *pattern = layout->options.parent ? layout->options.parent : DEFAULT_PARENT;
-	const struct hist_column parent = { .key = sort_key_find("parent") };
-	char cause[128];
-
-	if (!layout->options.exclude_other && !hist_columns_have(&layout->order, &parent))
-		return NULL;
-
 	regex_t *compiled = ARENA_NEW(&layout->arena, regex_t);
 	const int failure = regcomp(compiled, pattern, REG_EXTENDED | REG_NOSUB);
+	char cause[128];
 
 	if (!failure) {
-		layout->parent = compiled;
+		*result = compiled;
 		return NULL;
 	}
 	regerror(failure, compiled, cause, sizeof(cause));
-	return error_new(ERR_USAGE, "--parent: '%s': %s", pattern, cause);
+	return error_new(ERR_USAGE, "%s: '%s': %s", option, pattern, cause);
+}
+
+static struct error *compile_patterns(struct layout *layout)
+{
+	const struct hist_options *options = &layout->options;
+	const struct hist_column parent = { .key = sort_key_find("parent") };
+
+	if (options->exclude_other || hist_columns_have(&layout->order, &parent))
+		TRY(compile(layout, "--parent", options->parent ?: DEFAULT_PARENT,
+			    &layout->parent));
+	if (options->ignore_callees)
+		TRY(compile(layout, "--ignore-callees", options->ignore_callees,
+			    &layout->ignore_callees));
+	return NULL;
+}
+
+static struct error *check_options(const struct hist_options *options,
+				   const struct recording *recording)
+{
+	if (options->hierarchy && options->fields)
+		return error_new(ERR_USAGE, "--hierarchy and --fields cannot be used together");
+	if (options->separator && (!*options->separator || text_equal(options->separator, ".")))
+		return error_new(ERR_USAGE, "--field-separator can be neither empty nor '.'");
+	if (options->ignore_callees && options->unit != PROFILE_SAMPLES &&
+	    options->unit != PROFILE_MEMORY)
+		return error_new(
+			ERR_USAGE,
+			"--ignore-callees does not work on branches; add --no-branch-stack");
+	if (options->group_sort_index && options->group_sort_index >= recording->events.list.count)
+		return error_new(ERR_USAGE,
+				 "--group-sort-idx counts from 0, and there is no event %u",
+				 options->group_sort_index);
+	return NULL;
 }
 
 static void settle_call_graph(struct layout *layout, bool has_stacks)
@@ -256,25 +286,24 @@ struct error *layout_init(struct layout *layout, const struct hist_options *opti
 			  const struct recording *recording, bool has_stacks)
 {
 	*layout = (struct layout){ .options = *options };
-	if (options->hierarchy && options->fields)
-		return error_new(ERR_USAGE, "--hierarchy and --fields cannot be used together");
-	if (options->separator && (!*options->separator || text_equal(options->separator, ".")))
-		return error_new(ERR_USAGE, "--field-separator can be neither empty nor '.'");
+	TRY(check_options(options, recording));
 	settle_call_graph(layout, has_stacks);
+	layout->overhead_heading =
+		layout->children && !replaces_default(options->fields) ? "Self" : "Overhead";
 	TRY(choose_columns(layout, recording));
-	if (options->call_graph.full_paths) {
-		show_full_paths(&layout->columns, &layout->arena);
-		show_full_paths(&layout->order, &layout->arena);
-	}
+	apply_styles(layout, &layout->columns);
+	apply_styles(layout, &layout->order);
 	TRY(fix_widths(layout));
 	TRY(work_out_needs(layout));
-	return compile_parent(layout);
+	return compile_patterns(layout);
 }
 
 void layout_deinit(struct layout *layout)
 {
 	if (layout->parent)
 		regfree(TAKE(layout->parent));
+	if (layout->ignore_callees)
+		regfree(TAKE(layout->ignore_callees));
 	vector_deinit(&layout->columns.list);
 	vector_deinit(&layout->order.list);
 	vector_deinit(&layout->needs.fields);

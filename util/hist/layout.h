@@ -15,10 +15,12 @@ enum percentage {
 /* As on the command line. Zeroed options are the defaults. */
 struct hist_options {
 	const char *sort, *fields;
-	enum toggle children, group;
+	enum toggle children, group, skip_empty;
+	unsigned group_sort_index;
 	bool hierarchy, inverted;
 	bool show_samples, show_period, show_cpu_modes;
-	const char *parent;
+	bool nanoseconds, raw_trace, verbose;
+	const char *parent, *ignore_callees;
 	bool exclude_other;
 	const char *symbol_filter;
 	double percent_limit;
@@ -33,13 +35,15 @@ struct layout {
 	struct hist_options options;
 	struct call_graph_options call_graph; /* order and threshold are settled */
 	bool children;
+	const char *overhead_heading;
 	struct hist_columns columns; /* left to right */
 	struct hist_columns order;   /* most significant first; its keys are those that group */
 	unsigned levels;	     /* 1 without --hierarchy */
 	struct profile_options needs;
 
-	const char *sort; /* the keys in use, as --sort would give them */
-	regex_t *parent;  /* NULL unless something looks for a parent */
+	const char *sort;	 /* the keys in use, as --sort would give them */
+	regex_t *parent;	 /* NULL unless something looks for a parent */
+	regex_t *ignore_callees; /* NULL unless it was given */
 	struct arena arena;
 };
 
@@ -58,5 +62,6 @@ void layout_note_shortfalls(const struct layout *layout, const struct recording 
 /* Whether the report looks at stacks at all, and not only at sampled addresses. */
 static inline bool layout_uses_stacks(const struct layout *layout)
 {
-	return layout->children || layout->parent || layout->call_graph.style != CALL_GRAPH_NONE;
+	return layout->children || layout->parent || layout->ignore_callees ||
+	       layout->call_graph.style != CALL_GRAPH_NONE;
 }

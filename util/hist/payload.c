@@ -88,24 +88,44 @@ struct payload *payloads_intern(struct payloads *payloads, const struct sample *
 	return payload;
 }
 
-static void add_text(struct strbuf *out, const struct payload *payload,
-		     const struct trace_field *field, bool raw)
+static void add_field(struct strbuf *out, const struct sample *sample,
+		      const struct trace_field *field, bool raw)
 {
-	const struct tracepoint *tracepoint = payload->event->tracepoint;
-	const struct sample sample = { .event = payload->event,
-				       .raw = payload->raw,
-				       .raw_size = payload->size };
 	int64_t value;
 
-	if (!field)
-		tracepoint_add_payload(tracepoint, &sample, out);
-	else if (!raw || field->is_text || field->is_array || field->is_dynamic ||
-		 !trace_field_number(field, &sample, &value))
-		tracepoint_add_field(tracepoint, field, &sample, out);
+	if (!raw || field->is_text || field->is_array || field->is_dynamic ||
+	    !trace_field_number(field, sample, &value))
+		tracepoint_add_field(sample->event->tracepoint, field, sample, out);
 	else if (field->is_signed)
 		strbuf_add_signed(out, value, 0);
 	else
 		strbuf_addf(out, field->is_pointer ? "%#" PRIx64 : "%" PRIu64, (uint64_t)value);
+}
+
+static void add_raw_fields(struct strbuf *out, const struct sample *sample)
+{
+	size_t count;
+	const struct trace_field *fields = tracepoint_fields(sample->event->tracepoint, &count);
+
+	for (size_t i = 0; i < count; i++) {
+		strbuf_addf(out, "%s%s=", i ? " " : "", fields[i].name);
+		add_field(out, sample, &fields[i], true);
+	}
+}
+
+static void add_text(struct strbuf *out, const struct payload *payload,
+		     const struct trace_field *field, bool raw)
+{
+	const struct sample sample = { .event = payload->event,
+				       .raw = payload->raw,
+				       .raw_size = payload->size };
+
+	if (field)
+		add_field(out, &sample, field, raw);
+	else if (raw)
+		add_raw_fields(out, &sample);
+	else
+		tracepoint_add_payload(payload->event->tracepoint, &sample, out);
 }
 
 const char *payload_text(struct payload *payload, const struct trace_field *field, bool raw)

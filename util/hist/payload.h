@@ -26,7 +26,7 @@ struct payload *payloads_intern(struct payloads *payloads, const struct sample *
 				const struct payload_parts *parts);
 
 /*
- * One field, or with NULL the whole, as the print format shows it; `raw` gives a plain number. The
+ * One field, or with NULL the whole, as the print format shows it; `raw` gives plain numbers. The
  * text lasts as long as the set. The first call for each text is for the main thread only.
  */
 const char *payload_text(struct payload *payload, const struct trace_field *field, bool raw);

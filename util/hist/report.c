@@ -94,12 +94,15 @@ static const uint32_t *add_tables(struct report *report)
 struct ordering {
 	const struct report_table *table;
 	bool caller_first;
+	uint32_t first_member; /* of a group: the event whose numbers decide */
 };
 
 static int compare_measure(const struct ordering *ordering, enum measure measure,
 			   const struct report_entry *a, const struct report_entry *b)
 {
-	for (uint32_t member = 0; member < ordering->table->event_count; member++) {
+	for (uint32_t i = 0; i < ordering->table->event_count; i++) {
+		const uint32_t member =
+			i ? i - (i <= ordering->first_member) : ordering->first_member;
 		const uint64_t left = measure_value(measure, report_weight(a, member));
 		const uint64_t right = measure_value(measure, report_weight(b, member));
 
@@ -153,8 +156,10 @@ static void report_table_deinit(struct report_table *table)
 static void finish_table(const struct report *report, struct report_table *table)
 {
 	const bool caller_first = report->layout->call_graph.order == CALL_ORDER_CALLER;
+	const uint32_t member = report->layout->options.group_sort_index;
 
-	sort_level(&table->hists, &(struct ordering){ table, caller_first });
+	sort_level(&table->hists, &(struct ordering){ table, caller_first,
+						      member < table->event_count ? member : 0 });
 	vector_for_each(entry, &table->hists.entries)
 		table->total_mean_cycles += measure_value(MEASURE_MEAN_CYCLES, &(*entry)->weight);
 }
@@ -169,7 +174,7 @@ struct error *report_create(const struct profile *profile, const struct layout *
 	TRY(report_add_rows(report, zoom, add_tables(report)));
 	vector_for_each(table, &report->all_tables) {
 		finish_table(report, *table);
-		if ((*table)->has_samples)
+		if ((*table)->has_samples || layout->options.skip_empty == TOGGLE_OFF)
 			vector_push(&report->tables, *table);
 	}
 	progress_finish(profile->session->progress);

@@ -9,7 +9,9 @@ static const char *dso_name(const struct sort_key *key, const struct hist_point 
 {
 	const struct dso *dso = sort_key_call(key, point).frame->dso;
 
-	return dso ? dso->short_name : NULL;
+	if (!dso)
+		return NULL;
+	return key->style & STYLE_VERBOSE ? dso->name : dso->short_name;
 }
 
 static uint64_t hash_dso(const struct sort_key *key, const struct hist_point *point)
@@ -113,11 +115,32 @@ static void add_call(struct strbuf *out, const struct call *call, uint64_t addre
 		add_address(out, address);
 }
 
+static char origin_letter(const struct call *call)
+{
+	if (!call->symbol)
+		return '!';
+	switch (call->frame->dso->kind) {
+	case DSO_KERNEL:
+	case DSO_KSYMBOL:
+		return 'k';
+	case DSO_MODULE:
+		return 'K';
+	case DSO_JIT_MAP:
+	case DSO_JIT_DUMP:
+		return 'j';
+	default:
+		return 'd';
+	}
+}
+
 static void format_symbol(const struct sort_key *key, const struct hist_point *point,
 			  struct strbuf *out)
 {
 	const struct call call = sort_key_call(key, point);
 
+	if (key->style & STYLE_VERBOSE)
+		strbuf_addf(out, "%-#*" PRIx64 " %c ", 2 + ADDRESS_DIGITS, call.frame->address,
+			    origin_letter(&call));
 	add_call(out, &call, shown_address(call.frame));
 	if (call.symbol && call.symbol->inlined)
 		strbuf_add_text(out, " (inlined)");
@@ -141,15 +164,22 @@ static uint64_t hash_symbol_size(const struct sort_key *key, const struct hist_p
 	return symbol ? symbol->size : 0;
 }
 
-static void format_symbol_size(const struct sort_key *key, const struct hist_point *point,
-			       struct strbuf *out)
+static void format_size(const struct sort_key *key, const struct hist_point *point,
+			struct strbuf *out)
 {
-	const uint64_t size = hash_symbol_size(key, point);
+	const uint64_t size = key->hash(key, point);
 
 	if (size)
 		strbuf_add_unsigned(out, size, 0);
 	else
 		strbuf_add_text(out, "unknown");
+}
+
+static uint64_t hash_map_size(const struct sort_key *key, const struct hist_point *point)
+{
+	const struct map *map = sort_key_call(key, point).frame->map;
+
+	return map ? map->end - map->start : 0;
 }
 
 static uint64_t hash_data_address(const struct sort_key *key, const struct hist_point *point)
@@ -184,7 +214,7 @@ static struct source_line line_at(const struct sort_key *key, const struct call 
 {
 	struct source_line line = call_source_line(call);
 
-	if (line.file && !key->full_paths)
+	if (line.file && !(key->style & STYLE_FULL_PATHS))
 		line.file = basename(line.file);
 	return line;
 }
@@ -274,10 +304,14 @@ static void format_block(const struct sort_key *key, const struct hist_point *po
 		strbuf_addf(out, "[%7" PRIx64 " -> %7" PRIx64 "]", from->address, to->address);
 }
 
-#define DSO hash_dso, compare_dso, format_dso, .unnamed_width = ADDRESS_DIGITS
-#define SYMBOL hash_symbol, compare_symbol, format_symbol, .type = KEY_SYMBOL
+#define DSO \
+	hash_dso, compare_dso, format_dso, .unnamed_width = ADDRESS_DIGITS, .styles = STYLE_VERBOSE
+#define SYMBOL \
+	hash_symbol, compare_symbol, format_symbol, .type = KEY_SYMBOL, .styles = STYLE_VERBOSE
 #define ADDRESS hash_address, compare_address, format_address, .type = KEY_ADDRESS
-#define SRCLINE hash_srcline, compare_srcline, format_srcline, .reads_source = true, .ragged = true
+#define SIZE NULL, format_size, OF_CALL, .aligns_right = true, .type = KEY_NUMBER
+#define READS_SOURCE .reads_source = true, .styles = STYLE_FULL_PATHS
+#define SRCLINE hash_srcline, compare_srcline, format_srcline, READS_SOURCE, .ragged = true
 #define OF_CALL .subject = SUBJECT_CALL
 #define OF_SOURCE .subject = SUBJECT_FROM, .facts = FACT_BRANCH
 #define OF_TARGET .subject = SUBJECT_TO, .facts = FACT_BRANCH
@@ -287,11 +321,11 @@ const struct sort_key address_sort_keys[] = {
 	{ "dso", "Shared Object", DSO, OF_CALL },
 	{ "symbol", "Symbol", SYMBOL, OF_CALL, .ragged = true },
 	{ "symbol_iaddr", "Code Symbol", ADDRESS, OF_CALL, .ragged = true },
-	{ "symbol_size", "Symbol size", hash_symbol_size, NULL, format_symbol_size, OF_CALL,
-	  .aligns_right = true, .type = KEY_NUMBER },
+	{ "symbol_size", "Symbol size", hash_symbol_size, SIZE },
+	{ "dso_size", "DSO size", hash_map_size, SIZE },
 	{ "srcline", "Source:Line", SRCLINE, OF_CALL },
 	{ "srcfile", "Source File", hash_srcfile, compare_srcfile, format_srcfile, OF_CALL,
-	  .reads_source = true, .ragged = true },
+	  READS_SOURCE, .ragged = true },
 
 	{ "dso_from", "Source Shared Object", DSO, OF_SOURCE },
 	{ "dso_to", "Target Shared Object", DSO, OF_TARGET },
@@ -302,7 +336,7 @@ const struct sort_key address_sort_keys[] = {
 	{ "srcline_from", "From Source:Line", SRCLINE, OF_SOURCE },
 	{ "srcline_to", "To Source:Line", SRCLINE, OF_TARGET },
 	{ "block", "[Program Block Range]", hash_address, compare_block, format_block,
-	  BLOCK_RANGE_WIDTH, OF_SOURCE, .aligns_right = true, .reads_source = true },
+	  BLOCK_RANGE_WIDTH, OF_SOURCE, .aligns_right = true, READS_SOURCE },
 	{ "block_dso", "Shared Object", DSO, .least_width = BLOCK_DSO_WIDTH, OF_SOURCE,
 	  .aligns_right = true },
 

@@ -15,7 +15,8 @@ static const char *field_text(const struct sort_key *key, const struct hist_poin
 
 	if (point->event != own->of.event || !point->facts->payload)
 		return "N/A";
-	return payload_text(point->facts->payload, own->of.field, own->raw);
+	return payload_text(point->facts->payload, own->of.field,
+			    own->raw || key->style & STYLE_RAW_TRACE);
 }
 
 static uint64_t hash_field(const struct sort_key *key, const struct hist_point *point)
@@ -53,7 +54,8 @@ const struct sort_key *sort_key_of_field(struct arena *arena, const struct paylo
 	own->key = (struct sort_key){
 		field->field->name,   field->field->name,    hash_field,
 		compare_field,	      format_field,	     least_width(field->field),
-		.aligns_right = true, .facts = FACT_PAYLOAD, .data = own,
+		.aligns_right = true, .facts = FACT_PAYLOAD, .styles = STYLE_RAW_TRACE,
+		.data = own,
 	};
 	return &own->key;
 }

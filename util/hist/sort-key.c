@@ -17,6 +17,20 @@ const struct sort_key *sort_key_find(const char *name)
 	return shortest;
 }
 
+const struct sort_key *sort_key_in_style(const struct sort_key *key, unsigned style,
+					 struct arena *arena)
+{
+	if (!(key->styles & style))
+		return key;
+
+	struct sort_key *styled = arena_copy(arena, key, sizeof(*key));
+
+	styled->style = key->styles & style;
+	/* perf's column is this much wider. */
+	styled->least_width += styled->style & STYLE_NANOSECONDS ? 4 : 0;
+	return styled;
+}
+
 void sort_keys_add_names(struct strbuf *out)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(tables); i++) {

@@ -23,6 +23,14 @@ enum key_type {
 	KEY_THREAD,
 };
 
+/* Options that change how some keys show their values. */
+enum key_style {
+	STYLE_FULL_PATHS = 1 << 0, /* of source files */
+	STYLE_NANOSECONDS = 1 << 1,
+	STYLE_RAW_TRACE = 1 << 2,
+	STYLE_VERBOSE = 1 << 3,
+};
+
 struct sort_key {
 	const char *name, *heading;
 
@@ -45,7 +53,8 @@ struct sort_key {
 
 	unsigned facts;	   /* the enum fact that it reads */
 	bool reads_source; /* it needs debug info */
-	bool full_paths;   /* it shows source files with their directories */
+	unsigned styles;   /* the enum key_style that it heeds */
+	unsigned style;	   /* those of them that are on */
 	const void *data;  /* for keys that share their functions */
 };
 
@@ -55,6 +64,10 @@ struct sort_keys {
 
 /* By name or by the start of one, as "sym". NULL if there is none. */
 const struct sort_key *sort_key_find(const char *name);
+
+/* The key itself, or a copy in the arena if it heeds any of these styles. */
+const struct sort_key *sort_key_in_style(const struct sort_key *key, unsigned style,
+					 struct arena *arena);
 
 /* Every key's name, separated by spaces. */
 void sort_keys_add_names(struct strbuf *out);

@@ -61,20 +61,24 @@ FORMAT(format_parent, strbuf_add_text(out, point->parent ? parent_name(point) : 
 HASH(hash_cpu, (int64_t)point->facts->cpu)
 HASH(hash_socket, (int64_t)point->facts->socket)
 HASH(hash_time, point->facts->time)
-FORMAT(format_time, strbuf_add_decimal(out, point->facts->time / NS_PER_US, 6, 0))
+FORMAT(format_time, key->style &STYLE_NANOSECONDS
+			    ? strbuf_add_decimal(out, point->facts->time, 9, 0)
+			    : strbuf_add_decimal(out, point->facts->time / NS_PER_US, 6, 0))
 HASH(hash_address, point->facts->address)
 HASH(hash_weight, point->facts->weight)
 HASH(hash_latency, point->facts->instruction_latency)
 HASH(hash_physical_address, point->facts->physical_address)
 
-static const char *trace_text(const struct hist_point *point)
+static const char *trace_text(const struct sort_key *key, const struct hist_point *point)
 {
-	return point->facts->payload ? payload_text(point->facts->payload, NULL, false) : "N/A";
+	struct payload *payload = point->facts->payload;
+
+	return payload ? payload_text(payload, NULL, key->style & STYLE_RAW_TRACE) : "N/A";
 }
 
-HASH(hash_trace, hash_text(trace_text(point)))
-ORDER(compare_trace, compare_texts(trace_text(a), trace_text(b)))
-FORMAT(format_trace, strbuf_add_text(out, trace_text(point)))
+HASH(hash_trace, hash_text(trace_text(key, point)))
+ORDER(compare_trace, compare_texts(trace_text(key, a), trace_text(key, b)))
+FORMAT(format_trace, strbuf_add_text(out, trace_text(key, point)))
 
 static const char *misprediction(uint64_t flags)
 {
@@ -131,10 +135,10 @@ const struct sort_key sample_sort_keys[] = {
 	{ "socket", "Socket", hash_socket, NULL, format_three_digits, .aligns_right = true,
 	  .type = KEY_NUMBER, .facts = FACT_CPU },
 	{ "time", "Time", hash_time, NULL, format_time, TIME_WIDTH, .ragged = true,
-	  .type = KEY_NUMBER, .facts = FACT_TIME },
+	  .type = KEY_NUMBER, .facts = FACT_TIME, .styles = STYLE_NANOSECONDS },
 	{ "addr", "Address", hash_address, NULL, format_hex, .facts = FACT_ADDRESS },
 	{ "trace", "Trace output", hash_trace, compare_trace, format_trace, .ragged = true,
-	  .facts = FACT_PAYLOAD },
+	  .facts = FACT_PAYLOAD, .styles = STYLE_RAW_TRACE },
 
 	{ "mispredict", "Branch Mispredicted", hash_mispredict, NULL, format_mispredict, OUTCOME },
 	{ "in_tx", "Branch in transaction", hash_in_transaction, NULL, format_in_transaction,

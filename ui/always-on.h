@@ -1,0 +1,17 @@
+/* Options with which perf is asked for what perfscope always does. They have no --no- form. */
+#pragma once
+
+#include "util/base/options.h"
+
+static inline struct error *parse_always_on(void *field, const char *argument)
+{
+	(void)field;
+	(void)argument;
+	return NULL;
+}
+
+#define OPTION_ALWAYS_ON(letter, name, help)                                   \
+	{                                                                      \
+		(letter), (name), OPTION_CUSTOM, 0, NULL, help " (always so)", \
+			.parse = parse_always_on                               \
+	}
