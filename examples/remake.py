@@ -14,7 +14,7 @@ SYMBOLS = EXAMPLES / "symbols"
 # Recordings name their binaries by path, so they are built in a folder that says nothing.
 STAGE = Path("/tmp/examples")
 ALONE = ["unshare", "--uts", "--pid", "--mount-proc", "--fork", "sh", "-c"]
-EXPECTED_TASKS = r"server|flusher|latency-spike|perfscope|taskset|swapper.*|\w+/.*|rcu_\w+"
+EXPECTED_TASKS = r"server|flusher|latency-spike|batch|taskset|swapper.*|\w+/.*|rcu_\w+"
 ATTEMPTS = 30
 
 
@@ -32,9 +32,9 @@ def build(name):
     shutil.copyfile(STAGE / name, kept)
 
 
-def record(command):
+def record(command, before=""):
     """In namespaces of its own, a recording describes no other process, nor the host's name."""
-    run(*ALONE, f"hostname example && perfscope {command}")
+    run(*ALONE, f"hostname example; {before} perfscope {command}")
 
 
 def script(name, *options):
@@ -42,8 +42,12 @@ def script(name, *options):
 
 
 def record_latency_spike():
+    """A real-time batch job fills the gaps, which keeps the machine's own tasks off the CPU."""
+    (STAGE / "batch").symlink_to("/bin/sh")
+    batch = "chrt -f 1 taskset -c 1 batch -c 'while :; do :; done' & taskset -c 0"
+    program = "chrt -f 2 taskset -c 1 ./latency-spike"
     for _ in range(ATTEMPTS):
-        record("sched record -g -C 1 -o latency-spike.data taskset -c 1 ./latency-spike")
+        record(f"sched record -g -C 1 -o latency-spike.data {program}", before=batch)
         tasks = re.findall(r"comm=(.*?) \w*pid=", script("latency-spike", "-F", "trace"))
         if all(re.fullmatch(EXPECTED_TASKS, task) for task in tasks):
             return
