@@ -70,7 +70,7 @@ static struct error *run_list(const void *values, char *const *filters)
 
 	catalog_init(&catalog, filters, notes);
 	if (!catalog.entries.count)
-		notes_add(notes, NOTE_WARNING, "this machine has no such events");
+		notes_add(notes, NOTE_WARNING, "no event that you can record matches");
 	output_init_stdout(&output, !options->no_pager);
 	if (options->json)
 		write_json(&catalog, &output);

@@ -53,7 +53,7 @@ class Syntax(Attributes):
             self.assert_fields(self.only("-e", text, env=env), config="0x1cd", config1=latency)
 
     def test_a_group_is_started_by_its_leader(self):
-        events = self.planned("-e", "{cs,faults:k}:u,cpu-clock/name=last/", "true")
+        events = self.planned("-e", "{cs,faults:k}:u,cpu-clock/name='last'/", "true")
         self.assertEqual(list(events), ["cs", "faults:k", "last"])
         self.assert_fields(events["cs"], disabled="1", exclude_kernel="1", mmap="1")
         self.assert_fields(events["faults:k"], disabled=None, exclude_kernel=None, mmap=None)
@@ -106,6 +106,7 @@ class Syntax(Attributes):
             "-e cpu/evnt=1/": "its terms are edge, event, config",
             "-e cpu/event=0x1000/": "event is at most 4095",
             "-e cs/edge/": "'edge' is not one of the terms",
+            "-e cs/name=/": "the name is empty",
             "-e mem:here": "mem:ADDRESS",
             "-c 5 -F 5": "exclude each other",
             "-F 0": "from 1 to",

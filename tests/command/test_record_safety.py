@@ -107,6 +107,12 @@ class Endings(RecorderTest):
         read = self.json("script", "--strict", "-i", "-", input=result.stdout)
         self.assertEqual(len(read["records"]), closing_count(result))
 
+    def test_notes_stay_out_of_the_file_when_standard_error_is_closed(self):
+        arguments = ["record", "-N", "-F", 2**31 - 1, "-e", "faults:u", "true"]
+        self.execute("sh", "-c", '"$@" 2>&-', "sh", PERFSCOPE, *arguments)
+        self.assertNotIn(b"highest sample rate", self.file.read_bytes())
+        self.assertGreater(len(self.samples("--strict")), 0)
+
     def test_quiet_says_nothing(self):
         self.assertEqual(self.perfscope("record", "-q", "-N", "true").stderr, "")
 
@@ -139,6 +145,14 @@ class Refusals(RecorderTest):
     def test_another_users_process(self):
         self.require_root()
         self.assertIn("run as its owner", self.unprivileged("-p", os.getpid(), "true"))
+
+    def test_a_users_processes_that_the_user_may_not_watch(self):
+        self.require_root()
+        for group in (NOBODY, 0):
+            self.start("sleep", 60, user=NOBODY, group=group, extra_groups=[])
+        message = self.unprivileged("-N", "-u", NOBODY, "true", status=0)
+        self.assertIn("of the user's processes are left out", message)
+        self.assertIn("no processes that you may watch", self.unprivileged("-u", "root", "true"))
 
     def test_locked_memory(self):
         little = limited(resource.RLIMIT_MEMLOCK, 1 << 20)

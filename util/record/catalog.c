@@ -1,10 +1,9 @@
 #include "util/record/catalog.h"
 
-#include "util/base/file.h"
 #include "util/base/text.h"
+#include "util/record/event-open.h"
 #include "util/record/generic-events.h"
 #include "util/record/pmu.h"
-#include "util/record/refusal.h"
 #include "util/record/tracefs.h"
 
 #include <errno.h>
@@ -80,19 +79,14 @@ static void add_entry(struct catalog *catalog, char *const *filters, struct cata
 
 static bool can_open(const struct generic_event *event, struct notes *notes)
 {
-	const struct event_attr attr = {
-		.type = event->type,
-		.size = PERF_ATTR_SIZE_VER0,
-		.config = event->config,
-		.flags = ATTR_DISABLED | ATTR_EXCLUDE_KERNEL | ATTR_EXCLUDE_HV,
-	};
-	AUTO_CLOSE int fd = event_open(&attr, 0, -1, -1);
+	const int code =
+		event_probe((struct event_attr){ .type = event->type, .config = event->config }, 0);
 
-	if (fd < 0 && (errno == EACCES || errno == EPERM))
+	if (code == EACCES || code == EPERM)
 		notes_add(notes, NOTE_WARNING,
 			  "events that you may not open are left out; see "
 			  "kernel.perf_event_paranoid, or run as root");
-	return fd >= 0;
+	return !code;
 }
 
 static void add_generic(struct catalog *catalog, char *const *filters, struct notes *notes)

@@ -62,15 +62,26 @@ static struct error *apply_pmu_term(struct request *request, const char *pmu, co
 	return NULL;
 }
 
+/* perf wants quotes around a name with punctuation. */
+static struct error *set_name(struct request *request, const char *value, struct arena *arena)
+{
+	const size_t length = strlen(value);
+	const bool quoted = length > 1 && value[0] == '\'' && value[length - 1] == '\'';
+	AUTO_FREE char *name = quoted ? xstrndup(value + 1, length - 2) : xstrdup(value);
+
+	if (!*name)
+		return error_new(ERR_USAGE, "the name is empty");
+	request->name = arena_strdup(arena, name);
+	return NULL;
+}
+
 static struct error *apply_term(struct request *request, const char *name, const char *value,
 				const char *pmu, struct arena *arena)
 {
 	struct event_attr *attr = &request->attr;
 
-	if (text_equal(name, "name")) {
-		request->name = arena_strdup(arena, value);
-		return NULL;
-	}
+	if (text_equal(name, "name"))
+		return set_name(request, value, arena);
 	if (text_equal(name, "period")) {
 		attr->flags &= ~ATTR_FREQ;
 		return parse_period(&attr->sample_period, value);

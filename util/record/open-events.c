@@ -1,5 +1,6 @@
 #include "util/record/open-events.h"
 
+#include "util/record/event-open.h"
 #include "util/record/filters.h"
 #include "util/record/refusal.h"
 #include "util/record/system.h"

@@ -1,40 +1,22 @@
 #include "util/record/refusal.h"
 
-#include "util/base/file.h"
+#include "util/record/event-open.h"
 #include "util/record/system.h"
 
 #include <errno.h>
 #include <sys/resource.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 #define SPARE_DESCRIPTORS 32
 #define DEFER_FLAGS (ATTR_DEFER_CALLCHAIN | ATTR_DEFER_OUTPUT)
-
-int event_open(const struct event_attr *attr, pid_t tid, int cpu, int group_fd)
-{
-	/* The kernel writes to an attribute that is too large for it. */
-	struct event_attr copy = *attr;
-
-	return (int)syscall(SYS_perf_event_open, &copy, tid, cpu, group_fd, PERF_FLAG_FD_CLOEXEC);
-}
 
 static int64_t kernel_setting(const char *name)
 {
 	return system_number(0, "/proc/sys/kernel/%s", name);
 }
 
-/* Tries the bits on an event that nothing else is wrong with. */
 static bool kernel_lacks(struct event_attr bits)
 {
-	bits.type = PERF_TYPE_SOFTWARE;
-	bits.size = PERF_ATTR_SIZE_VER0;
-	bits.config = PERF_COUNT_SW_DUMMY;
-	bits.flags |= ATTR_DISABLED | ATTR_EXCLUDE_KERNEL | ATTR_EXCLUDE_HV;
-
-	AUTO_CLOSE int fd = event_open(&bits, 0, -1, -1);
-
-	return fd < 0 && errno == EINVAL;
+	return event_probe_bits(bits, 0) == EINVAL;
 }
 
 /* What is only nice to have is given up by all events, since their read formats must agree. */

@@ -4,9 +4,6 @@
 #include "util/record/request.h"
 #include "util/record/target.h"
 
-/* The system call. */
-int event_open(const struct event_attr *attr, pid_t tid, int cpu, int group_fd);
-
 /* Changes the request so that it is worth another try. False if nothing is left to give up. */
 bool refusal_adapt(struct requests *requests, struct request *request, int code,
 		   const struct target *target, struct notes *notes);

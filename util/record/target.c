@@ -2,8 +2,10 @@
 
 #include "util/base/text.h"
 #include "util/data/format.h"
+#include "util/record/event-open.h"
 #include "util/record/system.h"
 
+#include <errno.h>
 #include <pwd.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -77,10 +79,12 @@ static struct error *add_tasks(struct target *target, const char *list, bool who
 	return NULL;
 }
 
-static struct error *add_user(struct target *target, const char *user)
+/* Even the user may not watch some of them, such as a login's sshd. */
+static struct error *add_user(struct target *target, const char *user, struct notes *notes)
 {
 	const struct passwd *account = getpwnam(user);
 	uint64_t uid = account ? account->pw_uid : 0;
+	size_t forbidden = 0;
 
 	if (!account && !text_to_u64(user, 10, &uid))
 		return error_new(ERR_USAGE, "there is no user '%s'", user);
@@ -91,12 +95,20 @@ static struct error *add_user(struct target *target, const char *user)
 		const pid_t pid = (pid_t)path_last_number(processes.gl_pathv[i]);
 		struct stat status;
 
-		if (pid != getpid() && !stat(processes.gl_pathv[i], &status) &&
-		    status.st_uid == uid)
+		if (pid == getpid() || stat(processes.gl_pathv[i], &status) || status.st_uid != uid)
+			continue;
+		if (event_probe_bits((struct event_attr){ 0 }, pid) == EACCES)
+			forbidden++;
+		else
 			add_process(target, pid);
 	}
 	if (!target->threads.count)
-		return error_new(ERR_UNSUPPORTED, "user %s has no processes", user);
+		return error_new(ERR_UNSUPPORTED, "user %s has no processes%s", user,
+				 forbidden ? " that you may watch; run as root" : "");
+	if (forbidden)
+		notes_add(notes, NOTE_WARNING,
+			  "%zu of the user's processes are left out: watching them needs root",
+			  forbidden);
 	return NULL;
 }
 
@@ -105,7 +117,7 @@ struct error *target_init(struct target *target, const struct target_options *op
 {
 	TRY(find_cpus(target, options->cpus));
 	if (options->user)
-		TRY(add_user(target, options->user));
+		TRY(add_user(target, options->user, notes));
 	TRY(add_tasks(target, options->pids, true));
 	TRY(add_tasks(target, options->tids, false));
 	target->inherit =

@@ -1,0 +1,15 @@
+/* The perf_event_open system call. */
+#pragma once
+
+#include "util/data/attr.h"
+
+#include <sys/types.h>
+
+/* A descriptor, or -1 with errno set. */
+int event_open(const struct event_attr *attr, pid_t tid, int cpu, int group_fd);
+
+/* Tries the event, stopped and for user space, on a thread or 0. Returns 0 or the errno. */
+int event_probe(struct event_attr attr, pid_t tid);
+
+/* The same for these bits of an event that nothing else can be wrong with. */
+int event_probe_bits(struct event_attr bits, pid_t tid);
