@@ -28,12 +28,10 @@ LIBS = -Wl,--as-needed $(MODULE_LIBS) -liberty -lprotobuf-nanopb -lm $(LDLIBS)
 COMPILE = $(CC) $(ALL_CFLAGS) -MD -MP -c -o $@ $<
 LINK = $(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(filter %.a,$^) $(LIBS)
 
-BUILTINS := $(sort $(wildcard builtin-*.c))
 PROTOCOLS := $(wildcard ui/*/*.proto)
 EMBEDDED := $(wildcard ui/*/*.js ui/*/*.css ui/*/*.html)
-GENERATED := $(BUILD)/builtins.inc $(PROTOCOLS:%.proto=$(BUILD)/%.pb.h) \
-	$(EMBEDDED:%=$(BUILD)/%.inc)
-PROGRAM_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,perfscope.c $(BUILTINS))
+GENERATED := $(PROTOCOLS:%.proto=$(BUILD)/%.pb.h) $(EMBEDDED:%=$(BUILD)/%.inc)
+PROGRAM_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,perfscope.c $(sort $(wildcard builtin-*.c)))
 LIBRARY_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(sort $(wildcard util/*/*.c ui/*.c ui/*/*.c))) \
 	$(PROTOCOLS:%.proto=$(BUILD)/%.pb.o)
 LIBRARY := $(BUILD)/libperfscope.a
@@ -72,10 +70,6 @@ $(BUILD)/%.pb.c $(BUILD)/%.pb.h: %.proto $(wildcard ui/*/*.options) | $(BUILD)/f
 $(BUILD)/%.inc: %
 	@mkdir -p $(@D)
 	{ od -An -v -tx1 $< | sed "s/ \(..\)/'\\\\x\1',/g"; echo 0; } > $@
-
-$(BUILD)/builtins.inc: FORCE
-	@$(call update_with,for name in $(subst -,_,$(BUILTINS:builtin-%.c=%)); do \
-		echo "BUILTIN($$name)"; done)
 
 $(BUILD)/members: FORCE
 	@$(call update_with,echo $(LIBRARY_OBJECTS))

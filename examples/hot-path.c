@@ -3,7 +3,7 @@
 
 #define NOINLINE __attribute__((noinline))
 #define CUSTOMERS 20000
-#define ORDERS 20000
+#define ORDERS 60000
 
 static unsigned customer_ids[CUSTOMERS];
 
