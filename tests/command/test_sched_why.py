@@ -66,6 +66,25 @@ class Why(SchedTest):
             "in pthread_mutex_lock <- lookup <- update <- ask <- serve <- ...", self.words()
         )
 
+    def test_a_long_queue_for_a_lock_is_one_step_to_its_holder(self):
+        queue = list(range(11, 20))
+        s = self.schedule({10: "holder"} | dict.fromkeys(queue, "waiter"))
+        s.start(0, 10)
+        s.leave(1, 10, "S", 11, "do_nanosleep update main")
+        for tid, following in zip(queue, queue[1:] + [0]):
+            s.leave(2, tid, "S", following, LOCK)
+        s.timer(100, 0, 10)
+        s.start(100, 10)
+        for turn, tid in enumerate(queue):
+            s.wakes(101 + turn, tid - 1, tid, "futex_wake update main")
+            s.leave(101 + turn, tid - 1, "X", tid)
+        self.assertIn(
+            "waiter[18] was the last of 8 that slept in the same place and woke each other in "
+            "turn; the first, waiter[11], slept for 99.0 ms of that, until woken by holder[10] "
+            "from update <- main holder[10] had itself been asleep for 98.0 ms",
+            self.words("-t", "19"),
+        )
+
     def test_json_has_the_chain(self):
         self.convoy()
         stall = self.stalls("-t", "10")[0]

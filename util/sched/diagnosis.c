@@ -59,6 +59,7 @@ static struct chain_link link_of(struct sites *sites, const struct sched_wait *w
 {
 	return (struct chain_link){
 		.wait = wait,
+		.place = sites_of_stack(sites, wait->stack)->code,
 		.reason = sites_sleep_reason(sites, wait),
 		.source = sites_wake_source(sites, &wait->wakeup),
 		.start = MAX(from, wait->start),
@@ -78,12 +79,11 @@ static struct chain_link next_link(struct sites *sites, const struct chain_link 
 			longest = *wait;
 	}
 
-	const uint64_t place = sites_of_stack(sites, longest->stack)->code;
 	struct chain_link next = link_of(sites, longest, link->start, link->end);
 
 	vector_for_each(wait, &waits) {
 		if (asleep_during(*wait, link) &&
-		    sites_of_stack(sites, (*wait)->stack)->code == place) {
+		    sites_of_stack(sites, (*wait)->stack)->code == next.place) {
 			next.asleep += asleep_during(*wait, link);
 			next.sleeps++;
 		}

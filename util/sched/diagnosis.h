@@ -4,11 +4,12 @@
 #include "util/sched/queueing.h"
 #include "util/sched/stalls.h"
 
-#define MOST_CHAIN_LINKS 6
+#define MOST_CHAIN_LINKS 64
 
 /* A sleep, the wake-up that ended it, and what the waker was doing until then. */
 struct chain_link {
 	const struct sched_wait *wait;
+	uint64_t place; /* a hash of where it slept; 0 if that is not known */
 	enum sleep_reason reason;
 	enum wake_source source;
 	uint64_t start, end; /* the part of the sleep that falls within the link before */

@@ -6,6 +6,7 @@
 #define DETAIL_INDENT 3
 #define CHAIN_INDENT 5
 #define HOLDERS_NAMED 3
+#define WAKERS_TOLD 5
 
 /* A part of a stall that is under a twentieth of it gets few words. */
 #define MINOR_SHARE 20
@@ -223,18 +224,57 @@ static void explain_waker(struct explainer *explainer, const struct chain_link *
 		explain_idle_cpus(explainer, &link->waker_queueing, CHAIN_INDENT);
 }
 
+/* How many of the links after this one are sleeps at its place. */
+static size_t convoy_length(const struct diagnosis *diagnosis, size_t first)
+{
+	const struct chain_link *links = diagnosis->links;
+	size_t last = first;
+
+	while (links[first].place && last + 1 < diagnosis->link_count &&
+	       links[last + 1].place == links[first].place)
+		last++;
+	return last - first;
+}
+
+/* Tasks that pass a lock or a pipe along: what matters is the head of their queue. */
+static void explain_convoy(struct explainer *explainer, const struct chain_link *link,
+			   size_t length)
+{
+	const struct chain_link *head = link + length;
+	struct prose *prose = &explainer->prose;
+
+	prose_add_task(prose, link->wait->wakeup.waker, link->wait->wakeup.waker_name);
+	prose_add(
+		prose,
+		" was the last of %zu that slept in the same place and woke each other in turn; the first, ",
+		length);
+	prose_add_task(prose, head->wait->task, head->wait->comm->text);
+	add_amount(explainer, ", slept for ", head->asleep, " of that");
+	if (head->source != WAKE_UNKNOWN) {
+		prose_add(prose, ", until woken by ");
+		add_waker(explainer, head);
+	}
+	prose_end(prose, CHAIN_INDENT);
+}
+
 static void explain_sleep(struct explainer *explainer, const struct diagnosis *diagnosis)
 {
 	add_amount(explainer, "Asleep ", diagnosis->links[0].asleep, "");
 	add_sleep_place(explainer, &diagnosis->links[0]);
 	prose_end(&explainer->prose, DETAIL_INDENT);
 	explain_wakeup(explainer, &diagnosis->links[0]);
-	for (size_t i = 0; i < diagnosis->link_count; i++) {
+	for (size_t i = 0, told = 0; i < diagnosis->link_count && told < WAKERS_TOLD; told++) {
 		const struct chain_link *link = &diagnosis->links[i];
+		const size_t convoy = convoy_length(diagnosis, i);
 
 		if (link->source != WAKE_TASK || !link->is_main_cause)
 			break;
-		explain_waker(explainer, link, i + 1 < diagnosis->link_count ? link + 1 : NULL);
+		if (convoy > 1)
+			explain_convoy(explainer, link, convoy);
+		else
+			explain_waker(explainer, link,
+				      i + 1 < diagnosis->link_count ? link + 1 : NULL);
+		i += MAX(convoy, 1);
 	}
 }
 
