@@ -33,8 +33,7 @@ static enum place examine(const struct events *events, const uint8_t *bytes, siz
 		       : framing_is_plain(&record) ? PLACE_CHECKED
 						   : PLACE_PLAUSIBLE;
 	if (record.type == RECORD_FINISHED_ROUND)
-		return header.size == RECORD_HEADER_SIZE && !header.misc ? PLACE_CHECKED
-									 : PLACE_NONSENSE;
+		return header.misc ? PLACE_NONSENSE : PLACE_CHECKED;
 	return PLACE_PLAUSIBLE;
 }
 

@@ -262,6 +262,27 @@ static bool read_body(const struct events *events, struct cursor *body, struct s
 	}
 }
 
+/* For the recorder's own records that decide how the rest is read. */
+static bool has_possible_size(const struct record *record)
+{
+	struct cursor body = record->body;
+
+	switch (record->type) {
+	case RECORD_FINISHED_ROUND:
+		return record->size == RECORD_HEADER_SIZE;
+	case RECORD_HEADER_TRACING_DATA:
+		return record->size == 12 || record->size == 16;
+	case RECORD_AUXTRACE:
+		return record->size == 48;
+	case RECORD_HEADER_ATTR:
+		cursor_u32(&body);
+		return cursor_u32(&body) <= cursor_left(&record->body) && !body.overrun &&
+		       record->size >= RECORD_HEADER_SIZE + PERF_ATTR_SIZE_VER0;
+	default:
+		return true;
+	}
+}
+
 /* Apart, so that samples do not pay for its frame. */
 __attribute__((noinline)) static const char *
 decode_other(const struct events *events, struct swap_space *space, struct record *record)
@@ -270,10 +291,8 @@ decode_other(const struct events *events, struct swap_space *space, struct recor
 	record->event = NULL;
 	record->at = (struct sample_id){ .pid = -1, .tid = -1, .cpu = -1 };
 	record->unread = 0;
-	if (record->type == RECORD_FINISHED_ROUND && record->size > MOST_UNREAD_BYTES)
-		return "a record is too long for its fields";
 	if (record->type >= RECORD_HEADER_ATTR && record->type != RECORD_USER_DATA)
-		return NULL;
+		return has_possible_size(record) ? NULL : "a record's size does not fit its type";
 	if (!events->list.count)
 		return "a record comes before any event is described";
 	if (record->type == PERF_RECORD_SAMPLE) /* of an unknown event */
