@@ -86,7 +86,8 @@ extern "C" size_t index_documents(unsigned seed)
 int main(int, char **argv)
 {
 	using Clock = std::chrono::steady_clock;
-	const auto end = Clock::now() + std::chrono::duration<double>(std::strtod(argv[1], nullptr));
+	const auto end =
+		Clock::now() + std::chrono::duration<double>(std::strtod(argv[1], nullptr));
 	const auto work = [end](unsigned seed) {
 		while (Clock::now() < end)
 			seed += index_documents(seed);
