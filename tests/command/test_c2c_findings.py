@@ -188,6 +188,10 @@ class StaticNames(FindingsTest):
             ["pool.references", "pool.free_counts[1]"],
         )
 
+    def test_a_cxx_mutex_is_one_part(self):
+        program = Program(compile_program("layouts.cc"))
+        self.assertEqual(self.names_at(program, "_ZN3app7accountE", 0, 8), ["account.lock"])
+
     def test_symbols_without_debug_info(self):
         program = Program(compile_program("layouts.c", "-g0"))
         self.assertEqual(
@@ -199,6 +203,17 @@ class StaticNames(FindingsTest):
         self.assertRegex(
             self.output("c2c", "report"), r"1\. false sharing(.|\n)*elements of grid\[0\]"
         )
+
+
+@unittest.skipUnless(platform.machine() == "x86_64", "it looks for x86-64 instructions")
+class Chains(FindingsTest):
+    def test_a_chain_starts_at_the_call_into_the_cxx_library(self):
+        program = Program(compile_program("layouts.cc", "-O2"))
+        code = program.instruction("retain", r"xchg")
+        recording = updates((0, HEAP), (1, HEAP), program=program, code=code)
+        text = " ".join(self.findings(recording).split())
+        self.assertRegex(text, r" in \S+::operator= \(atomic_base.h:\d+\) <- retain \(layouts.cc")
+        self.assertIn("::store", self.output("c2c", "report", "--json"))
 
 
 @unittest.skipUnless(platform.machine() == "x86_64", "it looks for x86-64 instructions")

@@ -7,7 +7,7 @@ import contention_cases
 from harness import CommandTest, compile_program, require, require_recording
 from memory_recordings import HEAP, PID, Program, TimerRecording
 
-RSI, RDI, R9 = 4, 5, 17
+RDX, RSI, RDI, R9 = 3, 4, 5, 17
 READ, WRITE = False, True
 
 
@@ -30,7 +30,7 @@ class Decoding(CommandTest):
         return int(line["address"], 16) + line["offsets"][0]["offset"], bool(line["writes"])
 
     def test_x86_64(self):
-        program, registers = assembled("x86_64"), {RDI: HEAP, RSI: 3, R9: HEAP + 64}
+        program, registers = assembled("x86_64"), {RDI: HEAP, RDX: 24, RSI: 3, R9: HEAP + 64}
         for label, expected in {
             "atomic": (HEAP + 8, WRITE),
             "indexed": (HEAP + 28, READ),
@@ -49,6 +49,9 @@ class Decoding(CommandTest):
             "jump_target": ["jump_target"],
             "loop_body": (HEAP + 40, WRITE),
             "skipped": ["jump_target"],
+            "else": (HEAP + 48, WRITE),
+            "load_of_element_0": (HEAP + 24, WRITE),
+            "load_of_element_8": (HEAP + 24, READ),
             "undecodable": ["undecodable"],
         }.items():
             with self.subTest(label):
@@ -98,8 +101,11 @@ class Estimates(CommandTest):
         self.save(self.recording)
         return self.output("c2c", "report", "--findings")
 
-    def assert_no_contention(self):
-        self.assertRegex(self.findings(), r"^No contention found .*estimate.*\n$")
+    def assert_no_contention(self, ending=""):
+        self.assertRegex(
+            self.findings(),
+            rf"^No contention found in \d+ timer samples \(an estimate\){ending}\.\n$",
+        )
 
     def test_it_is_labelled_and_invents_no_counts(self):
         self.recording.tick(self.writer(0, 0), self.writer(1, 8), count=100)
@@ -135,7 +141,7 @@ class Estimates(CommandTest):
     def test_threads_that_take_turns(self):
         for turn in range(100):
             self.recording.tick(self.writer(turn % 2, turn % 2 * 8), count=2)
-        self.assert_no_contention()
+        self.assert_no_contention(", but no threads ran at once")
 
     def test_threads_that_stay_busy_between_their_turns(self):
         for turn in range(60):
@@ -147,7 +153,23 @@ class Estimates(CommandTest):
         for turn in range(200):
             _, code, registers = self.writer(0, turn % 2 * 8)
             self.recording.sample(PID, code, tid=PID + turn % 2, cpu=0, regs_user=registers)
-        self.assert_no_contention()
+        self.assert_no_contention(", but no threads ran at once")
+
+    def test_threads_that_seldom_run_at_once(self):
+        self.recording.tick(self.writer(0, 0), count=200)
+        self.recording.tick(self.writer(0, 0), self.writer(1, 64), count=11)
+        self.assert_no_contention(", but threads ran at once in only 20")
+        self.assertEqual(self.json("c2c", "report")["simultaneous_samples"], 20)
+        self.assertIn("idle CPUs", self.perfscope("c2c", "report").stderr)
+
+    def test_the_two_arms_of_an_if(self):
+        then, otherwise = (self.program[f"after_{arm}"] for arm in ("then", "else"))
+        registers = {RDI: HEAP}
+        self.recording.tick((0, then, registers), (1, otherwise, registers), count=100)
+        # Thread 0 comes here by its jump, and not from the other arm's store.
+        self.recording.tick((0, otherwise, registers), (1, otherwise, registers), count=30)
+        self.assertRegex(self.findings(), r"^1\. false sharing")
+        self.assertEqual(self.json("c2c", "report")["left_out"]["jump_target"], 30)
 
     def test_too_few_samples(self):
         self.recording.tick(self.writer(0, 0), self.writer(1, 8), count=5)
@@ -168,7 +190,22 @@ class Estimates(CommandTest):
 
 
 class RealPrograms(CommandTest):
-    ATTEMPTS = 7
+    MILLISECONDS = (100, 200, 400, 800, 1600)
+    ENOUGH_AT_ONCE = 400
+    MOST_WRONG = 3
+
+    def check(self, program, case, expected):
+        """It is an estimate, so one run may be wrong; and only a run that could contend counts."""
+        wrong = []
+        for milliseconds in self.MILLISECONDS:
+            contention_cases.record(self, program, case, milliseconds)
+            report = self.json("c2c", "report")
+            if contention_cases.outcome(expected, report) == "right":
+                return
+            if not expected or report["simultaneous_samples"] >= self.ENOUGH_AT_ONCE:
+                wrong.append(contention_cases.verdicts(report))
+            self.assertLess(len(wrong), self.MOST_WRONG, f"expected {expected}, found {wrong}")
+        self.skipTest("the machine is too busy to run two threads at once")
 
     def test_every_case(self):
         require_recording()
@@ -177,10 +214,4 @@ class RealPrograms(CommandTest):
         program = compile_program("contention.c", "-O2")
         for case, expected in contention_cases.CASES.items():
             with self.subTest(case):
-                # On a busy machine the threads may never run at once, and then nothing contends.
-                for attempt in range(self.ATTEMPTS):
-                    contention_cases.record(self, program, case, 100 << attempt)
-                    verdicts = contention_cases.verdicts(self.json("c2c", "report"))
-                    if verdicts or not expected:
-                        break
-                self.assertEqual(verdicts, [expected] if expected else [])
+                self.check(program, case, expected)

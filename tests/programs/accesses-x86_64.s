@@ -50,6 +50,26 @@ after_loop_body:
 after_skipped:
 	dec rcx
 	jnz 1b
+2:	mov [rdi + 48], rax
+after_else:
+	test rsi, rsi
+	jnz 2b
+	mov [rdi], rax
+after_then:
+	jmp after_else
+	.irp element, 0, 8
+	mov eax, [rbp - 4]
+	cdqe
+	lea rdx, [rax * 8]
+	mov rax, [rdx + rdi]
+after_load_of_element_\element:
+	lea rcx, [rax + 1]
+	mov eax, [rbp - 4 - \element]
+	cdqe
+	lea rdx, [rax * 8]
+	mov [rdx + rdi], rcx
+	ret
+	.endr
 	.byte 0x06
 	mov [rdi], rax
 after_undecodable:

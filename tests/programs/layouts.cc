@@ -1,6 +1,7 @@
 // C++ data for c2c to name. Never run.
 #include <array>
 #include <atomic>
+#include <mutex>
 
 namespace app
 {
@@ -14,7 +15,16 @@ struct alignas(64) Pool : Base {
 	std::array<long, 4> free_counts;
 };
 Pool pool;
+struct alignas(64) Account {
+	std::mutex lock;
+	long balance;
+} account;
 } // namespace app
+
+extern "C" void retain()
+{
+	app::pool.references = 77;
+}
 
 int main()
 {

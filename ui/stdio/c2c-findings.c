@@ -145,16 +145,47 @@ static void add_call(struct strbuf *out, const struct call *call, bool with_sour
 		strbuf_addf(out, " (%s:%u)", basename(source.file), source.line);
 }
 
+static bool is_in_cxx_header(const struct call *call)
+{
+	const char *file = call_source_line(call).file;
+
+	return file && strstr(file, "include/c++/");
+}
+
+/* Calls within the C++ library would crowd out the program's: it starts at the way in. */
+static size_t first_telling_call(const struct calls *calls)
+{
+	for (size_t i = 0; i < calls->list.count; i++) {
+		if (!is_in_cxx_header(&calls->list.items[i]))
+			return i ? i - 1 : 0;
+	}
+	return 0;
+}
+
+/* The same library calls a thread's function, and the chain can stop there. */
+static size_t end_of_telling_calls(const struct calls *calls)
+{
+	for (size_t end = calls->list.count; end; end--) {
+		if (!is_in_cxx_header(&calls->list.items[end - 1]))
+			return end;
+	}
+	return calls->list.count;
+}
+
 static void add_chain(struct strbuf *out, const struct findings *findings, const struct site *site)
 {
 	AUTO_VECTOR struct calls calls = { 0 };
 
 	site_calls(findings->c2c, site, &calls);
-	for (size_t i = 0; i < MIN(calls.list.count, MOST_CALLS); i++) {
-		strbuf_add_text(out, i ? " <- " : "");
+
+	const size_t first = first_telling_call(&calls);
+	const size_t end = MIN(end_of_telling_calls(&calls), first + MOST_CALLS);
+
+	for (size_t i = first; i < end; i++) {
+		strbuf_add_text(out, i > first ? " <- " : "");
 		add_call(out, &calls.list.items[i], !findings->c2c->options->no_source);
 	}
-	strbuf_add_text(out, calls.list.count > MOST_CALLS ? " <- ..." : "");
+	strbuf_add_text(out, end < calls.list.count ? " <- ..." : "");
 }
 
 /* The busiest writers and the busiest readers, so that one side cannot crowd out the other. */
@@ -274,6 +305,16 @@ void c2c_add_no_finding(struct strbuf *out, const struct findings *findings)
 	case DOUBT_NONE:
 		strbuf_addf(out, "No contention found in %" PRIu64 " %s.\n", samples,
 			    c2c->is_estimate ? "timer samples (an estimate)" : "memory samples");
+		break;
+	case DOUBT_SELDOM_AT_ONCE:
+		strbuf_addf(out,
+			    "No contention found in %" PRIu64 " timer samples (an estimate), but ",
+			    samples);
+		if (c2c->simultaneous_samples)
+			strbuf_addf(out, "threads ran at once in only %" PRIu64 ".\n",
+				    c2c->simultaneous_samples);
+		else
+			strbuf_add_text(out, "no threads ran at once.\n");
 		break;
 	case DOUBT_FEW_SAMPLES:
 		strbuf_addf(out, "No finding, but cannot tell: too few samples (%" PRIu64 ").\n",

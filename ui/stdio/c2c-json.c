@@ -272,11 +272,14 @@ void c2c_write_json(struct output *output, const struct findings *findings)
 	json_write(&writer, "estimate", json_boolean(c2c->is_estimate));
 	json_write(&writer, "line_size", json_unsigned(c2c->line_size));
 	json_write(&writer, "totals", json_counts(totals_of(c2c), c2c->totals));
-	if (c2c->is_estimate)
+	if (c2c->is_estimate) {
 		json_write(&writer, "left_out", json_left_out(c2c));
-	else
+		json_write(&writer, "simultaneous_samples",
+			   json_unsigned(c2c->simultaneous_samples));
+	} else {
 		json_write(&writer, "shared_totals",
 			   json_counts(c2c_shared_totals, c2c->shared_totals));
+	}
 	json_write(&writer, "shared_lines", json_unsigned(c2c->shared_lines));
 	write_findings(&writer, findings);
 	json_begin_array(&writer, "lines");

@@ -119,6 +119,7 @@ static void add_timer_block(struct strbuf *out, const struct c2c *c2c)
 {
 	c2c_add_title(out, "      Timer Sample Information (an estimate)");
 	add_rows(out, c2c_timer_totals, c2c->totals);
+	add_number(out, "Samples while threads ran at once", c2c->simultaneous_samples);
 	add_number(out, "Samples after no memory access", c2c->timer_outcomes[TIMER_NO_ACCESS]);
 	add_number(out, "Samples left out", c2c_left_out(c2c));
 	for (unsigned outcome = TIMER_FIRST_LEFT_OUT; outcome < TIMER_OUTCOME_COUNT; outcome++)

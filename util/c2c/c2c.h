@@ -107,6 +107,7 @@ struct c2c {
 
 	uint64_t totals[ALL_COUNTERS];
 	uint64_t timer_outcomes[TIMER_OUTCOME_COUNT];
+	uint64_t simultaneous_samples;	      /* of a timer, while another thread ran too */
 	uint64_t shared_totals[ALL_COUNTERS]; /* over the contended lines */
 	size_t shared_lines;
 

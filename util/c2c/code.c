@@ -235,22 +235,28 @@ static const struct jump *loop_around(struct code_point point)
 	return loop;
 }
 
-bool code_follows_previous(struct code_point point)
+enum arrival code_arrival_at(struct code_point point)
 {
-	if (!code_is_jump_target(point))
-		return true;
+	enum arrival arrival = ARRIVAL_FROM_PREVIOUS;
 
-	const struct instruction *instructions = point.function->instructions.items;
+	if (!code_is_jump_target(point))
+		return arrival;
+
 	const struct jump *loop = loop_around(point);
 
 	if (!loop)
-		return false;
+		return ARRIVAL_UNKNOWN;
 	vector_for_each(jump, &point.function->jumps) {
-		if (jump->target == code_instruction(point)->address &&
-		    instructions[jump->from].address >= loop->target)
-			return false;
+		const struct instruction *from = &point.function->instructions.items[jump->from];
+
+		if (jump->target != code_instruction(point)->address ||
+		    from->address < loop->target)
+			continue;
+		if (from->flow != FLOW_JUMP)
+			return ARRIVAL_UNKNOWN;
+		arrival = ARRIVAL_OR_BY_PLAIN_JUMP;
 	}
-	return true;
+	return arrival;
 }
 
 /* The instructions that a search has reached, in the order in which it visits them. */

@@ -51,11 +51,14 @@ static inline struct code_point code_step(struct code_point point, ptrdiff_t dis
 
 bool code_is_jump_target(struct code_point point);
 
-/*
- * Whether the instruction before ran just before it: always, or on every turn of a loop that is
- * entered by a jump to its test.
- */
-bool code_follows_previous(struct code_point point);
+/* How the processor comes to an instruction. A jump that only enters a loop does not count. */
+enum arrival {
+	ARRIVAL_FROM_PREVIOUS,
+	ARRIVAL_OR_BY_PLAIN_JUMP, /* as where the two arms of an `if` in a loop meet */
+	ARRIVAL_UNKNOWN,
+};
+
+enum arrival code_arrival_at(struct code_point point);
 
 /* The one instruction that gives a register the value that it has before `point`, on every path. */
 bool code_find_definition(struct code_point point, unsigned number, struct code_point *definition);

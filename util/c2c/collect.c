@@ -10,6 +10,7 @@ struct collector {
 	const struct filter *filter;
 	struct cpu_nodes nodes;
 	VECTOR(struct timer_site *) sites; /* by frame index */
+	struct table jumps_taken;	   /* a set of threads with their jumps' targets */
 	uint64_t other_samples;
 	struct accesses accesses;
 };
@@ -81,11 +82,29 @@ static const struct timer_site *site_of(struct collector *collector, const struc
 	return *site;
 }
 
+/* A plain jump is quick, so only a thread that is also sampled at one is taken to come by it. */
+static bool may_have_jumped(struct collector *collector, const struct sighting *seen,
+			    const struct timer_site *site)
+{
+	struct table *taken = &collector->jumps_taken;
+	const uint64_t thread = seen->thread->index, ip = seen->sample->ip;
+
+	if (site->jump_distance) {
+		const uint64_t key = hash_pair(thread, ip + site->jump_distance);
+
+		if (!table_get(taken, key))
+			table_add(taken, key, collector);
+	}
+	return site->arrival == ARRIVAL_OR_BY_PLAIN_JUMP && table_get(taken, hash_pair(thread, ip));
+}
+
 static uint64_t add_timer_sample(struct collector *collector, const struct sighting *seen)
 {
 	const struct timer_site *site = site_of(collector, seen->stack->leaf);
-	struct timer_access found;
-	const enum timer_outcome outcome = timer_site_access(site, seen->sample, &found);
+	struct timer_access found = { 0 };
+	const enum timer_outcome outcome = may_have_jumped(collector, seen, site)
+						   ? TIMER_JUMP_TARGET
+						   : timer_site_access(site, seen->sample, &found);
 	const uint64_t window_start =
 		overlaps_window_start(&collector->accesses.overlaps, seen->thread, seen->sample);
 
@@ -149,6 +168,7 @@ struct error *c2c_collect(struct c2c *c2c, const struct filter *filter)
 	struct error *error = session_run(c2c->session, &tool);
 
 	accesses_flush(&collector.accesses);
+	c2c->simultaneous_samples = collector.accesses.overlaps.simultaneous_samples;
 	if (collector.other_samples)
 		notes_add(c2c->session->notes, NOTE_WARNING,
 			  "%" PRIu64 " samples of other events were left out",
@@ -156,5 +176,6 @@ struct error *c2c_collect(struct c2c *c2c, const struct filter *filter)
 	accesses_deinit(&collector.accesses);
 	cpu_nodes_deinit(&collector.nodes);
 	vector_deinit(&collector.sites);
+	table_deinit(&collector.jumps_taken);
 	return error;
 }

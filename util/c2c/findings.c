@@ -6,6 +6,7 @@
 #define JUDGED_ONE_IN 1000
 #define FEWEST_HARDWARE_SAMPLES 20
 #define FEWEST_TIMER_SAMPLES 100
+#define SIMULTANEOUS_ONE_IN 10
 
 /* A peer load, unlike a HITM, also comes from a copy that nobody has changed. */
 static bool is_only_read(const struct c2c *c2c, const struct c2c_line *line)
@@ -66,15 +67,23 @@ static void judge(struct findings *findings, struct finding *finding, struct obj
 	findings->with_verdict += finding->verdict.kind != VERDICT_UNKNOWN;
 }
 
+static bool seldom_ran_at_once(const struct c2c *c2c)
+{
+	return c2c->simultaneous_samples <
+	       MAX(FEWEST_TIMER_SAMPLES, c2c->totals[COUNT_SAMPLES] / SIMULTANEOUS_ONE_IN);
+}
+
 static enum doubt find_doubt(const struct c2c *c2c)
 {
 	const uint64_t samples = c2c->totals[COUNT_SAMPLES] - c2c->totals[COUNT_UNPARSED];
 
 	if (samples < (c2c->is_estimate ? FEWEST_TIMER_SAMPLES : FEWEST_HARDWARE_SAMPLES))
 		return DOUBT_FEW_SAMPLES;
-	if (c2c->is_estimate)
-		return c2c_left_out(c2c) > samples / 4 ? DOUBT_MANY_LEFT_OUT : DOUBT_NONE;
-	return c2c->totals[COUNT_LOADS] ? DOUBT_NONE : DOUBT_NO_LOADS;
+	if (!c2c->is_estimate)
+		return c2c->totals[COUNT_LOADS] ? DOUBT_NONE : DOUBT_NO_LOADS;
+	if (c2c_left_out(c2c) > samples / 4)
+		return DOUBT_MANY_LEFT_OUT;
+	return seldom_ran_at_once(c2c) ? DOUBT_SELDOM_AT_ONCE : DOUBT_NONE;
 }
 
 struct error *findings_init(struct findings *findings, struct c2c *c2c)
@@ -89,6 +98,10 @@ struct error *findings_init(struct findings *findings, struct c2c *c2c)
 		judge(findings, &findings->list.items[i], &finder);
 	}
 	vector_sort(&findings->list, compare_findings);
+	if (c2c->is_estimate && !findings->with_verdict && seldom_ran_at_once(c2c))
+		notes_add(
+			c2c->session->notes, NOTE_WARNING,
+			"threads contend only while they run at once; if these should, record for longer, with two or more idle CPUs");
 	return NULL;
 }
 

@@ -15,6 +15,7 @@ enum doubt {
 	DOUBT_FEW_SAMPLES,
 	DOUBT_NO_LOADS,
 	DOUBT_MANY_LEFT_OUT,
+	DOUBT_SELDOM_AT_ONCE,
 };
 
 struct findings {

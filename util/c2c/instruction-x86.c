@@ -172,6 +172,33 @@ static void describe_result(const cs_insn *decoded, struct instruction *instruct
 		*(adds ? &sum->index : &sum->base) = whole_register(from->reg);
 }
 
+static uint8_t register_number(uint64_t bit)
+{
+	return (uint8_t)__builtin_ctzll(bit);
+}
+
+/* The ways in which they make an index of an int. */
+static void describe_widening(const cs_insn *decoded, struct instruction *instruction)
+{
+	const cs_x86_op *to = &decoded->detail->x86.operands[0], *from = to + 1;
+	const bool extends = decoded->id == X86_INS_MOVSXD || decoded->id == X86_INS_MOVSX ||
+			     decoded->id == X86_INS_MOVZX ||
+			     (decoded->id == X86_INS_MOV && to->size == sizeof(uint32_t));
+
+	if (decoded->id == X86_INS_CDQE) {
+		instruction->result = instruction->operand.base = RAX;
+	} else if (extends && instruction->written && from->type == X86_OP_MEM) {
+		instruction->result = register_number(instruction->written);
+	} else if (extends && instruction->written && from->type == X86_OP_REG &&
+		   register_bit(from->reg)) {
+		instruction->result = register_number(instruction->written);
+		instruction->operand.base = register_number(register_bit(from->reg));
+	} else {
+		return;
+	}
+	instruction->result_kind = RESULT_WIDENED;
+}
+
 static void describe_flow(csh capstone, const cs_insn *decoded, struct instruction *instruction)
 {
 	const cs_x86_op *first = &decoded->detail->x86.operands[0];
@@ -192,6 +219,7 @@ static void describe(csh capstone, const cs_insn *decoded, struct instruction *i
 	instruction->written = written_registers(capstone, decoded);
 	describe_access(capstone, decoded, instruction);
 	describe_result(decoded, instruction);
+	describe_widening(decoded, instruction);
 	describe_flow(capstone, decoded, instruction);
 }
 

@@ -34,8 +34,10 @@ enum flow {
 
 enum result_kind {
 	RESULT_OTHER,
-	RESULT_SUM,    /* the register receives the operand's sum */
-	RESULT_LOADED, /* it receives the 8 bytes at that address */
+	RESULT_SUM,	/* the register receives the operand's sum */
+	RESULT_LOADED,	/* it receives the 8 bytes at that address */
+	RESULT_WIDENED, /* it receives fewer: from that address, or without an access from the base
+			 */
 };
 
 struct instruction {

@@ -158,7 +158,8 @@ static bool find_through_definition(struct object_finder *finder, struct pointer
 	const struct instruction *instruction = code_instruction(definition);
 	struct pointer source = operand_of(definition, pointer->definitions + 1);
 
-	if (instruction->result_kind == RESULT_OTHER || instruction->result != pointer->base)
+	if (instruction->result_kind == RESULT_OTHER ||
+	    instruction->result_kind == RESULT_WIDENED || instruction->result != pointer->base)
 		return false;
 	if (instruction->result_kind == RESULT_LOADED)
 		return find_through_load(finder, source, pointer->offset, object);

@@ -25,6 +25,12 @@ void overlaps_deinit(struct overlaps *overlaps)
 	arena_deinit(&overlaps->arena);
 }
 
+/* A recording may not say which CPU a sample is from. */
+static bool may_be_other_cpu(int32_t cpu, int32_t other)
+{
+	return cpu != other || cpu < 0;
+}
+
 uint64_t overlaps_window_start(struct overlaps *overlaps, const struct thread *thread,
 			       const struct sample *sample)
 {
@@ -33,6 +39,11 @@ uint64_t overlaps_window_start(struct overlaps *overlaps, const struct thread *t
 
 	if (time - run->last > PAUSE_HALF_PERIODS * half_period)
 		run->first = time;
+	else if (overlaps->latest_thread != thread &&
+		 may_be_other_cpu(sample->at.cpu, overlaps->latest_cpu))
+		overlaps->simultaneous_samples++;
+	overlaps->latest_thread = thread;
+	overlaps->latest_cpu = sample->at.cpu;
 	run->last = time;
 	return time - MIN(time - run->first, WINDOW_HALF_PERIODS * half_period);
 }
@@ -69,7 +80,7 @@ void overlaps_add(struct overlaps *overlaps, struct c2c_use *use, int32_t cpu, u
 	struct line_visit visit = { use, cpu };
 
 	if (comes_back(overlaps, use, time, window_start) &&
-	    latest->use->key.thread != use->key.thread && (latest->cpu != cpu || cpu < 0)) {
+	    latest->use->key.thread != use->key.thread && may_be_other_cpu(cpu, latest->cpu)) {
 		count(latest);
 		count(&visit);
 	}

@@ -14,6 +14,10 @@ struct overlaps {
 	struct table time_of_visitor;	  /* by line and thread index */
 	VECTOR(struct thread_run) runs;	  /* by thread index */
 	struct arena arena;
+
+	const struct thread *latest_thread;
+	int32_t latest_cpu;
+	uint64_t simultaneous_samples; /* those that show the pattern, on any line or none */
 };
 
 void overlaps_deinit(struct overlaps *overlaps);

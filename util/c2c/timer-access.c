@@ -1,5 +1,7 @@
 #include "util/c2c/timer-access.h"
 
+#include "util/c2c/write-back.h"
+
 #define MOST_INSTRUCTIONS_APART 8
 
 const char *timer_outcome_text(enum timer_outcome outcome)
@@ -16,33 +18,6 @@ const char *timer_outcome_text(enum timer_outcome outcome)
 	};
 
 	return texts[outcome];
-}
-
-static uint64_t registers_of(const struct operand *operand)
-{
-	return BIT(operand->base) | BIT(operand->index);
-}
-
-static bool is_same_operand(const struct operand *a, const struct operand *b)
-{
-	return a->base == b->base && a->displacement == b->displacement && a->index == b->index &&
-	       (a->index == REGISTER_NONE || a->scale == b->scale);
-}
-
-/* In `counter++` the load takes the time and the samples, though the thread is there to write. */
-static bool is_stored_back(struct code_point load)
-{
-	const struct instruction *first = code_instruction(load);
-	const size_t left = load.function->instructions.count - load.index;
-
-	for (const struct instruction *next = first;
-	     next < first + MIN(left, MOST_INSTRUCTIONS_APART); next++) {
-		if (next->stores && is_same_operand(&next->operand, &first->operand))
-			return true;
-		if (next->flow != FLOW_NEXT || (next->written & registers_of(&first->operand)))
-			break;
-	}
-	return false;
 }
 
 /*
@@ -83,6 +58,10 @@ static bool undo_overwrite(struct code_point point, struct operand *operand)
 
 static enum timer_outcome describe_site(struct code_point sampled, struct timer_site *site)
 {
+	const struct instruction *next = code_instruction(sampled);
+
+	if (next->flow == FLOW_JUMP && next->target)
+		site->jump_distance = next->target - next->address;
 	if (!sampled.index)
 		return TIMER_NO_ACCESS;
 
@@ -91,7 +70,8 @@ static enum timer_outcome describe_site(struct code_point sampled, struct timer_
 
 	if (!access->access_size || access->flow != FLOW_NEXT)
 		return TIMER_NO_ACCESS;
-	if (!code_follows_previous(sampled))
+	site->arrival = code_arrival_at(sampled);
+	if (site->arrival == ARRIVAL_UNKNOWN)
 		return TIMER_JUMP_TARGET;
 	site->operand = access->operand;
 	if (access->base_step)
@@ -99,11 +79,11 @@ static enum timer_outcome describe_site(struct code_point sampled, struct timer_
 	else if (!undo_overwrite(point, &site->operand))
 		return TIMER_REGISTER_OVERWRITTEN;
 	site->keeps_index = site->operand.index == access->operand.index;
-	site->writes = is_stored_back(point);
+	site->writes = access_is_written_back(point);
 	site->size = access->access_size;
 	site->length = access->length;
 	site->architecture = point.function->architecture;
-	site->sampled_elf_address = code_instruction(sampled)->address;
+	site->sampled_elf_address = next->address;
 	return TIMER_ACCESS;
 }
 

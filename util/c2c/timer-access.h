@@ -27,8 +27,10 @@ const char *timer_outcome_text(enum timer_outcome outcome);
 /* What is the same for every sample at one instruction. */
 struct timer_site {
 	enum timer_outcome outcome;
-	bool writes;	  /* it stores, or it is the load of a read-modify-write */
-	bool keeps_index; /* `operand` has the index that the instruction has */
+	enum arrival arrival;
+	uint64_t jump_distance; /* 0 unless the sampled instruction is a plain jump */
+	bool writes;		/* it stores, or it is the load of a read-modify-write */
+	bool keeps_index;	/* `operand` has the index that the instruction has */
 	uint8_t size, length;
 	const struct architecture *architecture;
 	struct operand operand; /* in terms of the registers as they are sampled */

@@ -71,8 +71,7 @@ void type_add_name(struct strbuf *out, Dwarf_Die type)
 	text_add_printable(out, name, SIZE_MAX);
 }
 
-/* A lock or an atomic is one thing to its user, who can do nothing about its members. */
-static bool is_opaque(Dwarf_Die type)
+static bool is_opaque_name(const char *name)
 {
 	static const char *const names[] = {
 		"pthread_mutex_t", "pthread_rwlock_t",
@@ -80,14 +79,26 @@ static bool is_opaque(Dwarf_Die type)
 		"sem_t",	   "mtx_t",
 		"cnd_t",	   "atomic_flag",
 	};
-	const char *name = find_name(&type);
 
-	for (size_t i = 0; name && i < ARRAY_SIZE(names); i++) {
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
 		if (text_equal(name, names[i]))
 			return true;
 	}
-	name = peel(&type) ? dwarf_diename(&type) : NULL;
-	return name && text_starts_with(name, "atomic<");
+	return text_starts_with(name, "atomic<") || text_starts_with(name, "__atomic_base<");
+}
+
+/* A lock or an atomic is one thing to its user, who can do nothing about its members. */
+static bool is_opaque(Dwarf_Die type)
+{
+	for (int i = 0; i < LIMIT_NESTING; i++) {
+		const char *name = find_name(&type);
+
+		if (name && is_opaque_name(name))
+			return true;
+		if (dwarf_tag(&type) != DW_TAG_typedef || !type_of(type, &type))
+			break;
+	}
+	return false;
 }
 
 static bool read_number(Dwarf_Die *die, unsigned name, Dwarf_Word *number)
@@ -166,12 +177,18 @@ static bool read_member(Dwarf_Die *die, uint64_t owner_start, struct member *mem
 	return true;
 }
 
+/* std::array and std::mutex stand for the one member that they wrap. */
+static bool is_wrapped(const char *name)
+{
+	return text_equal(name, "_M_elems") || text_equal(name, "__elems_") ||
+	       text_equal(name, "_M_mutex") || text_equal(name, "__m_");
+}
+
 static void add_member_name(struct strbuf *path, Dwarf_Die *die)
 {
 	const char *name = dwarf_diename(die);
 
-	/* std::array is indexed like the array that it wraps. */
-	if (!name || text_equal(name, "_M_elems") || text_equal(name, "__elems_"))
+	if (!name || is_wrapped(name))
 		return;
 	strbuf_add_char(path, '.');
 	text_add_printable(path, name, SIZE_MAX);
