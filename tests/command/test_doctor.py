@@ -75,3 +75,15 @@ class Doctor(CommandTest):
         self.add(50, self.app.stack("work main"))
         self.save(self.recording)
         self.assertNotIn("doctor", self.perfscope("report").stderr)
+
+    def test_binaries_that_lack_names_for_one_reason_are_one_finding(self):
+        for count, name, start in ((60, "one", 0x7F0000001000), (40, "two", 0x7F1000001000)):
+            gone = self.binary(name, "lost", start=start)
+            gone.path.unlink()
+            self.recording.load(10, gone)
+            self.add(count, [gone["lost"], self.app["main"]])
+        self.assertEqual(
+            self.findings()["unnamed_frames"]["text"],
+            "At least 60.0% of the samples have frames without names in one, two: "
+            "no file was found.",
+        )

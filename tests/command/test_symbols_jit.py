@@ -20,6 +20,17 @@ class JitMap(NamingTest):
         self.assertEqual(self.warnings, "")
         self.assertIn(f"[JIT] tid {PID}", self.output("report", "--stdio", "--symfs", "root"))
 
+    def test_every_kind_of_line_end(self):
+        for end in (b"\n", b"\r\n", b"\r"):
+            text = end.join([b"7000 10 first", b"", b"7010 10 second", b"bad", b""])
+            self.assertEqual(self.names_from(text, [0, 0x10]), ["first", "second"])
+            self.assertRegex(self.warnings, "line 4 .* 1 such line")
+
+    def test_name_is_not_cut_short_at_a_nul(self):
+        text = b"7000 10 fir\0\0st\n7010 10 second\n7020 10 thi\0"
+        self.assertEqual(self.names_from(text, [0, 0x10, 0x20]), [None, "second", None])
+        self.assertRegex(self.warnings, "line 1 .* 2 such lines")
+
     def test_reused_address_gets_its_last_name_and_a_warning(self):
         text = b"7010 10 old\n7000 18 new\n"
         self.assertEqual(self.names_from(text, [0x10, 0x18]), ["new", "old"])

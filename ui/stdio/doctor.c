@@ -61,7 +61,7 @@ static void add_names(struct strbuf *text, const struct checkup *checkup)
 
 		if (percent >= 0.05)
 			strbuf_addf(text, "%14.1f%%  %s: %s\n", percent, binary_health_name(binary),
-				    unnamed_reason_label(binary->dso).text);
+				    reason_of(binary->dso).label.text);
 	}
 }
 
@@ -107,7 +107,7 @@ static void write_binaries(struct json_writer *json, const struct checkup *check
 
 		json_set(row, "binary", json_text(binary->dso ? binary->dso->name : NULL));
 		json_set(row, "frames", json_unsigned(binary->unnamed_frames));
-		json_set(row, "reason", json_text(unnamed_reason_label(binary->dso).key));
+		json_set(row, "reason", json_text(reason_of(binary->dso).label.key));
 		json_write(json, NULL, row);
 	}
 	json_end(json);

@@ -32,68 +32,6 @@ struct label stack_health_label(enum stack_health health)
 	return labels[health];
 }
 
-/* Why a binary's frames have no names, and the way to get them. */
-struct reason {
-	struct label label;
-	const char *remedy;
-};
-
-static struct reason reason_of_user_binary(enum dso_state state)
-{
-	static const struct reason reasons[] = {
-		[DSO_NAMED] = { { "no_symbol", "no symbol covers the address" },
-				"Give assembly functions a .size, and install the binary's debug info." },
-		[DSO_STRIPPED] = { { "stripped", "it is stripped" },
-				   "Install its debug symbols, set DEBUGINFOD_URLS, or do not strip it." },
-		[DSO_MISSING] = { { "missing", "the file is missing" },
-				  "Point --symfs at a copy, or run 'perfscope archive' where it was recorded." },
-		[DSO_MISMATCHED] = { { "mismatched", "the file is not the one that was recorded" },
-				     "It was rebuilt or replaced: point --symfs at the old one, or record again." },
-		[DSO_DAMAGED] = { { "damaged", "the file is damaged" },
-				  "Point --symfs at a sound copy." },
-		[DSO_RESTRICTED] = { { "restricted", "the file cannot be read" },
-				     "Run perfscope as a user who may read it." },
-		[DSO_NO_FILE] = { { "no_file", "it is code without a file" },
-				  "Have the runtime write /tmp/perf-PID.map or a jitdump file." },
-	};
-
-	return reasons[state];
-}
-
-static struct reason reason_of(struct dso *dso)
-{
-	if (!dso)
-		return (struct reason){
-			{ "unmapped", "no recorded mapping holds the address" },
-			"Map records were lost or not recorded: record again, with a larger -m."
-		};
-
-	struct reason reason = reason_of_user_binary(dso_state(dso));
-
-	if (dso->kind == DSO_KERNEL || dso->kind == DSO_MODULE) {
-		reason.remedy =
-			"Pass --kallsyms with a copy of the recording machine's /proc/kallsyms, "
-			"made as root, or -k with its vmlinux.";
-		if (dso_state(dso) == DSO_RESTRICTED)
-			reason.label.text = "the kernel hides its addresses (kernel.kptr_restrict)";
-		else if (dso_is_unavailable(dso))
-			reason.label.text = "the recorded kernel's symbols are not here";
-	} else if (dso->kind == DSO_JIT_MAP || dso->kind == DSO_JIT_DUMP) {
-		reason.label = (struct label){ "jit", "no JIT map names this code" };
-		reason.remedy = "Have the runtime write /tmp/perf-PID.map (node --perf-basic-prof, "
-				"java -XX:+DumpPerfMapAtExit), and keep it.";
-	} else if (dso->kind == DSO_GUEST) {
-		reason = (struct reason){ { "guest", "it is a virtual machine's code" },
-					  "Record inside the guest." };
-	}
-	return reason;
-}
-
-struct label unnamed_reason_label(struct dso *dso)
-{
-	return reason_of(dso).label;
-}
-
 const char *binary_health_name(const struct binary_health *binary)
 {
 	return binary->dso ? binary->dso->short_name : "[unknown]";
@@ -155,8 +93,8 @@ static void find_missing_samples(struct problems *problems, const struct checkup
 		problem = add_problem(
 			problems, "throttled", 0,
 			"Record at a lower rate (-F), or raise kernel.perf_event_max_sample_rate.");
-		strbuf_addf(&problem->text, "The kernel throttled sampling %" PRIu64 " times, for ",
-			    checkup->throttles);
+		strbuf_addf(&problem->text, "The kernel throttled sampling %" PRIu64 " %s, for ",
+			    checkup->throttles, checkup->throttles == 1 ? "time" : "times");
 		strbuf_add_duration(&problem->text, checkup->throttled_time);
 		strbuf_add_text(&problem->text, " in all; nothing was sampled meanwhile.");
 	}
@@ -297,7 +235,7 @@ static void find_unnamed_like(struct problems *problems, const struct checkup *c
 	size_t count = 0;
 
 	vector_for_each(binary, &checkup->binaries) {
-		if (!binary->unnamed_samples || reason_of(binary->dso).remedy != reason.remedy)
+		if (!binary->unnamed_samples || !reason_equal(reason_of(binary->dso), reason))
 			continue;
 		if (count++ < BINARIES_NAMED)
 			strbuf_addf(&names, "%s%s", count > 1 ? ", " : "",
@@ -320,20 +258,22 @@ static void find_unnamed_like(struct problems *problems, const struct checkup *c
 
 static void find_unnamed(struct problems *problems, const struct checkup *checkup)
 {
-	struct table seen = { 0 };
+	AUTO_VECTOR VECTOR(struct reason) seen = { 0 };
 
 	vector_for_each(binary, &checkup->binaries) {
 		if (!binary->unnamed_samples)
 			continue;
 
 		const struct reason reason = reason_of(binary->dso);
+		bool is_new = true;
 
-		if (table_get(&seen, (uintptr_t)reason.remedy))
+		vector_for_each(earlier, &seen)
+			is_new &= !reason_equal(*earlier, reason);
+		if (!is_new)
 			continue;
-		table_add(&seen, (uintptr_t)reason.remedy, binary);
+		vector_push(&seen, reason);
 		find_unnamed_like(problems, checkup, reason);
 	}
-	table_deinit(&seen);
 }
 
 static int compare_problems(const void *left, const void *right)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "util/doctor/checkup.h"
+#include "util/doctor/reason.h"
 
 struct problem {
 	const char *kind; /* for programs: "lost_samples" */
@@ -17,13 +18,7 @@ struct problems {
 void problems_find(struct problems *problems, const struct checkup *checkup);
 void problems_deinit(struct problems *problems);
 
-/* How a kind of stack, and a binary's lack of names, are called by programs and by people. */
-struct label {
-	const char *key, *text;
-};
-
 struct label stack_health_label(enum stack_health health);
-struct label unnamed_reason_label(struct dso *dso);
 
 const char *binary_health_name(const struct binary_health *binary);
 

@@ -187,7 +187,8 @@ const struct symbol *dso_symbol_at(struct dso *dso, uint64_t address)
 		*symbol = (struct symbol){ .start = address - (listed - entry->start),
 					   .size = entry->size,
 					   .dso = dso,
-					   .linkage_name = entry->name };
+					   .linkage_name = entry->name,
+					   .is_label = entry->is_label };
 		if (entry->is_plt) {
 			AUTO_FREE char *name =
 				xasprintf("%.*s@plt", (int)strcspn(entry->name, "@"), entry->name);

@@ -54,6 +54,7 @@ struct symbol {
 	const char *linkage_name; /* as in the binary: use symbol_name() */
 	const char *name;	  /* NULL until symbol_name() has made it */
 	bool inlined;
+	bool is_label; /* it has no size of its own, so its code may run on into the next symbol */
 };
 
 struct source_line {

@@ -20,15 +20,30 @@ void listing_deinit(struct listing *listing)
 	*listing = (struct listing){ 0 };
 }
 
+/* Steps over a line and its LF, CR or CRLF. Returns its end, or NULL if it holds a NUL. */
+static char *step_over_line(struct listing *listing)
+{
+	char *const text = listing->text.bytes;
+	char *const first_stop = text + listing->next + strcspn(text + listing->next, "\r\n");
+	char *end = first_stop;
+
+	while (!*end && end < text + listing->text.length)
+		end += 1 + strcspn(end + 1, "\r\n");
+	listing->next = (size_t)(end - text) + (end[0] == '\r' && end[1] == '\n' ? 2 : 1);
+	listing->line_number++;
+	return end == first_stop ? end : NULL;
+}
+
 char *listing_next_line(struct listing *listing)
 {
 	while (listing->next < listing->text.length) {
-		const size_t left = listing->text.length - listing->next;
 		char *line = listing->text.bytes + listing->next;
-		char *end = memchr(line, '\n', left) ?: line + left;
+		char *end = step_over_line(listing);
 
-		listing->next += (size_t)(end - line) + 1;
-		listing->line_number++;
+		if (!end) {
+			listing_reject_line(listing);
+			continue;
+		}
 		while (end > line && listing_is_blank(end[-1]))
 			end--;
 		*end = '\0';

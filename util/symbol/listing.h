@@ -29,5 +29,5 @@ bool listing_take_number(char **text, uint64_t *number);
 
 static inline bool listing_is_blank(char character)
 {
-	return character == ' ' || character == '\t' || character == '\r';
+	return character == ' ' || character == '\t';
 }
