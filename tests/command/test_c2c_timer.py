@@ -158,8 +158,8 @@ class Estimates(CommandTest):
     def test_threads_that_seldom_run_at_once(self):
         self.recording.tick(self.writer(0, 0), count=200)
         self.recording.tick(self.writer(0, 0), self.writer(1, 64), count=11)
-        self.assert_no_contention(", but threads ran at once in only 20")
-        self.assertEqual(self.json("c2c", "report")["simultaneous_samples"], 20)
+        self.assert_no_contention(", but threads ran at once in only 21")
+        self.assertEqual(self.json("c2c", "report")["simultaneous_samples"], 21)
         self.assertIn("idle CPUs", self.perfscope("c2c", "report").stderr)
 
     def test_the_two_arms_of_an_if(self):

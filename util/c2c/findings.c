@@ -98,7 +98,8 @@ struct error *findings_init(struct findings *findings, struct c2c *c2c)
 		judge(findings, &findings->list.items[i], &finder);
 	}
 	vector_sort(&findings->list, compare_findings);
-	if (c2c->is_estimate && !findings->with_verdict && seldom_ran_at_once(c2c))
+	if (c2c->is_estimate && c2c->totals[COUNT_SAMPLES] && !findings->with_verdict &&
+	    seldom_ran_at_once(c2c))
 		notes_add(
 			c2c->session->notes, NOTE_WARNING,
 			"threads contend only while they run at once; if these should, record for longer, with two or more idle CPUs");

@@ -36,14 +36,17 @@ uint64_t overlaps_window_start(struct overlaps *overlaps, const struct thread *t
 {
 	struct thread_run *run = vector_at(&overlaps->runs, thread->index);
 	const uint64_t time = sample->at.time, half_period = sample->period / 2;
+	const bool has_paused = time - run->last > PAUSE_HALF_PERIODS * half_period;
+	const bool is_simultaneous = !has_paused && overlaps->latest_thread != thread &&
+				     may_be_other_cpu(sample->at.cpu, overlaps->latest_cpu);
 
-	if (time - run->last > PAUSE_HALF_PERIODS * half_period)
-		run->first = time;
-	else if (overlaps->latest_thread != thread &&
-		 may_be_other_cpu(sample->at.cpu, overlaps->latest_cpu))
-		overlaps->simultaneous_samples++;
+	if (is_simultaneous)
+		overlaps->simultaneous_samples += overlaps->latest_is_counted ? 1 : 2;
 	overlaps->latest_thread = thread;
 	overlaps->latest_cpu = sample->at.cpu;
+	overlaps->latest_is_counted = is_simultaneous;
+	if (has_paused)
+		run->first = time;
 	run->last = time;
 	return time - MIN(time - run->first, WINDOW_HALF_PERIODS * half_period);
 }

@@ -17,6 +17,7 @@ struct overlaps {
 
 	const struct thread *latest_thread;
 	int32_t latest_cpu;
+	bool latest_is_counted;
 	uint64_t simultaneous_samples; /* those that show the pattern, on any line or none */
 };
 

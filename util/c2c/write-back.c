@@ -30,7 +30,9 @@ static void run(struct model *model, const struct instruction *instruction)
 	const uint64_t sum = sum_of(model, &instruction->operand);
 
 	model->stores += instruction->stores;
-	forget(model, instruction->written, instruction->address);
+	forget(model, instruction->written & (BIT(REGISTER_NONE) - 1), instruction->address);
+	if (instruction->result >= REGISTER_NONE)
+		return;
 	if (instruction->result_kind == RESULT_SUM)
 		model->registers[instruction->result] = sum;
 	else if (instruction->result_kind != RESULT_OTHER)
