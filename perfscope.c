@@ -34,10 +34,14 @@ struct invocation {
 	bool help;
 };
 
+/* As in perf, three letters are enough for a subcommand: "sched lat". */
 static const struct command *find_subcommand(const struct command *parent, const char *name)
 {
+	const bool may_be_short = parent != &perfscope && strlen(name) >= 3;
+
 	for (const struct command *const *command = parent->subcommands; *command; command++) {
-		if (text_equal((*command)->name, name))
+		if (may_be_short ? text_starts_with((*command)->name, name)
+				 : text_equal((*command)->name, name))
 			return *command;
 	}
 	return NULL;
@@ -108,7 +112,7 @@ static struct error *descend(struct invocation *call)
 			if (!command)
 				return unknown_command(call, name);
 			call->command = command;
-			strbuf_addf(&call->name, " %s", name);
+			strbuf_addf(&call->name, " %s", command->name);
 		}
 		remove_word(call, at);
 	}

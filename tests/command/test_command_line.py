@@ -20,6 +20,7 @@ class CommandLine(CommandTest):
         self.assertEqual(self.output("--help"), self.output("help"))
         self.assertEqual(self.output("help", "doctor"), self.output("doctor", "--help"))
         self.assertIn("perfscope sched timehist", self.output("sched", "timehist", "-h"))
+        self.assertIn("perfscope sched latency", self.output("sched", "-i", "x", "lat", "-h"))
         self.assertRegex(self.output("--version"), r"^perfscope version \d+\.\d+\.\d+\n$")
         self.assertIn("usage:", self.perfscope(status=2).stdout)
 

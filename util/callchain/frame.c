@@ -72,8 +72,13 @@ void frame_look_up_symbol(const struct frame *frame)
 	const struct symbol *symbol = dso_symbol_at(frame->dso, frame->address);
 
 	if (frame->is_return_address && (!symbol || symbol->start == frame->address) &&
-	    follows_call(frame))
-		symbol = dso_symbol_at(frame->dso, frame->address - 1);
+	    follows_call(frame)) {
+		const struct symbol *before = dso_symbol_at(frame->dso, frame->address - 1);
+
+		/* Assembly without sizes runs on from label to label. */
+		if (!symbol || !before || !before->is_label)
+			symbol = before;
+	}
 	filled->symbol = symbol;
 	filled->has_symbol = true;
 }

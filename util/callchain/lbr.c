@@ -44,7 +44,7 @@ static size_t first_overwritten(const struct lbr *lbr, const struct lbr_history 
 
 	if (place >= history->recorded ||
 	    memcmp(&history->entries.items[place], &stack->entries[depth - 1],
-		   sizeof(*stack->entries)))
+		   sizeof(*stack->entries)) != 0)
 		return history->entries.count;
 	return place + 1;
 }

@@ -41,6 +41,7 @@ static bool is_inside(const struct file *file, struct extent extent)
 static struct error *load(const struct file *file, struct extent extent, struct strbuf *buffer,
 			  struct cursor *bytes)
 {
+	*bytes = cursor_over("", 0, false);
 	if (!is_inside(file, extent))
 		return error_at(ERR_CORRUPT, extent.offset,
 				"its %" PRIu64 " bytes pass the end of the file", extent.size);

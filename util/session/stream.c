@@ -16,11 +16,19 @@ struct slot {
 	struct error *error;
 };
 
+/* A record without a time waits for the release of the round before it. */
+struct held_record {
+	struct block *block; /* NULL for none */
+	struct block_entry entry;
+};
+
 struct stream {
 	struct recording *recording;
 	const struct stream_options *options;
 	struct block_store store;
 	struct reader reader;
+	struct held_record held;
+	bool source_ended;
 	size_t next_source;
 	uint64_t bytes_of_earlier_sources;
 
@@ -86,6 +94,7 @@ static void open_next_source(struct stream *stream)
 	stream->bytes_of_earlier_sources += stream->reader.next_offset;
 	reader_deinit(&stream->reader);
 	if (stream->next_source < recording->sources.count) {
+		stream->source_ended = false;
 		reader_init(&stream->reader, &recording->events,
 			    &recording->sources.items[stream->next_source++], &stream->store,
 			    &stream->totals.damages);
@@ -95,49 +104,77 @@ static void open_next_source(struct stream *stream)
 	}
 }
 
-static inline void take_record(struct stream *stream, struct slot *slot,
-			       const struct event *sampled, struct block *block,
-			       struct block_entry entry)
+/* Queues a record, unless it takes effect at once. Then it is held, and false is returned. */
+static inline bool queue_record(struct stream *stream, const struct event *sampled,
+				struct block *block, struct block_entry entry)
 {
 	if (sampled && stream->options->ignored && stream->options->ignored[sampled->index]) {
 		stream->totals.ignored_samples++;
-	} else if (LIKELY(stream->by_time && entry.time && entry.time != UINT64_MAX)) {
-		ordered_add(&stream->queue, block, entry);
-		stream->latest = MAX(stream->latest, entry.time);
-	} else {
-		add_to_slot(slot, block, &entry);
+		return true;
 	}
+	if (UNLIKELY(!stream->by_time || !entry.time || entry.time == UINT64_MAX)) {
+		stream->held = (struct held_record){ block, entry };
+		return false;
+	}
+	ordered_add(&stream->queue, block, entry);
+	stream->latest = MAX(stream->latest, entry.time);
+	return true;
 }
 
-static struct error *read_records(struct stream *stream, struct slot *slot)
+/* Reads until a record is held or the source ends, and no more than a batch. */
+static struct error *read_records(struct stream *stream)
 {
 	struct reader *reader = &stream->reader;
 	struct skimmed_sample sample;
 	struct record record;
+	bool queued = !stream->held.block && !stream->source_ended;
 
-	while (!stream->releasing && !is_full(slot)) {
+	for (size_t count = 0; queued && count < BATCH_RECORDS; count++) {
 		if (LIKELY(reader_skim(reader, &sample))) {
-			take_record(stream, slot, sample.event, sample.block, sample.entry);
+			queued = queue_record(stream, sample.event, sample.block, sample.entry);
 			continue;
 		}
 		TRY(reader_next(reader, &record));
-		if (!record.bytes) {
-			open_next_source(stream);
-			continue;
-		}
-		take_record(stream, slot, record.type == PERF_RECORD_SAMPLE ? record.event : NULL,
-			    reader->block,
-			    (struct block_entry){ record.at.time,
-						  (uint32_t)(record.bytes - reader->block->bytes),
-						  record.size });
-		/* The parts of a directory are read one after another, so rounds mean nothing
-		 * there. */
-		if (record.type == RECORD_FINISHED_ROUND && stream->recording->sources.count == 1) {
-			start_releasing(stream, stream->latest_at_last_round);
-			stream->latest_at_last_round = stream->latest;
-		}
+		stream->source_ended = !record.bytes;
+		queued = record.bytes &&
+			 queue_record(stream,
+				      record.type == PERF_RECORD_SAMPLE ? record.event : NULL,
+				      reader->block,
+				      (struct block_entry){
+					      record.at.time,
+					      (uint32_t)(record.bytes - reader->block->bytes),
+					      record.size });
 	}
 	return NULL;
+}
+
+static void pass_on_held(struct stream *stream, struct slot *slot)
+{
+	struct block *block = TAKE(stream->held.block);
+	const uint8_t *bytes = block->bytes + stream->held.entry.position;
+	const struct recording *recording = stream->recording;
+
+	add_to_slot(slot, block, &stream->held.entry);
+	/* The parts of a directory are read one after another, so rounds mean nothing there. */
+	if (record_header_read(bytes, recording->events.swap).type == RECORD_FINISHED_ROUND &&
+	    recording->sources.count == 1) {
+		start_releasing(stream, stream->latest_at_last_round);
+		stream->latest_at_last_round = stream->latest;
+	}
+}
+
+static struct error *advance(struct stream *stream, struct slot *slot)
+{
+	if (stream->releasing)
+		TRY(release_records(stream, slot));
+	else if (stream->held.block)
+		pass_on_held(stream, slot);
+	else if (stream->source_ended)
+		open_next_source(stream);
+	/* Also while releasing, or the consumer would sit idle during the whole of the next round.
+	 */
+	TRY(read_records(stream));
+	return stream->options->strict ? damages_error(&stream->totals.damages) : NULL;
 }
 
 static bool is_finished(const struct stream *stream)
@@ -154,12 +191,8 @@ static bool fill_slot(void *context, size_t index)
 		block_unpin(*block);
 	slot->pinned.count = slot->count = slot->bytes = 0;
 	slot->number = ++stream->batches;
-	while (!slot->error && !is_full(slot) && !is_finished(stream)) {
-		slot->error = stream->releasing ? release_records(stream, slot)
-						: read_records(stream, slot);
-		if (!slot->error && stream->options->strict)
-			slot->error = damages_error(&stream->totals.damages);
-	}
+	while (!slot->error && !is_full(slot) && !is_finished(stream))
+		slot->error = advance(stream, slot);
 	slot->bytes_read = stream->bytes_of_earlier_sources + stream->reader.next_offset;
 	return !slot->error && !is_finished(stream);
 }
