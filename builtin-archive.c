@@ -55,6 +55,8 @@ static struct error *run_archive(const void *values, char *const *operands)
 
 	if (operands[0] && (operands[1] || options.reading.input))
 		return error_new(ERR_USAGE, "archive takes one recording");
+	if (options.output && text_equal(options.output, "-"))
+		return error_new(ERR_USAGE, "archive writes a file, not standard output");
 	options.reading.input = operands[0] ?: options.reading.input;
 	options.reading.no_pager = true;
 	return reading_run(&options.reading, archive, &options);

@@ -65,6 +65,7 @@ class Archive(NamingTest):
         recording = self.save(with_jit_code([0])).read_bytes()
         self.assert_fails(["archive", "-q", "-o", "perf.data"], "replace the recording", status=2)
         self.assert_fails(["archive", "-q", "-o", "absent/out"], "absent/out", "No such file")
+        self.assert_fails(["archive", "-o", "-"], "not standard output", status=2)
         self.assertEqual((self.tmp / "perf.data").read_bytes(), recording)
         piped = with_jit_code([0]).to_bytes("pipe")
         self.assert_fails(["archive", "-i", "-"], "save the recording first", input=piped)

@@ -19,6 +19,12 @@ struct walk {
 	struct code_ranges *found;
 };
 
+/* Most functions are only declared or inlined. This tells them without decoding any attribute. */
+static bool has_code(Dwarf_Die *entry)
+{
+	return dwarf_hasattr(entry, DW_AT_low_pc) || dwarf_hasattr(entry, DW_AT_ranges);
+}
+
 /* NOLINTNEXTLINE(misc-no-recursion): the nesting is limited */
 static void walk_children(const struct walk *walk, Dwarf_Die *parent, int nesting)
 {
@@ -28,7 +34,7 @@ static void walk_children(const struct walk *walk, Dwarf_Die *parent, int nestin
 	for (; status == 0; status = dwarf_siblingof(&entry, &entry)) {
 		const int tag = dwarf_tag(&entry);
 
-		if (tag == walk->wanted_tag &&
+		if (tag == walk->wanted_tag && has_code(&entry) &&
 		    !code_ranges_add(walk->found, &entry, dwarf_dieoffset(&entry)))
 			walk->unit->is_damaged = true;
 		if (walk->enters(&entry, tag))
