@@ -4,9 +4,11 @@
 #include "ui/help.h"
 #include "util/base/text.h"
 
+#include <fcntl.h>
 #include <locale.h>
 #include <signal.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #define EXIT_USAGE 2
 
@@ -181,6 +183,18 @@ static int exit_status(const struct error *error)
 	return error->kind == ERR_USAGE ? EXIT_USAGE : EXIT_FAILURE;
 }
 
+/*
+ * A file that got the number of a closed standard error would have the notes written into it.
+ * Writes to the stand-ins still fail, and a recorded command finds them closed.
+ */
+static void occupy_standard_descriptors(void)
+{
+	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
+		if (fcntl(fd, F_GETFD) < 0)
+			open("/dev/null", O_RDONLY | O_CLOEXEC);
+	}
+}
+
 int main(int argc, char **argv)
 {
 	/* Names are UTF-8 whatever the user's locale, so that output is the same everywhere. */
@@ -189,6 +203,7 @@ int main(int argc, char **argv)
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);
 	fatal_catch_shrinking_files();
+	occupy_standard_descriptors();
 
 	struct error *error = dispatch(argc, argv);
 	const int status = exit_status(error);

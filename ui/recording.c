@@ -10,7 +10,6 @@
 #include "util/record/recorder.h"
 #include "util/record/sampling.h"
 
-#include <fcntl.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -94,18 +93,6 @@ static void show_summary(const char *output, const struct record_summary *summar
 	fprintf(stderr, "[ perfscope record: %s ]\n", strbuf_text(&line));
 }
 
-/*
- * A recording that got the number of a closed standard error would have the notes written into it.
- * Writes to the stand-ins still fail, and the command finds them closed.
- */
-static void occupy_standard_descriptors(void)
-{
-	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
-		if (fcntl(fd, F_GETFD) < 0)
-			open("/dev/null", O_RDONLY | O_CLOEXEC);
-	}
-}
-
 static struct error *record(const struct recording_options *options,
 			    const struct recorder_setup *setup)
 {
@@ -139,7 +126,6 @@ struct error *recording_run(const struct recording_options *options,
 	CLEANUP(target_deinit) struct target target = { 0 };
 	struct record_options settled = options->record;
 
-	occupy_standard_descriptors();
 	if (!settled.output)
 		settled.output = "perf.data";
 	TRY(select_events(&requests, &settled, preset, notes));
