@@ -4,6 +4,8 @@
 
 #include <gelf.h>
 
+#define FRAMES_IN_SLAB 255
+
 void frames_deinit(struct frames *frames)
 {
 	vector_deinit(&frames->list);
@@ -17,6 +19,17 @@ static bool same_frame(const void *item, const void *wanted)
 
 	return a->address == b->address && a->dso == b->dso && a->mode == b->mode &&
 	       a->is_return_address == b->is_return_address;
+}
+
+static struct frame *place_for_frame(struct frames *frames)
+{
+	if (frames->list.count % FRAMES_IN_SLAB == 0) {
+		char *room =
+			arena_alloc(&frames->arena, (FRAMES_IN_SLAB + 1) * sizeof(struct frame));
+
+		frames->slab = (struct frame *)(room + -(uintptr_t)room % sizeof(struct frame));
+	}
+	return &frames->slab[frames->list.count % FRAMES_IN_SLAB];
 }
 
 const struct frame *frames_intern(struct frames *frames, const struct map *map, enum cpu_mode mode,
@@ -37,7 +50,8 @@ const struct frame *frames_intern(struct frames *frames, const struct map *map, 
 	struct frame *frame = table_find(&frames->by_address, hash, same_frame, &key);
 
 	if (!frame) {
-		frame = arena_copy(&frames->arena, &key, sizeof(key));
+		frame = place_for_frame(frames);
+		*frame = key;
 		table_add(&frames->by_address, hash, frame);
 		vector_push(&frames->list, frame);
 	} else if (frame->virtual_address != address) {

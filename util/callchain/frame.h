@@ -6,19 +6,20 @@
 
 #include "util/machine/map.h"
 
+/* It fills one cache line: waiting for frames is much of what an analysis costs. */
 struct frame {
 	struct dso *dso;	   /* NULL if nothing was mapped there */
 	uint64_t address;	   /* the dso address; the virtual address without a dso */
 	const struct stack *alone; /* the stack of a sample that has only this frame, once made */
 	const struct map *map;	   /* the first through which it was reached; NULL without a dso */
 	uint64_t virtual_address;  /* where every process had it; 0 if they differ */
-	enum cpu_mode mode;
-	uint32_t index; /* from 0, in order of creation: for arrays of per-frame data */
+	uint32_t index;		   /* from 0, in order of creation: for arrays of per-frame data */
+	enum cpu_mode mode : 8;
 	/* A caller's: the call itself is just before it, and its lines are looked up there. */
-	bool is_return_address;
+	bool is_return_address : 1;
 
 	/* The rest is filled on demand: use the functions below. */
-	bool has_symbol, has_source;
+	bool has_symbol : 1, has_source : 1;
 	uint16_t source_count;
 	const struct symbol *symbol;
 	const struct source_frame *source;
@@ -55,6 +56,7 @@ struct source_line call_source_line(const struct call *call);
 struct frames {
 	VECTOR(struct frame *) list; /* by index */
 	struct table by_address;
+	struct frame *slab; /* where the next ones go */
 	struct arena arena;
 };
 

@@ -12,8 +12,8 @@ void doctor_hint(const struct profile *profile)
 		profile->options == NULL || profile->options->unit < PROFILE_BRANCHES;
 	uint64_t affected = session_lost_count(session), total = affected;
 
-	vector_for_each(item, &profile->rows) {
-		const struct profile_row *row = *item;
+	for (size_t i = 0; i < profile->rows.count; i++) {
+		const struct profile_row *row = profile_row_in_turn(profile, i);
 		struct stack_verdict verdict = { HEALTH_NO_STACK };
 
 		if (has_chains)

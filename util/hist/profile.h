@@ -81,6 +81,20 @@ MUST_CHECK struct error *profile_finish(struct profile *profile);
 /* Without rows it adds a note; for basic blocks it fails, since no cycles were recorded. */
 MUST_CHECK struct error *profile_check_not_empty(const struct profile *profile);
 
+/* For a pass over all rows: gives one, and starts fetching the frames of those to come. */
+static inline const struct profile_row *profile_row_in_turn(const struct profile *profile,
+							    size_t index)
+{
+	const size_t last = profile->rows.count - 1;
+	const struct stack *soon = profile->rows.items[MIN(index + 4, last)]->stack;
+
+	__builtin_prefetch(profile->rows.items[MIN(index + 12, last)]->stack);
+	__builtin_prefetch(soon->leaf);
+	for (size_t i = 0; i < MIN(soon->depth, 8); i++)
+		__builtin_prefetch(soon->frames[i]);
+	return profile->rows.items[index];
+}
+
 /*
  * Rows that fail the filter's tests of task and code are kept, since they count in a report's
  * total. This makes those tests, on the sampled address.

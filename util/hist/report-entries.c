@@ -241,7 +241,7 @@ struct error *report_add_rows(struct report *report, const struct report_zoom *z
 		if (i % ROWS_PER_UPDATE == 0)
 			TRY(progress_update(profile->session->progress, "Sorting", i,
 					    profile->rows.count));
-		bundle_row(builder, profile->rows.items[i]);
+		bundle_row(builder, profile_row_in_turn(profile, i));
 	}
 	table_deinit(&builder->bundle_of_identity);
 	for (uint32_t i = 0; i < builder->bundles.count; i++)
