@@ -7,7 +7,7 @@ import time
 
 from generator import Binary, Event, Feature, Recording
 from harness import compile_program, require
-from naming import PID, NamingTest, sampled
+from naming import BASE, PID, NamingTest, sampled
 
 
 def one_sample_each(binary, names):
@@ -67,6 +67,16 @@ class Names(NamingTest):
         self.save(sampled(binary, [start + offset for offset in (8, 15, 16, 31, 32, 47, 48)]))
         expected = ["sized", "sized", None, None, "unsized", "unsized", "after_unsized"]
         self.assertEqual(self.names(), expected)
+
+    def test_caller_whose_return_address_starts_the_next_symbol(self):
+        binary = compile_program("last-calls.c")
+        at = self.addresses(binary)
+        recording = sampled(binary, [])
+        recording.sample(PID, [BASE + at[name] for name in ("main", "entry", "entry_continued")])
+        self.save(recording)
+        (stack,) = self.stacks()
+        names = [frame["symbol"] for frame in stack]
+        self.assertEqual(names, ["main", "gives_up", "entry_continued"])
 
     def test_demangling(self):
         readable = {

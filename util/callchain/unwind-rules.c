@@ -11,6 +11,8 @@
 struct frame_tables {
 	bool is_open;
 	Dwarf_CFI *eh_frame;
+	bool has_sought_debug_frame;
+	Dwarf_CFI *debug_frame; /* the dso owns it */
 };
 
 /* A rule being put together. Padding is zero, so that equal rules have equal bytes. */
@@ -95,10 +97,12 @@ static Dwarf_Frame *find_frame(struct unwind_rules *rules, struct dso *dso, uint
 		return frame;
 
 	/* Only now, because opening debug info can be slow. */
-	Dwarf *dwarf = dso_dwarf(dso);
-	Dwarf_CFI *debug_frame = dwarf ? dwarf_getcfi(dwarf) : NULL;
-
-	return debug_frame && !dwarf_cfi_addrframe(debug_frame, address, &frame) ? frame : NULL;
+	if (!tables->has_sought_debug_frame)
+		tables->debug_frame = dso_debug_frame(dso);
+	tables->has_sought_debug_frame = true;
+	if (tables->debug_frame && !dwarf_cfi_addrframe(tables->debug_frame, address, &frame))
+		return frame;
+	return NULL;
 }
 
 static bool is_in_plt(Elf *elf, uint64_t address)

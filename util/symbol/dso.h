@@ -138,6 +138,9 @@ Elf *dso_elf(struct dso *dso);
 /* libdw's handle on its debug info, wherever that is; NULL if there is none. */
 struct Dwarf *dso_dwarf(struct dso *dso);
 
+/* The call-frame rules in its debug info; NULL if there are none. */
+struct Dwarf_CFI_s *dso_debug_frame(struct dso *dso);
+
 /* To the address in the ELF file and its debug info. False if no segment holds it. */
 bool dso_elf_address(struct dso *dso, uint64_t address, uint64_t *elf_address);
 

@@ -69,6 +69,19 @@ struct Dwarf *dso_dwarf(struct dso *dso)
 	return sources->whole.main.dwarf;
 }
 
+struct Dwarf_CFI_s *dso_debug_frame(struct dso *dso)
+{
+	dso_use(dso);
+
+	const struct elf_file *file = file_with_dwarf(dso);
+
+	/* Few files have one, and opening their debug info inflates all of it. */
+	if (!file || !(elf_file_has_section(file, ".debug_frame") ||
+		       elf_file_has_section(file, ".zdebug_frame")))
+		return NULL;
+	return dwarf_getcfi(dso_dwarf(dso));
+}
+
 size_t dso_unit_count(struct dso *dso)
 {
 	const struct debug_info *info = dso_debug_info(dso);
