@@ -4,6 +4,7 @@
 #include "ui/hist-options.h"
 #include "ui/stdio/overview.h"
 #include "ui/stdio/report.h"
+#include "ui/stdio/thread-counts.h"
 #include "ui/tui/report-view.h"
 #include "util/doctor/hint.h"
 #include "util/hist/unit.h"
@@ -43,6 +44,8 @@ static const struct option_spec report_option_table[] = {
 	  "show tracepoints' fields as plain values, without their print format" },
 	{ 0, "ns", OPTION_FLAG, FIELD(hist.nanoseconds), NULL,
 	  "show the time key to the nanosecond" },
+	{ 'T', "threads", OPTION_FLAG, FIELD(hist.thread_counts), NULL,
+	  "add each thread's totals of events, as perf record -s takes them" },
 	OPTIONS_OF(filter_option_table, FIELD(filter)),
 	OPTIONS_OF(stack_option_table, FIELD(stacks)),
 	{ 'b', "branch-stack", OPTION_TOGGLE, FIELD(unit.branch_stack), NULL,
@@ -58,7 +61,7 @@ static const struct option_spec report_option_table[] = {
 	OPTION_ALWAYS_ON('m', "modules", "name the code of kernel modules"),
 	OPTION_ALWAYS_ON(0, "demangle-kernel", "demangle the kernel's names too"),
 	OPTIONS_LACKING(
-		"-T --threads -M --disassembler-style --asm-raw --source --objdump --percent-type --prefix --prefix-strip --gtk --pretty --disable-order --ignore-vmlinux --itrace --samples --show-on-off-events --show-ref-call-graph --socket-filter --switch-on --switch-off"),
+		"-M --disassembler-style --asm-raw --source --objdump --percent-type --prefix --prefix-strip --gtk --pretty --disable-order --ignore-vmlinux --itrace --samples --show-on-off-events --show-ref-call-graph --socket-filter --switch-on --switch-off"),
 	{ 0 }
 };
 
@@ -71,6 +74,9 @@ static void write_json(struct reading *reading, const struct report *report,
 	header_write_json(&writer, reading->recording, header);
 	json_write(&writer, "lost_samples", json_unsigned(reading->session->stats.lost_samples));
 	report_write_json(&writer, report);
+	if (report->layout->options.thread_counts)
+		thread_counts_write_json(&writer, &report->profile->thread_counts,
+					 &reading->recording->events);
 	json_end(&writer);
 }
 
@@ -87,6 +93,8 @@ static void show_text(struct reading *reading, const struct report *report,
 	if (!quiet)
 		report_show_preamble(&reading->output, report);
 	report_show_text(&reading->output, report, quiet);
+	thread_counts_show(&reading->output, &report->profile->thread_counts,
+			   &reading->recording->events);
 }
 
 static struct error *show_report(struct reading *reading, const struct report_options *options,
@@ -106,7 +114,8 @@ static struct error *show_report(struct reading *reading, const struct report_op
 
 static bool wants_browser(const struct report_options *options)
 {
-	if (options->stdio || options->json || options->overview.header.show)
+	if (options->stdio || options->json || options->overview.header.show ||
+	    options->hist.thread_counts)
 		return false;
 	return browser_is_available();
 }

@@ -426,14 +426,18 @@ class Sizes(Profiled):
 class RawTrace(CommandTest):
     def test_fields_are_shown_without_the_print_format(self):
         format = '"state=%s", __print_symbolic(REC->state, { 2, "two" })'
-        r = Recording(Event(Tracepoint("demo:e", 300, ["int state", "char tag[8]"], format)))
-        r.sample(10, 0x1000, raw=dict(state=2, tag="x"))
+        r = Recording(
+            Event(
+                Tracepoint("demo:e", 300, ["int state", "char tag[8]", "unsigned long at"], format)
+            )
+        )
+        r.sample(10, 0x1000, raw=dict(state=2, tag="x", at=255))
         self.save(r)
         for options, expected in {
             "": ["state=two"],
-            "--raw-trace": ["2", "x"],
+            "--raw-trace": ["2", "x", "0xff"],
             "--raw-trace -s state": ["2"],
-            "--raw-trace -s trace": ["state=2", "tag=x"],
+            "--raw-trace -s trace": ["state=2", "tag=x", "at=0xff"],
         }.items():
             with self.subTest(options):
                 self.assertEqual(

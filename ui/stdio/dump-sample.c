@@ -1,7 +1,7 @@
 #include "ui/stdio/dump-sample.h"
 
 #include "ui/stdio/sample-names.h"
-#include "ui/stdio/units.h"
+#include "util/data/sizes.h"
 
 static void add_chain_value(struct strbuf *out, size_t index, uint64_t value)
 {

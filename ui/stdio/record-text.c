@@ -2,6 +2,7 @@
 
 #include "ui/stdio/recorder-text.h"
 #include "util/base/text.h"
+#include "util/data/read-record.h"
 
 #include <sys/mman.h>
 
@@ -163,6 +164,29 @@ static void add_aux(struct strbuf *out, struct cursor *body)
 		    flags & PERF_AUX_FLAG_PARTIAL ? "P" : "");
 }
 
+static void add_read(struct strbuf *out, const struct record *record)
+{
+	struct read_record read;
+
+	if (!read_record_parse(record, &read)) {
+		strbuf_add_text(out, ": it holds no count for its event");
+		return;
+	}
+
+	const uint64_t format = record->event->attr.read_format;
+
+	strbuf_addf(out, ": %d %d %s %" PRIu64, read.pid, read.tid, record->event->name,
+		    read.counter.value);
+	if (format & PERF_FORMAT_TOTAL_TIME_ENABLED)
+		strbuf_addf(out, "\n... time enabled : %" PRIu64, read.time_enabled);
+	if (format & PERF_FORMAT_TOTAL_TIME_RUNNING)
+		strbuf_addf(out, "\n... time running : %" PRIu64, read.time_running);
+	if (format & PERF_FORMAT_ID)
+		strbuf_addf(out, "\n... id           : %" PRIu64, read.counter.id);
+	if (format & PERF_FORMAT_LOST)
+		strbuf_addf(out, "\n... lost         : %" PRIu64, read.counter.lost);
+}
+
 static void add_task_ids(struct strbuf *out, struct cursor *body)
 {
 	const int32_t pid = cursor_s32(body), tid = cursor_s32(body);
@@ -201,7 +225,7 @@ static const struct describer {
 	[PERF_RECORD_TEXT_POKE] = { .from_body = add_text_poke },
 	[PERF_RECORD_AUX] = { .from_body = add_aux },
 	[PERF_RECORD_ITRACE_START] = { .from_body = add_task_ids },
-	[PERF_RECORD_READ] = { .from_body = add_task_ids },
+	[PERF_RECORD_READ] = { add_read },
 	[RECORD_AUX_OUTPUT_HW_ID] = { .from_body = add_hardware_id },
 	[RECORD_ID_INDEX] = { .from_body = recorder_add_id_index },
 	[RECORD_AUXTRACE_INFO] = { .from_body = recorder_add_auxtrace_info },

@@ -29,9 +29,12 @@ void report_add_title(struct strbuf *out, const struct report *report,
 	strbuf_addf(out, "Samples: %" PRIu64 "%c of event%s '", samples, *unit,
 		    is_plural ? "s" : "");
 	report_add_event_name(out, report, table);
+	strbuf_add_char(out, '\'');
+	if (report->profile->filter->time)
+		strbuf_addf(out, " (time slices: %s)", report->profile->filter->time);
 	if (layout->options.unit == PROFILE_MEMORY)
-		strbuf_addf(out, "'%sTotal weight : %" PRIu64 "%sSort order   : %s", between,
+		strbuf_addf(out, "%sTotal weight : %" PRIu64 "%sSort order   : %s", between,
 			    table->period, between, layout->sort);
 	else
-		strbuf_addf(out, "'%sEvent count (approx.): %" PRIu64, between, table->period);
+		strbuf_addf(out, "%sEvent count (approx.): %" PRIu64, between, table->period);
 }

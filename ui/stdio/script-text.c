@@ -6,6 +6,7 @@
 #include "ui/stdio/units.h"
 #include "util/base/text.h"
 #include "util/data/data-src.h"
+#include "util/data/sizes.h"
 #include "util/data/tracing.h"
 
 #define COMM_WIDTH 16

@@ -2,24 +2,6 @@
 
 #include <time.h>
 
-void add_whole_size(struct strbuf *out, uint64_t bytes)
-{
-	const char *unit = "BKMG";
-
-	for (; bytes >= KIB && unit[1]; unit++)
-		bytes /= KIB;
-	strbuf_add_unsigned(out, bytes, 0);
-	strbuf_add_char(out, *unit);
-}
-
-void add_page_size(struct strbuf *out, uint64_t bytes)
-{
-	if (bytes)
-		add_whole_size(out, bytes);
-	else
-		strbuf_add_text(out, "N/A");
-}
-
 void add_time_of_day(struct strbuf *out, uint64_t nanoseconds, int decimals)
 {
 	const time_t seconds = (time_t)(nanoseconds / NS_PER_S);

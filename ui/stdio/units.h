@@ -1,13 +1,7 @@
-/* perf's ways to write sizes, dates and lists of numbers. */
+/* perf's ways to write dates and lists of numbers. */
 #pragma once
 
 #include "util/base/strbuf.h"
-
-/* Rounded down: "512B", "4K", "23G". */
-void add_whole_size(struct strbuf *out, uint64_t bytes);
-
-/* The same, but "N/A" for 0. */
-void add_page_size(struct strbuf *out, uint64_t bytes);
 
 /* The local time, with 6 or 9 decimals: "2024-03-01 12:09:46.409308". */
 void add_time_of_day(struct strbuf *out, uint64_t nanoseconds, int decimals);

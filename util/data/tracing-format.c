@@ -108,6 +108,7 @@ static bool read_declaration(struct tracepoint *tracepoint, struct trace_field *
 	field->is_dynamic = field->is_relative || take(&type, "__data_loc ");
 	field->is_array = field->is_dynamic || length >= 0;
 	field->is_pointer = strchr(type, '*');
+	field->is_long = strstr(type, "long");
 	field->is_text = field->is_array && !field->is_pointer && strstr(type, "char") &&
 			 !strstr(type, "unsigned");
 	add_declaration(&tracepoint->declarations, field, plain_type(type), length);

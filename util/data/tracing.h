@@ -28,6 +28,7 @@ struct trace_field {
 	const char *name;
 	uint32_t offset, size;
 	bool is_signed, is_text, is_array, is_pointer;
+	bool is_long;		      /* as addresses and flags mostly are */
 	bool is_dynamic, is_relative; /* __data_loc, and __rel_loc as well */
 	bool swap;
 };

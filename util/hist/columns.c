@@ -6,9 +6,8 @@
 #define RAW_SUFFIX "/raw"
 
 static const char *const keys_lacking[] = {
-	"overhead_guest_sys", "overhead_guest_us", "transaction",	"cgroup",
-	"cgroup_id",	      "ipc_null",	   "ipc_lbr",		"code_page_size",
-	"data_page_size",     "p_stage_cyc",	   "local_p_stage_cyc",
+	"overhead_guest_sys", "overhead_guest_us", "transaction", "cgroup_id",
+	"ipc_null",	      "ipc_lbr",	   "p_stage_cyc", "local_p_stage_cyc",
 };
 
 struct parser {

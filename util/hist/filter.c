@@ -105,7 +105,8 @@ static struct error *check_sampled(const struct recording *recording, const char
 struct error *filter_init(struct filter *filter, const struct filter_options *options,
 			  struct session *session)
 {
-	*filter = (struct filter){ .hide_unresolved = options->hide_unresolved };
+	*filter = (struct filter){ .time = options->time,
+				   .hide_unresolved = options->hide_unresolved };
 	TRY(error_wrap(name_set_parse(&filter->comms, options->comms), "--comms"));
 	TRY(error_wrap(name_set_parse(&filter->dsos, options->dsos), "--dsos"));
 	TRY(error_wrap(name_set_parse(&filter->symbols, options->symbols), "--symbols"));

@@ -22,6 +22,7 @@ struct name_set {
 struct filter {
 	struct name_set comms, dsos, symbols;
 	struct ranges pids, tids, cpus, times;
+	const char *time; /* as it was given, or NULL */
 	bool hide_unresolved;
 };
 

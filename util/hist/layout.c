@@ -201,6 +201,7 @@ static struct error *work_out_needs(struct layout *layout)
 
 	layout->needs = (struct profile_options){
 		.unit = options->unit,
+		.thread_counts = options->thread_counts,
 		.time_quantum =
 			options->time_quantum ? options->time_quantum : DEFAULT_TIME_QUANTUM,
 		.sources = layout->call_graph.key != CALL_KEY_FUNCTION,

@@ -19,7 +19,7 @@ struct hist_options {
 	unsigned group_sort_index;
 	bool hierarchy, inverted;
 	bool show_samples, show_period, show_cpu_modes;
-	bool nanoseconds, raw_trace, verbose;
+	bool thread_counts, nanoseconds, raw_trace, verbose;
 	const char *parent, *ignore_callees;
 	bool exclude_other;
 	const char *symbol_filter;

@@ -99,7 +99,8 @@ static void add_field(struct strbuf *out, const struct sample *sample,
 	else if (field->is_signed)
 		strbuf_add_signed(out, value, 0);
 	else
-		strbuf_addf(out, field->is_pointer ? "%#" PRIx64 : "%" PRIu64, (uint64_t)value);
+		strbuf_addf(out, field->is_pointer || field->is_long ? "%#" PRIx64 : "%" PRIu64,
+			    (uint64_t)value);
 }
 
 static void add_raw_fields(struct strbuf *out, const struct sample *sample)

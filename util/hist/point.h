@@ -21,6 +21,9 @@ enum fact {
 	FACT_BRANCH_OUTCOME = 1 << 10,
 	FACT_BRANCH_CYCLES = 1 << 11,
 	FACT_PAYLOAD = 1 << 12,
+	FACT_CGROUP = 1 << 13,
+	FACT_CODE_PAGE = 1 << 14,
+	FACT_DATA_PAGE = 1 << 15,
 };
 
 /*
@@ -31,6 +34,8 @@ struct sample_facts {
 	uint64_t time;	  /* the start of its time slice */
 	uint64_t address; /* virtual, of the instruction */
 	uint64_t weight, data_src, physical_address;
+	uint64_t code_page_size, data_page_size;
+	const char *cgroup; /* its path; NULL if unknown */
 
 	uint64_t data_address;		       /* virtual */
 	const struct frame *data, *line_start; /* in their binaries or mappings */

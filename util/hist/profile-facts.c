@@ -54,6 +54,12 @@ void profile_take_facts(struct profile *profile, const struct sample *sample,
 		facts->data_src = sample->data_src;
 	if (wanted & FACT_PHYSICAL_ADDRESS)
 		facts->physical_address = sample->physical_address;
+	if (wanted & FACT_CGROUP)
+		facts->cgroup = table_get(&profile->session->machine.cgroup_of_id, sample->cgroup);
+	if (wanted & FACT_CODE_PAGE)
+		facts->code_page_size = sample->code_page_size;
+	if (wanted & FACT_DATA_PAGE)
+		facts->data_page_size = sample->data_page_size;
 	if (wanted & (FACT_DATA_ADDRESS | FACT_CACHE_LINE))
 		take_data_facts(profile, sample, thread, facts);
 	if (wanted & FACT_PAYLOAD) {

@@ -25,6 +25,7 @@ void profile_deinit(struct profile *profile)
 	payloads_deinit(&profile->payloads);
 	table_deinit(&profile->histories);
 	vector_deinit(&profile->frames);
+	thread_counts_deinit(&profile->thread_counts);
 	arena_deinit(&profile->arena);
 }
 
@@ -137,10 +138,26 @@ static struct error *add_sample(void *context, const struct sample *sample, stru
 	return NULL;
 }
 
+static struct error *add_thread_count(void *context, const struct record *record)
+{
+	struct profile *profile = context;
+
+	thread_counts_add(&profile->thread_counts, record);
+	return NULL;
+}
+
 struct error *profile_read(struct profile *profile)
 {
-	TRY(session_run(profile->session,
-			&(struct tool){ .context = profile, .sample = add_sample }));
+	const bool counts_threads = profile->options->thread_counts;
+	const struct tool tool = {
+		.context = profile,
+		.record = counts_threads ? add_thread_count : NULL,
+		.sample = add_sample,
+	};
+
+	TRY(session_run(profile->session, &tool));
+	if (counts_threads)
+		thread_counts_note_shortfalls(&profile->thread_counts, profile->session->recording);
 	return profile_finish(profile);
 }
 

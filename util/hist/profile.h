@@ -8,6 +8,7 @@
 #include "util/hist/filter.h"
 #include "util/hist/payload.h"
 #include "util/hist/point.h"
+#include "util/hist/thread-counts.h"
 
 enum profile_unit {
 	PROFILE_SAMPLES,
@@ -22,7 +23,7 @@ struct profile_options {
 	enum profile_unit unit;
 	unsigned facts; /* enum fact */
 	uint64_t time_quantum;
-	bool whole_payloads;
+	bool whole_payloads, thread_counts;
 	VECTOR(const struct trace_field *) fields; /* the parts of payloads to keep otherwise */
 	bool sources; /* debug info will be read, even if the stacks have no inlines */
 };
@@ -52,6 +53,7 @@ struct profile {
 	struct payloads payloads;
 	VECTOR(const struct frame *) frames; /* of the branch history being added */
 	uint64_t broken_blocks;
+	struct thread_counts thread_counts;
 	struct arena arena;
 };
 

@@ -1,5 +1,6 @@
 /* Keys for what a sample says of its task, its moment, its branch and its memory access. */
 #include "util/data/data-src.h"
+#include "util/data/sizes.h"
 #include "util/hist/payload.h"
 #include "util/hist/sort-tables.h"
 
@@ -69,6 +70,14 @@ HASH(hash_weight, point->facts->weight)
 HASH(hash_latency, point->facts->instruction_latency)
 HASH(hash_physical_address, point->facts->physical_address)
 
+HASH(hash_cgroup, point->facts->cgroup ? hash_text(point->facts->cgroup) : 0)
+ORDER(compare_cgroup, compare_texts(a->facts->cgroup, b->facts->cgroup))
+FORMAT(format_cgroup, strbuf_add_text(out, point->facts->cgroup ?: "N/A"))
+
+HASH(hash_code_page, point->facts->code_page_size)
+HASH(hash_data_page, point->facts->data_page_size)
+FORMAT(format_page_size, add_page_size(out, key->hash(key, point)))
+
 static const char *trace_text(const struct sort_key *key, const struct hist_point *point)
 {
 	struct payload *payload = point->facts->payload;
@@ -130,6 +139,7 @@ const struct sort_key sample_sort_keys[] = {
 	{ "tgid", "Process", hash_process, NULL, format_process, .aligns_right = true,
 	  .type = KEY_NUMBER },
 	{ "parent", "Parent symbol", hash_parent, compare_parent, format_parent },
+	{ "cgroup", "Cgroup", hash_cgroup, compare_cgroup, format_cgroup, .facts = FACT_CGROUP },
 	{ "cpu", "CPU", hash_cpu, NULL, format_three_digits, .aligns_right = true,
 	  .type = KEY_NUMBER, .facts = FACT_CPU },
 	{ "socket", "Socket", hash_socket, NULL, format_three_digits, .aligns_right = true,
@@ -156,6 +166,10 @@ const struct sort_key sample_sort_keys[] = {
 	{ "tlb", "TLB access", DATA_SRC(22, DATA_SRC_TLB_BITS, data_src_add_tlb) },
 	{ "locked", "Locked", DATA_SRC(6, DATA_SRC_LOCKED_BITS, data_src_add_locked) },
 	{ "blocked", "Blocked", DATA_SRC(10, DATA_SRC_BLOCKED_BITS, data_src_add_blocked) },
+	{ "code_page_size", "Code Page Size", hash_code_page, NULL, format_page_size,
+	  .type = KEY_NUMBER, .facts = FACT_CODE_PAGE },
+	{ "data_page_size", "Data Page Size", hash_data_page, NULL, format_page_size,
+	  .type = KEY_NUMBER, .facts = FACT_DATA_PAGE },
 	{ "phys_daddr", "Data Physical Address", hash_physical_address, NULL, format_hex,
 	  .facts = FACT_PHYSICAL_ADDRESS },
 	{ 0 }

@@ -1,5 +1,6 @@
 #include "util/machine/machine.h"
 
+#include "util/base/text.h"
 #include "util/machine/tasks.h"
 
 #include <sys/mman.h>
@@ -28,6 +29,7 @@ void machine_deinit(struct machine *machine)
 	vector_deinit(&machine->processes);
 	vector_deinit(&machine->threads);
 	table_deinit(&machine->thread_of_tid);
+	table_deinit(&machine->cgroup_of_id);
 	string_pool_deinit(&machine->comms);
 	arena_deinit(&machine->store.arena);
 	arena_deinit(&machine->arena);
@@ -132,6 +134,13 @@ static void apply_ksymbol(struct machine *machine, const struct ksymbol_record *
 	maps_insert(&machine->modules, &machine->store, &map);
 }
 
+static void apply_cgroup(struct machine *machine, const struct cgroup_record *cgroup)
+{
+	if (!table_get(&machine->cgroup_of_id, cgroup->id))
+		table_add(&machine->cgroup_of_id, cgroup->id,
+			  (char *)text_printable(&machine->arena, cgroup->path, SIZE_MAX));
+}
+
 void machine_apply(struct machine *machine, const struct record *record)
 {
 	switch (record->type) {
@@ -147,6 +156,9 @@ void machine_apply(struct machine *machine, const struct record *record)
 	case PERF_RECORD_MMAP:
 	case PERF_RECORD_MMAP2:
 		apply_mmap(machine, &record->mmap, record->mode);
+		break;
+	case PERF_RECORD_CGROUP:
+		apply_cgroup(machine, &record->cgroup);
 		break;
 	case PERF_RECORD_KSYMBOL:
 		apply_ksymbol(machine, &record->ksymbol);

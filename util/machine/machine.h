@@ -15,6 +15,7 @@ struct machine {
 	struct thread *recent[256]; /* by the low bits of the tid */
 	VECTOR(struct process *) processes;
 	struct map_store store;
+	struct table cgroup_of_id; /* printable paths */
 
 	const struct map *kernel;
 	struct maps
@@ -28,7 +29,7 @@ struct machine {
 void machine_init(struct machine *machine, struct dsos *dsos, const struct recording *recording);
 void machine_deinit(struct machine *machine);
 
-/* Takes in a COMM, FORK, EXIT, MMAP, MMAP2 or KSYMBOL record, and ignores others. */
+/* Takes in a COMM, FORK, EXIT, MMAP, MMAP2, KSYMBOL or CGROUP record, and ignores others. */
 void machine_apply(struct machine *machine, const struct record *record);
 
 /* The thread that has this tid now, made if need be. `pid` may be -1 if unknown. */
