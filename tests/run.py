@@ -4,6 +4,7 @@
 import argparse
 import os
 import re
+import signal
 import subprocess
 import sys
 import time
@@ -119,6 +120,10 @@ def main():
     parser.add_argument("--verbose", "-v", action="store_true", help="show each class's time")
     options = parser.parse_args()
 
+    # A background job starts with these ignored, and would pass that on to the programs tested.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    for number in (signal.SIGHUP, signal.SIGQUIT):
+        signal.signal(number, signal.SIG_DFL)
     os.environ.update(PERFSCOPE_BUILD=options.build, RECORDINGS=options.recordings)
     sys.path.append(str(TESTS / "command"))
     counts = run_jobs(find_jobs(options.names), options.jobs, options.verbose)
