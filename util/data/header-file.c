@@ -104,7 +104,7 @@ static struct error *read_events(const struct file *file, const struct file_head
 {
 	AUTO_STRBUF struct strbuf table_buffer = { 0 };
 	AUTO_STRBUF struct strbuf id_buffer = { 0 };
-	struct cursor table, ids;
+	struct cursor table = { 0 }, ids = { 0 };
 
 	TRY(load(file, header->attrs, &table_buffer, &table));
 	while (cursor_left(&table) >= header->attr_stride) {

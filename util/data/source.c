@@ -35,7 +35,7 @@ struct error *source_read(struct source *source, uint64_t offset, void *bytes, s
 				  "the file changed while it was read");
 	}
 	/* What is skipped, such as AUX data, passes through the caller's buffer. */
-	for (size_t skipped; source->position < offset;) {
+	for (size_t skipped = 0; source->position < offset;) {
 		TRY(read_pipe(source, bytes, MIN(size, offset - source->position), &skipped));
 		if (!skipped)
 			return NULL;
