@@ -18,6 +18,8 @@ static const struct option_spec export_option_table[] = {
 	{ 0, "percent-limit", OPTION_DOUBLE, FIELD(percent_limit), "PERCENT",
 	  "leave smaller boxes out of an svg (default: 0.01)" },
 	OPTIONS_OF(filter_option_table, FIELD(filter)),
+	{ 0, "symbol-filter", OPTION_TEXT, FIELD(symbol_filter), "TEXT",
+	  "only functions whose names contain this" },
 	OPTIONS_OF(stack_option_table, FIELD(stacks)),
 	OPTIONS_OF(reading_option_table, FIELD(reading)),
 	{ 0 }

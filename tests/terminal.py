@@ -24,8 +24,12 @@ exec sleep 1000
 
 
 class TerminalTest(CommandTest):
-    def tmux(self, *arguments):
-        return self.execute("tmux", "-u", "-f", "/dev/null", "-S", "tmux", *arguments).stdout
+    # Each start has a socket of its own: a server that was told to end may still hold the last.
+    starts = 0
+
+    def tmux(self, *arguments, start=None):
+        socket = f"tmux{start or self.starts}"
+        return self.execute("tmux", "-u", "-f", "/dev/null", "-S", socket, *arguments).stdout
 
     def start(self, *arguments, size=(80, 24), feed="", **variables):
         """`feed` is a shell command whose output becomes standard input."""
@@ -34,8 +38,9 @@ class TerminalTest(CommandTest):
         words = ["env", *(f"{name}={value}" for name, value in variables.items()), PERFSCOPE]
         command = shlex.join(map(str, [*words, *arguments]))
         script = WRAPPER.format(command=command, feed=feed and f"{feed} |")
+        self.starts += 1
         self.tmux("new", "-d", "-x", size[0], "-y", size[1], "sh", "-c", script)
-        self.addCleanup(self.tmux, "kill-server")
+        self.addCleanup(self.tmux, "kill-server", start=self.starts)
 
     def screen(self):
         return self.tmux("capture-pane", "-p")

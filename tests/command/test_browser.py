@@ -50,6 +50,15 @@ class Report(ServerTest):
         self.press("E")
         self.expect(r"^ +30.00% checksum$")
 
+    def test_e_opens_the_rest_of_a_tree_before_it_closes_it(self):
+        self.open("--sort", "symbol")
+        self.press("Enter", "e")
+        self.expect(r"^ +30.00% checksum$")
+        self.press("j", "j", "j", "Enter")
+        self.expect("nothing below this row")
+        self.press("g", "e")
+        self.expect(r"^\+ +100.00%", without="^  [-+]")
+
     def test_callers_and_callees(self):
         self.open("--sort", "symbol")
         self.go_to("parse")
@@ -251,11 +260,20 @@ class Text(TerminalTest):
         name = "ns::" + "Container<int>::" * 8 + "insert"
         scenes.named(self, "app", name)
         self.start("report", "--no-children")
-        self.assertIn(name, re.sub(r"\n +", "", self.expect(r"Container.*\.\.$")))
+        self.assertIn(name, re.sub(r"\n +", "", self.expect(r"\] \.\.insert$")))
         self.press(*"l" * 9)
         self.expect_selected(r".*::insert")
         self.press("f")
         self.expect(r"^\|insert$")
+
+    def test_long_names_lose_their_template_arguments_first(self):
+        arguments = "<" + "pair<int, long>, " * 5 + "void (*)(a->b)>"
+        names = "map%s::find", "operator<< %s", "<Vec%s as Drop>::drop", "set%s::operator<"
+        scenes.named(self, "app", *(name % arguments for name in names), "open<" + "x" * 90)
+        self.start("report", "--no-children")
+        self.expect(*(rf"\] {name % '<..>'}$" for name in names), r"\] open<x+\.\.$")
+        self.search("long>, void")
+        self.expect("map<..>::find", without="open<")
 
     def test_a_long_binary_name_leaves_room_for_symbols(self):
         library = self.binary("lib" + "long" * 20 + "_end.so", "work")

@@ -61,6 +61,7 @@ class Folded(ExportTest):
             ("--cpu 1", 40),
             ("--dsos libsum.so", 30),
             ("--symbols parse", 50),
+            ("--symbol-filter ecks", 30),
             ("--time 2.0,2.0000015", 40),
         ]:
             with self.subTest(options):
@@ -272,6 +273,8 @@ class Files(ExportTest):
             ("-o a.trace --wall", "--wall does not apply"),
             ("-o a.trace -S main", "--symbols does not apply"),
             ("-o a.folded --percent-limit 1", "only to the svg"),
+            ("-o a.svg --percent-limit 101", "more than 100"),
+            ("-o a.trace --symbol-filter a", "--symbol-filter does not apply"),
             ("-o a.svg --wall --samples", "cannot be combined"),
             ("-o perf.data --format folded", "the recording itself"),
         ]:

@@ -179,14 +179,19 @@ class FlameGraph(PageTest):
         self.assertEqual(self.matches(), ["server", "serve"])
         self.assertEqual(self.text("matched"), "Matched: 60.00%")
 
-    def test_a_tall_graph_opens_on_its_root_with_the_controls_in_sight(self):
+    def test_a_tall_graph_opens_on_its_root_with_controls_and_details_in_sight(self):
         app = self.binary("app", "recurse")
         recording = Recording(Event("cycles", "callchain"))
         recording.process(10, "app", app)
         recording.sample(10, [app["recurse"]] * 100, period=1)
         self.save(recording)
         self.show()
-        for element in box("all"), "document.getElementById('search')":
+        self.assertEqual(self.page.evaluate("scrollY"), 0)
+        self.page.hover(box("all"))
+        self.assertEqual(self.text("details"), "all (1 cycles, 100.00%)")
+        for element in box("all"), *(
+            f"document.getElementById('{name}')" for name in ("search", "details")
+        ):
             place = f"{element}.getBoundingClientRect()"
             self.page.wait_for(f"{place}.top >= 0 && {place}.bottom <= innerHeight")
 

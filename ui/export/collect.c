@@ -25,6 +25,16 @@ static bool ticks_like_a_clock(const struct event *event)
 	       (event->attr.flags & ATTR_FREQ) && event->attr.sample_period;
 }
 
+static bool has_wanted_name(const struct collection *wanted, const struct frame *leaf)
+{
+	if (!wanted->symbol_filter)
+		return true;
+
+	const struct symbol *symbol = frame_symbol(leaf);
+
+	return symbol && strstr(symbol_name(symbol), wanted->symbol_filter);
+}
+
 static struct error *add_sample(void *context, const struct sample *sample, struct thread *thread)
 {
 	const struct collector *collector = context;
@@ -38,7 +48,8 @@ static struct error *add_sample(void *context, const struct sample *sample, stru
 	if (row.metric == NO_METRIC || (wanted->weighing == WEIGH_WALL && thread->tid == 0))
 		return NULL;
 	row.stack = stacks_of_sample(wanted->stacks, sample, thread);
-	if (!filter_allows(wanted->filter, sample, thread, row.stack->leaf))
+	if (!filter_allows(wanted->filter, sample, thread, row.stack->leaf) ||
+	    !has_wanted_name(wanted, row.stack->leaf))
 		return NULL;
 	return export_samples_add(wanted->samples, &row, sample->at.time,
 				  collector->time_per_sample ? collector->time_per_sample
@@ -56,7 +67,8 @@ static struct error *add_wait(void *context, const struct offcpu_part *part)
 		return NULL;
 	if (!filter_allows_task(wanted->filter, part->thread, part->comm) ||
 	    (filter_tests_code(wanted->filter) &&
-	     !filter_allows_frame(wanted->filter, part->stack->leaf)))
+	     !filter_allows_frame(wanted->filter, part->stack->leaf)) ||
+	    !has_wanted_name(wanted, part->stack->leaf))
 		return NULL;
 	return export_samples_add(wanted->samples, &row, part->start, part->length);
 }

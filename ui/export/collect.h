@@ -15,7 +15,8 @@ struct collection {
 	struct stacks *stacks;
 	const struct filter *filter;
 	enum weighing weighing;
-	const char *event; /* the name of the only one to take; NULL for all */
+	const char *event;	   /* the name of the only one to take; NULL for all */
+	const char *symbol_filter; /* a part of the sampled function's name; may be NULL */
 };
 
 MUST_CHECK struct error *export_collect(const struct collection *collection);

@@ -25,7 +25,8 @@ static struct error *read_samples(const struct export_options *options, struct s
 				  const struct filter *filter, struct export_samples *samples)
 {
 	struct reading *reading = samples->reading;
-	struct collection collection = { samples, stacks, filter, WEIGH_EVENTS, options->event };
+	struct collection collection = { samples,      stacks,	       filter,
+					 WEIGH_EVENTS, options->event, options->symbol_filter };
 
 	if (options->off_cpu || options->wall)
 		collection.weighing = options->wall ? WEIGH_WALL : WEIGH_OFF_CPU;

@@ -22,7 +22,7 @@ struct export_options {
 	struct filter_options filter;
 	enum export_format format;
 	const char *path; /* NULL or "-" for standard output */
-	const char *event;
+	const char *event, *symbol_filter;
 	bool by_count, off_cpu, wall;
 	double percent_limit; /* negative unless given */
 };

@@ -6,11 +6,11 @@ const HTML = "http://www.w3.org/1999/xhtml";
 const CHARACTER_WIDTH = 7.3;
 const LABEL_PADDING = 4;
 const SHORTEST_LABEL = 4;
+const ROW_HEIGHT = 18;
 const WIDE = /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p{Script=Hangul}\p{Emoji_Presentation}]/u;
 
 const picture = document.documentElement;
 const graph = document.getElementById("boxes");
-const header = document.getElementById("header");
 const details = document.getElementById("details");
 
 // Level by level from the root, and from left to right within a level.
@@ -24,6 +24,8 @@ const boxes = Array.from(graph.children, (element) => ({
 }));
 const boxOf = new Map(boxes.map((box) => [box.element, box]));
 const root = boxes[0];
+const graphHeight = boxes.length && (boxes.at(-1).depth + 1) * ROW_HEIGHT;
+const marginHeight = picture.height.baseVal.value - graphHeight;
 let zoomed = root;
 
 function fit(name, pixels) {
@@ -54,7 +56,7 @@ function place(box, graphWidth) {
 }
 
 function zoom(target) {
-  const graphWidth = graph.width.baseVal.value;
+  const graphWidth = scroller.clientWidth;
 
   zoomed = target;
   resetButton.disabled = target === root;
@@ -85,14 +87,17 @@ function search(pattern) {
   matched.textContent = pattern ? `Matched: ${percent.toFixed(2)}%` : "";
 }
 
+function addHtml(parent, tag, properties) {
+  return parent.appendChild(Object.assign(document.createElementNS(HTML, tag), properties));
+}
+
 // The controls are made here, so that a viewer that runs no scripts shows none.
-const frame = header.appendChild(document.createElementNS(SVG, "foreignObject"));
-const addControl = (parent, tag, properties) =>
-  parent.appendChild(Object.assign(document.createElementNS(HTML, tag), properties));
-const controls = addControl(frame, "div", { id: "controls" });
-const matched = addControl(controls, "span", { id: "matched" });
-const searchBox = addControl(controls, "input", { id: "search", placeholder: "Search (/)" });
-const resetButton = addControl(controls, "button", { id: "reset", textContent: "Reset zoom" });
+const frame = picture.appendChild(document.createElementNS(SVG, "foreignObject"));
+const controls = addHtml(frame, "div", { id: "controls" });
+const scroller = addHtml(frame, "div", { id: "scroller" });
+const matched = addHtml(controls, "span", { id: "matched" });
+const searchBox = addHtml(controls, "input", { id: "search", placeholder: "Search (/)" });
+const resetButton = addHtml(controls, "button", { id: "reset", textContent: "Reset zoom" });
 
 function onKey(event) {
   if (event.key === "Escape") {
@@ -104,12 +109,23 @@ function onKey(event) {
   }
 }
 
+// A tall graph scrolls by itself, so the controls and the details stay in sight.
+function fitWindow() {
+  const height = Math.max(Math.min(graphHeight, innerHeight - marginHeight), ROW_HEIGHT);
+
+  scroller.style.height = `${height}px`;
+  details.setAttribute("y", scroller.getBoundingClientRect().bottom + ROW_HEIGHT);
+  zoom(zoomed);
+}
+
 function start() {
   const boxUnder = (event) => boxOf.get(event.target.closest("g"));
 
-  for (const [name, value] of Object.entries({ x: "35%", y: 32, width: "64%", height: 28 }))
-    frame.setAttribute(name, value);
-  picture.setAttribute("width", "100%");
+  for (const element of [picture, frame, graph]) {
+    element.setAttribute("width", "100%");
+    element.setAttribute("height", element === graph ? graphHeight : "100%");
+  }
+  scroller.append(graph);
   graph.addEventListener("click", (event) => zoom(boxUnder(event) ?? zoomed));
   picture.addEventListener("mouseover", (event) => {
     details.textContent = boxUnder(event)?.element.firstChild.textContent ?? "";
@@ -117,10 +133,9 @@ function start() {
   searchBox.addEventListener("input", () => search(searchBox.value));
   resetButton.addEventListener("click", () => zoom(root));
   window.addEventListener("keydown", onKey);
-  window.addEventListener("resize", () => zoom(zoomed));
-  window.addEventListener("scroll", () => header.setAttribute("transform", `translate(0 ${scrollY})`));
-  zoom(root);
-  scrollTo(0, picture.height.baseVal.value);
+  window.addEventListener("resize", fitWindow);
+  fitWindow();
+  scroller.scrollTop = graphHeight;
 }
 
 if (root) start();

@@ -52,6 +52,7 @@ static const char *stack_option(const struct export_options *options)
 		{ options->event, "--event" },
 		{ options->filter.dsos, "--dsos" },
 		{ options->filter.symbols, "--symbols" },
+		{ options->symbol_filter, "--symbol-filter" },
 		{ options->filter.hide_unresolved, "--hide-unresolved" },
 	};
 
@@ -69,6 +70,8 @@ static struct error *check_combination(const struct export_options *options)
 				 stack_option(options));
 	if (options->percent_limit >= 0 && options->format != EXPORT_SVG)
 		return error_new(ERR_USAGE, "--percent-limit applies only to the svg format");
+	if (options->percent_limit > 100)
+		return error_new(ERR_USAGE, "--percent-limit cannot be more than 100");
 	if (options->wall && (options->off_cpu || options->by_count))
 		return error_new(ERR_USAGE, "--wall cannot be combined with %s",
 				 options->off_cpu ? "--off-cpu" : "--samples");

@@ -2,6 +2,7 @@
 #include "ui/export/writers.h"
 #include "util/base/text.h"
 #include "util/callchain/flame-graph.h"
+#include "util/callchain/short-names.h"
 
 /* In pixels. */
 #define WIDTH 1200
@@ -90,9 +91,8 @@ static void add_label(struct strbuf *out, const struct function *function, doubl
 {
 	const double pixels = percent / 100 * WIDTH * GRAPH_PERCENT / 100;
 	const int columns = (int)((pixels - LABEL_PADDING) / CHARACTER_WIDTH);
-	const char *name = text_width(function->name) <= columns
-				   ? function->name
-				   : function_unqualified_name(function);
+	const char *name = text_width(function->name) <= columns ? function->name
+								 : name_unqualified(function->name);
 
 	if (text_width(name) <= columns) {
 		add_text(out, name);
@@ -106,7 +106,7 @@ static void add_box(const struct picture *picture, const struct flame_box *box)
 {
 	const double x = share(picture, box->start), width = share(picture, box->weight);
 	const size_t y = (picture->depth - 1 - box->depth) * ROW_HEIGHT;
-	const char *unqualified = function_unqualified_name(box->function);
+	const char *unqualified = name_unqualified(box->function->name);
 	struct strbuf *out = picture->out;
 
 	strbuf_addf(out, "<g class=\"%s shade%u\" data-name=\"",
@@ -219,14 +219,11 @@ void export_svg(const struct export_samples *samples, double percent_limit, stru
 				add_box(&picture, *box);
 		}
 	}
-	strbuf_addf(
-		out,
-		"</svg>\n<g id=\"header\"><rect class=\"paper\" width=\"100%%\" height=\"%d\"/>\n",
-		HEADER_HEIGHT - 1);
+	strbuf_add_text(out, "</svg>\n");
 	add_heading(&picture, samples);
 	add_legend(&picture);
 	strbuf_addf(out,
-		    "</g>\n<text id=\"details\" x=\"1%%\" y=\"%zu\"/>\n"
+		    "<text id=\"details\" x=\"1%%\" y=\"%zu\"/>\n"
 		    "<script><![CDATA[\n%s]]></script>\n</svg>\n",
 		    HEADER_HEIGHT + graph_height + ROW_HEIGHT, flame_graph_script);
 	flame_graph_deinit(&picture.graph);

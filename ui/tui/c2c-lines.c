@@ -75,6 +75,15 @@ static enum style add_offset(struct view *view, size_t place, struct strbuf *out
 	return STYLE_PLAIN;
 }
 
+static const char *name_in_row(struct view *view, size_t place)
+{
+	const struct outline_row *row = &offsets_of(view)->outline.rows.list.items[place];
+	const struct call *call =
+		is_call_row(row) ? ((const struct call_node *)row->item)->call : NULL;
+
+	return call && call->symbol ? symbol_name(call->symbol) : NULL;
+}
+
 /* The table is wide, and names the code only at its far end. */
 static void add_offset_details(struct view *view, struct strbuf *out)
 {
@@ -114,6 +123,7 @@ static const struct view_ops offsets_ops = {
 	.add_heading = add_offsets_heading,
 	.row_count = outline_row_count,
 	.add_row = add_offset,
+	.name_in_row = name_in_row,
 	.add_details = add_offset_details,
 };
 

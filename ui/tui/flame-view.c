@@ -1,6 +1,7 @@
 #include "ui/tui/flame-view.h"
 
 #include "util/base/text.h"
+#include "util/callchain/short-names.h"
 
 #include <math.h>
 
@@ -85,7 +86,7 @@ static void draw_row_of_boxes(struct view *view, size_t depth, struct strip stri
 			draw_box(strip_part(strip, column, end - column), style_of(flame, box),
 				 text_width(box->function->name) < end - column
 					 ? box->function->name
-					 : function_unqualified_name(box->function));
+					 : name_unqualified(box->function->name));
 	}
 
 	/* The selection shows even where it is narrower than a cell. */

@@ -3,6 +3,7 @@
 #include "ui/tui/browser-state.h"
 #include "ui/tui/help.h"
 #include "util/base/text.h"
+#include "util/callchain/short-names.h"
 
 #define BAR_LINES 2 /* the title and the bottom line */
 #define BORDER_LINES 2
@@ -54,6 +55,23 @@ static void keep_cursor_in_sight(struct view *view, size_t count)
 	view->top = MIN(view->top, count > height ? count - height : 0);
 }
 
+/* Only in the last column, so that no other one moves. Scrolling sideways shows it whole. */
+static void shorten_name(struct view *view, size_t row, struct strbuf *text)
+{
+	const int excess = text_width(strbuf_text(text)) - view->first_row.width;
+	const char *name = excess > 0 && !view->skip ? view->ops->name_in_row(view, row) : NULL;
+	const char *place = name ? strstr(text->bytes, name) : NULL;
+
+	if (!place || strstr(place, "  "))
+		return;
+
+	AUTO_FREE char *rest = xstrdup(place + strlen(name));
+
+	text->length = (size_t)(place - text->bytes);
+	name_add_shortened(text, name, text_width(name) - excess);
+	strbuf_add_text(text, rest);
+}
+
 static void draw_rows(struct view *view)
 {
 	const size_t count = view->ops->row_count(view);
@@ -72,6 +90,8 @@ static void draw_rows(struct view *view)
 		const enum style style = view->ops->add_row(view, row, &text);
 		const bool selected = row == view->cursor && !view->has_no_cursor;
 
+		if (view->ops->name_in_row)
+			shorten_name(view, row, &text);
 		draw_row(strip, selected ? STYLE_SELECTED : style, strbuf_text(&text), view->skip,
 			 strbuf_text(&view->pattern));
 	}

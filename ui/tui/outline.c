@@ -97,14 +97,23 @@ static void reveal(struct outline *outline)
 		view->top = MIN(end - (size_t)view->height, view->cursor);
 }
 
+/* Opening all levels of a row that is partly open opens the rest. */
 static void toggle(struct view *view, int levels)
 {
 	struct outline *outline = outline_of(view);
 	const struct outline_row *row = outline_selected(outline);
+	const size_t count = outline->rows.list.count;
 
-	if (!row || !row->can_open)
+	if (!row)
 		return;
-	refold(outline, view->cursor, row->is_open ? 0 : (unsigned)levels);
+
+	const bool was_open = row->is_open;
+
+	refold(outline, view->cursor, (unsigned)levels);
+	if (was_open && (levels == 1 || outline->rows.list.count == count))
+		refold(outline, view->cursor, 0);
+	else if (outline->rows.list.count == count)
+		view_say(view, "There is nothing below this row");
 	reveal(outline);
 }
 

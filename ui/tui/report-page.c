@@ -4,7 +4,7 @@
 
 #define ROWS_PER_PROGRESS 4096
 #define COLUMN_GAP 2
-#define NARROWEST_CUT 17 /* holds "[kernel.kallsyms]" */
+#define NARROWEST_CUT 13 /* holds the heading "Shared Object" */
 
 static bool was_kept(const struct profile_options *needs, const struct profile_options *kept)
 {
@@ -100,19 +100,36 @@ struct call_tree *report_page_tree(struct report_page *page, const struct report
 	return tree;
 }
 
-void report_page_fit(struct report_page *page, int width)
+/* Of the columns before the last. NULL if none can be narrower. */
+static int *widest_to_cut(const struct report_page *page)
 {
 	const struct hist_columns *columns = &page->table->columns;
-	const int keys = MAX((int)page->table->keys.list.count, 1);
-	const int share = (width - report_measures_width(&page->columns)) / keys - COLUMN_GAP;
+	int *widest = NULL;
 
-	for (size_t i = 0; i + 1 < columns->list.count && page->layout.levels == 1; i++) {
+	for (size_t i = 0; i + 1 < columns->list.count; i++) {
 		const struct hist_column *column = &columns->list.items[i];
+		int *width = &page->fitted.widths[i];
 
-		if (column->key && !column->key->aligns_right && !column->fixed_width)
-			page->fitted.widths[i] =
-				MIN(page->columns.widths[i], MAX(share, NARROWEST_CUT));
+		if (column->key && !column->key->aligns_right && !column->fixed_width &&
+		    *width > (widest ? *widest : NARROWEST_CUT))
+			widest = width;
 	}
+	return widest;
+}
+
+void report_page_fit(struct report_page *page, int width)
+{
+	const size_t last = page->table->columns.list.count - 1;
+	const int half = (width - report_measures_width(&page->columns)) / 2;
+	int excess = MIN(page->columns.widths[last], half) - width;
+
+	for (size_t i = 0; i < last; i++) {
+		page->fitted.widths[i] = page->columns.widths[i];
+		excess += page->columns.widths[i] + COLUMN_GAP;
+	}
+	for (int *widest; page->layout.levels == 1 && excess > 0 && (widest = widest_to_cut(page));
+	     excess--)
+		--*widest;
 }
 
 static bool covers(const struct report_page *page, const struct profile_row *row)

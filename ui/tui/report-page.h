@@ -34,7 +34,7 @@ DEFINE_CLEANUP(struct report_page, report_page_destroy)
 bool report_page_has_trees(const struct report_page *page);
 struct call_tree *report_page_tree(struct report_page *page, const struct report_entry *entry);
 
-/* Narrows the keys' columns, so that a few long names do not push the last one out of sight. */
+/* Narrows the keys' columns, until the last one fits or has half of their room. */
 void report_page_fit(struct report_page *page, int width);
 
 /* Merges the stacks whose sampled address is within the page's event, filters and zoom, once. */

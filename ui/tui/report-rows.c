@@ -159,15 +159,16 @@ static void add_choices(const struct report_page *page, struct strbuf *out)
 void report_rows_add_details(struct view *view, struct strbuf *out)
 {
 	const struct report_view *report = report_view_of(view);
-	const struct call *call = report_rows_selected_call(report, "symbol");
+	const char *name =
+		outline_selected(&report->outline) ? report_rows_name(view, view->cursor) : NULL;
 	AUTO_STRBUF struct strbuf row = { 0 };
 
 	add_choices(report->page, out);
-	if (!call || !call->symbol)
+	if (!name)
 		return;
 	report_rows_add_row(view, view->cursor, &row);
-	if (text_width(strbuf_text(&row)) > COLS || !strstr(row.bytes, symbol_name(call->symbol)))
-		strbuf_add_text(out, symbol_name(call->symbol));
+	if (text_width(strbuf_text(&row)) > COLS || !strstr(row.bytes, name))
+		strbuf_add_text(out, name);
 }
 
 const struct report_entry *report_rows_selected_entry(const struct report_view *report)
@@ -182,12 +183,9 @@ const struct report_entry *report_rows_selected_entry(const struct report_view *
 	return outline->rows.list.items[place].item;
 }
 
-const struct call *report_rows_selected_call(const struct report_view *report, const char *key)
+static const struct call *call_of(const struct report_view *report, const struct outline_row *row,
+				  const char *key)
 {
-	const struct outline_row *row = outline_selected(&report->outline);
-
-	if (!row)
-		return NULL;
 	if (is_call_row(row))
 		return ((const struct call_node *)row->item)->call;
 	for (const struct report_entry *entry = row->item; entry; entry = entry->above) {
@@ -200,6 +198,22 @@ const struct call *report_rows_selected_call(const struct report_view *report, c
 		}
 	}
 	return NULL;
+}
+
+const struct call *report_rows_selected_call(const struct report_view *report, const char *key)
+{
+	const struct outline_row *row = outline_selected(&report->outline);
+
+	return row ? call_of(report, row, key) : NULL;
+}
+
+const char *report_rows_name(struct view *view, size_t place)
+{
+	const struct report_view *report = report_view_of(view);
+	const struct call *call =
+		call_of(report, &report->outline.rows.list.items[place], "symbol");
+
+	return call && call->symbol ? symbol_name(call->symbol) : NULL;
 }
 
 /* Selects the top-level entry that the point falls in now. */

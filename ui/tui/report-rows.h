@@ -39,6 +39,7 @@ void report_rows_fit(struct view *view);
 void report_rows_add_title(struct view *view, struct strbuf *out);
 void report_rows_add_heading(struct view *view, struct strbuf *out);
 enum style report_rows_add_row(struct view *view, size_t place, struct strbuf *out);
+const char *report_rows_name(struct view *view, size_t place);
 void report_rows_add_details(struct view *view, struct strbuf *out);
 
 /* The entry that the selected row is, or belongs to. NULL if there are no rows. */

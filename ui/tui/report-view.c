@@ -167,6 +167,7 @@ static const struct view_ops ops = {
 	.add_heading = report_rows_add_heading,
 	.row_count = outline_row_count,
 	.add_row = report_rows_add_row,
+	.name_in_row = report_rows_name,
 	.add_details = report_rows_add_details,
 	.before_draw = report_rows_fit,
 	.pattern_changed = report_rows_narrow,

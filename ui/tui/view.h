@@ -34,6 +34,8 @@ struct view_ops {
 	void (*add_heading)(struct view *view, struct strbuf *out);
 	/* Lines below the rows; they are wrapped, and given up to half the screen. */
 	void (*add_details)(struct view *view, struct strbuf *out);
+	/* The function that a row names, or NULL. It is shortened if the row does not fit. */
+	const char *(*name_in_row)(struct view *view, size_t row);
 	/* For a picture, in place of add_row()'s text. */
 	void (*draw_row)(struct view *view, size_t row, struct strip strip);
 	/* In place of the core's click, which selects a row, or presses Enter on the selected one.

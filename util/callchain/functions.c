@@ -91,20 +91,6 @@ const char *function_kind_name(enum function_kind kind)
 	return names[kind];
 }
 
-const char *function_unqualified_name(const struct function *function)
-{
-	const char *last = function->name;
-	int depth = 0;
-
-	/* An operator's own brackets are not balanced. */
-	for (const char *at = last; *at && !text_starts_with(last, "operator"); at++) {
-		depth += (strchr("<({[", *at) != NULL) - (strchr(">)}]", *at) != NULL);
-		if (!depth && text_starts_with(at, "::") && at[2])
-			last = at + 2;
-	}
-	return last;
-}
-
 void function_path_deinit(struct function_path *path)
 {
 	vector_deinit(&path->steps);

@@ -34,9 +34,6 @@ const struct function *functions_of_label(struct functions *functions, const cha
 /* "user", "kernel", "inlined", "jit" or "label". */
 const char *function_kind_name(enum function_kind kind);
 
-/* The end of a name, for where the whole does not fit: "push" of "std::vector<a::b>::push". */
-const char *function_unqualified_name(const struct function *function);
-
 /* A total order that does not depend on the order of creation. */
 int function_compare(const struct function *a, const struct function *b);
 
