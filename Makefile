@@ -10,7 +10,7 @@ PKG_CONFIG ?= pkg-config
 SANITIZE := -O1 -fno-omit-frame-pointer -fno-sanitize-recover=all
 FLAGS_asan := $(SANITIZE) -fsanitize=address,undefined
 FLAGS_fuzz := $(FLAGS_asan) -fsanitize=fuzzer-no-link
-FLAGS_coverage := -O0 --coverage
+FLAGS_coverage := -O0 --coverage -fprofile-update=atomic
 FLAGS_tsan := $(SANITIZE) -fsanitize=thread
 
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wundef \
