@@ -5,6 +5,9 @@ import re
 from generator import Branch, Event, Read, Recording, SchedRecording, data_src
 from harness import CommandTest, rows
 
+# No live process has it. perf would look for files in that process's mount namespace.
+PID = 5_000_000
+
 
 class GeneratorAgainstPerf(CommandTest):
     def script(self, recording, fields, *options, **form):
@@ -16,10 +19,10 @@ class GeneratorAgainstPerf(CommandTest):
         kernel = self.kernel("do_syscall read_page")
         recording = Recording(Event("cycles", "callchain"), **options)
         recording.load_kernel(kernel)
-        recording.process(10, "app", app)
+        recording.process(PID, "app", app)
         for index in range(300):
             stack = [kernel["read_page"], *app.stack("work main")]
-            recording.sample(10, stack, cpu=index % 4, period=index + 1)
+            recording.sample(PID, stack, cpu=index % 4, period=index + 1)
             if index % 100 == 99:
                 recording.round()
         return recording
@@ -42,7 +45,9 @@ class GeneratorAgainstPerf(CommandTest):
                 lines = self.script(recording, "comm,period,ip,sym", "--kallsyms=kallsyms", **form)
                 samples = [lines[at : at + 4] for at in range(0, len(lines), 4)]
                 found = [head + [frame[1] for frame in frames] for head, *frames in samples]
-                self.assertEqual(found, expected)
+                self.assertEqual(len(found), len(expected))
+                for pair in zip(found, expected):
+                    self.assertEqual(*pair)
 
     def test_every_sample_field_is_in_its_place(self):
         fields = (
