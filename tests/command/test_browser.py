@@ -282,7 +282,7 @@ class Text(TerminalTest):
         recording.sample(10, library["work"], period=1)
         self.save(recording)
         self.start("report")
-        self.expect(r"liblong\w+  \[.\] work$", without="_end")
+        self.expect(r"liblong\w+\.\.  \[.\] work$", without="_end")
         self.resize(320, 24)
         self.expect(r"_end.so  \[.\] work$")
 

@@ -112,11 +112,19 @@ static void add_cell(struct strbuf *out, const char *text, int width, bool align
 		     bool ragged)
 {
 	const size_t size = text_fit(text, width);
-	const int spare = text[size] ? 0 : width - text_width(text);
+	/* A cut can fall inside a wide character, and leave a column over. */
+	const int spare = width - text_width(text) + text_width(text + size);
 
 	strbuf_repeat(out, ' ', aligns_right ? spare : 0);
 	strbuf_add(out, text, size);
 	strbuf_repeat(out, ' ', aligns_right || ragged ? 0 : spare);
+}
+
+static char *cut_with_mark(const char *text, int width)
+{
+	if (text_width(text) <= width)
+		return NULL;
+	return xasprintf("%.*s..", (int)text_fit(text, width - 2), text);
 }
 
 static const char *without_indent(const char *text)
@@ -256,8 +264,10 @@ static void add_column(struct strbuf *out, struct report_columns *columns,
 	if (key) {
 		const char *text = key_text(columns, key, &entry->hist);
 		const char *shown = options_of(columns)->hierarchy ? without_indent(text) : text;
+		const int room = width - (int)(shown - text);
+		AUTO_FREE char *cut = columns->marks_cuts ? cut_with_mark(shown, room) : NULL;
 
-		add_cell(out, shown, width - (int)(shown - text),
+		add_cell(out, cut ? cut : shown, room,
 			 key->aligns_right && !options_of(columns)->hierarchy,
 			 is_last && key->ragged);
 		return;

@@ -9,6 +9,7 @@ struct report_columns {
 	const struct report_table *table;
 	int *widths;		 /* for each of table->columns */
 	struct output *coloured; /* set it to colour percentages that are added to its text */
+	bool marks_cuts; /* a name that does not fit ends in "..", which perf's text lacks */
 	struct strbuf scratch;
 };
 

@@ -53,6 +53,7 @@ struct error *report_page_create(const struct profile *profile, const struct rep
 	page->choice.event = page->table->event;
 	report_columns_init(&page->columns, page->report, page->table);
 	report_columns_init(&page->fitted, page->report, page->table);
+	page->fitted.marks_cuts = true;
 	page->calls = (struct call_rows){ &page->layout.call_graph, page->table->totals[0] };
 	*created = TAKE(page);
 	return NULL;
