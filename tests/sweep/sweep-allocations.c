@@ -19,7 +19,10 @@
 #define HANG_SECONDS 60
 #define KILLED_BY 128
 
-/* Allocations left before the failure. A wrapper has no other way to it than a global. */
+/*
+ * Allocations left before the failure; NULL once the command has returned. A wrapper has no other
+ * way to it than a global.
+ */
 static atomic_long *countdown;
 
 static bool fails(void)
@@ -47,6 +50,13 @@ WRAP(char *, strdup, NULL, (const char *text), (text))
 WRAP(char *, strndup, NULL, (const char *text, size_t limit), (text, limit))
 WRAP(int, vasprintf, -1, (char **text, const char *format, va_list values), (text, format, values))
 
+/* Running out of memory ends the process in mid-work, and what was in use then is no leak. */
+int __lsan_is_turned_off(void);
+int __lsan_is_turned_off(void)
+{
+	return countdown != NULL;
+}
+
 static int run_apart(int argc, char **argv)
 {
 	const pid_t child = fork();
@@ -54,7 +64,9 @@ static int run_apart(int argc, char **argv)
 
 	if (child == 0) {
 		alarm(HANG_SECONDS);
-		exit(perfscope_main(argc, argv));
+		status = perfscope_main(argc, argv);
+		countdown = NULL;
+		exit(status);
 	}
 	if (child < 0 || waitpid(child, &status, 0) < 0)
 		abort();
@@ -71,5 +83,6 @@ int main(int argc, char **argv)
 		*countdown = number;
 		dprintf(STDOUT_FILENO, "@@ %ld %d\n", number, run_apart(argc, argv));
 	}
+	countdown = NULL;
 	return EXIT_SUCCESS;
 }
