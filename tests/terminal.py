@@ -71,8 +71,9 @@ class TerminalTest(CommandTest):
 
     def wait_until(self, holds, what):
         deadline = time.monotonic() + PATIENCE
-        while not holds(screen := self.screen()):
-            if "ended with" in screen or time.monotonic() > deadline:
+        # A screen that is half redrawn can match too, so it has to stand still.
+        while not holds(screen := self.screen()) or screen != self.screen():
+            if time.monotonic() > deadline or ("ended with" in screen and not holds(screen)):
                 self.fail(f"the screen never showed {what}:\n{screen}")
             time.sleep(POLL)
         return screen

@@ -260,7 +260,8 @@ class Text(TerminalTest):
         name = "ns::" + "Container<int>::" * 8 + "insert"
         scenes.named(self, "app", name)
         self.start("report", "--no-children")
-        self.assertIn(name, re.sub(r"\n +", "", self.expect(r"\] \.\.insert$")))
+        self.expect(r"\] \.\.insert$")
+        self.wait_until(lambda screen: name in re.sub(r"\n +", "", screen), "the whole name")
         self.press(*"l" * 9)
         self.expect_selected(r".*::insert")
         self.press("f")
