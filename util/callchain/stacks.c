@@ -69,11 +69,6 @@ struct frames *stacks_frames(struct stacks *stacks)
 	return &stacks->resolver.frames;
 }
 
-size_t stacks_count(const struct stacks *stacks)
-{
-	return stacks->list.count;
-}
-
 const struct stack *stacks_at(const struct stacks *stacks, size_t index)
 {
 	return stacks->list.items[index];

@@ -36,7 +36,6 @@ DEFINE_CLEANUP(struct stacks, stacks_destroy)
 
 const struct stack_options *stacks_options(const struct stacks *stacks);
 struct frames *stacks_frames(struct stacks *stacks);
-size_t stacks_count(const struct stacks *stacks);
 const struct stack *stacks_at(const struct stacks *stacks, size_t index);
 
 /* The functions that take a sample or a thread are for a tool's callbacks: they use today's maps.

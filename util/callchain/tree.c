@@ -14,7 +14,6 @@ static void branch_counts_add(struct branch_counts *sum, const struct branch_cou
 void call_tree_deinit(struct call_tree *tree)
 {
 	vector_deinit(&tree->traces);
-	table_deinit(&tree->trace_of_path);
 	arena_deinit(&tree->arena);
 	tree->root = (struct call_node){ 0 };
 }
@@ -25,21 +24,6 @@ void call_tree_add(struct call_tree *tree, const struct call_trace *trace)
 	tree->root.trace_count++;
 	tree->root.period += trace->period;
 	tree->root.samples += trace->samples;
-}
-
-void call_tree_add_sample(struct call_tree *tree, const struct call_path *path, uint64_t period)
-{
-	size_t *place = table_get(&tree->trace_of_path, path->index);
-
-	if (!place) {
-		place = arena_copy(&tree->arena, &tree->traces.count, sizeof(*place));
-		table_add(&tree->trace_of_path, path->index, place);
-		call_tree_add(tree, &(struct call_trace){ .path = path });
-	}
-	tree->traces.items[*place].period += period;
-	tree->traces.items[*place].samples++;
-	tree->root.period += period;
-	tree->root.samples++;
 }
 
 /* NULL past the trace's end. */

@@ -40,7 +40,6 @@ struct call_node {
 /* A zeroed tree is empty. */
 struct call_tree {
 	VECTOR(struct call_trace) traces;
-	struct table trace_of_path;
 	struct call_node root;
 	struct arena arena;
 };
@@ -50,9 +49,6 @@ void call_tree_deinit(struct call_tree *tree);
 
 /* Adding ends with the first call_tree_expand(). */
 void call_tree_add(struct call_tree *tree, const struct call_trace *trace);
-
-/* Adds one sample. Fit for a per-sample path: memory follows the distinct paths. */
-void call_tree_add_sample(struct call_tree *tree, const struct call_path *path, uint64_t period);
 
 /* Makes a node's children, unless that was done. Start with &tree->root. */
 void call_tree_expand(struct call_tree *tree, struct call_node *node);

@@ -14,6 +14,7 @@
 #define PIPE_HEADER_SIZE 16
 #define RECORD_HEADER_SIZE 8
 #define RECORD_MAX_SIZE UINT16_MAX
+#define LARGEST_STACK_COPY 65528 /* that the kernel accepts: whole words within a record */
 
 #define LIMIT_EVENTS 65536
 #define LIMIT_EVENT_IDS (16 * MIB)

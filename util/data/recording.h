@@ -40,8 +40,3 @@ MUST_CHECK struct error *recording_make_rereadable(struct recording *recording);
 /* Whether any event samples all these PERF_SAMPLE_* fields. */
 bool recording_samples(const struct recording *recording, uint64_t fields);
 bool recording_has_stacks(const struct recording *recording);
-
-static inline bool recording_is_big_endian(const struct recording *recording)
-{
-	return recording->events.swap;
-}

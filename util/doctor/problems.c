@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#define LARGEST_STACK_COPY 65528
 #define COPY_GRAIN 4096
 #define ENOUGH_SAMPLES 100
 #define BINARIES_NAMED 3

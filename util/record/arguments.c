@@ -1,6 +1,7 @@
 #include "util/record/arguments.h"
 
 #include "util/base/text.h"
+#include "util/data/format.h"
 
 #include <ctype.h>
 #include <linux/perf_event.h>
@@ -9,8 +10,6 @@
 #include <time.h>
 #include <unistd.h>
 #include <zstd.h>
-
-#define LARGEST_STACK_SIZE 65528
 
 struct named_value {
 	const char *name;
@@ -98,7 +97,7 @@ struct error *parse_stack_size(void *size, const char *text)
 {
 	uint64_t bytes;
 
-	TRY(error_wrap(parse_up_to(text, LARGEST_STACK_SIZE, &bytes), "stack size"));
+	TRY(error_wrap(parse_up_to(text, LARGEST_STACK_COPY, &bytes), "stack size"));
 	*(uint32_t *)size = (uint32_t)roundup(bytes, sizeof(uint64_t));
 	return NULL;
 }
