@@ -1,6 +1,7 @@
-"""Runs fuzz targets side by side. A target that finds something is started again."""
+"""Runs fuzz targets, one for each core. A target that finds something is started again."""
 
 import argparse
+import math
 import os
 import re
 import subprocess
@@ -13,7 +14,7 @@ from harness import LEAK_OPTIONS
 
 from . import seeds
 
-# The time limit is generous because targets share the cores.
+# The time limit is generous because the machine may be busy.
 LIMITS = ["-max_len=16384", "-timeout=60", "-rss_limit_mb=2048", "-malloc_limit_mb=512"]
 MOST_FINDINGS = 5
 
@@ -40,7 +41,8 @@ def fuzz(target, build, seconds):
     environment = {"HOME": str(folder), "PATH": os.environ["PATH"]}
     environment.update(UBSAN_OPTIONS="print_stacktrace=1", LSAN_OPTIONS=LEAK_OPTIONS)
     began, cpu, runs, findings = time.monotonic(), 0, 0, 0
-    while (left := int(began + seconds - time.monotonic())) > 0 and findings < MOST_FINDINGS:
+    # libFuzzer counts wall time, of which a busy machine gives it only a part.
+    while (left := math.ceil(seconds - cpu)) > 0 and findings < MOST_FINDINGS:
         log = folder / f"{time.time_ns()}.log"
         with log.open("w") as errors:
             options = dict(cwd=folder, env=environment, stdin=subprocess.DEVNULL, stderr=errors)
@@ -59,11 +61,11 @@ def main():
     parser = argparse.ArgumentParser("fuzz", description=__doc__)
     parser.add_argument("targets", nargs="*", help="of: " + " ".join(seeds.TARGETS))
     parser.add_argument("--build", type=Path, default="build/fuzz")
-    parser.add_argument("--seconds", type=int, default=900)
+    parser.add_argument("--seconds", type=int, default=900, help="of CPU, for each target")
     options = parser.parse_args()
     targets, build = options.targets or seeds.TARGETS, options.build.resolve()
 
-    with ThreadPoolExecutor(len(targets)) as pool:
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         results = list(pool.map(lambda target: fuzz(target, build, options.seconds), targets))
     for target, (wall, cpu, runs, findings) in zip(targets, results):
         print(f"{target}: {wall:.0f} s wall, {cpu:.0f} s CPU, {runs} inputs, {findings} findings")
