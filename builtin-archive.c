@@ -34,12 +34,19 @@ static void show_summary(struct strbuf *out, const char *output,
 static struct error *archive(struct reading *reading, const void *context)
 {
 	const struct archive_options *options = context;
-	AUTO_FREE char *input = path_trim(reading->recording->name);
+
+	if (!reading->recording->path)
+		return error_new(ERR_UNSUPPORTED,
+				 "standard input: not a file; save the recording first");
+
+	AUTO_FREE char *input = path_trim(reading->recording->path);
 	AUTO_FREE char *output =
 		options->output ? xstrdup(options->output) : xasprintf("%s.tar.gz", input);
 	AUTO_VECTOR struct dso_list hits = { 0 };
 	struct archive_summary summary;
 
+	if (recording_is_read_from(reading->recording, output))
+		return error_new(ERR_USAGE, "%s: the archive would replace the recording", output);
 	TRY(dso_hits_collect(reading->session, HITS_EVERY_ADDRESS, &hits));
 	TRY(progress_update(&reading->progress, "Packing", 0, 0));
 	TRY(archive_write(output, input, hits.dsos.items, hits.dsos.count, reading->notes,

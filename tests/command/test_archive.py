@@ -67,5 +67,7 @@ class Archive(NamingTest):
         self.assert_fails(["archive", "-q", "-o", "absent/out"], "absent/out", "No such file")
         self.assert_fails(["archive", "-o", "-"], "not standard output", status=2)
         self.assertEqual((self.tmp / "perf.data").read_bytes(), recording)
+        self.save(with_jit_code([0]), "odd\tname", form="directory")
+        self.assert_fails(["archive", "odd\tname", "-o", "odd\tname/data"], "replace", status=2)
         piped = with_jit_code([0]).to_bytes("pipe")
         self.assert_fails(["archive", "-i", "-"], "save the recording first", input=piped)

@@ -281,6 +281,16 @@ class Files(ExportTest):
             with self.subTest(options):
                 self.assert_fails(["export", *options.split()], phrase, status=2)
 
+    def test_the_recording_is_never_overwritten(self):
+        before = (self.tmp / "perf.data").read_bytes()
+        (self.tmp / "odd\tname").write_bytes(before)
+        self.save(Recording(Event("cycles")), "parts", form="directory")
+        with open(self.tmp / "perf.data") as redirected:
+            for source, target in ("odd\tname",) * 2, ("-", "perf.data"), ("parts", "parts/data"):
+                command = ["export", "--format", "folded", "-i", source, "-o", target]
+                self.assert_fails(command, "the recording itself", status=2, stdin=redirected)
+        self.assertEqual((self.tmp / "perf.data").read_bytes(), before)
+
     def test_a_failed_write_keeps_the_old_file(self):
         def limit():
             resource.setrlimit(resource.RLIMIT_FSIZE, (20, 20))

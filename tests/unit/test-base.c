@@ -1,8 +1,9 @@
-/* The hash table, the cursor, number formatting and the pipeline. */
+/* The hash table, the cursor, ranges, number formatting and the pipeline. */
 #include "tests/unit/unit.h"
 
 #include "util/base/cursor.h"
 #include "util/base/parallel.h"
+#include "util/base/ranges.h"
 #include "util/base/table.h"
 #include "util/base/text.h"
 
@@ -28,6 +29,17 @@ static void table_agrees_with_an_array(void **state UNUSED)
 		present[key] = !present[key];
 	}
 	table_deinit(&table);
+}
+
+static void merged_ranges_hold_each_number_once(void **state UNUSED)
+{
+	CLEANUP(ranges_deinit) struct ranges ranges = { 0 };
+	const struct range expected[] = { { 1, 9 }, { 10, 10 }, { 12, 20 } };
+
+	assert_null(ranges_parse(&ranges, "12-20,4-9,10,13-14,1-4,20", UINT64_MAX));
+	ranges_merge(&ranges);
+	assert_int_equal(ranges.list.count, ARRAY_SIZE(expected));
+	assert_memory_equal(ranges.list.items, expected, sizeof(expected));
 }
 
 static void cursor_stays_overrun(void **state UNUSED)
@@ -96,6 +108,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(table_agrees_with_an_array),
+		cmocka_unit_test(merged_ranges_hold_each_number_once),
 		cmocka_unit_test(cursor_stays_overrun),
 		cmocka_unit_test(numbers_are_as_printf_writes_them),
 		cmocka_unit_test(durations_read_and_print),

@@ -11,13 +11,6 @@ struct collector {
 	uint64_t time_per_sample; /* stands in for the period, if not 0 */
 };
 
-static bool is_clock(const struct event *event)
-{
-	return event->attr.type == PERF_TYPE_SOFTWARE &&
-	       (event->attr.config == PERF_COUNT_SW_CPU_CLOCK ||
-		event->attr.config == PERF_COUNT_SW_TASK_CLOCK);
-}
-
 static bool ticks_like_a_clock(const struct event *event)
 {
 	return event->attr.type == PERF_TYPE_HARDWARE &&
@@ -95,7 +88,7 @@ static struct error *collect_events(struct collector *collector, const struct ev
 			    taken ? (uint32_t)samples->metrics.count : NO_METRIC);
 		if (taken)
 			vector_push(&samples->metrics,
-				    (struct metric){ event->name, is_clock(event) });
+				    (struct metric){ event->name, event_is_clock(event) });
 	}
 	return session_run(collector->session, &(struct tool){ collector, .sample = add_sample });
 }
@@ -106,7 +99,7 @@ static struct error *choose_clock(struct collector *collector, const struct even
 	const struct event *clock = NULL;
 
 	vector_for_each(event, &recording->events.list) {
-		const bool fits = is_clock(*event) || ticks_like_a_clock(*event);
+		const bool fits = event_is_clock(*event) || ticks_like_a_clock(*event);
 		const bool taken = fits && !clock && (!only || *event == only);
 
 		vector_push(&collector->metric_of_event, taken ? 0 : NO_METRIC);
@@ -118,7 +111,7 @@ static struct error *choose_clock(struct collector *collector, const struct even
 			ERR_UNSUPPORTED,
 			"%s: --wall needs cpu-clock samples for the time on the CPU; record with 'perfscope record --off-cpu', or use --off-cpu",
 			recording->name);
-	if (!is_clock(clock)) {
+	if (!event_is_clock(clock)) {
 		collector->time_per_sample = MAX(NS_PER_S / clock->attr.sample_period, 1);
 		notes_add(collector->session->notes, NOTE_WARNING,
 			  "time on the CPU is estimated from the frequency at which %s was sampled",

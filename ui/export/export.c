@@ -5,8 +5,6 @@
 #include "ui/export/trace.h"
 #include "ui/export/writers.h"
 
-#include <sys/stat.h>
-
 static void warn_of_other_events(const struct export_samples *samples)
 {
 	const struct metric *chosen = &samples->metrics.items[samples->chosen];
@@ -85,14 +83,6 @@ static struct error *write_export(struct reading *reading, const struct export_o
 	return NULL;
 }
 
-static bool is_same_file(const char *a, const char *b)
-{
-	struct stat first, second;
-
-	return !stat(a, &first) && !stat(b, &second) && first.st_dev == second.st_dev &&
-	       first.st_ino == second.st_ino;
-}
-
 struct error *export_run(struct reading *reading, const void *context)
 {
 	const struct export_options *options = context;
@@ -101,7 +91,7 @@ struct error *export_run(struct reading *reading, const void *context)
 
 	if (!options->path)
 		return write_export(reading, options, &reading->output);
-	if (is_same_file(options->path, reading->recording->name))
+	if (recording_is_read_from(reading->recording, options->path))
 		return error_new(ERR_USAGE, "%s is the recording itself", options->path);
 	TRY(output_file_open(&file, options->path));
 	output_init_fd(&output, file.fd, options->path);

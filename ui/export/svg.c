@@ -149,12 +149,10 @@ static void add_legend(const struct picture *picture)
 static void add_heading(const struct picture *picture, const struct export_samples *samples)
 {
 	const struct metric *metric = &samples->metrics.items[samples->chosen];
-	AUTO_STRBUF struct strbuf name = { 0 };
 	struct strbuf *out = picture->out;
 
-	text_add_printable(&name, basename(samples->reading->recording->name), SIZE_MAX);
 	strbuf_add_text(out, "<text id=\"heading\" x=\"1%\" y=\"26\">");
-	add_text(out, strbuf_text(&name));
+	add_text(out, basename(samples->reading->recording->name));
 	strbuf_add_text(out, "<tspan dx=\"12\">");
 	add_text(out, metric->name);
 	strbuf_add_text(out, ": ");

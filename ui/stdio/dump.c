@@ -35,7 +35,7 @@ static void add_bytes(struct strbuf *out, const struct recording *recording,
 		      const struct record *record)
 {
 	strbuf_addf(out, "\n%#" PRIx64 "@", record->offset);
-	text_add_printable(out, recording->is_pipe ? "pipe" : recording->name, SIZE_MAX);
+	strbuf_add_text(out, recording->is_pipe ? "pipe" : recording->name);
 	strbuf_addf(out, " [%#x]: event: %u\n.\n. ... raw event: size %u bytes\n", record->size,
 		    record->recorded_type, record->size);
 	for (size_t offset = 0; offset < record->size; offset += BYTES_PER_LINE)

@@ -1,6 +1,6 @@
 #include "ui/stdio/header-machine.h"
 
-#include "ui/stdio/units.h"
+#include "util/base/ranges.h"
 #include "util/data/sizes.h"
 
 static void add_siblings(struct strbuf *out, const char *kind, const struct string_list *lists)

@@ -1,6 +1,6 @@
 #include "ui/stdio/recorder-text.h"
 
-#include "ui/stdio/units.h"
+#include "util/base/ranges.h"
 #include "util/base/text.h"
 #include "util/data/format.h"
 

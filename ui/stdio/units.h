@@ -1,4 +1,4 @@
-/* perf's ways to write dates and lists of numbers. */
+/* perf's ways to write dates and times. */
 #pragma once
 
 #include "util/base/strbuf.h"
@@ -12,14 +12,3 @@ static inline void add_seconds(struct strbuf *out, uint64_t nanoseconds, int dec
 	strbuf_add_decimal(out, decimals == 9 ? nanoseconds : nanoseconds / NS_PER_US, decimals,
 			   width);
 }
-
-/* Writes rising numbers as "0-23,32". It starts with only `out` set. */
-struct run_writer {
-	struct strbuf *out;
-	uint64_t first, last;
-	bool started;
-};
-
-void run_writer_add(struct run_writer *writer, uint64_t number);
-void run_writer_add_bits(struct run_writer *writer, uint64_t first_number, uint64_t bits);
-void run_writer_finish(struct run_writer *writer);

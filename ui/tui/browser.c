@@ -9,13 +9,10 @@
 
 static void draw_loading_screen(const struct browser *browser)
 {
-	AUTO_STRBUF struct strbuf title = { 0 };
-	const char *name = browser->reading->recording->name;
+	AUTO_FREE char *title = xasprintf("Reading %s", browser->reading->recording->name);
 
-	strbuf_add_text(&title, "Reading ");
-	text_add_printable(&title, name, strlen(name));
 	erase();
-	draw_text((struct strip){ 0, 0, COLS }, STYLE_BAR, strbuf_text(&title));
+	draw_text((struct strip){ 0, 0, COLS }, STYLE_BAR, title);
 }
 
 static void draw_progress(struct browser *browser, const char *title, uint64_t done, uint64_t total)

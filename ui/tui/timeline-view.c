@@ -1,5 +1,6 @@
 #include "ui/tui/timeline-view.h"
 
+#include "ui/stdio/units.h"
 #include "ui/tui/dialog.h"
 #include "ui/tui/lanes.h"
 #include "ui/tui/layout.h"
@@ -215,11 +216,6 @@ static void click(struct view *view, size_t row, int column)
 		timeline->now = window_time(&window, column - label_width(timeline));
 }
 
-static void add_seconds(struct strbuf *out, uint64_t time)
-{
-	strbuf_add_decimal(out, time / NS_PER_US, 6, 0);
-}
-
 static void add_title(struct view *view, struct strbuf *out)
 {
 	const struct timeline_view *timeline = timeline_of(view);
@@ -227,7 +223,7 @@ static void add_title(struct view *view, struct strbuf *out)
 	strbuf_addf(out, "Timeline by %s: ", timeline->by_thread ? "thread" : "CPU");
 	strbuf_add_duration(out, timeline->span);
 	strbuf_add_text(out, " from ");
-	add_seconds(out, timeline->start);
+	add_seconds(out, timeline->start, 6, 0);
 	if (timeline->explained)
 		strbuf_addf(out, ", stall %zu of %zu", timeline->stall_number,
 			    timeline->stalls.list.count);
@@ -288,7 +284,7 @@ static void add_details(struct view *view, struct strbuf *out)
 	const struct range times = cursor_times(timeline);
 
 	if (lane && !is_on_explained_stall(timeline, lane)) {
-		add_seconds(out, timeline->now);
+		add_seconds(out, timeline->now, 6, 0);
 		strbuf_add_text(out, ": ");
 		lane_describe(lane, timeline->filter, times.first, times.last, out);
 		strbuf_add_char(out, '\n');

@@ -52,3 +52,17 @@ static inline double percent_of(uint64_t part, uint64_t whole)
 {
 	return whole ? 100.0 * (double)part / (double)whole : 0.0;
 }
+
+/* The least of these sorted values that this share of them do not pass; 0 if there are none. */
+static inline uint64_t percentile_of(const uint64_t *sorted, size_t count, unsigned percent)
+{
+	const size_t rank = (count * percent + 99) / 100;
+
+	return rank ? sorted[rank - 1] : 0;
+}
+
+/* For qsort(). */
+static inline int compare_u64(const void *a, const void *b)
+{
+	return COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
+}

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -78,13 +79,16 @@ struct error *file_write(int fd, const void *bytes, size_t size)
 	return NULL;
 }
 
-struct error *file_open_temporary(int *fd)
+const char *file_temporary_folder(void)
 {
 	const char *folder = getenv("TMPDIR");
 
-	if (!folder || !*folder)
-		folder = "/tmp";
+	return folder && *folder ? folder : "/tmp";
+}
 
+struct error *file_open_temporary(int *fd)
+{
+	const char *folder = file_temporary_folder();
 	AUTO_FREE char *path = xasprintf("%s/perfscope-XXXXXX", folder);
 
 	*fd = mkostemp(path, O_CLOEXEC);
@@ -92,4 +96,14 @@ struct error *file_open_temporary(int *fd)
 		return error_os("cannot make a temporary file in %s (set TMPDIR)", folder);
 	unlink(path);
 	return NULL;
+}
+
+void file_raise_open_limit(void)
+{
+	struct rlimit limit;
+
+	if (!getrlimit(RLIMIT_NOFILE, &limit)) {
+		limit.rlim_cur = limit.rlim_max;
+		setrlimit(RLIMIT_NOFILE, &limit);
+	}
 }

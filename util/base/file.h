@@ -17,5 +17,9 @@ MUST_CHECK struct error *file_read_all(const char *path, size_t limit, struct st
 MUST_CHECK struct error *file_read_at(int fd, void *bytes, size_t size, uint64_t offset);
 MUST_CHECK struct error *file_write(int fd, const void *bytes, size_t size);
 
-/* A nameless file in $TMPDIR or /tmp. */
+/* $TMPDIR or /tmp, and a nameless file there. */
+const char *file_temporary_folder(void);
 MUST_CHECK struct error *file_open_temporary(int *fd);
+
+/* With a file for each CPU, a large machine passes the usual limit of 1024 open files. */
+void file_raise_open_limit(void);

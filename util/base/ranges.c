@@ -29,6 +29,26 @@ struct error *ranges_parse(struct ranges *ranges, const char *text, uint64_t mos
 	return NULL;
 }
 
+static int compare_ranges(const void *a, const void *b)
+{
+	return COMPARE(((const struct range *)a)->first, ((const struct range *)b)->first);
+}
+
+void ranges_merge(struct ranges *ranges)
+{
+	struct range *list = ranges->list.items;
+	size_t kept = 0;
+
+	vector_sort(&ranges->list, compare_ranges);
+	vector_for_each(range, &ranges->list) {
+		if (kept && range->first <= list[kept - 1].last)
+			list[kept - 1].last = MAX(list[kept - 1].last, range->last);
+		else
+			list[kept++] = *range;
+	}
+	ranges->list.count = kept;
+}
+
 bool ranges_contain(const struct ranges *ranges, uint64_t value)
 {
 	vector_for_each(range, &ranges->list) {
@@ -41,4 +61,27 @@ bool ranges_contain(const struct ranges *ranges, uint64_t value)
 void ranges_deinit(struct ranges *ranges)
 {
 	vector_deinit(&ranges->list);
+}
+
+void run_writer_finish(struct run_writer *writer)
+{
+	if (writer->first != writer->last)
+		strbuf_addf(writer->out, "-%" PRIu64, writer->last);
+}
+
+void run_writer_add(struct run_writer *writer, uint64_t number)
+{
+	if (!writer->started || number != writer->last + 1) {
+		run_writer_finish(writer);
+		strbuf_addf(writer->out, "%s%" PRIu64, writer->started ? "," : "", number);
+		writer->first = number;
+	}
+	writer->last = number;
+	writer->started = true;
+}
+
+void run_writer_add_bits(struct run_writer *writer, uint64_t first_number, uint64_t bits)
+{
+	for (; bits; bits &= bits - 1)
+		run_writer_add(writer, first_number + (uint64_t)__builtin_ctzll(bits));
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "util/base/error.h"
+#include "util/base/strbuf.h"
 #include "util/base/vector.h"
 
 struct range {
@@ -14,6 +15,9 @@ struct ranges {
 
 /* Appends the list's ranges, whose numbers may not pass `most`. Fails with ERR_USAGE. */
 MUST_CHECK struct error *ranges_parse(struct ranges *ranges, const char *text, uint64_t most);
+
+/* Sorts the ranges and joins those that overlap, so that no number lies in two. */
+void ranges_merge(struct ranges *ranges);
 bool ranges_contain(const struct ranges *ranges, uint64_t value);
 void ranges_deinit(struct ranges *ranges);
 
@@ -22,3 +26,14 @@ static inline bool ranges_allow(const struct ranges *ranges, uint64_t value)
 {
 	return !ranges->list.count || ranges_contain(ranges, value);
 }
+
+/* Writes rising numbers as "0-23,32". It starts with only `out` set. */
+struct run_writer {
+	struct strbuf *out;
+	uint64_t first, last;
+	bool started;
+};
+
+void run_writer_add(struct run_writer *writer, uint64_t number);
+void run_writer_add_bits(struct run_writer *writer, uint64_t first_number, uint64_t bits);
+void run_writer_finish(struct run_writer *writer);

@@ -1,11 +1,7 @@
 #include "util/c2c/spread.h"
 
+#include "util/base/ranges.h"
 #include "util/c2c/nodes.h"
-
-static int compare_numbers(const void *a, const void *b)
-{
-	return COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
-}
 
 /* Repeats mostly come in runs, and are cheapest to drop here. */
 static void numbers_add(struct numbers *numbers, uint64_t number)
@@ -18,7 +14,7 @@ static void numbers_settle(struct numbers *numbers)
 {
 	const size_t count = numbers->list.count;
 
-	vector_sort(&numbers->list, compare_numbers);
+	vector_sort(&numbers->list, compare_u64);
 	numbers->list.count = 0;
 	for (size_t i = 0; i < count; i++)
 		numbers_add(numbers, numbers->list.items[i]);
@@ -26,19 +22,11 @@ static void numbers_settle(struct numbers *numbers)
 
 void numbers_add_text(struct strbuf *out, const struct numbers *numbers)
 {
-	const uint64_t *items = numbers->list.items;
+	struct run_writer runs = { .out = out };
 
-	for (size_t first = 0, last = 0; first < numbers->list.count; first = ++last) {
-		while (last + 1 < numbers->list.count && items[last + 1] == items[last] + 1)
-			last++;
-		if (first)
-			strbuf_add_char(out, ',');
-		strbuf_add_unsigned(out, items[first], 0);
-		if (last > first) {
-			strbuf_add_char(out, '-');
-			strbuf_add_unsigned(out, items[last], 0);
-		}
-	}
+	vector_for_each(number, &numbers->list)
+		run_writer_add(&runs, *number);
+	run_writer_finish(&runs);
 }
 
 static void add_cpus(struct numbers *cpus, const struct c2c_use *use)

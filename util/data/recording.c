@@ -8,7 +8,6 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -83,17 +82,6 @@ static struct error *add_part(struct recording *recording, const char *folder, c
 	return add_source(recording, fd);
 }
 
-/* A large machine writes more parts than the usual limit of 1024 open files. */
-static void allow_many_files(void)
-{
-	struct rlimit limit;
-
-	if (!getrlimit(RLIMIT_NOFILE, &limit)) {
-		limit.rlim_cur = limit.rlim_max;
-		setrlimit(RLIMIT_NOFILE, &limit);
-	}
-}
-
 static struct error *open_directory(struct recording *recording, const char *folder)
 {
 	struct dirent **parts;
@@ -115,7 +103,7 @@ static struct error *open_directory(struct recording *recording, const char *fol
 
 	if (count < 0)
 		return error_os("cannot list");
-	allow_many_files();
+	file_raise_open_limit();
 	for (int i = 0; i < count; i++) {
 		if (!error)
 			error = add_part(recording, folder, parts[i]->d_name);
@@ -128,7 +116,7 @@ static struct error *open_directory(struct recording *recording, const char *fol
 static struct error *open_input(struct recording *recording, const char *path)
 {
 	struct stat status;
-	const bool standard_input = text_equal(path, "-");
+	const bool standard_input = !recording->path;
 
 	if (!standard_input && !stat(path, &status) && S_ISDIR(status.st_mode))
 		return open_directory(recording, path);
@@ -147,9 +135,10 @@ static struct error *open_input(struct recording *recording, const char *path)
 struct error *recording_open(const char *path, struct notes *notes, struct recording **result)
 {
 	CLEANUP(recording_close_cleanup) struct recording *recording = NEW(struct recording);
+	struct arena *arena = &recording->features.arena;
 
-	recording->name = text_printable(&recording->features.arena,
-					 text_equal(path, "-") ? "standard input" : path, SIZE_MAX);
+	recording->path = text_equal(path, "-") ? NULL : arena_strdup(arena, path);
+	recording->name = text_printable(arena, recording->path ?: "standard input", SIZE_MAX);
 	recording->notes = notes;
 	TRY(error_wrap(open_input(recording, path), "%s", recording->name));
 	*result = TAKE(recording);
@@ -171,6 +160,20 @@ void recording_close(struct recording *recording)
 struct error *recording_make_rereadable(struct recording *recording)
 {
 	return source_make_seekable(recording->sources.items);
+}
+
+bool recording_is_read_from(const struct recording *recording, const char *path)
+{
+	struct stat file, own;
+
+	if (stat(path, &file))
+		return false;
+	vector_for_each(source, &recording->sources) {
+		if (!fstat(source->fd, &own) && own.st_dev == file.st_dev &&
+		    own.st_ino == file.st_ino)
+			return true;
+	}
+	return false;
 }
 
 bool recording_samples(const struct recording *recording, uint64_t fields)

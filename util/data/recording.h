@@ -10,7 +10,8 @@
 struct tracing;
 
 struct recording {
-	const char *name; /* for messages: the path, or "standard input" */
+	const char *path; /* NULL for standard input */
+	const char *name; /* for messages: the path made printable, or "standard input" */
 	struct events events;
 	struct features features;
 	struct tracing *tracing; /* NULL without tracepoint formats */
@@ -36,6 +37,9 @@ DEFINE_CLEANUP(struct recording, recording_close)
 
 /* Copies a pipe into a temporary file, so that it can be read more than once. */
 MUST_CHECK struct error *recording_make_rereadable(struct recording *recording);
+
+/* Whether this is its file, by any name, or one of its directory's. */
+bool recording_is_read_from(const struct recording *recording, const char *path);
 
 /* Whether any event samples all these PERF_SAMPLE_* fields. */
 bool recording_samples(const struct recording *recording, uint64_t fields);

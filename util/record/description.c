@@ -1,5 +1,6 @@
 #include "util/record/description.h"
 
+#include "util/base/clock.h"
 #include "util/record/pack.h"
 #include "util/record/pmu.h"
 #include "util/record/tracefs.h"
@@ -157,11 +158,6 @@ static void describe_groups(struct description *description, const struct reques
 			   groups.length);
 }
 
-static uint64_t nanoseconds(struct timespec time)
-{
-	return (uint64_t)time.tv_sec * NS_PER_S + (uint64_t)time.tv_nsec;
-}
-
 /* Ties the chosen clock to the time of day. */
 static void describe_clock(struct description *description, clockid_t clock)
 {
@@ -170,14 +166,14 @@ static void describe_clock(struct description *description, clockid_t clock)
 	if (clock_getres(clock, &resolution) || clock_gettime(CLOCK_REALTIME, &wall) ||
 	    clock_gettime(clock, &now))
 		return;
-	pack_u64(description_begin(description, FEATURE_CLOCKID), nanoseconds(resolution));
+	pack_u64(description_begin(description, FEATURE_CLOCKID), timespec_to_ns(resolution));
 
 	struct strbuf *out = description_begin(description, FEATURE_CLOCK_DATA);
 
 	pack_u32(out, SECTION_VERSION);
 	pack_u32(out, (uint32_t)clock);
-	pack_u64(out, nanoseconds(wall));
-	pack_u64(out, nanoseconds(now));
+	pack_u64(out, timespec_to_ns(wall));
+	pack_u64(out, timespec_to_ns(now));
 }
 
 struct error *describe_events(struct description *description, const struct requests *requests)

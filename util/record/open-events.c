@@ -1,5 +1,6 @@
 #include "util/record/open-events.h"
 
+#include "util/base/file.h"
 #include "util/record/event-open.h"
 #include "util/record/filters.h"
 #include "util/record/refusal.h"
@@ -22,16 +23,6 @@ struct opening {
 	struct notes *notes;
 	int *leaders; /* of the current group, for each ring and thread */
 };
-
-static void allow_all_descriptors(void)
-{
-	struct rlimit limit;
-
-	if (!getrlimit(RLIMIT_NOFILE, &limit)) {
-		limit.rlim_cur = limit.rlim_max;
-		setrlimit(RLIMIT_NOFILE, &limit);
-	}
-}
 
 /* Leaves `*leader` at -1 if the thread has ended. */
 static struct error *open_one(const struct opening *opening, struct request *request,
@@ -101,7 +92,7 @@ struct error *open_events_init(struct open_events *events, struct requests *requ
 	AUTO_FREE int *leaders = xcalloc(events->rings.count * target->threads.count, sizeof(int));
 	const struct opening opening = { events, requests, target, notes, leaders };
 
-	allow_all_descriptors();
+	file_raise_open_limit();
 	vector_for_each(request, &requests->list)
 		TRY(open_request(&opening, request));
 	return NULL;

@@ -138,9 +138,7 @@ uint64_t latency_average(const struct latency_row *row)
 
 uint64_t latency_percentile(const struct latency_row *row, unsigned percent)
 {
-	const size_t rank = (row->delays.count * percent + 99) / 100;
-
-	return rank ? row->delays.items[rank - 1] : 0;
+	return percentile_of(row->delays.items, row->delays.count, percent);
 }
 
 static uint64_t key_value(const struct latency_row *row, enum latency_key key)
@@ -178,11 +176,6 @@ static int compare_rows(const void *left, const void *right, void *context)
 	return task_compare(a->task, b->task);
 }
 
-static int compare_delays(const void *left, const void *right)
-{
-	return COMPARE(*(const uint64_t *)left, *(const uint64_t *)right);
-}
-
 struct error *latency_read(struct latency *latency, struct session *session,
 			   const struct filter *filter, bool merge_names,
 			   const struct latency_order *order)
@@ -203,7 +196,7 @@ struct error *latency_read(struct latency *latency, struct session *session,
 	if (!latency->rows.count)
 		selection_note_emptiness(filter, latency->scheduler);
 	vector_for_each(row, &latency->rows)
-		vector_sort(&row->delays, compare_delays);
+		vector_sort(&row->delays, compare_u64);
 	if (latency->rows.count)
 		qsort_r(latency->rows.items, latency->rows.count, sizeof(struct latency_row),
 			compare_rows, &sorting);

@@ -232,19 +232,6 @@ static void count_causes(struct reader *reader)
 	}
 }
 
-static int compare_delays(const void *a, const void *b)
-{
-	return COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
-}
-
-/* The least delay that this share of the samples do not pass. */
-static uint64_t delay_percentile(const struct reader *reader, size_t percent)
-{
-	const size_t count = reader->delays.count;
-
-	return count ? reader->delays.items[(count * percent + 99) / 100 - 1] : 0;
-}
-
 static int compare_threads(const void *a, const void *b)
 {
 	const struct thread_user_data *first = a, *second = b;
@@ -259,10 +246,10 @@ static void summarise(struct reader *reader)
 
 	report->total = reader->session->stats.user_data;
 	count_causes(reader);
-	vector_sort(&reader->delays, compare_delays);
-	report->median_delay = delay_percentile(reader, 50);
-	report->p99_delay = delay_percentile(reader, 99);
-	report->longest_delay = delay_percentile(reader, 100);
+	vector_sort(&reader->delays, compare_u64);
+	report->median_delay = percentile_of(reader->delays.items, reader->delays.count, 50);
+	report->p99_delay = percentile_of(reader->delays.items, reader->delays.count, 99);
+	report->longest_delay = percentile_of(reader->delays.items, reader->delays.count, 100);
 	vector_for_each(state, &reader->threads) {
 		if (state->summary.counts.awaiting || state->summary.counts.records)
 			vector_push(&report->threads, state->summary);
