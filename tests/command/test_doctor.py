@@ -52,6 +52,13 @@ class Doctor(CommandTest):
         self.assertIn("3.00 ms", findings["throttled"]["text"])
         self.assertIn("25% of the samples", self.perfscope("report").stderr)
 
+    def test_the_warning_and_the_finding_count_the_same_losses(self):
+        self.add(300, self.app.stack("work main"))
+        self.recording.lost(100)
+        self.recording.lost_samples(120)  # perf's total at the end, with 20 that no ring told of
+        self.assertEqual(self.findings()["lost_samples"]["samples"], 120)
+        self.assertIn(": 120 records were lost", self.perfscope("script").stderr)
+
     def test_code_without_frame_pointers_is_named(self):
         library = self.binary("library", "copy", start=0x7F0000001000)
         self.recording.load(10, library)

@@ -1,5 +1,7 @@
 #include "util/doctor/checkup.h"
 
+#include "util/session/losses.h"
+
 #define USUAL_STACK_LIMIT (8 * MIB)
 
 struct stack_tally {
@@ -26,14 +28,6 @@ struct examination {
 	struct table throttled;
 	struct arena arena;
 };
-
-uint64_t session_lost_count(const struct session *session)
-{
-	const struct session_stats *stats = &session->stats;
-
-	/* perf repeats the rings' losses as lost samples when it ends. */
-	return MAX(stats->lost_records, stats->lost_samples) + stats->unknown_id_samples;
-}
 
 static void measure_stack(struct examination *exam, const struct sample *sample,
 			  const struct thread *thread)
@@ -186,7 +180,7 @@ struct error *checkup_run(struct checkup *checkup, struct session *session,
 	}
 	size_copy(checkup, &exam);
 	vector_sort(&checkup->binaries, compare_binaries);
-	checkup->lost = session_lost_count(session);
+	checkup->lost = losses_count(session);
 	checkup->throttles = session->stats.records[PERF_RECORD_THROTTLE];
 	return NULL;
 }

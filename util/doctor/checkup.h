@@ -34,6 +34,3 @@ struct checkup {
 MUST_CHECK struct error *checkup_run(struct checkup *checkup, struct session *session,
 				     const struct stack_options *options);
 void checkup_deinit(struct checkup *checkup);
-
-/* Records and samples that the kernel dropped, and samples that name no event. */
-uint64_t session_lost_count(const struct session *session);

@@ -1,6 +1,7 @@
 #include "util/doctor/hint.h"
 
-#include "util/doctor/checkup.h"
+#include "util/doctor/stack-health.h"
+#include "util/session/losses.h"
 
 #define HINT_PERCENT 5.0
 
@@ -8,9 +9,8 @@ void doctor_hint(const struct profile *profile)
 {
 	const struct session *session = profile->session;
 	const bool cut_on_request = stacks_options(profile->stacks)->max_stack < DEFAULT_MAX_STACK;
-	const bool has_chains =
-		profile->options == NULL || profile->options->unit < PROFILE_BRANCHES;
-	uint64_t affected = session_lost_count(session), total = affected;
+	const bool has_chains = profile->options->unit < PROFILE_BRANCHES;
+	uint64_t affected = losses_count(session), total = affected;
 
 	for (size_t i = 0; i < profile->rows.count; i++) {
 		const struct profile_row *row = profile_row_in_turn(profile, i);

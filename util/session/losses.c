@@ -19,6 +19,17 @@ static void note_damage(const struct session *session)
 			  name, damages->count, damages->bytes_skipped);
 }
 
+/* perf repeats the rings' losses as lost samples when it ends. */
+static uint64_t lost_by_kernel(const struct session_stats *stats)
+{
+	return MAX(stats->lost_records, stats->lost_samples);
+}
+
+uint64_t losses_count(const struct session *session)
+{
+	return lost_by_kernel(&session->stats) + session->stats.unknown_id_samples;
+}
+
 void losses_add_notes(const struct session *session)
 {
 	const struct session_stats *stats = &session->stats;
@@ -28,11 +39,10 @@ void losses_add_notes(const struct session *session)
 		enum note_level level;
 		const char *what;
 	} kinds[] = {
-		{ stats->lost_records, NOTE_WARNING,
-		  "records were lost while recording; record with a larger -m or a lower -F" },
-		/* perf repeats the rings' losses as lost samples when it ends. */
-		{ stats->lost_records ? 0 : stats->lost_samples, NOTE_WARNING,
-		  "samples were lost while recording" },
+		{ lost_by_kernel(stats), NOTE_WARNING,
+		  stats->lost_records
+			  ? "records were lost while recording; record with a larger -m or a lower -F"
+			  : "samples were lost while recording" },
 		{ stats->unknown_id_samples, NOTE_WARNING,
 		  "samples name an event that the recording does not describe, and were dropped" },
 		{ stats->records[RECORD_UNKNOWN], NOTE_WARNING,

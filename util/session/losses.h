@@ -5,3 +5,6 @@
 
 /* Adds a note for each kind of damage, loss and skipped data. */
 void losses_add_notes(const struct session *session);
+
+/* Records and samples that the kernel dropped, and samples that name no event. */
+uint64_t losses_count(const struct session *session);
