@@ -399,5 +399,4 @@ const struct command sched_command = {
 		(const struct command *const[]){ &timehist_command, &latency_command, &map_command,
 						 &why_command, &offcpu_command,
 						 &sched_record_command, &script_command, NULL },
-	.lacking = "replay stats",
 };

@@ -23,8 +23,18 @@ static const struct command perfscope = {
 	.summary =
 		"Find where the time goes, why tasks wait, and which cache lines threads fight over",
 	.subcommands = commands,
-	.lacking = "annotate bench buildid-cache config daemon data diff ftrace inject iostat "
-		   "kallsyms kmem kvm kwork lock mem probe stat test timechart top trace",
+};
+
+/* The words that perf takes after a command's name, and that perfscope lacks. */
+static const struct {
+	const char *after, *words;
+} lacking[] = {
+	{ "perfscope", "annotate bench buildid-cache config daemon data diff ftrace inject iostat "
+		       "kallsyms kmem kvm kwork lock mem probe stat test timechart top trace" },
+	{ "perfscope",
+	  "--debug --debugfs-dir --exec-path --html-path --list-cmds --list-opts -p --paginate" },
+	{ "perfscope sched", "replay stats" },
+	{ "perfscope script", "record report" },
 };
 
 /* A command line on its way down the tree of commands. */
@@ -49,18 +59,32 @@ static const struct command *find_subcommand(const struct command *parent, const
 	return NULL;
 }
 
+static struct error *refuse_if_lacking(struct invocation *call, const char *word)
+{
+	AUTO_FREE char *name = xstrndup(word, strcspn(word, "="));
+	AUTO_STRBUF struct strbuf item = { 0 };
+	const char *parent = strbuf_text(&call->name);
+
+	for (size_t i = 0; i < ARRAY_SIZE(lacking); i++) {
+		const char *rest = text_equal(lacking[i].after, parent) ? lacking[i].words : NULL;
+
+		while (text_next_item(&rest, ' ', &item)) {
+			if (text_equal(strbuf_text(&item), name))
+				return error_new(
+					ERR_USAGE,
+					"'%s' is unsupported: perf has this %s, %s does not", name,
+					*name == '-' ? "option" : "command", parent);
+		}
+	}
+	return NULL;
+}
+
 static struct error *unknown_command(struct invocation *call, const char *name)
 {
-	AUTO_STRBUF struct strbuf lacking = { 0 };
 	const char *parent = strbuf_text(&call->name), *closest = NULL;
 	size_t distance = 3;
 
-	for (const char *rest = call->command->lacking; text_next_item(&rest, ' ', &lacking);) {
-		if (text_equal(strbuf_text(&lacking), name))
-			return error_new(ERR_USAGE,
-					 "'%s' is unsupported: perf has this command, %s does not",
-					 name, parent);
-	}
+	TRY(refuse_if_lacking(call, name));
 	for (const struct command *const *command = call->command->subcommands; *command;
 	     command++) {
 		const char *candidate = (*command)->name;
@@ -86,13 +110,12 @@ static bool takes_value(const char *word)
 	       text_equal(word, "--buildid-dir");
 }
 
-static int first_operand(const struct invocation *call)
+static struct error *find_first_operand(struct invocation *call, int *at)
 {
-	int at = 1;
-
-	while (at < call->argc && call->argv[at][0] == '-')
-		at += takes_value(call->argv[at]) ? 2 : 1;
-	return at;
+	for (*at = 1; *at < call->argc && call->argv[*at][0] == '-';
+	     *at += takes_value(call->argv[*at]) ? 2 : 1)
+		TRY(refuse_if_lacking(call, call->argv[*at]));
+	return NULL;
 }
 
 static void remove_word(struct invocation *call, int at)
@@ -103,7 +126,13 @@ static void remove_word(struct invocation *call, int at)
 /* Takes command names out of the command line until a builtin is reached, or none is left. */
 static struct error *descend(struct invocation *call)
 {
-	for (int at; call->command->subcommands && (at = first_operand(call)) < call->argc;) {
+	while (call->command->subcommands) {
+		int at;
+
+		TRY(find_first_operand(call, &at));
+		if (at >= call->argc)
+			break;
+
 		const char *name = call->argv[at];
 
 		if (text_equal(name, "help")) {
@@ -128,7 +157,15 @@ static struct error *run_builtin(struct invocation *call)
 	struct parsed_arguments parsed = { 0 };
 	struct error *error = options_parse(command->options, options, call->argc, call->argv,
 					    command->runs_program, &parsed);
+	/* The options after a lacking subcommand are its own, so this says more than their error.
+	 */
+	struct error *unsupported =
+		parsed.operands.count ? refuse_if_lacking(call, parsed.operands.items[0]) : NULL;
 
+	if (unsupported) {
+		error_free(error);
+		error = unsupported;
+	}
 	if (!error && (call->help || parsed.help))
 		error = help_show(command, strbuf_text(&call->name));
 	else if (!error && parsed.operands.count && !command->operands)

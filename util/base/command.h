@@ -5,10 +5,9 @@
 
 struct command {
 	const char *name;
-	const char *summary; /* one line, without a full stop */
-	const char
-		*operands; /* for the usage line, such as "[COMMAND...]"; NULL if it takes none */
-	bool runs_program; /* its first operand ends its options */
+	const char *summary;  /* one line, without a full stop */
+	const char *operands; /* for the usage line, as "[COMMAND...]"; NULL if it takes none */
+	bool runs_program;    /* its first operand ends its options */
 
 	const struct option_spec *options;
 	const void *defaults; /* the struct that the options fill in */
@@ -19,5 +18,4 @@ struct command {
 
 	/* In place of the four above. Options may come before the subcommand's name, or after. */
 	const struct command *const *subcommands; /* ends with NULL */
-	const char *lacking;			  /* perf's other subcommands: "replay script" */
 };
