@@ -50,6 +50,16 @@ class Report(ServerTest):
         self.press("E")
         self.expect(r"^ +30.00% checksum$")
 
+    def test_fractal_shares_are_those_of_the_text_view(self):
+        options = ["--sort", "symbol", "--symbols", "main", "-g", "fractal"]
+        self.open(*options)
+        self.press("e")
+        shares = r"(\d+\.\d\d)%(?: |--)(serve|parse|send|work|checksum)$"
+        shown = re.findall(shares, self.expect("checksum"), re.M)
+        text = self.output("report", "--kallsyms", "kallsyms", "--stdio", *options)
+        self.assertIn(("72.73", "parse"), shown)  # 40 of the 55 that serve passes on
+        self.assertEqual(shown, re.findall(shares, text.split("cache-misses")[0], re.M))
+
     def test_e_opens_the_rest_of_a_tree_before_it_closes_it(self):
         self.open("--sort", "symbol")
         self.press("Enter", "e")

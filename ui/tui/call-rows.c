@@ -2,34 +2,20 @@
 
 #include "ui/stdio/call-graph.h"
 
-static bool is_fractal(const struct call_rows *calls)
+static uint32_t count_shown(const struct call_rows *calls, struct call_tree *tree,
+			    struct call_node *node)
 {
-	return calls->options->style == CALL_GRAPH_FRACTAL;
-}
-
-static bool is_shown(const struct call_rows *calls, const struct call_node *node,
-		     const struct call_node *parent)
-{
-	return percent_of(node->period, is_fractal(calls) ? parent->period : calls->total) >=
-	       call_graph_threshold(calls->options);
-}
-
-static bool leads_on(const struct call_rows *calls, struct call_tree *tree, struct call_node *node)
-{
-	call_tree_expand(tree, node);
-	return node->child_count && is_shown(calls, node->children, node);
+	return call_tree_shown_children(tree, node, calls->options, calls->total);
 }
 
 static void add_forks(const struct call_rows *calls, struct call_tree *tree, struct call_node *node,
 		      struct outline_rows *out)
 {
-	call_tree_expand(tree, node);
-	for (uint32_t i = 0; i < node->child_count && is_shown(calls, &node->children[i], node);
-	     i++)
+	for (uint32_t i = 0, count = count_shown(calls, tree, node); i < count; i++)
 		vector_push(&out->list,
 			    (struct outline_row){
 				    &node->children[i], tree, ROW_CALL,
-				    .can_open = leads_on(calls, tree, &node->children[i]) });
+				    .can_open = count_shown(calls, tree, &node->children[i]) > 0 });
 }
 
 void call_rows_add_roots(const struct call_rows *calls, struct call_tree *tree,
@@ -44,24 +30,26 @@ void call_rows_add_children(const struct call_rows *calls, const struct outline_
 	struct call_tree *tree = row->owner;
 	struct call_node *node = row->item;
 
-	while (node->child_count == 1 && !node->own_samples) {
-		node = node->children;
-		vector_push(&out->list, (struct outline_row){ node, tree, ROW_FURTHER_CALL });
-		call_tree_expand(tree, node);
-	}
+	for (struct call_node *next; (next = call_tree_only_child(tree, node)); node = next)
+		vector_push(&out->list, (struct outline_row){ next, tree, ROW_FURTHER_CALL });
 	add_forks(calls, tree, node, out);
 }
 
-/* What a fractal graph's shares are of. */
+/* As in the text: the entry's period at the first fork, then what the run above passes on. */
 static uint64_t period_above(const struct outline *outline, size_t place)
 {
 	const struct outline_row *row = &outline->rows.list.items[place];
 	const struct outline_row *parent =
 		&outline->rows.list.items[outline_parent(outline, place)];
+	struct call_tree *tree = row->owner;
+	struct call_node *node = parent->item;
 
-	if (parent != row && is_call_row(parent))
-		return ((const struct call_node *)parent->item)->period;
-	return ((const struct call_tree *)row->owner)->root.period;
+	if (parent == row || !is_call_row(parent) ||
+	    (node == tree->root.children && node->period == tree->root.period))
+		return tree->root.period;
+	for (struct call_node *next; (next = call_tree_only_child(tree, node));)
+		node = next;
+	return node->period - node->own_period;
 }
 
 void call_rows_add_text(const struct call_rows *calls, const struct outline *outline, size_t place,
@@ -72,8 +60,9 @@ void call_rows_add_text(const struct call_rows *calls, const struct outline *out
 	outline_add_marker(row, out);
 	if (row->kind == ROW_CALL) {
 		call_node_add_value(out, row->item, calls->options,
-				    is_fractal(calls) ? period_above(outline, place)
-						      : calls->total);
+				    calls->options->style == CALL_GRAPH_FRACTAL
+					    ? period_above(outline, place)
+					    : calls->total);
 		strbuf_add_char(out, ' ');
 	}
 	call_node_add_label(out, row->item, calls->options);

@@ -2,8 +2,7 @@
 
 #include <curses.h>
 
-#define HOT_PERCENT 5.0
-#define WARM_PERCENT 0.5
+#include "ui/stdio/percent.h"
 
 #define DEFAULT (-1)
 #define INK 16 /* black, whatever the terminal's theme */
@@ -93,7 +92,7 @@ void style_use(enum style style)
 
 enum style style_of_percent(double percent)
 {
-	if (percent >= HOT_PERCENT)
+	if (percent >= HIGH_PERCENT)
 		return STYLE_HOT;
-	return percent >= WARM_PERCENT ? STYLE_WARM : STYLE_PLAIN;
+	return percent > NOTABLE_PERCENT ? STYLE_WARM : STYLE_PLAIN;
 }
