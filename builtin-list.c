@@ -1,6 +1,6 @@
 #include "builtin.h"
 #include "ui/json.h"
-#include "ui/recording.h"
+#include "ui/show-notes.h"
 #include "util/record/catalog.h"
 
 #define NAME_WIDTH 50
@@ -79,7 +79,7 @@ static struct error *run_list(const void *values, char *const *filters)
 	else
 		add_table(&catalog, options->details, &output.text);
 	TRY(output_finish(&output));
-	recording_show_notes(notes, NOTE_WARNING);
+	show_notes(notes, false, false);
 	return NULL;
 }
 

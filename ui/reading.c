@@ -1,9 +1,9 @@
 #include "ui/reading.h"
 
+#include "ui/show-notes.h"
 #include "util/base/parallel.h"
 #include "util/session/losses.h"
 
-#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -88,14 +88,6 @@ static struct error *open_session(struct reading *reading)
 	return NULL;
 }
 
-static void show_note(void *context, enum note_level level, const char *text)
-{
-	const struct reading_options *options = ((const struct reading *)context)->options;
-
-	if (!options->quiet && (level == NOTE_WARNING || options->verbose))
-		fprintf(stderr, "perfscope: %s\n", text);
-}
-
 struct error *reading_run(const struct reading_options *options,
 			  struct error *(*work)(struct reading *reading, const void *context),
 			  const void *context)
@@ -122,7 +114,7 @@ struct error *reading_run(const struct reading_options *options,
 	session_destroy_cleanup(&reading.session);
 	recording_close_cleanup(&reading.recording);
 	if (!error || (error->kind != ERR_STOPPED && error->kind != ERR_USAGE))
-		notes_for_each(reading.notes, show_note, &reading);
+		show_notes(reading.notes, options->quiet, options->verbose);
 	notes_destroy(reading.notes);
 	return error;
 }

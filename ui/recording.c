@@ -2,6 +2,7 @@
 
 #include "ui/help.h"
 #include "ui/output.h"
+#include "ui/show-notes.h"
 #include "ui/stdio/attr-text.h"
 #include "util/base/text.h"
 #include "util/record/event-syntax.h"
@@ -12,23 +13,6 @@
 
 #include <stdio.h>
 #include <unistd.h>
-
-static void show_note(void *most, enum note_level level, const char *text)
-{
-	if (level <= *(const enum note_level *)most)
-		fprintf(stderr, "perfscope: %s\n", text);
-}
-
-void recording_show_notes(struct notes *notes, enum note_level level)
-{
-	notes_for_each(notes, show_note, &level);
-}
-
-static void show_notes(const struct recording_options *options, struct notes *notes)
-{
-	if (!options->quiet)
-		recording_show_notes(notes, options->verbose ? NOTE_VERBOSE : NOTE_WARNING);
-}
 
 static struct error *select_events(struct requests *requests, struct record_options *options,
 				   const struct recording_preset *preset, struct notes *notes)
@@ -104,13 +88,13 @@ static struct error *record(const struct recording_options *options,
 	if (!error) {
 		if (!setup->command[0])
 			notes_add(setup->notes, NOTE_WARNING, "recording; Ctrl-C finishes");
-		show_notes(options, setup->notes);
+		show_notes(setup->notes, options->quiet, options->verbose);
 		error = recorder_run(recorder, later_notes, &summary);
 	}
 
 	const int status = recorder_close(recorder);
 
-	show_notes(options, later_notes);
+	show_notes(later_notes, options->quiet, options->verbose);
 	if (error)
 		return error;
 	if (!options->quiet)
@@ -132,7 +116,7 @@ struct error *recording_run(const struct recording_options *options,
 	TRY(target_init(&target, &settled.target, command[0], notes));
 	TRY(sampling_configure(&requests, &settled.sampling, &target, settled.delay_ms, notes));
 	if (options->dry_run) {
-		show_notes(options, notes);
+		show_notes(notes, options->quiet, options->verbose);
 		return show_requests(&requests);
 	}
 	return record(options,

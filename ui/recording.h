@@ -25,8 +25,5 @@ struct recording_preset {
 MUST_CHECK struct error *recording_run(const struct recording_options *options,
 				       const struct recording_preset *preset, char *const *command);
 
-/* Prints those up to this level on standard error. */
-void recording_show_notes(struct notes *notes, enum note_level level);
-
 /* Subcommands of sched and c2c. */
 extern const struct command sched_record_command, c2c_record_command;

@@ -16,23 +16,11 @@ struct sheet {
 	struct strbuf paragraph;
 };
 
-/* Adds the paragraph, broken at spaces where it can be, and empties it. */
 static void end_paragraph(struct sheet *sheet, int indent, int later_indent)
 {
-	struct strbuf *out = sheet->out, *paragraph = &sheet->paragraph;
-
-	for (const char *text = strbuf_text(paragraph); *text; indent = later_indent) {
-		size_t length = text_fit(text, sheet->columns - indent);
-		const char *space = text[length] ? memrchr(text, ' ', length + 1) : NULL;
-
-		if (space > text)
-			length = (size_t)(space - text);
-		strbuf_repeat(out, ' ', indent);
-		strbuf_add(out, text, length);
-		strbuf_add_char(out, '\n');
-		text += length + strspn(text + length, " ");
-	}
-	paragraph->length = 0;
+	text_add_paragraph(sheet->out, strbuf_text(&sheet->paragraph), indent, later_indent,
+			   sheet->columns);
+	sheet->paragraph.length = 0;
 }
 
 static void add_counted(struct strbuf *out, uint64_t count, const char *noun)

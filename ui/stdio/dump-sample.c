@@ -134,7 +134,7 @@ static void add_reads(struct strbuf *out, const struct sample *sample)
 
 		strbuf_addf(out, "..... id %016" PRIx64 ", value %016" PRIx64, counter.id,
 			    counter.value);
-		if (format & PERF_FORMAT_LOST)
+		if (format & FORMAT_LOST)
 			strbuf_addf(out, ", lost %" PRIu64, counter.lost);
 		strbuf_add_char(out, '\n');
 	}

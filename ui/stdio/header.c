@@ -7,8 +7,6 @@
 
 #include <time.h>
 
-#define COMPRESSION_ZSTD 1
-
 #define FIELD(member) offsetof(struct header_options, member)
 const struct option_spec header_option_table[] = {
 	{ 0, "header", OPTION_FLAG, FIELD(show), NULL, "show the recording's header first" },

@@ -183,7 +183,7 @@ static void add_read(struct strbuf *out, const struct record *record)
 		strbuf_addf(out, "\n... time running : %" PRIu64, read.time_running);
 	if (format & PERF_FORMAT_ID)
 		strbuf_addf(out, "\n... id           : %" PRIu64, read.counter.id);
-	if (format & PERF_FORMAT_LOST)
+	if (format & FORMAT_LOST)
 		strbuf_addf(out, "\n... lost         : %" PRIu64, read.counter.lost);
 }
 

@@ -8,7 +8,6 @@
 #define CUT_MARK ".."
 #define CUT_MARK_WIDTH 2
 #define NARROWEST_LABELLED_BOX 2
-#define WIDEST_CHARACTER 2
 
 struct strip strip_part(struct strip strip, int offset, int width)
 {
@@ -92,24 +91,15 @@ const char *pattern_find(const char *pattern, const char *text)
 							      : strcasestr(text, pattern);
 }
 
-/* Breaks at a space where there is one in the second half. Later pieces keep the indentation. */
+/* Later pieces keep the indentation. */
 static void add_wrapped_line(struct strbuf *out, const char *line, int width)
 {
-	const int indent = MIN((int)strspn(line, " ") + 2, width / 4);
+	const int indent = (int)strspn(line, " ");
 
-	for (int room = width;; room = width - indent) {
-		size_t size = text_fit(line, MAX(room, WIDEST_CHARACTER));
-		const char *space = line[size] ? memrchr(line, ' ', size + 1) : NULL;
-
-		if (space && (size_t)(space - line) > size / 2)
-			size = (size_t)(space - line);
-		strbuf_add(out, line, size);
+	if (line[indent])
+		text_add_paragraph(out, line + indent, indent, MIN(indent + 2, width / 4), width);
+	else
 		strbuf_add_char(out, '\n');
-		line += size + strspn(line + size, " ");
-		if (!*line)
-			return;
-		strbuf_repeat(out, ' ', indent);
-	}
 }
 
 void add_wrapped(struct strbuf *out, const char *text, int width)

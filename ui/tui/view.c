@@ -84,7 +84,7 @@ bool view_matches(struct view *view, const char *text)
 	return pattern_find(strbuf_text(&view->pattern), text);
 }
 
-bool view_find_row(struct view *view, int step)
+static bool find_row(struct view *view, int step)
 {
 	const size_t count = view->ops->row_count(view);
 	AUTO_STRBUF struct strbuf text = { 0 };
@@ -107,7 +107,7 @@ static void find(struct view *view, int step)
 {
 	if (!view->pattern.length)
 		view_say(view, "Nothing to look for: press / first");
-	else if (!(view->ops->find ? view->ops->find : view_find_row)(view, step))
+	else if (!(view->ops->find ? view->ops->find : find_row)(view, step))
 		view_say(view, "Not found: %s", strbuf_text(&view->pattern));
 }
 

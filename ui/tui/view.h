@@ -73,9 +73,6 @@ void view_run(struct view *view, struct browser *browser);
 void view_select(struct view *view, size_t row);
 bool view_matches(struct view *view, const char *text);
 
-/* find() over add_row()'s text. */
-bool view_find_row(struct view *view, int step);
-
 /* Shown on the bottom line until the next key. */
 void view_say(struct view *view, const char *format, ...) PRINTF_LIKE(2);
 

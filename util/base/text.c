@@ -100,6 +100,22 @@ void text_add_wrapped(struct strbuf *out, const char *text, int indent, int widt
 	strbuf_add_char(out, '\n');
 }
 
+void text_add_paragraph(struct strbuf *out, const char *text, int indent, int later_indent,
+			int width)
+{
+	for (; *text; indent = later_indent) {
+		size_t length = text_fit(text, MAX(width - indent, WIDEST_CHARACTER));
+		const char *space = text[length] ? memrchr(text, ' ', length + 1) : NULL;
+
+		if (space && space > text)
+			length = (size_t)(space - text);
+		strbuf_repeat(out, ' ', indent);
+		strbuf_add(out, text, length);
+		strbuf_add_char(out, '\n');
+		text += length + strspn(text + length, " ");
+	}
+}
+
 bool text_next_item(const char **rest, char separator, struct strbuf *item)
 {
 	if (!*rest)

@@ -12,6 +12,8 @@
 void text_add_printable(struct strbuf *out, const char *text, size_t limit);
 const char *text_printable(struct arena *arena, const char *text, size_t limit);
 
+#define WIDEST_CHARACTER 2
+
 /* The terminal columns that printable text takes. */
 int text_width(const char *text);
 
@@ -23,6 +25,13 @@ size_t text_fit(const char *text, int columns);
  * than `indent`, and move to a new line rather than pass `width`.
  */
 void text_add_wrapped(struct strbuf *out, const char *text, int indent, int width);
+
+/*
+ * Adds lines of at most `width` columns, the first after `indent` spaces and the others after
+ * `later_indent`. They break at spaces, and within a word only if it is longer than a line.
+ */
+void text_add_paragraph(struct strbuf *out, const char *text, int indent, int later_indent,
+			int width);
 
 /* Takes the next item of a separated list, or returns false at its end. `*rest` may be NULL. */
 bool text_next_item(const char **rest, char separator, struct strbuf *item);

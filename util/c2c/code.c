@@ -86,8 +86,7 @@ static int compare_jumps(const void *a, const void *b)
 static void decode(struct function_code *function, const uint8_t *bytes)
 {
 	const struct architecture *architecture = function->architecture;
-	struct cursor code = cursor_over(bytes, function->end - function->start,
-					 __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__);
+	struct cursor code = cursor_over(bytes, function->end - function->start, false);
 	csh capstone;
 
 	if (cs_open(architecture->capstone_arch, architecture->capstone_mode, &capstone))

@@ -8,7 +8,7 @@ static uint64_t optional_u64(struct cursor *body, uint64_t format, uint64_t bit)
 static void read_id_and_losses(struct cursor *body, uint64_t format, struct counter_value *counter)
 {
 	counter->id = optional_u64(body, format, PERF_FORMAT_ID);
-	counter->lost = optional_u64(body, format, PERF_FORMAT_LOST);
+	counter->lost = optional_u64(body, format, FORMAT_LOST);
 }
 
 static bool has_id(const struct event *event, uint64_t id)

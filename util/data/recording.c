@@ -150,8 +150,7 @@ void recording_close(struct recording *recording)
 	vector_for_each(source, &recording->sources)
 		source_deinit(source);
 	vector_deinit(&recording->sources);
-	if (recording->tracing)
-		tracing_destroy(recording->tracing);
+	tracing_destroy(recording->tracing);
 	events_deinit(&recording->events);
 	features_deinit(&recording->features);
 	free(recording);

@@ -131,7 +131,7 @@ static bool read_field(struct tracepoint *tracepoint, const char **text)
 	if (take_number(text, "signed:", &is_signed)) /* absent before Linux 2.6.33 */
 		take(text, ";");
 	field->is_signed = is_signed;
-	field->swap = tracepoint->tracing->big_endian != (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__);
+	field->swap = tracepoint->tracing->big_endian;
 	tracepoint->fixed_size = MAX(tracepoint->fixed_size, field->offset + field->size);
 	return take(text, "\n") && read_declaration(tracepoint, field, declaration);
 }

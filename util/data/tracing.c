@@ -7,8 +7,6 @@
 #include <glob.h>
 #include <libgen.h>
 
-#define TRACING_MAGIC "\x17\x08\x44tracing"
-#define HOST_IS_BIG_ENDIAN (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)
 #define LARGEST_KERNEL_FORMAT MIB
 
 DEFINE_CLEANUP(struct tracing, tracing_destroy)
@@ -49,7 +47,7 @@ static const char *read_parts(struct tracing *tracing, struct cursor *data)
 	cursor_string(data); /* the version only tells what follows the parts that we read */
 	tracing->big_endian = cursor_u8(data);
 	tracing->long_size = cursor_u8(data);
-	data->swap = tracing->big_endian != HOST_IS_BIG_ENDIAN;
+	data->swap = tracing->big_endian;
 	cursor_u32(data); /* the page size */
 	skip_header(data, "header_page");
 	skip_header(data, "header_event");
@@ -117,7 +115,6 @@ struct error *tracing_from_kernel(const uint64_t *ids, size_t count, struct trac
 						  "formats in /sys/kernel/tracing");
 
 	*tracing = NEW(struct tracing);
-	(*tracing)->big_endian = HOST_IS_BIG_ENDIAN;
 	(*tracing)->long_size = sizeof(long);
 	for (size_t i = 0; i < found.gl_pathc && (*tracing)->by_id.count < count; i++)
 		add_kernel_format(*tracing, found.gl_pathv[i], ids, count);

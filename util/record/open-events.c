@@ -210,7 +210,7 @@ static struct losses losses_of(const struct open_event *event)
 	const size_t first = format & PERF_FORMAT_GROUP ? 1 : 0;
 	uint64_t words[LARGEST_READING / sizeof(uint64_t)];
 
-	if (!(format & READ_FORMAT_LOST) || request_only_counts(event->request) ||
+	if (!(format & FORMAT_LOST) || request_only_counts(event->request) ||
 	    read(event->fd, words, sizeof(words)) <= 0)
 		return (struct losses){ 0 };
 	return (struct losses){ words[first + 1], words[first + 2] };

@@ -157,8 +157,6 @@ struct error *recorder_open(const struct recorder_setup *setup, struct recorder 
 	struct workload *workload = &recorder->workload;
 
 	*recorder = (struct recorder){ *setup, .destination.fd = -1, .workload = WORKLOAD_INIT };
-	if (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)
-		return error_new(ERR_UNSUPPORTED, "recording needs a little-endian machine");
 	if (!options->build_ids.none && !options->build_ids.no_cache)
 		recorder->cache = build_id_cache_folder(options->build_ids.cache);
 	TRY(destination_open(&recorder->destination, options->output));

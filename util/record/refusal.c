@@ -22,8 +22,8 @@ static bool kernel_lacks(struct event_attr bits)
 /* What is only nice to have is given up by all events, since their read formats must agree. */
 static bool give_up_new_features(struct requests *requests, const struct event_attr *refused)
 {
-	const bool lost = (refused->read_format & READ_FORMAT_LOST) &&
-			  kernel_lacks((struct event_attr){ .read_format = READ_FORMAT_LOST });
+	const bool lost = (refused->read_format & FORMAT_LOST) &&
+			  kernel_lacks((struct event_attr){ .read_format = FORMAT_LOST });
 	const bool symbols = (refused->flags & ATTR_KSYMBOL) &&
 			     kernel_lacks((struct event_attr){ .flags = ATTR_KSYMBOL });
 	const bool weights =
@@ -32,7 +32,7 @@ static bool give_up_new_features(struct requests *requests, const struct event_a
 
 	vector_for_each(request, &requests->list) {
 		if (lost)
-			request->attr.read_format &= ~READ_FORMAT_LOST;
+			request->attr.read_format &= ~FORMAT_LOST;
 		if (symbols)
 			request->attr.flags &= ~ATTR_KSYMBOL;
 		if (weights && request->attr.sample_type & PERF_SAMPLE_WEIGHT_STRUCT)

@@ -6,7 +6,6 @@
 #include "util/record/options.h"
 
 #define HIGHEST_PRECISION 3
-#define READ_FORMAT_LOST BIT(4)
 
 struct request {
 	struct event_attr attr;

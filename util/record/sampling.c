@@ -229,7 +229,7 @@ static void set_common(struct request *request, const struct requests *requests,
 	struct event_attr *attr = &request->attr;
 
 	attr->size = requests_attr_size(requests);
-	attr->read_format |= PERF_FORMAT_ID | READ_FORMAT_LOST;
+	attr->read_format |= PERF_FORMAT_ID | FORMAT_LOST;
 	attr->wakeup_events = options->unbuffered;
 	attr->flags |= ATTR_SAMPLE_ID_ALL;
 	/* One layout of trailer then serves all the records that the recorder makes up. */

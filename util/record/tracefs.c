@@ -2,6 +2,7 @@
 
 #include "util/base/file.h"
 #include "util/base/text.h"
+#include "util/data/format.h"
 #include "util/record/pack.h"
 #include "util/record/system.h"
 
@@ -90,11 +91,11 @@ static struct error *pack_file(struct strbuf *out, const char *root, const char 
 
 static struct error *pack_preamble(struct strbuf *out, const char *root)
 {
-	static const char magic[] = "\027\010Dtracing0.6";
+	static const char magic[] = TRACING_MAGIC "0.6";
 	static const char *const headers[] = { "header_page", "header_event" };
 
 	strbuf_add(out, magic, sizeof(magic));
-	strbuf_add_char(out, __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__);
+	strbuf_add_char(out, 0); /* little-endian */
 	strbuf_add_char(out, sizeof(long));
 	pack_u32(out, (uint32_t)getpagesize());
 	for (size_t i = 0; i < ARRAY_SIZE(headers); i++) {

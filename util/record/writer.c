@@ -5,8 +5,6 @@
 
 #include <unistd.h>
 
-#define COMPRESSION_ZSTD 1
-
 /* perf sizes its buffer for one compressed record by what the header promises. */
 #define COMPRESSION_STEP (256 * KIB)
 #define PROMISED_BUFFER_SIZE (2 * COMPRESSION_STEP)

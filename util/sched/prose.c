@@ -42,12 +42,9 @@ void prose_add_task(struct prose *prose, const struct sched_task *task, const ch
 	replace_from(&prose->paragraph, start, ' ', TIE);
 }
 
-/* Drops a symbol's version. A long name loses its middle: a C++ method is told by its end. */
-static void add_shortened(struct strbuf *out, const char *symbol)
+/* A long name loses its middle: a C++ method is told by its end. */
+static void add_shortened(struct strbuf *out, const char *name)
 {
-	const char *version = strstr(symbol, "@@");
-	AUTO_FREE char *name =
-		xstrndup(symbol, version ? (size_t)(version - symbol) : strlen(symbol));
 	const int excess = text_width(name) - LONGEST_NAME;
 	size_t tail = 0;
 
