@@ -68,6 +68,8 @@ class Syntax(Attributes):
     def test_options(self):
         cases = {
             "-F 99": dict(sample_freq="99", freq="1", sample_type="IP|TID|TIME|PERIOD"),
+            "-F 0100": dict(sample_freq="100"),
+            "-F 0x10": dict(sample_freq="16"),
             "--call-graph fp,32,defer": dict(sample_max_stack="32", defer_callchain="1"),
             "--call-graph lbr": dict(branch_sample_type="USER|CALL_STACK|NO_FLAGS|NO_CYCLES"),
             "-b -c 9": dict(branch_sample_type="ANY", sample_type="IP|TID|TIME|BRANCH_STACK"),

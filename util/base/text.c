@@ -134,7 +134,7 @@ bool text_to_u64(const char *text, int base, uint64_t *value)
 	char *end;
 
 	errno = 0;
-	*value = strtoull(text, &end, base);
+	*value = strtoull(text, &end, base ?: strncasecmp(text, "0x", 2) ? 10 : 16);
 	return isxdigit((unsigned char)*text) && !*end && !errno;
 }
 
