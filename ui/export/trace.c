@@ -1,6 +1,7 @@
 #include "ui/export/trace.h"
 
 #include "ui/json.h"
+#include "util/sched/names.h"
 #include "util/sched/selection.h"
 #include "util/sched/sites.h"
 
@@ -107,7 +108,7 @@ static const char *text_of_stack(struct trace *trace, const struct stack *stack)
 	stack_calls(stack, stacks_options(trace->timeline->stacks)->inlines, &calls);
 	vector_for_each(call, &calls.list) {
 		strbuf_add_text(&text, text.length ? " <- " : "");
-		strbuf_add_text(&text, call->symbol ? symbol_name(call->symbol) : "[unknown]");
+		strbuf_add_text(&text, call_function(call));
 	}
 	known = arena_strdup(&trace->arena, strbuf_text(&text));
 	table_add(&trace->text_of_stack, stack->index, known);

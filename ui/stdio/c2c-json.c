@@ -55,7 +55,7 @@ static struct json_object *json_call(const struct c2c *c2c, const struct call *c
 	return object;
 }
 
-static struct json_object *json_calls(const struct c2c *c2c, const struct calls *calls)
+static struct json_object *json_chain(const struct c2c *c2c, const struct calls *calls)
 {
 	struct json_object *array = json_new_array();
 
@@ -96,7 +96,7 @@ static struct json_object *json_site(const struct c2c *c2c, const struct site *s
 
 	site_calls(c2c, site, &calls);
 	json_set(object, "threads", json_threads(&site->users));
-	json_set(object, "calls", json_calls(c2c, &calls));
+	json_set(object, "calls", json_chain(c2c, &calls));
 	return object;
 }
 

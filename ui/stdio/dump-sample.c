@@ -1,6 +1,7 @@
 #include "ui/stdio/dump-sample.h"
 
 #include "ui/stdio/sample-names.h"
+#include "util/callchain/resolver.h"
 #include "util/data/sizes.h"
 
 static void add_chain_value(struct strbuf *out, size_t index, uint64_t value)
@@ -12,12 +13,10 @@ static void add_chain_value(struct strbuf *out, size_t index, uint64_t value)
 static void add_lbr_chain(struct strbuf *out, const struct sample *sample)
 {
 	const struct branch_stack *branches = &sample->branches;
-	size_t kernel_length = 0, index = 0;
+	const size_t kernel_length = callchain_user_marker(sample) + 1;
+	size_t index = 0;
 
-	while (kernel_length < sample->callchain_length &&
-	       sample->callchain[kernel_length] != PERF_CONTEXT_USER)
-		kernel_length++;
-	if (kernel_length++ == sample->callchain_length || !branches->count)
+	if (kernel_length > sample->callchain_length || !branches->count)
 		return;
 	strbuf_addf(out, "... LBR call chain: nr:%zu\n", kernel_length + branches->count + 1);
 	for (; index < kernel_length; index++)
