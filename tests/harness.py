@@ -89,6 +89,8 @@ class Workspace:
         sanitizers = {f"{name}SAN_OPTIONS": SANITIZER_OPTIONS for name in ("A", "UB", "T")}
         sanitizers["LSAN_OPTIONS"] = LEAK_OPTIONS
         own = {"HOME": str(self.tmp), "LC_ALL": "C.UTF-8", "TZ": "UTC"}
+        # A coverage build complains when a test's user or limits keep it from saving its counts.
+        own["GCOV_ERROR_FILE"] = os.devnull
         return inherited | sanitizers | own | dict(extra)
 
     def execute(self, *command, status=0, input=b"", env=(), binary=False, **options):

@@ -46,11 +46,12 @@ $(REPLAYERS): $(BUILD)/tests/fuzz/replay-%: $(BUILD)/tests/fuzz/fuzz-%.o \
 viewers: dependencies
 	npm install --silent --no-save --no-audit --no-fund --prefix build speedscope@1.25
 
+# A failed test fails the target, but only after the report.
 coverage: dependencies
 	rm -f $$(find build/coverage -name '*.gcda' 2>/dev/null)
-	$(MAKE) VARIANT=coverage test
+	$(MAKE) VARIANT=coverage test; tested=$$?; \
 	gcovr --exclude tests/ --exclude build/ --sort-uncovered --txt \
-		--html-details build/coverage/index.html build/coverage
+		--html-details build/coverage/index.html build/coverage && exit $$tested
 
 fuzz: dependencies
 	$(MAKE) VARIANT=fuzz CC=clang run-fuzzers
