@@ -1,6 +1,7 @@
 /*
  * Preloaded, makes perf_event_open act like Linux 4.19 on a machine with a PMU whose highest
- * precision is 2. The PMU's events are played by cpu-clock.
+ * precision is 2. The PMU's events are played by cpu-clock. With REFUSAL=ERRNO in the environment,
+ * it refuses every event that samples.
  */
 #define _GNU_SOURCE
 #include <dlfcn.h>
@@ -8,6 +9,7 @@
 #include <linux/perf_event.h>
 #include <stdarg.h>
 #include <stdint.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
 
@@ -21,8 +23,11 @@ long syscall(long number, ...);
 
 static int refusal(const struct perf_event_attr *attr)
 {
+	const char *chosen = getenv("REFUSAL");
 	uint64_t flags;
 
+	if (chosen && attr->sample_period)
+		return (int)strtol(chosen, NULL, 10);
 	memcpy(&flags, (const char *)attr + FLAGS_OFFSET, sizeof(flags));
 	if (flags >> KNOWN_FLAGS || attr->sample_type >> KNOWN_FIELDS ||
 	    attr->read_format >> KNOWN_READ_FORMATS)
