@@ -158,6 +158,15 @@ class Why(SchedTest):
             self.words("-t", "10"),
         )
 
+    def test_a_task_that_never_gets_its_turn_waits_where_it_was_woken(self):
+        s = self.schedule({10: "starved", 20: "hog", 30: "other"})
+        s.start(0, 30)
+        s.start(0, 20, cpu=1)
+        s.timer(1, 20, 10, cpu=1)
+        s.leave(9, 30, "S", 0)
+        self.assertIn("Runnable 8.00 ms on CPU 1 behind hog[20]", self.words("-t", "10"))
+        self.assertEqual([stall["comm"] for stall in self.stalls("-C", "1")], ["starved"])
+
     def test_holders_follow_a_migration(self):
         s = self.schedule({10: "victim", 20: "first", 30: "second", 40: "elsewhere"}, cpus=3)
         s.start(0, 10)

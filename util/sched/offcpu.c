@@ -44,7 +44,7 @@ static struct error *pass_part(struct collector *collector, const struct sched_w
 	struct offcpu_part part = {
 		.comm = wait->comm,
 		.start = is_runnable ? wait->ready : wait->start,
-		.cpu = is_runnable && wait->cpu >= 0 ? wait->cpu : wait->from_cpu,
+		.cpu = is_runnable ? wait_last_cpu(wait) : wait->from_cpu,
 		.is_runnable = is_runnable,
 	};
 

@@ -59,8 +59,7 @@ static void add_wait(struct search *search, const struct sched_wait *wait, uint6
 	const struct migration *moves = history->migrations.items;
 	const struct migration *earlier = vector_floor(&history->migrations, time, wait->ready);
 	/* Without a migration, a preempted task stays where it was until it is pulled to run. */
-	int32_t cpu =
-		task_state_is_runnable(wait->state) || wait->cpu < 0 ? wait->from_cpu : wait->cpu;
+	int32_t cpu = task_state_is_runnable(wait->state) ? wait->from_cpu : wait_last_cpu(wait);
 
 	for (size_t i = earlier ? (size_t)(earlier - moves) + 1 : 0;
 	     i < history->migrations.count && moves[i].time <= wait->end; i++) {

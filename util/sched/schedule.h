@@ -89,6 +89,14 @@ static inline uint64_t wait_runnable(const struct sched_wait *wait)
 	return wait->end - wait->ready;
 }
 
+/* Where it ran next. If the recording ended first, where it was woken, or else where it had run. */
+static inline int32_t wait_last_cpu(const struct sched_wait *wait)
+{
+	if (wait->cpu >= 0)
+		return wait->cpu;
+	return wait->wakeup.time ? wait->wakeup.target_cpu : wait->from_cpu;
+}
+
 static inline uint64_t wait_length(const struct sched_wait *wait)
 {
 	return wait->end - wait->start;

@@ -37,9 +37,7 @@ bool selects_slice(const struct filter *filter, const struct slice *slice)
 
 bool selects_wait(const struct filter *filter, const struct sched_wait *wait)
 {
-	const int32_t cpu = wait->cpu < 0 ? wait->from_cpu : wait->cpu;
-
-	return selects_place(filter, cpu, wait->start, wait->end) &&
+	return selects_place(filter, wait_last_cpu(wait), wait->start, wait->end) &&
 	       selects_task(filter, wait->task, wait->comm);
 }
 
