@@ -14,7 +14,7 @@ SYMBOLS = EXAMPLES / "symbols"
 # Recordings name their binaries by path, so they are built in a folder that says nothing.
 STAGE = Path("/tmp/examples")
 ALONE = ["unshare", "--uts", "--pid", "--mount-proc", "--fork", "sh", "-c"]
-EXPECTED_TASKS = r"server|flusher|latency-spike|batch|taskset|swapper.*|\w+/.*|rcu_\w+"
+EXPECTED_TASKS = r"server|flusher|latency-spike|batch|taskset|perfscope|swapper.*|\w+/.*|rcu_\w+"
 ATTEMPTS = 30
 
 
@@ -42,16 +42,20 @@ def script(name, *options):
 
 
 def record_latency_spike():
-    """A real-time batch job fills the gaps, which keeps the machine's own tasks off the CPU."""
+    """
+    A real-time batch job fills the gaps, which keeps the machine's own tasks off the CPU. A kernel
+    thread that is woken there starves, and that real stall would outrank the planted one.
+    """
     (STAGE / "batch").symlink_to("/bin/sh")
     batch = "chrt -f 1 taskset -c 1 batch -c 'while :; do :; done' & taskset -c 0"
     program = "chrt -f 2 taskset -c 1 ./latency-spike"
     for _ in range(ATTEMPTS):
         record(f"sched record -g -C 1 -o latency-spike.data {program}", before=batch)
         tasks = re.findall(r"comm=(.*?) \w*pid=", script("latency-spike", "-F", "trace"))
-        if all(re.fullmatch(EXPECTED_TASKS, task) for task in tasks):
+        why = run("perfscope", "sched", "why", "-i", "latency-spike.data")
+        if why.startswith("1. server") and all(re.fullmatch(EXPECTED_TASKS, t) for t in tasks):
             return
-    raise SystemExit("other tasks kept running on CPU 1; try on a quieter machine")
+    raise SystemExit("other tasks kept turning up on CPU 1; try on a quieter machine")
 
 
 def generate_false_sharing():
