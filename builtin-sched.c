@@ -35,10 +35,15 @@ static const struct option_spec common_table[] = {
 	{ 0 }
 };
 
-static const struct option_spec selection_table[] = {
-	{ 'p', "pid", OPTION_TEXT, FIELD(filter.pids), "PIDS", "only these processes" },
+static const struct option_spec thread_table[] = {
 	{ 't', "tid", OPTION_TEXT, FIELD(filter.tids), "TIDS", "only these threads" },
 	{ 0, "comms", OPTION_TEXT, FIELD(filter.comms), "NAMES", "only threads with these names" },
+	{ 0 }
+};
+
+static const struct option_spec selection_table[] = {
+	{ 'p', "pid", OPTION_TEXT, FIELD(filter.pids), "PIDS", "only these processes" },
+	OPTIONS_OF(thread_table, 0),
 	{ 'C', "cpu", OPTION_TEXT, FIELD(filter.cpus), "CPUS", "only these CPUs, such as 0-3,8" },
 	OPTIONS_OF(common_table, 0),
 	{ 0 }
@@ -194,9 +199,7 @@ static const struct option_spec latency_table[] = {
 	{ 0, "histogram", OPTION_FLAG, FIELD(histogram), NULL, "draw the distribution of delays" },
 	{ 'C', "CPU", OPTION_TEXT, FIELD(sched.filter.cpus), "CPUS",
 	  "only these CPUs, such as 0-3,8" },
-	{ 't', "tid", OPTION_TEXT, FIELD(sched.filter.tids), "TIDS", "only these threads" },
-	{ 0, "comms", OPTION_TEXT, FIELD(sched.filter.comms), "NAMES",
-	  "only threads with these names" },
+	OPTIONS_OF(thread_table, FIELD(sched)),
 	OPTIONS_OF(common_table, FIELD(sched)),
 	{ 0 }
 };

@@ -10,7 +10,7 @@
 void c2c_add_finding(struct strbuf *out, const struct findings *findings, size_t index,
 		     int columns);
 
-/* The one line that stands for an empty list of findings. It fits in 80 columns. */
+/* The one line that stands for an empty list of findings. */
 void c2c_add_no_finding(struct strbuf *out, const struct findings *findings);
 
 /* The first `most` findings and a line on the rest; or the line for none. */

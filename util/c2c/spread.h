@@ -23,7 +23,6 @@ struct spread {
 struct spread spread_of_line(const struct c2c *c2c, const struct c2c_line *line);
 struct spread spread_of_row(const struct c2c *c2c, const struct c2c_row *row);
 void spread_deinit(struct spread *spread);
-#define AUTO_SPREAD CLEANUP(spread_deinit)
 
 /* As "0-3,8". */
 void numbers_add_text(struct strbuf *out, const struct numbers *numbers);
