@@ -155,6 +155,11 @@ static struct error *run_builtin(struct invocation *call)
 	const struct command *command = call->command;
 	AUTO_FREE void *options = xmemdup(command->defaults, command->size);
 	struct parsed_arguments parsed = { 0 };
+
+	/* perf takes this before any command, and those that record have no pager. */
+	if (command->runs_program && call->argc > 1 && text_equal(call->argv[1], "--no-pager"))
+		remove_word(call, 1);
+
 	struct error *error = options_parse(command->options, options, call->argc, call->argv,
 					    command->runs_program, &parsed);
 	/* The options after a lacking subcommand are its own, so this says more than their error.

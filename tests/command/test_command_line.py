@@ -48,6 +48,10 @@ class CommandLine(CommandTest):
             with self.subTest(line):
                 self.assert_fails(line.split(), message, status=2)
 
+    def test_no_pager_may_precede_a_command_that_has_none(self):
+        command = ["record", "--dry-run", "-e", "cpu-clock", "true"]
+        self.assertEqual(self.output("--no-pager", *command), self.output(*command))
+
     def test_a_closed_pipe_ends_quietly(self):
         self.save_samples(5000)
         reader, writer = os.pipe()
