@@ -133,6 +133,8 @@ class Workspace:
     def perf_record(self, *arguments, event="cpu-clock", name="perf.data"):
         """Runs `perf record -e EVENT ARGUMENTS`, or skips the test if that is not allowed."""
         require_recording(event)
+        if os.geteuid():  # Newer kernels refuse perf's usual request for kernel frames.
+            arguments = ("--user-callchains", *arguments)
         self.perf("record", "-q", "--no-bpf-event", "-o", name, "-e", event, *arguments)
         return self.tmp / name
 

@@ -19,6 +19,7 @@ class Description(RecorderTest):
             self.assertEqual([line for line in header.splitlines() if line in lines], list(lines))
 
     def test_nodes_and_their_memory(self):
+        self.require_root()
         environment = self.model_sysfs()
         self.write_system({"memory/block_size_bytes": "8000000"})
         for node, cpus, blocks in (2, "0", [0, 1, 2, 5]), (10, "1", [63, 64, 130]):
