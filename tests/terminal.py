@@ -4,7 +4,7 @@ import re
 import shlex
 import time
 
-from harness import PERFSCOPE, CommandTest, require
+from harness import BUILD, PERFSCOPE, CommandTest, require
 
 PATIENCE = 30
 POLL = 0.02
@@ -41,6 +41,16 @@ class TerminalTest(CommandTest):
         self.starts += 1
         self.tmux("new", "-d", "-x", size[0], "-y", size[1], "sh", "-c", script)
         self.addCleanup(self.tmux, "kill-server", start=self.starts)
+        if BUILD.name == "coverage":
+            self.addCleanup(self.ask_to_quit, self.starts)
+
+    def ask_to_quit(self, start):
+        """A program that is killed saves no line counts. Enter closes a dialog that is open."""
+        for key in ["Q", "Enter"] * 10:
+            if "ended with" in self.tmux("capture-pane", "-p", start=start):
+                return
+            self.tmux("send-keys", key, start=start)
+            time.sleep(5 * POLL)
 
     def screen(self):
         return self.tmux("capture-pane", "-p")
