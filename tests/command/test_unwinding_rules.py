@@ -121,6 +121,30 @@ class X86(Assembled):
         self.assemble(function("circle", ".cfi_def_cfa_offset 0\n.cfi_register rip, rbx"))
         self.assertEqual(self.unwind(self.at["circle"], [0], bx=self.at["circle"]), "circle")
 
+    def test_the_depth_limit_ends_a_stack(self):
+        self.assemble(function("recurse", ""))
+        words = [self.at["recurse"] + 1] * 4 + self.returns
+        self.assertEqual(self.unwind(words[0], words), "recurse " * 5 + "caller0")
+        self.assertEqual(self.unwind(words[0], words, "--max-stack", "2"), "recurse recurse")
+
+    def test_an_unknown_architecture_keeps_the_sampled_function(self):
+        self.assemble(function("sampled", ""))
+        self.arch = "riscv64"
+        self.assertEqual(self.unwind(self.at["sampled"], self.returns), "sampled")
+        self.assertIn("cannot be unwound", self.perfscope("script").stderr)
+
+    def test_registers_and_stack_may_come_in_a_later_user_data_record(self):
+        self.assemble(function("sampled", ""))
+        copied = dict(flags="user_data", regs_user=0b11 << 7, stack_user=64)
+        recording = Recording(Event("cycles", "callchain regs_user stack_user", **copied))
+        recording.mmap(10, TEXT, 0x100000, self.tmp / "code")
+        recording.sample(10, self.at["sampled"], callchain=[], cookie=1)
+        registers, stack = {7: STACK, 8: self.at["sampled"]}, struct.pack("<Q", self.returns[3])
+        values = dict(regs_user=registers, stack_user=stack + bytes(8))
+        recording.user_data(10, 1, [], fields="regs_user stack_user user_data_id", values=values)
+        self.save(recording)
+        self.assertEqual(stacks_of(self), ["sampled caller3"])
+
     def test_a_linkers_stub_without_a_rule_returns_to_its_caller(self):
         self.assemble(function("user", "", "call imported@plt"), link=["-shared"])
         require("llvm-objdump")
