@@ -15,10 +15,15 @@ TARGET = $(DESTDIR)$(PREFIX)
 
 man: $(MANUALS:%=build/man/%)
 
+# Made with the program, so that `sudo make install` leaves no folder that only root can change.
+$(BUILD)/perfscope: | build/man
+build/man:
+	@mkdir -p $@
+
 # A page's title and summary become the NAME section that `apropos` reads.
-build/man/%.1: Documentation/%.md packaging/manual.awk | $(filter setup,$(MAKECMDGOALS))
+build/man/%.1: Documentation/%.md packaging/manual.awk | build/man $(filter setup,$(MAKECMDGOALS))
 	@command -v lowdown >/dev/null || { echo "manual pages need the package lowdown" >&2; exit 1; }
-	@mkdir -p $(@D)
+	@rm -f $@
 	awk -f packaging/manual.awk $< | lowdown -s -Tman --out-no-smarty --parse-no-super \
 		-M title=$* -M section=1 -M 'source=perfscope $(VERSION)' -o $@
 
