@@ -7,6 +7,7 @@ from generator import Event, Feature, Record, Recording, SchedRecording
 from generator.compression import Compressor
 from harness import CommandTest
 from samples import samples_of
+from schedules import SchedTest, ns
 
 
 def numbered(count):
@@ -90,3 +91,13 @@ class LostFormats(CommandTest):
         recording = Recording(event, release=platform.release())
         recording.sample(10, raw=bytes(12))
         self.assert_missing(recording)
+
+
+class ShortEvents(SchedTest):
+    def test_a_scheduler_event_that_lacks_its_fields_is_counted_and_skipped(self):
+        s = self.schedule({10: "a"})
+        s.start(0, 10)
+        s.sample(10, event=s.points["switch"], raw=bytes(12), time=ns(1))
+        s.leave(3, 10, "S", 0)
+        self.assertEqual([row.run for row in self.rows()][-1], "3.000")
+        self.assertIn("1 scheduler events do not fit", self.sched("timehist").stderr)
