@@ -58,14 +58,14 @@ static int width_needed(struct report_columns *columns, const struct sort_key *k
 
 static void fit_entries(struct report_columns *columns, const struct hists *hists)
 {
-	vector_for_each(hist_entry, &hists->entries) {
-		const struct report_entry *entry = report_entry_of(*hist_entry);
+	for (size_t i = 0; i < hists->entries.count; i++) {
+		const struct report_entry *entry = report_entry_in_turn(hists, i);
 
 		vector_for_each(column, &columns->table->columns.list) {
 			if (!column->key || column->fixed_width || column->level != entry->level)
 				continue;
 
-			const int width = width_needed(columns, column->key, *hist_entry);
+			const int width = width_needed(columns, column->key, &entry->hist);
 
 			*width_of(columns, column) = MAX(*width_of(columns, column), width);
 		}
@@ -113,11 +113,12 @@ static void add_cell(struct strbuf *out, const char *text, int width, bool align
 {
 	const size_t size = text_fit(text, width);
 	/* A cut can fall inside a wide character, and leave a column over. */
-	const int spare = width - text_width(text) + text_width(text + size);
+	const int spare =
+		ragged && !aligns_right ? 0 : width - text_width(text) + text_width(text + size);
 
 	strbuf_repeat(out, ' ', aligns_right ? spare : 0);
 	strbuf_add(out, text, size);
-	strbuf_repeat(out, ' ', aligns_right || ragged ? 0 : spare);
+	strbuf_repeat(out, ' ', aligns_right ? 0 : spare);
 }
 
 static char *cut_with_mark(const char *text, int width)

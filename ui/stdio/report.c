@@ -85,8 +85,7 @@ static void fill_piece(void *context, size_t index)
 
 	piece->columns.coloured = &piece->output;
 	for (size_t i = piece->first; i < piece->end; i++)
-		add_entry(&piece->output, &piece->columns,
-			  report_entry_of(hists->entries.items[i]));
+		add_entry(&piece->output, &piece->columns, report_entry_in_turn(hists, i));
 	strbuf_deinit(&piece->columns.scratch);
 }
 

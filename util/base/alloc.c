@@ -3,6 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 
 void *allocated(void *pointer)
 {
@@ -52,4 +53,15 @@ char *xasprintf(const char *format, ...)
 	int length = vasprintf(&text, format, arguments);
 	va_end(arguments);
 	return allocated(length < 0 ? NULL : text);
+}
+
+void *xcalloc_dense(size_t size)
+{
+	if (size < HUGE_PAGE_SIZE)
+		return memset(xmalloc(size), 0, size);
+
+	void *bytes = allocated(aligned_alloc(HUGE_PAGE_SIZE, roundup(size, HUGE_PAGE_SIZE)));
+
+	madvise(bytes, size, MADV_HUGEPAGE);
+	return memset(bytes, 0, size);
 }

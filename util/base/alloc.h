@@ -22,6 +22,14 @@ __attribute__((returns_nonnull)) char *xstrdup(const char *text);
 __attribute__((returns_nonnull)) char *xstrndup(const char *text, size_t limit);
 __attribute__((returns_nonnull)) char *xasprintf(const char *format, ...) PRINTF_LIKE(1);
 
+#define HUGE_PAGE_SIZE (2 * MIB)
+
+/*
+ * Zeroed memory, all of which will be used. It comes in huge pages where it can, which cost a tenth
+ * as much to fault in.
+ */
+__attribute__((returns_nonnull)) void *xcalloc_dense(size_t size);
+
 /* One zeroed object. */
 #define NEW(type) ((type *)xcalloc(1, sizeof(type)))
 

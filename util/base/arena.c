@@ -5,7 +5,8 @@
 #include <string.h>
 
 #define SMALLEST_CHUNK (1 * KIB)
-#define LARGEST_CHUNK (256 * KIB)
+#define LARGEST_SMALL_CHUNK (256 * KIB)
+#define LARGE_ARENA (1 * MIB)
 
 struct arena_chunk {
 	struct arena_chunk *previous;
@@ -24,10 +25,17 @@ void arena_deinit(struct arena *arena)
 }
 
 /* Chunks grow with the arena, so that thousands of small arenas stay small. */
+static size_t next_chunk_size(const struct arena *arena)
+{
+	if (arena->total >= LARGE_ARENA)
+		return HUGE_PAGE_SIZE - sizeof(struct arena_chunk);
+	return MIN(MAX(arena->total, SMALLEST_CHUNK), LARGEST_SMALL_CHUNK);
+}
+
 static void add_chunk(struct arena *arena, size_t needed)
 {
-	const size_t size = MAX(needed, MIN(MAX(arena->total, SMALLEST_CHUNK), LARGEST_CHUNK));
-	struct arena_chunk *chunk = xcalloc(1, sizeof(*chunk) + size);
+	const size_t size = MAX(needed, next_chunk_size(arena));
+	struct arena_chunk *chunk = xcalloc_dense(sizeof(*chunk) + size);
 
 	chunk->previous = arena->chunks;
 	*arena = (struct arena){ chunk, (char *)chunk->words, size, arena->total + size };

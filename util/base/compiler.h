@@ -48,6 +48,16 @@
 /* Records can start at any byte, so arrays inside them are read through this type. */
 typedef uint64_t unaligned_u64 __attribute__((aligned(1), may_alias));
 
+#define CACHE_LINE_SIZE 64
+
+/* Starts fetching memory that will be wanted soon. `size` is not 0. */
+static inline __attribute__((always_inline)) void prefetch_bytes(const void *start, size_t size)
+{
+	for (size_t at = 0; at < size; at += CACHE_LINE_SIZE)
+		__builtin_prefetch((const char *)start + at);
+	__builtin_prefetch((const char *)start + size - 1);
+}
+
 static inline double percent_of(uint64_t part, uint64_t whole)
 {
 	return whole ? 100.0 * (double)part / (double)whole : 0.0;

@@ -5,12 +5,16 @@
 #include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <sys/sysinfo.h>
 
 unsigned parallel_default_jobs(void)
 {
 	cpu_set_t cpus;
 
-	return sched_getaffinity(0, sizeof(cpus), &cpus) ? 1 : (unsigned)CPU_COUNT(&cpus);
+	/* The set is too small for a machine with over 1024 CPUs. */
+	if (sched_getaffinity(0, sizeof(cpus), &cpus))
+		return (unsigned)get_nprocs();
+	return (unsigned)CPU_COUNT(&cpus);
 }
 
 static void *run_task(void *argument)

@@ -23,7 +23,7 @@ static void grow(struct table *table)
 	const struct table old = *table;
 
 	table->capacity = MAX(2 * old.capacity, SMALLEST_CAPACITY);
-	table->slots = xcalloc(table->capacity, sizeof(*table->slots));
+	table->slots = xcalloc_dense(table->capacity * sizeof(*table->slots));
 	for (size_t i = 0; i < old.capacity; i++) {
 		if (old.slots[i].item)
 			place(table, old.slots[i]);

@@ -8,6 +8,7 @@
 #include "util/base/compiler.h"
 
 #define XXH_INLINE_ALL
+#include <string.h>
 #include <xxhash.h>
 
 struct table_slot {
@@ -24,6 +25,11 @@ struct table {
 static inline uint64_t hash_bytes(const void *bytes, size_t size)
 {
 	return XXH3_64bits(bytes, size);
+}
+
+static inline uint64_t hash_text(const char *text)
+{
+	return hash_bytes(text, strlen(text));
 }
 
 /* Folds one more value into a hash. */
@@ -55,6 +61,24 @@ static inline void *table_find(const struct table *table, uint64_t key,
 static inline void *table_get(const struct table *table, uint64_t key)
 {
 	return table_find(table, key, NULL, NULL);
+}
+
+/*
+ * A look-up in a large table mostly waits for memory: for the slot, then for the item. Ten waits
+ * side by side take no longer than one, so hot paths call these for a run of keys beforehand.
+ */
+static inline void table_prefetch_slot(const struct table *table, uint64_t key)
+{
+	if (table->count)
+		__builtin_prefetch(&table->slots[table_home(table, key)]);
+}
+
+static inline void table_prefetch_item(const struct table *table, uint64_t key, size_t size)
+{
+	const void *likely = table_get(table, key);
+
+	if (likely)
+		prefetch_bytes(likely, size);
 }
 
 /* Adds an item without looking for an equal one. */

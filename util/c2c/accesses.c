@@ -2,8 +2,6 @@
 
 #include "util/c2c/rows.h"
 
-#define PREFETCH_STEP 64
-
 static struct hist_entry *new_line(void *context, const struct hist_point *point)
 {
 	struct c2c *c2c = context;
@@ -95,28 +93,19 @@ static struct c2c_use *use_of(struct accesses *accesses, const struct access *ac
 static void count(struct accesses *accesses, const struct access *access)
 {
 	struct c2c_use *use = access->use;
-	struct c2c_line *line = use->line;
+	const uint64_t of_parts = BIT(PART_COUNTERS) - 1;
 	const uint64_t latencies = access->counters & (BIT(LATENCY_COUNTERS) - 1);
 
-	counters_raise(use->tally.counters, access->counters & (BIT(PART_COUNTERS) - 1));
-	counters_raise(line->counters, access->counters);
+	counters_raise(use->tally.counters, access->counters & of_parts);
+	counters_raise(use->line->counters, access->counters & ~of_parts);
 	use->period += access->period;
-	line->period += access->period;
 	if (latencies)
 		use->tally.cycles[__builtin_ctzll(latencies)] += access->weight;
-	line->contended_cycles += access->counters & BIT(COUNT_CONTENDED) ? access->weight : 0;
 	if (access->cpu >= 0)
 		use->cpus |= BIT(access->cpu % 64);
 	if (access->site)
 		overlaps_add(&accesses->overlaps, use, access->cpu, access->time,
 			     access->window_start);
-}
-
-static inline __attribute__((always_inline)) void prefetch(const void *start, size_t size)
-{
-	for (size_t at = 0; at < size; at += PREFETCH_STEP)
-		__builtin_prefetch((const char *)start + at);
-	__builtin_prefetch((const char *)start + size - 1);
 }
 
 void accesses_flush(struct accesses *accesses)
@@ -125,27 +114,40 @@ void accesses_flush(struct accesses *accesses)
 
 	for (struct access *access = first; access < end; access++) {
 		access->hash = hash_bytes(&access->key, sizeof(access->key));
-		if (accesses->uses.count)
-			__builtin_prefetch(
-				&accesses->uses.slots[table_home(&accesses->uses, access->hash)]);
+		table_prefetch_slot(&accesses->uses, access->hash);
 	}
-	for (const struct access *access = first; access < end; access++) {
-		const struct c2c_use *likely = table_get(&accesses->uses, access->hash);
-
-		if (likely)
-			prefetch(likely, sizeof(*likely));
-	}
+	for (const struct access *access = first; access < end; access++)
+		table_prefetch_item(&accesses->uses, access->hash, sizeof(struct c2c_use));
 	for (struct access *access = first; access < end; access++) {
 		access->use = use_of(accesses, access);
-		prefetch(access->use->line->counters, sizeof(access->use->line->counters));
+		prefetch_bytes(&access->use->line->counters[PART_COUNTERS],
+			       (ALL_COUNTERS - PART_COUNTERS) * sizeof(uint64_t));
 	}
 	for (const struct access *access = first; access < end; access++)
 		count(accesses, access);
 	accesses->waiting = 0;
 }
 
-void accesses_add(struct accesses *accesses)
+static void add_to_line(const struct c2c_use *use)
 {
-	if (++accesses->waiting == ACCESS_BATCH)
-		accesses_flush(accesses);
+	struct c2c_line *line = use->line;
+
+	line->period += use->period;
+	for (size_t counter = 0; counter < PART_COUNTERS; counter++)
+		line->counters[counter] += use->tally.counters[counter];
+	for (size_t counter = 0; counter < COUNT_UNCONTENDED_LOADS; counter++)
+		line->contended_cycles += use->tally.cycles[counter];
+}
+
+void accesses_sum_up(struct accesses *accesses)
+{
+	struct c2c *c2c = accesses->c2c;
+	const struct c2c_use *use;
+
+	table_for_each(use, &accesses->uses)
+		add_to_line(use);
+	for (size_t i = 0; i < c2c->lines.entries.count; i++) {
+		for (size_t counter = 0; counter < ALL_COUNTERS; counter++)
+			c2c->totals[counter] += c2c_line_at(c2c, i)->counters[counter];
+	}
 }

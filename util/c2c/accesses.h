@@ -6,8 +6,6 @@
 
 #include "util/c2c/overlap.h"
 
-#define ACCESS_BATCH 64
-
 /* What either kind of sample tells of one access. */
 struct access {
 	struct c2c_use_key key;
@@ -29,19 +27,20 @@ struct accesses {
 	struct table uses;
 	struct overlaps overlaps;
 	size_t waiting;
-	struct access batch[ACCESS_BATCH];
+	struct access batch[LONGEST_RUN];
 };
 
 void accesses_init(struct accesses *accesses, struct c2c *c2c);
 void accesses_deinit(struct accesses *accesses);
 
-/* Where to write the next access, all but its last two fields, before accesses_add(). */
-static inline struct access *accesses_next(struct accesses *accesses)
+/* Room for one more access, for the caller to fill in, all but its last two fields. */
+static inline struct access *accesses_add(struct accesses *accesses)
 {
-	return &accesses->batch[accesses->waiting];
+	return &accesses->batch[accesses->waiting++];
 }
 
-void accesses_add(struct accesses *accesses);
-
-/* Call it before the maps change, and at the end. */
+/* Counts the accesses. Call it at the end of each run of samples. */
 void accesses_flush(struct accesses *accesses);
+
+/* After the last one: adds the uses to their lines, and the lines to the totals. */
+void accesses_sum_up(struct accesses *accesses);

@@ -10,16 +10,9 @@
 /* Threads that only hand a line over now and then overlap in a few samples by chance. */
 #define FEWEST_OVERLAPS 4
 
-static bool is_clock(const struct event *event)
-{
-	return event->attr.type == PERF_TYPE_SOFTWARE &&
-	       (event->attr.config == PERF_COUNT_SW_CPU_CLOCK ||
-		event->attr.config == PERF_COUNT_SW_TASK_CLOCK);
-}
-
 static bool is_timer_event(const struct event *event)
 {
-	return is_clock(event) &&
+	return event_is_clock(event) &&
 	       event_samples(event, PERF_SAMPLE_IP | PERF_SAMPLE_TIME | PERF_SAMPLE_REGS_USER);
 }
 
@@ -84,10 +77,6 @@ static struct error *prepare(struct c2c *c2c)
 	if (c2c->is_estimate && !has_event(recording, is_timer_event))
 		return no_memory_samples(recording);
 	TRY(choose_metric(c2c));
-	if (line_size > LIMIT_LINE_SIZE)
-		return error_new(ERR_UNSUPPORTED,
-				 "%s: its cache lines of %u bytes pass the limit of %d",
-				 recording->name, line_size, LIMIT_LINE_SIZE);
 	c2c->line_size = options->double_line ? 2 * line_size : line_size;
 	c2c->stacks = stacks_create(c2c->session, &options->stacks);
 	if (recording_has_stacks(recording) && options->call_graph.style != CALL_GRAPH_NONE)

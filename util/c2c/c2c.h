@@ -1,6 +1,6 @@
 /*
- * A recording's memory accesses, by cache line. Reading adds each sample to its line and to one of
- * the line's uses. Rows, call trees and findings are made from the uses afterwards, and only for
+ * A recording's memory accesses, by cache line. Reading adds each sample to one of its line's
+ * uses. Rows, call trees and findings are made from the uses afterwards, and only for
  * the lines that matter.
  */
 #pragma once
@@ -11,8 +11,6 @@
 #include "util/callchain/tree.h"
 #include "util/hist/filter.h"
 #include "util/hist/hists.h"
-
-#define LIMIT_LINE_SIZE 4096
 
 enum c2c_display {
 	DISPLAY_TOTAL,

@@ -4,9 +4,15 @@
 #include "util/c2c/nodes.h"
 
 #define PRECISE_WITHOUT_SKID 2
+#define KNOWN_KINDS 256
+
+struct access_kind {
+	uint64_t data_src, counters;
+};
 
 struct collector {
 	struct c2c *c2c;
+	struct access_kind kinds[KNOWN_KINDS];
 	const struct filter *filter;
 	struct cpu_nodes nodes;
 	VECTOR(struct timer_site *) sites; /* by frame index */
@@ -15,19 +21,19 @@ struct collector {
 	struct accesses accesses;
 };
 
-struct sighting {
+struct stacked_sample {
 	const struct sample *sample;
 	const struct thread *thread;
 	const struct stack *stack;
 };
 
 /* Leaves the counters to the caller. */
-static struct access *start_access(struct collector *collector, const struct sighting *seen,
+static struct access *start_access(struct collector *collector, const struct stacked_sample *seen,
 				   uint64_t address)
 {
 	const struct c2c *c2c = collector->c2c;
 	const struct sample *sample = seen->sample;
-	struct access *access = accesses_next(&collector->accesses);
+	struct access *access = accesses_add(&collector->accesses);
 
 	access->place =
 		data_place_find(&c2c->session->machine, seen->thread, sample->mode, address);
@@ -52,14 +58,28 @@ static struct access *start_access(struct collector *collector, const struct sig
 	return access;
 }
 
-/* This and the next return the counters that the sample raises. */
-static uint64_t add_hardware_sample(struct collector *collector, const struct sighting *seen)
+/* A recording has few kinds of access, and they come in no order that a CPU could predict. */
+static uint64_t classify(struct collector *collector, const struct sample *sample)
+{
+	struct access_kind *kind = &collector->kinds[hash_pair(sample->data_src, 0) % KNOWN_KINDS];
+
+	if (!sample->address)
+		return c2c_classify(sample->data_src, false);
+	if (kind->data_src != sample->data_src || !kind->counters)
+		*kind = (struct access_kind){ sample->data_src,
+					      c2c_classify(sample->data_src, true) };
+	return kind->counters;
+}
+
+static void add_hardware_sample(struct collector *collector, const struct stacked_sample *seen)
 {
 	const struct sample *sample = seen->sample;
-	uint64_t counters = c2c_classify(sample->data_src, sample->address);
+	uint64_t counters = classify(collector, sample);
 
-	if (!sample->address || (counters & BIT(COUNT_UNPARSED)))
-		return counters;
+	if (!sample->address || (counters & BIT(COUNT_UNPARSED))) {
+		counters_raise(collector->c2c->totals, counters);
+		return;
+	}
 
 	struct access *access = start_access(collector, seen, sample->address);
 
@@ -67,8 +87,6 @@ static uint64_t add_hardware_sample(struct collector *collector, const struct si
 	if (!seen->stack->leaf->dso || !access->place.map || access->place.mode != sample->mode)
 		counters |= BIT(COUNT_UNMAPPED);
 	access->counters = counters;
-	accesses_add(&collector->accesses);
-	return counters;
 }
 
 static const struct timer_site *site_of(struct collector *collector, const struct frame *frame)
@@ -83,7 +101,7 @@ static const struct timer_site *site_of(struct collector *collector, const struc
 }
 
 /* A plain jump is quick, so only a thread that is also sampled at one is taken to come by it. */
-static bool may_have_jumped(struct collector *collector, const struct sighting *seen,
+static bool may_have_jumped(struct collector *collector, const struct stacked_sample *seen,
 			    const struct timer_site *site)
 {
 	struct table *taken = &collector->jumps_taken;
@@ -98,7 +116,7 @@ static bool may_have_jumped(struct collector *collector, const struct sighting *
 	return site->arrival == ARRIVAL_OR_BY_PLAIN_JUMP && table_get(taken, hash_pair(thread, ip));
 }
 
-static uint64_t add_timer_sample(struct collector *collector, const struct sighting *seen)
+static void add_timer_sample(struct collector *collector, const struct stacked_sample *seen)
 {
 	const struct timer_site *site = site_of(collector, seen->stack->leaf);
 	struct timer_access found = { 0 };
@@ -109,65 +127,64 @@ static uint64_t add_timer_sample(struct collector *collector, const struct sight
 		overlaps_window_start(&collector->accesses.overlaps, seen->thread, seen->sample);
 
 	collector->c2c->timer_outcomes[outcome]++;
-	if (outcome != TIMER_ACCESS)
-		return BIT(COUNT_SAMPLES);
+	if (outcome != TIMER_ACCESS) {
+		collector->c2c->totals[COUNT_SAMPLES]++;
+		return;
+	}
 
 	struct access *access = start_access(collector, seen, found.address);
-	const uint64_t counters =
+	access->counters =
 		BIT(COUNT_SAMPLES) |
 		(site->writes ? BIT(COUNT_STORES) | BIT(COUNT_WRITES) : BIT(COUNT_LOADS));
-
-	access->counters = counters;
 	access->key.size = site->size;
 	access->site = site;
 	access->indexed = found.indexed;
 	access->window_start = window_start;
-	accesses_add(&collector->accesses);
-	return counters;
 }
 
-static struct error *on_sample(void *context, const struct sample *sample, struct thread *thread)
+static void add_sample(struct collector *collector, const struct stacked_sample *seen)
+{
+	if (!filter_allows(collector->filter, seen->sample, seen->thread, seen->stack->leaf))
+		return;
+	if (collector->c2c->is_estimate)
+		add_timer_sample(collector, seen);
+	else
+		add_hardware_sample(collector, seen);
+}
+
+static struct error *on_samples(void *context, const struct sighting *run, size_t count)
 {
 	struct collector *collector = context;
-	struct c2c *c2c = collector->c2c;
+	struct sighting wanted[LONGEST_RUN];
+	const struct stack *stacks[LONGEST_RUN];
+	size_t kept = 0;
 
-	if (!c2c_reads_event(c2c, sample->event)) {
-		collector->other_samples++;
-		return NULL;
+	for (size_t i = 0; i < count; i++) {
+		if (c2c_reads_event(collector->c2c, run[i].sample->event))
+			wanted[kept++] = run[i];
 	}
-
-	const struct sighting seen = { sample, thread,
-				       stacks_of_sample(c2c->stacks, sample, thread) };
-
-	if (filter_allows(collector->filter, sample, thread, seen.stack->leaf))
-		counters_raise(c2c->totals, c2c->is_estimate
-						    ? add_timer_sample(collector, &seen)
-						    : add_hardware_sample(collector, &seen));
-	return NULL;
-}
-
-static struct error *on_record(void *context, const struct record *record)
-{
-	struct collector *collector = context;
-
-	if (record->type != PERF_RECORD_SAMPLE)
-		accesses_flush(&collector->accesses);
+	collector->other_samples += count - kept;
+	if (!kept)
+		return NULL;
+	stacks_of_run(collector->c2c->stacks, wanted, kept, stacks);
+	for (size_t i = 0; i < kept; i++)
+		add_sample(collector, &(struct stacked_sample){ wanted[i].sample, wanted[i].thread,
+								stacks[i] });
+	accesses_flush(&collector->accesses);
 	return NULL;
 }
 
 struct error *c2c_collect(struct c2c *c2c, const struct filter *filter)
 {
 	struct collector collector = { .c2c = c2c, .filter = filter };
-	const struct tool tool = { .context = &collector,
-				   .record = on_record,
-				   .sample = on_sample };
+	const struct tool tool = { .context = &collector, .samples = on_samples };
 
 	accesses_init(&collector.accesses, c2c);
 	cpu_nodes_init(&collector.nodes, &c2c->session->recording->features);
 
 	struct error *error = session_run(c2c->session, &tool);
 
-	accesses_flush(&collector.accesses);
+	accesses_sum_up(&collector.accesses);
 	c2c->simultaneous_samples = collector.accesses.overlaps.simultaneous_samples;
 	if (collector.other_samples)
 		notes_add(c2c->session->notes, NOTE_WARNING,

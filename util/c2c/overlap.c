@@ -73,7 +73,6 @@ static void count(struct line_visit *visit)
 		return;
 	visit->is_counted = true;
 	visit->use->tally.counters[COUNT_CONTENDED]++;
-	visit->use->line->counters[COUNT_CONTENDED]++;
 }
 
 void overlaps_add(struct overlaps *overlaps, struct c2c_use *use, int32_t cpu, uint64_t time,

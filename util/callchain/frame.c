@@ -32,6 +32,16 @@ static struct frame *place_for_frame(struct frames *frames)
 	return &frames->slab[frames->list.count % FRAMES_IN_SLAB];
 }
 
+static uint64_t hash_place(const struct map *map, uint64_t address)
+{
+	return map ? hash_pair(map_dso_address(map, address), (uintptr_t)map->dso) : address;
+}
+
+void frames_prefetch(const struct frames *frames, const struct map *map, uint64_t address)
+{
+	table_prefetch_slot(&frames->by_address, hash_place(map, address));
+}
+
 const struct frame *frames_intern(struct frames *frames, const struct map *map, enum cpu_mode mode,
 				  uint64_t address, bool is_return_address)
 {
@@ -46,7 +56,7 @@ const struct frame *frames_intern(struct frames *frames, const struct map *map, 
 		.has_symbol = !map,
 		.has_source = !map,
 	};
-	const uint64_t hash = hash_pair(key.address, (uintptr_t)key.dso);
+	const uint64_t hash = hash_place(map, address);
 	struct frame *frame = table_find(&frames->by_address, hash, same_frame, &key);
 
 	if (!frame) {

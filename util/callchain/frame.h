@@ -66,6 +66,9 @@ void frames_deinit(struct frames *frames);
 const struct frame *frames_intern(struct frames *frames, const struct map *map, enum cpu_mode mode,
 				  uint64_t address, bool is_return_address);
 
+/* Starts fetching what frames_intern() will read. */
+void frames_prefetch(const struct frames *frames, const struct map *map, uint64_t address);
+
 /*
  * Looks up the symbols, and if asked the sources, of all frames so far, on several cores. It only
  * saves time. Afterwards those frames and their symbols' names may be read from any thread.

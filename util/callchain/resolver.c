@@ -17,6 +17,49 @@ const struct resolved_address *resolver_look_up(struct resolver *resolver,
 	return slot;
 }
 
+static inline void prefetch_slot(struct resolver *resolver, const struct thread *thread,
+				 uint64_t address)
+{
+	__builtin_prefetch(resolver_slot(resolver, thread, address));
+}
+
+static inline void prefetch_frame(struct resolver *resolver, const struct thread *thread,
+				  uint64_t address)
+{
+	const struct resolved_address *slot = resolver_slot(resolver, thread, address);
+	const enum cpu_mode likely_mode = address >> 63 ? MODE_KERNEL : MODE_USER;
+
+	if (slot->address == address)
+		__builtin_prefetch(slot->frame);
+	else if (!callchain_value_is_marker(address))
+		frames_prefetch(&resolver->frames,
+				machine_find_map(resolver->machine, thread, likely_mode, address),
+				address);
+}
+
+static inline __attribute__((always_inline)) void
+for_each_address(struct resolver *resolver, const struct sighting *run, size_t count, size_t depth,
+		 void (*visit)(struct resolver *, const struct thread *, uint64_t address))
+{
+	for (const struct sighting *seen = run; seen < run + count; seen++) {
+		const size_t length = MIN(seen->sample->callchain_length, depth);
+
+		/* A chain starts with a marker, and then the sample's own address. */
+		visit(resolver, seen->thread, seen->sample->ip);
+		for (size_t i = 2; i < length; i++)
+			visit(resolver, seen->thread, seen->sample->callchain[i]);
+	}
+}
+
+void resolver_prefetch(struct resolver *resolver, const struct sighting *run, size_t count,
+		       size_t depth)
+{
+	if (count < 2)
+		return;
+	for_each_address(resolver, run, count, depth, prefetch_slot);
+	for_each_address(resolver, run, count, depth, prefetch_frame);
+}
+
 static enum cpu_mode mode_of_marker(uint64_t marker)
 {
 	switch (marker) {

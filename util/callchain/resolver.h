@@ -3,8 +3,10 @@
 
 #include "util/callchain/cursor.h"
 #include "util/machine/machine.h"
+#include "util/session/session.h"
 
-#define RESOLVER_CACHE_SIZE 16384
+#define RESOLVER_CACHE_BITS 14
+#define GOLDEN_RATIO UINT64_C(0x9e3779b97f4a7c15) /* spreads neighbouring addresses evenly */
 
 struct resolved_address {
 	uint64_t address, context;
@@ -16,13 +18,29 @@ struct resolver {
 	const struct machine *machine;
 	struct frames frames;
 	VECTOR(bool) seen_dsos; /* by index: their symbols are read while the samples are */
-	struct resolved_address cache[RESOLVER_CACHE_SIZE];
+	struct resolved_address cache[1 << RESOLVER_CACHE_BITS];
 };
 
 const struct resolved_address *resolver_look_up(struct resolver *resolver,
 						struct resolved_address *slot,
 						const struct thread *thread, enum cpu_mode mode,
 						uint64_t address, bool is_return_address);
+
+/* It does not need the address's mode, so that it can be found ahead for a whole chain. */
+static inline struct resolved_address *resolver_slot(struct resolver *resolver,
+						     const struct thread *thread, uint64_t address)
+{
+	const uint64_t space = address >> 63 ? 0 : thread->process->maps.version << 32;
+
+	return &resolver->cache[(address + space) * GOLDEN_RATIO >> (64 - RESOLVER_CACHE_BITS)];
+}
+
+/*
+ * Starts fetching what it takes to resolve the addresses of these samples: their own, and up to
+ * `depth` of each chain.
+ */
+void resolver_prefetch(struct resolver *resolver, const struct sighting *run, size_t count,
+		       size_t depth);
 
 /* The result lasts until the next call. */
 static inline const struct resolved_address *resolver_resolve(struct resolver *resolver,
@@ -34,8 +52,7 @@ static inline const struct resolved_address *resolver_resolve(struct resolver *r
 						   : resolver->machine->kernel_version;
 	/* Never 0, which an unused slot has. */
 	const uint64_t context = (version + 1) << 4 | (uint64_t)mode << 1 | is_return_address;
-	struct resolved_address *slot =
-		&resolver->cache[hash_pair(address, context) % RESOLVER_CACHE_SIZE];
+	struct resolved_address *slot = resolver_slot(resolver, thread, address);
 
 	if (LIKELY(slot->address == address && slot->context == context))
 		return slot;

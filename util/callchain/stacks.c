@@ -4,14 +4,9 @@
 #include "util/callchain/lbr.h"
 #include "util/callchain/unwind.h"
 
-#define SMALLEST_CACHE 4096
+#define SPARE_CHAINS 16384
+#define NO_HASH 0
 #define KERNEL_DEFAULT_MAX_STACK 127
-
-/* A recorded chain's stack, by a hash of the chain and of all else that decides it. */
-struct cached_stack {
-	uint64_t hash;
-	const struct stack *stack;
-};
 
 struct stacks {
 	struct stack_options options;
@@ -24,8 +19,7 @@ struct stacks {
 	struct arena arena;
 	VECTOR(const struct frame *) scratch;
 
-	struct cached_stack *cache;
-	size_t cache_size;
+	struct table by_chain; /* by a hash of a recorded chain, and of all else that decides it */
 	struct resolver resolver;
 };
 
@@ -35,8 +29,7 @@ struct stacks *stacks_create(struct session *session, const struct stack_options
 
 	stacks->options = *options;
 	stacks->resolver.machine = &session->machine;
-	stacks->cache_size = SMALLEST_CACHE;
-	stacks->cache = xcalloc(stacks->cache_size, sizeof(*stacks->cache));
+
 	stacks->unwinder.kernel_machine = features_elf_machine(&session->recording->features);
 	stacks->unwinder.notes = session->notes;
 	stacks->unwinder.use_libunwind = options->unwinder == UNWINDER_LIBUNWIND;
@@ -55,7 +48,7 @@ void stacks_destroy(struct stacks *stacks)
 	vector_deinit(&stacks->scratch);
 	table_deinit(&stacks->by_frames);
 	arena_deinit(&stacks->arena);
-	free(stacks->cache);
+	table_deinit(&stacks->by_chain);
 	free(stacks);
 }
 
@@ -191,65 +184,100 @@ const struct callchain_cursor *stacks_fill_branch_history(struct stacks *stacks,
 	return &stacks->cursor;
 }
 
+static inline bool wants_chain(const struct stacks *stacks, const struct sample *sample)
+{
+	return stacks->options.max_stack && event_has_stacks(sample->event);
+}
+
 static const struct stack *build_stack(struct stacks *stacks, const struct sample *sample,
 				       const struct thread *thread)
 {
+	const struct frame *leaf;
+
+	if (!wants_chain(stacks, sample)) {
+		leaf = stacks_frame_at(stacks, thread, sample->mode, sample->ip);
+		return stacks_intern(stacks, leaf, NULL, 0, STACK_END_AS_RECORDED);
+	}
+
 	const struct callchain_cursor *cursor = stacks_fill_cursor(stacks, sample, thread);
 
+	leaf = stacks_frame_at(stacks, thread, sample->mode, sample->ip);
 	vector_reserve(&stacks->scratch, cursor->nodes.count);
 	for (size_t i = 0; i < cursor->nodes.count; i++)
 		stacks->scratch.items[i] = cursor->nodes.items[i].frame;
-	return stacks_intern(stacks, stacks_frame_at(stacks, thread, sample->mode, sample->ip),
-			     stacks->scratch.items, cursor->nodes.count, cursor->end);
+	return stacks_intern(stacks, leaf, stacks->scratch.items, cursor->nodes.count, cursor->end);
 }
 
-/* The cache keeps ahead of the number of stacks, so that few repeats miss it. */
-static void grow_cache(struct stacks *stacks)
+/* Equal for samples that have one stack. NO_HASH if it takes more than their chains to tell. */
+static inline uint64_t hash_of_chain(const struct stacks *stacks, const struct sample *sample,
+				     const struct thread *thread)
 {
-	AUTO_FREE struct cached_stack *old = stacks->cache;
-	const size_t old_size = stacks->cache_size;
+	uint64_t code = sample->ip, kind = sample->mode;
 
-	stacks->cache_size *= 4;
-	stacks->cache = xcalloc(stacks->cache_size, sizeof(*stacks->cache));
-	for (size_t i = 0; i < old_size; i++) {
-		if (old[i].stack)
-			stacks->cache[old[i].hash & (stacks->cache_size - 1)] = old[i];
+	if (wants_chain(stacks, sample)) {
+		if (sample_has_stack_copy(sample) || sample->callchain_maps ||
+		    event_has_lbr_call_stack(sample->event))
+			return NO_HASH;
+		code ^= hash_bytes(sample->callchain, sample->callchain_length * sizeof(uint64_t));
+		kind |= (sample->user_part + 1) << 4 | kernel_max_stack(sample->event) << 8;
 	}
-}
 
-static uint64_t hash_of_chain(const struct stacks *stacks, const struct sample *sample,
-			      const struct thread *thread)
-{
-	const uint64_t facts[] = {
-		hash_bytes(sample->callchain, sample->callchain_length * sizeof(uint64_t)),
-		sample->ip,
-		thread->process->maps.version,
-		stacks->resolver.machine->kernel_version << 8 | sample->mode << 4 |
-			sample->user_part,
-	};
+	const uint64_t facts[] = { code, kind, thread->process->maps.version,
+				   stacks->resolver.machine->kernel_version };
 
 	return hash_bytes(facts, sizeof(facts));
+}
+
+static const struct stack *stack_with_hash(struct stacks *stacks, const struct sample *sample,
+					   const struct thread *thread, uint64_t hash)
+{
+	const struct stack *stack = table_get(&stacks->by_chain, hash);
+
+	if (stack)
+		return stack;
+	stack = build_stack(stacks, sample, thread);
+	/* Each change of a process's maps leaves its hashes behind. */
+	if (stacks->by_chain.count > 2 * stacks->list.count + SPARE_CHAINS)
+		table_clear(&stacks->by_chain);
+	if (hash != NO_HASH)
+		table_add(&stacks->by_chain, hash, (void *)stack);
+	return stack;
 }
 
 const struct stack *stacks_of_sample(struct stacks *stacks, const struct sample *sample,
 				     const struct thread *thread)
 {
-	if (!stacks->options.max_stack || !event_has_stacks(sample->event))
-		return stacks_intern(stacks,
-				     stacks_frame_at(stacks, thread, sample->mode, sample->ip),
-				     NULL, 0, STACK_END_AS_RECORDED);
-	if (sample_has_stack_copy(sample) || sample->callchain_maps ||
-	    event_has_lbr_call_stack(sample->event))
-		return build_stack(stacks, sample, thread);
-	if (UNLIKELY(stacks->list.count > stacks->cache_size))
-		grow_cache(stacks);
+	return stack_with_hash(stacks, sample, thread, hash_of_chain(stacks, sample, thread));
+}
 
-	const uint64_t hash = hash_of_chain(stacks, sample, thread);
-	struct cached_stack *cached = &stacks->cache[hash & (stacks->cache_size - 1)];
+void stacks_prefetch(struct stacks *stacks, const struct sighting *run, size_t count)
+{
+	resolver_prefetch(&stacks->resolver, run, count, stacks->options.max_stack);
+}
 
-	if (cached->hash != hash || !cached->stack)
-		*cached = (struct cached_stack){ hash, build_stack(stacks, sample, thread) };
-	return cached->stack;
+void stacks_of_run(struct stacks *stacks, const struct sighting *run, size_t count,
+		   const struct stack **found)
+{
+	uint64_t hashes[LONGEST_RUN];
+	struct sighting novel[LONGEST_RUN];
+	size_t novel_count = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		hashes[i] = hash_of_chain(stacks, run[i].sample, run[i].thread);
+		table_prefetch_slot(&stacks->by_chain, hashes[i]);
+	}
+	for (size_t i = 0; i < count; i++) {
+		found[i] = table_get(&stacks->by_chain, hashes[i]);
+		if (!found[i])
+			novel[novel_count++] = run[i];
+	}
+	if (!novel_count)
+		return;
+	stacks_prefetch(stacks, novel, novel_count);
+	for (size_t i = 0; i < count; i++) {
+		if (!found[i])
+			found[i] = stack_with_hash(stacks, run[i].sample, run[i].thread, hashes[i]);
+	}
 }
 
 static void add_calls(const struct frame *frame, bool inlines, struct calls *calls)

@@ -43,6 +43,13 @@ const struct stack *stacks_at(const struct stacks *stacks, size_t index);
 const struct stack *stacks_of_sample(struct stacks *stacks, const struct sample *sample,
 				     const struct thread *thread);
 
+/* The same for each sample of a run, in much less time. */
+void stacks_of_run(struct stacks *stacks, const struct sighting *run, size_t count,
+		   const struct stack **found);
+
+/* Makes it quicker to find the frames of these samples next. */
+void stacks_prefetch(struct stacks *stacks, const struct sighting *run, size_t count);
+
 /* Any code or data address. For a branch's, get the mode from machine_mode_of_address(). */
 const struct frame *stacks_frame_at(struct stacks *stacks, const struct thread *thread,
 				    enum cpu_mode mode, uint64_t address);

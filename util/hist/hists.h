@@ -54,6 +54,21 @@ void hists_sort(struct hists *hists,
 			       const struct hist_entry *b),
 		const void *context);
 
+/* For a pass over entries: gives one, and starts fetching what keys will read of those to come. */
+static inline const struct hist_entry *hist_entry_in_turn(struct hist_entry *const *entries,
+							  size_t count, size_t index)
+{
+	const struct call *soon = &entries[MIN(index + 12, count - 1)]->point.call;
+	const struct symbol *sooner = entries[MIN(index + 6, count - 1)]->point.call.symbol;
+
+	prefetch_bytes(entries[MIN(index + 24, count - 1)], sizeof(struct hist_entry));
+	__builtin_prefetch(soon->frame);
+	__builtin_prefetch(soon->symbol);
+	if (sooner)
+		__builtin_prefetch(sooner->name);
+	return entries[index];
+}
+
 /* The text of an entry's column. */
 void sort_key_add_text(const struct sort_key *key, const struct hist_entry *entry,
 		       struct strbuf *out);

@@ -34,8 +34,8 @@ static bool row_matches(const void *item, const void *wanted)
 	return !memcmp(item, wanted, ROW_IDENTITY_SIZE);
 }
 
-static const struct profile_row *add_hashed(struct profile *profile,
-					    const struct profile_row *added, uint64_t hash)
+static inline const struct profile_row *add_hashed(struct profile *profile,
+						   const struct profile_row *added, uint64_t hash)
 {
 	struct profile_row *row = table_find(&profile->by_identity, hash, row_matches, added);
 
@@ -55,28 +55,17 @@ const struct profile_row *profile_add_row(struct profile *profile, const struct 
 	return add_hashed(profile, added, hash_bytes(added, ROW_IDENTITY_SIZE));
 }
 
-/* A look-up mostly waits for memory, twice. Those of a batch wait together. */
 static void add_queued_rows(struct profile *profile)
 {
-	const struct table *table = &profile->by_identity;
-	const struct table_slot *homes[PROFILE_QUEUE_SIZE];
 	uint64_t hashes[PROFILE_QUEUE_SIZE];
 	const size_t count = profile->queued;
 
-	for (size_t i = 0; i < count; i++)
+	for (size_t i = 0; i < count; i++) {
 		hashes[i] = hash_bytes(&profile->queue[i], ROW_IDENTITY_SIZE);
-	if (table->count) {
-		for (size_t i = 0; i < count; i++)
-			__builtin_prefetch(homes[i] = &table->slots[table_home(table, hashes[i])]);
-		for (size_t i = 0; i < count; i++) {
-			const struct profile_row *row = homes[i]->item;
-
-			if (row) {
-				__builtin_prefetch(row);
-				__builtin_prefetch(&row->samples);
-			}
-		}
+		table_prefetch_slot(&profile->by_identity, hashes[i]);
 	}
+	for (size_t i = 0; i < count; i++)
+		table_prefetch_item(&profile->by_identity, hashes[i], sizeof(struct profile_row));
 	for (size_t i = 0; i < count; i++)
 		add_hashed(profile, &profile->queue[i], hashes[i]);
 	profile->queued = 0;
@@ -98,27 +87,46 @@ static const struct sample_facts *facts_of(struct profile *profile, const struct
 	return profile_intern_facts(profile, &facts);
 }
 
-void profile_add_sample(struct profile *profile, const struct sample *sample,
-			const struct thread *thread)
+/* The sample's row, but for its stack. */
+static inline struct profile_row row_of(struct profile *profile, const struct sighting *seen)
 {
-	const enum profile_unit unit = profile->options->unit;
-	struct profile_row row = { sample->event, thread, thread->comm, .samples = 1 };
+	const struct sample *sample = seen->sample;
+	const struct profile_options *options = profile->options;
 
-	if (!filter_allows_moment(profile->filter, &sample->at))
-		return;
-	if (unit == PROFILE_BRANCHES || unit == PROFILE_BLOCKS) {
-		profile_add_branches(profile, sample, &row);
-		return;
+	return (struct profile_row){
+		.event = sample->event,
+		.thread = seen->thread,
+		.comm = seen->thread->comm,
+		.facts = options->facts ? facts_of(profile, sample, seen->thread) : NULL,
+		.period = options->unit == PROFILE_MEMORY ? MAX(sample->weight, 1) : sample->period,
+		.samples = 1,
+	};
+}
+
+static void add_with_stacks(struct profile *profile, const struct sighting *run, size_t count)
+{
+	const struct stack *stacks[LONGEST_RUN];
+
+	stacks_of_run(profile->stacks, run, count, stacks);
+	for (size_t i = 0; i < count; i++) {
+		struct profile_row row = row_of(profile, &run[i]);
+
+		row.stack = stacks[i];
+		profile_queue_row(profile, &row);
 	}
-	row.period = unit == PROFILE_MEMORY ? MAX(sample->weight, 1) : sample->period;
-	if (profile->options->facts)
-		row.facts = facts_of(profile, sample, thread);
-	if (unit == PROFILE_BRANCH_HISTORY) {
-		profile_add_branch_history(profile, sample, &row);
-		return;
+}
+
+static void add_with_branches(struct profile *profile, const struct sighting *seen)
+{
+	struct profile_row row = { seen->sample->event, seen->thread, seen->thread->comm,
+				   .samples = 1 };
+
+	if (profile->options->unit == PROFILE_BRANCH_HISTORY) {
+		row = row_of(profile, seen);
+		profile_add_branch_history(profile, seen->sample, &row);
+	} else {
+		profile_add_branches(profile, seen->sample, &row);
 	}
-	row.stack = stacks_of_sample(profile->stacks, sample, thread);
-	profile_queue_row(profile, &row);
 }
 
 void profile_add(struct profile *profile, const struct profile_row *row, const struct sample_id *at)
@@ -132,9 +140,20 @@ void profile_add(struct profile *profile, const struct profile_row *row, const s
 	profile_queue_row(profile, &added);
 }
 
-static struct error *add_sample(void *context, const struct sample *sample, struct thread *thread)
+static struct error *add_samples(void *context, const struct sighting *run, size_t count)
 {
-	profile_add_sample(context, sample, thread);
+	struct profile *profile = context;
+	struct sighting allowed[LONGEST_RUN];
+	size_t kept = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		if (filter_allows_moment(profile->filter, &run[i].sample->at))
+			allowed[kept++] = run[i];
+	}
+	if (kept && profile->options->unit < PROFILE_BRANCHES)
+		add_with_stacks(profile, allowed, kept);
+	for (size_t i = 0; profile->options->unit >= PROFILE_BRANCHES && i < kept; i++)
+		add_with_branches(profile, &allowed[i]);
 	return NULL;
 }
 
@@ -152,7 +171,7 @@ struct error *profile_read(struct profile *profile)
 	const struct tool tool = {
 		.context = profile,
 		.record = counts_threads ? add_thread_count : NULL,
-		.sample = add_sample,
+		.samples = add_samples,
 	};
 
 	TRY(session_run(profile->session, &tool));

@@ -63,12 +63,8 @@ void profile_init(struct profile *profile, struct session *session, struct stack
 void profile_deinit(struct profile *profile);
 #define AUTO_PROFILE CLEANUP(profile_deinit)
 
-/* Runs the session, adds every sample and calls profile_finish(). */
+/* Runs the session, adds the samples that --cpu and --time allow, and calls profile_finish(). */
 MUST_CHECK struct error *profile_read(struct profile *profile);
-
-/* For a tool of the caller's own. It applies --cpu and --time. */
-void profile_add_sample(struct profile *profile, const struct sample *sample,
-			const struct thread *thread);
 
 /*
  * Adds a weight that is no sample's period, such as time spent blocked. It applies no filter, and

@@ -1,5 +1,6 @@
 #include "util/base/text.h"
 #include "util/hist/report-entries.h"
+#include "util/hist/report-order.h"
 
 static bool has_groups(const struct events *events)
 {
@@ -91,60 +92,6 @@ static const uint32_t *add_tables(struct report *report)
 	return table_of_event;
 }
 
-struct ordering {
-	const struct report_table *table;
-	bool caller_first;
-	uint32_t first_member; /* of a group: the event whose numbers decide */
-};
-
-static int compare_measure(const struct ordering *ordering, enum measure measure,
-			   const struct report_entry *a, const struct report_entry *b)
-{
-	for (uint32_t i = 0; i < ordering->table->event_count; i++) {
-		const uint32_t member =
-			i ? i - (i <= ordering->first_member) : ordering->first_member;
-		const uint64_t left = measure_value(measure, report_weight(a, member));
-		const uint64_t right = measure_value(measure, report_weight(b, member));
-
-		if (left != right)
-			return COMPARE(right, left);
-	}
-	if (measure != MEASURE_CHILDREN)
-		return 0;
-
-	/* A caller comes before a callee that has all of its samples. */
-	return ordering->caller_first ? COMPARE(b->longest_chain, a->longest_chain)
-				      : COMPARE(a->longest_chain, b->longest_chain);
-}
-
-static int compare_entries(const void *context, const struct hist_entry *a,
-			   const struct hist_entry *b)
-{
-	const struct ordering *ordering = context;
-	const struct report_entry *left = report_entry_of(a), *right = report_entry_of(b);
-
-	vector_for_each(column, &ordering->table->order.list) {
-		int order = 0;
-
-		if (!column->key)
-			order = compare_measure(ordering, column->measure, left, right);
-		else if (column->level == left->level)
-			order = sort_key_compare(column->key, &a->point, &b->point);
-		if (order)
-			return order;
-	}
-	return 0;
-}
-
-static void sort_level(struct hists *hists, const struct ordering *ordering)
-{
-	hists_sort(hists, compare_entries, ordering);
-	vector_for_each(entry, &hists->entries) {
-		if (report_entry_of(*entry)->below)
-			sort_level(report_entry_of(*entry)->below, ordering);
-	}
-}
-
 static void report_table_deinit(struct report_table *table)
 {
 	hists_deinit(&table->hists);
@@ -155,11 +102,7 @@ static void report_table_deinit(struct report_table *table)
 
 static void finish_table(const struct report *report, struct report_table *table)
 {
-	const bool caller_first = report->layout->call_graph.order == CALL_ORDER_CALLER;
-	const uint32_t member = report->layout->options.group_sort_index;
-
-	sort_level(&table->hists, &(struct ordering){ table, caller_first,
-						      member < table->event_count ? member : 0 });
+	report_sort_table(report, table);
 	vector_for_each(entry, &table->hists.entries)
 		table->total_mean_cycles += measure_value(MEASURE_MEAN_CYCLES, &(*entry)->weight);
 }

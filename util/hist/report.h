@@ -22,6 +22,13 @@ static inline struct report_entry *report_entry_of(const struct hist_entry *entr
 	return CONTAINER_OF(entry, struct report_entry, hist);
 }
 
+static inline const struct report_entry *report_entry_in_turn(const struct hists *hists,
+							      size_t index)
+{
+	return report_entry_of(
+		hist_entry_in_turn(hists->entries.items, hists->entries.count, index));
+}
+
 /* The entries of one event, or of one group. */
 struct report_table {
 	const struct event *event;

@@ -27,6 +27,11 @@ static int compare_dso(const struct sort_key *key, const struct hist_point *a,
 	return compare_texts(dso_name(key, a), dso_name(key, b));
 }
 
+static uint64_t rank_dso(const struct sort_key *key, const struct hist_point *point)
+{
+	return rank_text(dso_name(key, point));
+}
+
 static void format_dso(const struct sort_key *key, const struct hist_point *point,
 		       struct strbuf *out)
 {
@@ -96,6 +101,14 @@ static int compare_symbol(const struct sort_key *key, const struct hist_point *a
 	if (shown_address(left.frame) != shown_address(right.frame))
 		return COMPARE(shown_address(left.frame), shown_address(right.frame));
 	return compare_frames(left.frame, right.frame);
+}
+
+static uint64_t rank_symbol(const struct sort_key *key, const struct hist_point *point)
+{
+	const struct call call = sort_key_call(key, point);
+
+	return call.symbol ? rank_text(symbol_name(call.symbol)) >> 1
+			   : BIT(63) | shown_address(call.frame) >> 1;
 }
 
 /* As "%#.16x", which gives zero no prefix. */
@@ -304,10 +317,12 @@ static void format_block(const struct sort_key *key, const struct hist_point *po
 		strbuf_addf(out, "[%7" PRIx64 " -> %7" PRIx64 "]", from->address, to->address);
 }
 
-#define DSO \
-	hash_dso, compare_dso, format_dso, .unnamed_width = ADDRESS_DIGITS, .styles = STYLE_VERBOSE
-#define SYMBOL \
-	hash_symbol, compare_symbol, format_symbol, .type = KEY_SYMBOL, .styles = STYLE_VERBOSE
+#define DSO                                                                                   \
+	hash_dso, compare_dso, format_dso, .rank = rank_dso, .unnamed_width = ADDRESS_DIGITS, \
+					   .styles = STYLE_VERBOSE
+#define SYMBOL                                                                               \
+	hash_symbol, compare_symbol, format_symbol, .rank = rank_symbol, .type = KEY_SYMBOL, \
+						    .styles = STYLE_VERBOSE
 #define ADDRESS hash_address, compare_address, format_address, .type = KEY_ADDRESS
 #define SIZE NULL, format_size, OF_CALL, .aligns_right = true, .type = KEY_NUMBER
 #define READS_SOURCE .reads_source = true, .styles = STYLE_FULL_PATHS

@@ -56,6 +56,9 @@ struct sort_key {
 	unsigned styles;   /* the enum key_style that it heeds */
 	unsigned style;	   /* those of them that are on */
 	const void *data;  /* for keys that share their functions */
+
+	/* Optional beside compare(), for speed: a number that never falls along its order. */
+	uint64_t (*rank)(const struct sort_key *key, const struct hist_point *point);
 };
 
 struct sort_keys {
@@ -84,4 +87,12 @@ static inline int sort_key_compare(const struct sort_key *key, const struct hist
 	const uint64_t left = key->hash(key, a), right = key->hash(key, b);
 
 	return key->descends ? COMPARE(right, left) : COMPARE(left, right);
+}
+
+/* Points of different ranks are in that order. Those of one rank may differ too. */
+static inline uint64_t sort_key_rank(const struct sort_key *key, const struct hist_point *point)
+{
+	if (key->compare)
+		return key->rank ? key->rank(key, point) : 0;
+	return key->descends ? ~key->hash(key, point) : key->hash(key, point);
 }

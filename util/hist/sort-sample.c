@@ -37,6 +37,7 @@ FORMAT(format_three_digits, strbuf_addf(out, "%.3" PRId64, (int64_t)key->hash(ke
 
 HASH(hash_comm, (uintptr_t)point->comm->text)
 ORDER(compare_comm, compare_texts(a->comm->text, b->comm->text))
+HASH(rank_comm, rank_text(point->comm->text))
 FORMAT(format_comm, strbuf_add_text(out, point->comm->text))
 
 /* A thread has its last name. Threads that reuse a tid stay apart if their names differ. */
@@ -44,6 +45,7 @@ HASH(hash_tid, (int64_t)point->thread->tid)
 ORDER(compare_thread, a->thread->tid != b->thread->tid
 			      ? COMPARE(a->thread->tid, b->thread->tid)
 			      : compare_texts(a->thread->comm->text, b->thread->comm->text))
+HASH(rank_thread, (int64_t)point->thread->tid - INT32_MIN)
 FORMAT(format_thread, strbuf_addf(out, "%*" PRId32 ":%s", TID_WIDTH, point->thread->tid,
 				  point->thread->comm->text))
 
@@ -126,14 +128,16 @@ FORMAT(format_data_src, part_of(key)->add(out, point->facts->data_src))
 	{                                                                                      \
 		bits, add                                                                      \
 	}
-#define THREAD hash_tid, compare_thread, format_thread, THREAD_WIDTH, .type = KEY_THREAD
+#define THREAD                                                                      \
+	hash_tid, compare_thread, format_thread, THREAD_WIDTH, .rank = rank_thread, \
+							       .type = KEY_THREAD
 #define WEIGHT \
 	hash_weight, NULL, format_number, WEIGHT_WIDTH, .descends = true, .facts = FACT_WEIGHT
 #define LATENCY hash_latency, NULL, format_number, .descends = true, .facts = FACT_LATENCY
 #define OUTCOME .descends = true, .facts = FACT_BRANCH | FACT_BRANCH_OUTCOME
 
 const struct sort_key sample_sort_keys[] = {
-	{ "comm", "Command", hash_comm, compare_comm, format_comm },
+	{ "comm", "Command", hash_comm, compare_comm, format_comm, .rank = rank_comm },
 	{ "pid", "    Pid:Command", THREAD },
 	{ "tid", "    Tid:Command", THREAD },
 	{ "tgid", "Process", hash_process, NULL, format_process, .aligns_right = true,

@@ -6,15 +6,21 @@
 extern const struct sort_key address_sort_keys[]; /* what lies at a code or data address */
 extern const struct sort_key sample_sort_keys[];  /* everything else that a sample says */
 
-static inline uint64_t hash_text(const char *text)
-{
-	return hash_bytes(text, strlen(text));
-}
-
 /* What has no name comes last. */
 static inline int compare_texts(const char *a, const char *b)
 {
 	if (a == b)
 		return 0;
 	return a && b ? strcmp(a, b) : COMPARE(!a, !b);
+}
+
+/* A rank that agrees with compare_texts(). */
+static inline uint64_t rank_text(const char *text)
+{
+	uint64_t start = 0;
+
+	if (!text)
+		return UINT64_MAX;
+	memcpy(&start, text, strnlen(text, sizeof(start)));
+	return __builtin_bswap64(start);
 }

@@ -17,7 +17,7 @@ bool jit_code_advance(struct jit_code *code, struct map_store *store, uint64_t t
 {
 	const struct jit_load *first = code->next;
 
-	for (; code->next < code->end && code->next->time <= time; code->next++) {
+	for (; jit_code_is_due(code, time); code->next++) {
 		const struct map map = map_of_load(code, code->next);
 
 		maps_insert(&code->maps, store, &map);

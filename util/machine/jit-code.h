@@ -18,3 +18,8 @@ bool jit_code_advance(struct jit_code *code, struct map_store *store, uint64_t t
  * that were used twice, whose name cannot be known. Returns whether there were any.
  */
 bool jit_code_map_without_times(struct jit_code *code, struct map_store *store);
+
+static inline bool jit_code_is_due(const struct jit_code *code, uint64_t time)
+{
+	return code->next != code->end && code->next->time <= time;
+}

@@ -179,19 +179,15 @@ static bool has_entered_new_image(const struct process *process, const struct sa
 
 struct thread *machine_thread_of_sample(struct machine *machine, const struct sample *sample)
 {
-	struct thread **recent = &machine->recent[(uint8_t)sample->at.tid], *thread = *recent;
-
-	if (UNLIKELY(!thread || thread->tid != sample->at.tid || thread->pid != sample->at.pid))
-		*recent = thread = machine_thread(machine, sample->at.pid, sample->at.tid);
-
+	struct thread *thread = machine_thread(machine, sample->at.pid, sample->at.tid);
 	struct process *process = thread->process;
 
-	if (UNLIKELY(process->leaving.tree) && has_entered_new_image(process, sample)) {
+	machine->recent[(uint32_t)sample->at.tid % RECENT_THREADS] = thread;
+	if (process->leaving.tree && has_entered_new_image(process, sample)) {
 		maps_deinit(&process->leaving);
 		process->maps.version = ++machine->store.last_version;
 	}
-	if (UNLIKELY(process->jit.dso) &&
-	    jit_code_advance(&process->jit, &machine->store, sample->at.time))
+	if (jit_code_advance(&process->jit, &machine->store, sample->at.time))
 		process->maps.version = ++machine->store.last_version;
 	return thread;
 }

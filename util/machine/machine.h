@@ -5,6 +5,8 @@
 #include "util/machine/string-pool.h"
 #include "util/machine/thread.h"
 
+#define RECENT_THREADS 4096
+
 struct machine {
 	struct dsos *dsos;
 	struct notes *notes;
@@ -12,7 +14,7 @@ struct machine {
 	struct string_pool comms;
 	VECTOR(struct thread *) threads; /* all that ever were, by index */
 	struct table thread_of_tid;
-	struct thread *recent[256]; /* by the low bits of the tid */
+	struct thread *recent[RECENT_THREADS]; /* by the low bits of the tid */
 	VECTOR(struct process *) processes;
 	struct map_store store;
 	struct table cgroup_of_id; /* printable paths */
@@ -38,6 +40,18 @@ struct thread *machine_find_thread(const struct machine *machine, int32_t tid);
 
 /* The sample's thread, with its maps brought up to the sample's time. */
 struct thread *machine_thread_of_sample(struct machine *machine, const struct sample *sample);
+
+/* What machine_thread_of_sample() would give, if it plainly would change nothing. Else NULL. */
+static inline struct thread *machine_settled_thread(const struct machine *machine,
+						    const struct sample_id *at)
+{
+	struct thread *thread = machine->recent[(uint32_t)at->tid % RECENT_THREADS];
+
+	if (!thread || thread->tid != at->tid || thread->pid != at->pid ||
+	    thread->process->leaving.tree || jit_code_is_due(&thread->process->jit, at->time))
+		return NULL;
+	return thread;
+}
 
 /* Renames a thread from `time` on, unless it has that name. `name` ends at a NUL or at `limit`. */
 void machine_name_thread(struct machine *machine, struct thread *thread, const char *name,

@@ -55,7 +55,7 @@ static struct thread *create_thread(struct machine *machine, int32_t pid, int32_
 	vector_push(&machine->threads, thread);
 	table_remove(&machine->thread_of_tid, (uint32_t)tid, machine_find_thread(machine, tid));
 	table_add(&machine->thread_of_tid, (uint32_t)tid, thread);
-	machine->recent[(uint8_t)tid] = thread;
+	machine->recent[(uint32_t)tid % RECENT_THREADS] = thread;
 	return thread;
 }
 

@@ -12,6 +12,11 @@ struct delivery {
 	struct join *join; /* NULL unless the recording defers */
 	struct counter_totals counters;
 	struct swap_space space;
+
+	/* Samples that are yet to be delivered. The next record is decoded after theirs. */
+	struct sighting run[LONGEST_RUN];
+	struct record records[LONGEST_RUN];
+	size_t waiting;
 };
 
 typedef struct error *record_callback(void *context, const struct record *record);
@@ -58,15 +63,27 @@ void session_destroy(struct session *session)
 	free(session);
 }
 
-static inline struct error *deliver_one(struct delivery *delivery, const struct sample *sample,
-					struct thread *thread)
+static struct error *deliver_run(struct delivery *delivery)
+{
+	const struct tool *tool = delivery->tool;
+	const size_t count = delivery->waiting;
+
+	delivery->waiting = 0;
+	if (tool->samples)
+		return count ? tool->samples(tool->context, delivery->run, count) : NULL;
+	for (size_t i = 0; tool->sample && i < count; i++)
+		TRY(tool->sample(tool->context, delivery->run[i].sample, delivery->run[i].thread));
+	return NULL;
+}
+
+static inline void add_to_run(struct delivery *delivery, const struct sample *sample,
+			      struct thread *thread)
 {
 	struct event_stats *stats = &delivery->session->stats.events.items[sample->event->index];
-	const struct tool *tool = delivery->tool;
 
 	stats->samples++;
 	stats->period += sample->period;
-	return tool->sample ? tool->sample(tool->context, sample, thread) : NULL;
+	delivery->run[delivery->waiting++] = (struct sighting){ sample, thread };
 }
 
 static struct error *deliver_counters(struct delivery *delivery, const struct sample *sample,
@@ -81,7 +98,8 @@ static struct error *deliver_counters(struct delivery *delivery, const struct sa
 		if (!own.event)
 			session->stats.unknown_id_samples++;
 		else if (own.period)
-			TRY(deliver_one(delivery, &own, thread));
+			add_to_run(delivery, &own, thread);
+		TRY(deliver_run(delivery));
 	}
 	return NULL;
 }
@@ -92,6 +110,21 @@ static inline void widen_span(uint64_t *first, uint64_t *last, uint64_t time)
 		*first = *first ? MIN(*first, time) : time;
 		*last = MAX(*last, time);
 	}
+}
+
+/* For a sample that may change the machine, or that lies partly outside its record. */
+static struct error *deliver_alone(struct delivery *delivery, struct sample *sample)
+{
+	TRY(deliver_run(delivery));
+
+	struct thread *thread = machine_thread_of_sample(&delivery->session->machine, sample);
+
+	if (sample->user_part == USER_PART_AWAITED)
+		join_sample(delivery->join, sample, !delivery->tool->keep_user_data_apart);
+	if (sample->reads.count)
+		return deliver_counters(delivery, sample, thread);
+	add_to_run(delivery, sample, thread);
+	return deliver_run(delivery);
 }
 
 static inline struct error *deliver_sample(struct delivery *delivery, struct record *record)
@@ -105,13 +138,14 @@ static inline struct error *deliver_sample(struct delivery *delivery, struct rec
 	}
 	widen_span(&session->stats.first_time, &session->stats.last_time, sample->at.time);
 
-	struct thread *thread = machine_thread_of_sample(&session->machine, sample);
+	struct thread *thread = machine_settled_thread(&session->machine, &sample->at);
 
-	if (sample->user_part == USER_PART_AWAITED)
-		join_sample(delivery->join, sample, !delivery->tool->keep_user_data_apart);
-	if (UNLIKELY(sample->reads.count))
-		return deliver_counters(delivery, sample, thread);
-	return deliver_one(delivery, sample, thread);
+	if (UNLIKELY(!thread || sample->user_part == USER_PART_AWAITED || sample->reads.count ||
+		     sample->event->swap))
+		return deliver_alone(delivery, sample);
+	add_to_run(delivery, sample, thread);
+	return delivery->waiting == LONGEST_RUN || delivery->tool->record ? deliver_run(delivery)
+									  : NULL;
 }
 
 static struct error *deliver_user_data(struct delivery *delivery, const struct record *record)
@@ -196,6 +230,7 @@ static struct error *deliver_other(struct delivery *delivery, const struct recor
 	struct session *session = delivery->session;
 	record_callback *callback = callback_for(delivery->tool, record->type);
 
+	TRY(deliver_run(delivery));
 	if (record_is_user_data(record))
 		return deliver_user_data(delivery, record);
 	TRY(take_in_description(session, record));
@@ -211,22 +246,23 @@ static struct error *deliver_batch(void *context, const struct batch *batch)
 	struct delivery *delivery = context;
 	struct session *session = delivery->session;
 	const struct tool *tool = delivery->tool;
-	struct record record;
 
 	if (delivery->join)
 		join_begin_batch(delivery->join, batch);
 	for (size_t i = 0; i < batch->count; i++) {
-		batch_decode(batch, i, &session->recording->events, &delivery->space, &record);
-		session->stats.records[record.type]++;
+		struct record *record = &delivery->records[delivery->waiting];
+
+		batch_decode(batch, i, &session->recording->events, &delivery->space, record);
+		session->stats.records[record->type]++;
 		session->stats.total_records++;
 		if (tool->record)
-			TRY(tool->record(tool->context, &record));
-		if (LIKELY(record.type == PERF_RECORD_SAMPLE))
-			TRY(deliver_sample(delivery, &record));
+			TRY(tool->record(tool->context, record));
+		if (LIKELY(record->type == PERF_RECORD_SAMPLE))
+			TRY(deliver_sample(delivery, record));
 		else
-			TRY(deliver_other(delivery, &record));
+			TRY(deliver_other(delivery, record));
 	}
-	return NULL;
+	return deliver_run(delivery);
 }
 
 static struct stream_options pass_named(const struct session *session, const char *title)

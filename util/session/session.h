@@ -12,6 +12,14 @@ enum user_data_fate {
 	USER_DATA_UNMATCHED, /* no sample, earlier or later, asks for it */
 };
 
+/* A sample, and the thread that it is of. thread->comm is the name at the sample's time. */
+struct sighting {
+	const struct sample *sample;
+	struct thread *thread;
+};
+
+#define LONGEST_RUN 32
+
 /*
  * Every callback is optional, and an error from one ends the run. They are called on the caller's
  * thread, after the machine has taken the record in.
@@ -27,6 +35,12 @@ struct tool {
 	 * thread->comm is the name at the sample's time.
 	 */
 	struct error *(*sample)(void *context, const struct sample *sample, struct thread *thread);
+
+	/*
+	 * In place of `sample`: up to LONGEST_RUN in a row, among which the machine did not change.
+	 * A tool can then fetch from memory for all of them at once.
+	 */
+	struct error *(*samples)(void *context, const struct sighting *run, size_t count);
 
 	/* A user-data record of either form, at its own time. */
 	struct error *(*user_data)(void *context, const struct record *record,

@@ -59,7 +59,7 @@ static inline void add_to_slot(struct slot *slot, struct block *block,
 	}
 	slot->records[slot->count++] =
 		(struct batch_record){ block->bytes + entry->position,
-				       block_file_offset(block, entry->position) };
+				       block_file_offset(block, entry->position), entry->size };
 	slot->bytes += entry->size;
 }
 

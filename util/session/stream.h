@@ -9,7 +9,7 @@
 
 struct batch_record {
 	const uint8_t *bytes; /* sound: record_decode() accepts them */
-	uint64_t offset;
+	uint64_t offset : 48, size : 16;
 };
 
 struct batch {
@@ -44,10 +44,10 @@ static inline void batch_decode(const struct batch *batch, size_t index,
 				struct record *record)
 {
 	/* Another core read these bytes, and perhaps long ago. */
-	const uint8_t *ahead = batch->records[MIN(index + 12, batch->count - 1)].bytes;
+	const struct batch_record *ahead = &batch->records[MIN(index + 24, batch->count - 1)];
 
-	for (size_t line = 0; line < 256; line += 64)
-		__builtin_prefetch(ahead + line);
+	prefetch_bytes(ahead->bytes, MIN(ahead->size, 6 * CACHE_LINE_SIZE));
+
 	record_decode(events, batch->records[index].bytes, space, record);
 	record->offset = batch->records[index].offset;
 }
