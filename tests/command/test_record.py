@@ -193,6 +193,9 @@ class Events(Recording):
         self.assertEqual(sum({"do_nanosleep", "nap"} <= names for names in asleep), 7)
         switches = self.output("script", "--show-switch-events")
         self.assertEqual(switches.count("PERF_RECORD_SWITCH OUT"), len(waits))
+        export = ["export", "--off-cpu", "--format", "folded"]
+        self.assertNotIn("wake-ups", self.perfscope(*export).stderr)
+        self.assertIn("no wake-ups", self.perfscope(*export, "-v").stderr)
 
     def test_a_delay_skips_the_start_but_not_its_maps(self):
         self.record("-D", 60_000, program(), "spin", 20)

@@ -334,10 +334,13 @@ static void add_notes(const struct scheduler *scheduler)
 			  "%s: %" PRIu64
 			  " scheduler events do not fit their format and were skipped",
 			  scheduler->session->recording->name, scheduler->unreadable_samples);
+	/* 'record --off-cpu' never has wake-ups, and the manual says so. */
 	if (!scheduler->events.has[SCHED_EVENT_WAKING] &&
 	    !scheduler->events.has[SCHED_EVENT_WAKEUP])
 		notes_add(
-			notes, NOTE_WARNING,
+			notes,
+			scheduler->events.has[SCHED_EVENT_SWITCH_STACK] ? NOTE_VERBOSE
+									: NOTE_WARNING,
 			"no wake-ups were recorded, so the wait for a CPU after a sleep counts as sleep");
 	if (scheduler->lost_slices)
 		notes_add(notes, NOTE_WARNING,
