@@ -22,12 +22,10 @@ static void add_verdict(struct output *output, const struct checkup *checkup, si
 
 static void add_samples(struct strbuf *text, const struct checkup *checkup)
 {
-	const struct session_stats *stats = &checkup->session->stats;
-
 	strbuf_addf(text, "Samples  %" PRIu64, checkup->samples);
-	if (stats->last_time > stats->first_time) {
+	if (checkup->last_time > checkup->first_time) {
 		strbuf_add_text(text, " over ");
-		strbuf_add_duration(text, stats->last_time - stats->first_time);
+		strbuf_add_duration(text, checkup->last_time - checkup->first_time);
 	}
 	strbuf_addf(text, "; %" PRIu64 " lost, %" PRIu64 " throttled\n", checkup->lost,
 		    checkup->throttles);

@@ -38,9 +38,17 @@ static inline uint64_t hash_pair(uint64_t hash, uint64_t value)
 	return hash_bytes((const uint64_t[]){ hash, value }, 2 * sizeof(uint64_t));
 }
 
+/* Spreads any keys evenly over 2 to the power of `bits` places, in one multiplication. */
+static inline size_t hash_to_place(uint64_t key, int bits)
+{
+	const uint64_t golden_ratio = UINT64_C(0x9e3779b97f4a7c15);
+
+	return (key ^ key >> 32) * golden_ratio >> (64 - bits);
+}
+
 static inline size_t table_home(const struct table *table, uint64_t key)
 {
-	return hash_bytes(&key, sizeof(key)) & (table->capacity - 1);
+	return hash_to_place(key, __builtin_ctzll(table->capacity));
 }
 
 /* The item under `key` for which matches(item, wanted) holds. */

@@ -142,34 +142,33 @@ static void add_timer_sample(struct collector *collector, const struct stacked_s
 	access->window_start = window_start;
 }
 
-static void add_sample(struct collector *collector, const struct stacked_sample *seen)
+static void add_sample(struct collector *collector, const struct sample *sample,
+		       const struct thread *thread)
 {
-	if (!filter_allows(collector->filter, seen->sample, seen->thread, seen->stack->leaf))
+	struct c2c *c2c = collector->c2c;
+
+	if (!c2c_reads_event(c2c, sample->event)) {
+		collector->other_samples++;
 		return;
-	if (collector->c2c->is_estimate)
-		add_timer_sample(collector, seen);
+	}
+
+	const struct stacked_sample seen = { sample, thread,
+					     stacks_of_sample(c2c->stacks, sample, thread) };
+
+	if (!filter_allows(collector->filter, sample, thread, seen.stack->leaf))
+		return;
+	if (c2c->is_estimate)
+		add_timer_sample(collector, &seen);
 	else
-		add_hardware_sample(collector, seen);
+		add_hardware_sample(collector, &seen);
 }
 
 static struct error *on_samples(void *context, const struct sighting *run, size_t count)
 {
 	struct collector *collector = context;
-	struct sighting wanted[LONGEST_RUN];
-	const struct stack *stacks[LONGEST_RUN];
-	size_t kept = 0;
 
-	for (size_t i = 0; i < count; i++) {
-		if (c2c_reads_event(collector->c2c, run[i].sample->event))
-			wanted[kept++] = run[i];
-	}
-	collector->other_samples += count - kept;
-	if (!kept)
-		return NULL;
-	stacks_of_run(collector->c2c->stacks, wanted, kept, stacks);
-	for (size_t i = 0; i < kept; i++)
-		add_sample(collector, &(struct stacked_sample){ wanted[i].sample, wanted[i].thread,
-								stacks[i] });
+	for (size_t i = 0; i < count; i++)
+		add_sample(collector, run[i].sample, run[i].thread);
 	accesses_flush(&collector->accesses);
 	return NULL;
 }

@@ -6,8 +6,6 @@
 #include "util/session/session.h"
 
 #define RESOLVER_CACHE_BITS 14
-#define GOLDEN_RATIO UINT64_C(0x9e3779b97f4a7c15) /* spreads neighbouring addresses evenly */
-
 struct resolved_address {
 	uint64_t address, context;
 	const struct map *map;
@@ -30,9 +28,9 @@ const struct resolved_address *resolver_look_up(struct resolver *resolver,
 static inline struct resolved_address *resolver_slot(struct resolver *resolver,
 						     const struct thread *thread, uint64_t address)
 {
-	const uint64_t space = address >> 63 ? 0 : thread->process->maps.version << 32;
+	const uint64_t space = address >> 63 ? 0 : thread->process->maps.version << 48;
 
-	return &resolver->cache[(address + space) * GOLDEN_RATIO >> (64 - RESOLVER_CACHE_BITS)];
+	return &resolver->cache[hash_to_place(address + space, RESOLVER_CACHE_BITS)];
 }
 
 /*

@@ -4,8 +4,8 @@
 #include "util/callchain/lbr.h"
 #include "util/callchain/unwind.h"
 
-#define SPARE_CHAINS 16384
-#define NO_HASH 0
+#define SPARE_HASHES 16384
+#define NO_STACK_HASH 0
 #define KERNEL_DEFAULT_MAX_STACK 127
 
 struct stacks {
@@ -19,7 +19,7 @@ struct stacks {
 	struct arena arena;
 	VECTOR(const struct frame *) scratch;
 
-	struct table by_chain; /* by a hash of a recorded chain, and of all else that decides it */
+	struct table by_chain; /* by stacks_hash() */
 	struct resolver resolver;
 };
 
@@ -189,8 +189,8 @@ static inline bool wants_chain(const struct stacks *stacks, const struct sample 
 	return stacks->options.max_stack && event_has_stacks(sample->event);
 }
 
-static const struct stack *build_stack(struct stacks *stacks, const struct sample *sample,
-				       const struct thread *thread)
+const struct stack *stacks_build(struct stacks *stacks, const struct sample *sample,
+				 const struct thread *thread)
 {
 	const struct frame *leaf;
 
@@ -208,76 +208,50 @@ static const struct stack *build_stack(struct stacks *stacks, const struct sampl
 	return stacks_intern(stacks, leaf, stacks->scratch.items, cursor->nodes.count, cursor->end);
 }
 
-/* Equal for samples that have one stack. NO_HASH if it takes more than their chains to tell. */
-static inline uint64_t hash_of_chain(const struct stacks *stacks, const struct sample *sample,
-				     const struct thread *thread)
+uint64_t stacks_hash(const struct stacks *stacks, const struct sample *sample,
+		     const struct thread *thread, uint64_t salt)
 {
-	uint64_t code = sample->ip, kind = sample->mode;
+	uint64_t code = sample->ip;
+	uint64_t kind = stacks->resolver.machine->kernel_version << 24 | sample->mode;
 
 	if (wants_chain(stacks, sample)) {
 		if (sample_has_stack_copy(sample) || sample->callchain_maps ||
 		    event_has_lbr_call_stack(sample->event))
-			return NO_HASH;
+			return NO_STACK_HASH;
 		code ^= hash_bytes(sample->callchain, sample->callchain_length * sizeof(uint64_t));
 		kind |= (sample->user_part + 1) << 4 | kernel_max_stack(sample->event) << 8;
 	}
 
-	const uint64_t facts[] = { code, kind, thread->process->maps.version,
-				   stacks->resolver.machine->kernel_version };
+	const uint64_t facts[] = { code, kind, thread->process->maps.version, salt };
 
 	return hash_bytes(facts, sizeof(facts));
 }
 
-static const struct stack *stack_with_hash(struct stacks *stacks, const struct sample *sample,
-					   const struct thread *thread, uint64_t hash)
+void stack_memo_add(struct table *memo, uint64_t hash, const void *item, size_t items)
 {
-	const struct stack *stack = table_get(&stacks->by_chain, hash);
-
-	if (stack)
-		return stack;
-	stack = build_stack(stacks, sample, thread);
 	/* Each change of a process's maps leaves its hashes behind. */
-	if (stacks->by_chain.count > 2 * stacks->list.count + SPARE_CHAINS)
-		table_clear(&stacks->by_chain);
-	if (hash != NO_HASH)
-		table_add(&stacks->by_chain, hash, (void *)stack);
-	return stack;
+	if (memo->count > 2 * items + SPARE_HASHES)
+		table_clear(memo);
+	if (hash != NO_STACK_HASH)
+		table_add(memo, hash, (void *)item);
 }
 
 const struct stack *stacks_of_sample(struct stacks *stacks, const struct sample *sample,
 				     const struct thread *thread)
 {
-	return stack_with_hash(stacks, sample, thread, hash_of_chain(stacks, sample, thread));
+	const uint64_t hash = stacks_hash(stacks, sample, thread, 0);
+	const struct stack *stack = table_get(&stacks->by_chain, hash);
+
+	if (!stack) {
+		stack = stacks_build(stacks, sample, thread);
+		stack_memo_add(&stacks->by_chain, hash, stack, stacks->list.count);
+	}
+	return stack;
 }
 
 void stacks_prefetch(struct stacks *stacks, const struct sighting *run, size_t count)
 {
 	resolver_prefetch(&stacks->resolver, run, count, stacks->options.max_stack);
-}
-
-void stacks_of_run(struct stacks *stacks, const struct sighting *run, size_t count,
-		   const struct stack **found)
-{
-	uint64_t hashes[LONGEST_RUN];
-	struct sighting novel[LONGEST_RUN];
-	size_t novel_count = 0;
-
-	for (size_t i = 0; i < count; i++) {
-		hashes[i] = hash_of_chain(stacks, run[i].sample, run[i].thread);
-		table_prefetch_slot(&stacks->by_chain, hashes[i]);
-	}
-	for (size_t i = 0; i < count; i++) {
-		found[i] = table_get(&stacks->by_chain, hashes[i]);
-		if (!found[i])
-			novel[novel_count++] = run[i];
-	}
-	if (!novel_count)
-		return;
-	stacks_prefetch(stacks, novel, novel_count);
-	for (size_t i = 0; i < count; i++) {
-		if (!found[i])
-			found[i] = stack_with_hash(stacks, run[i].sample, run[i].thread, hashes[i]);
-	}
 }
 
 static void add_calls(const struct frame *frame, bool inlines, struct calls *calls)

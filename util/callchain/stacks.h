@@ -43,9 +43,16 @@ const struct stack *stacks_at(const struct stacks *stacks, size_t index);
 const struct stack *stacks_of_sample(struct stacks *stacks, const struct sample *sample,
 				     const struct thread *thread);
 
-/* The same for each sample of a run, in much less time. */
-void stacks_of_run(struct stacks *stacks, const struct sighting *run, size_t count,
-		   const struct stack **found);
+/*
+ * Its three steps, for a tool that remembers something of its own by a sample's stack and a salt.
+ * Samples with equal hashes have one stack. Some take more than a hash to tell, as stack copies do:
+ * stack_memo_add() leaves those out. `items` is how many distinct ones the memo could lead to.
+ */
+uint64_t stacks_hash(const struct stacks *stacks, const struct sample *sample,
+		     const struct thread *thread, uint64_t salt);
+const struct stack *stacks_build(struct stacks *stacks, const struct sample *sample,
+				 const struct thread *thread);
+void stack_memo_add(struct table *memo, uint64_t hash, const void *item, size_t items);
 
 /* Makes it quicker to find the frames of these samples next. */
 void stacks_prefetch(struct stacks *stacks, const struct sighting *run, size_t count);

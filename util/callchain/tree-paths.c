@@ -1,5 +1,7 @@
 #include "util/callchain/tree-paths.h"
 
+#include "util/base/item-set.h"
+
 /* What the calls of one node have in common. It has no padding, and is hashed. */
 struct label {
 	const struct symbol *symbol;
@@ -16,7 +18,8 @@ struct call_paths {
 	bool caller_first, inlines;
 	struct call_grouping grouping;
 
-	struct table labels, steps, paths;
+	struct table labels, paths;
+	struct item_set steps;				     /* by label */
 	VECTOR(const struct call_path *) of_frame, of_stack; /* by index; NULL until asked for */
 	VECTOR(const struct call_step *) scratch;
 	struct arena arena;
@@ -38,7 +41,7 @@ struct call_paths *call_paths_create(const struct call_graph_options *options, b
 void call_paths_destroy(struct call_paths *paths)
 {
 	table_deinit(&paths->labels);
-	table_deinit(&paths->steps);
+	item_set_deinit(&paths->steps);
 	table_deinit(&paths->paths);
 	vector_deinit(&paths->of_frame);
 	vector_deinit(&paths->of_stack);
@@ -90,14 +93,10 @@ static const struct call_step *step_of(struct call_paths *paths, const struct ca
 	if (group == CALL_GROUP_HIDDEN)
 		return NULL;
 
-	const struct call_step wanted = { *call, label_number(paths, call), group };
-	const uint64_t key = (uint64_t)wanted.label << 32 | group;
-	struct call_step *step = table_get(&paths->steps, key);
+	const struct call_step wanted = { label_number(paths, call), group, *call };
+	void *step;
 
-	if (!step) {
-		step = arena_copy(&paths->arena, &wanted, sizeof(wanted));
-		table_add(&paths->steps, key, step);
-	}
+	item_set_intern(&paths->steps, wanted.label, ITEM_KEY(&wanted, call), &paths->arena, &step);
 	return step;
 }
 

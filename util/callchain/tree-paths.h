@@ -9,9 +9,9 @@
 
 /* Calls that neither a tree nor the owner of the paths tells apart. */
 struct call_step {
-	struct call call; /* the first of them */
 	uint32_t label;	  /* steps with one label are one node of a tree */
 	uint32_t group;	  /* see struct call_grouping */
+	struct call call; /* the first of them */
 };
 
 /* Equal paths are one pointer. */

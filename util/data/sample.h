@@ -206,3 +206,14 @@ static inline bool callchain_value_is_marker(uint64_t value)
 {
 	return value >= (uint64_t)PERF_CONTEXT_MAX;
 }
+
+/* Widens a span of time, which starts as two zeroes, to take in the sample if it has a time. */
+static inline void sample_widen_span(const struct sample *sample, uint64_t *first, uint64_t *last)
+{
+	const uint64_t time = sample->at.time;
+
+	if (time && time != UINT64_MAX) {
+		*first = *first ? MIN(*first, time) : time;
+		*last = MAX(*last, time);
+	}
+}

@@ -58,6 +58,7 @@ static struct error *see_sample(void *context, const struct sample *sample, stru
 
 	tally->event = event;
 	tally->samples++;
+	sample_widen_span(sample, &exam->checkup->first_time, &exam->checkup->last_time);
 	exam->checkup->is_statistical |=
 		event->attr.type != PERF_TYPE_TRACEPOINT &&
 		(event->attr.sample_period > 1 || (event->attr.flags & ATTR_FREQ));

@@ -15,6 +15,7 @@ struct binary_health {
 struct checkup {
 	const struct session *session;
 	uint64_t samples, affected_samples;
+	uint64_t first_time, last_time; /* of samples */
 	bool is_statistical; /* some event samples, rather than records every occurrence */
 
 	uint64_t lost;

@@ -23,7 +23,7 @@ static void add_with_facts(struct profile *profile, struct profile_row *row,
 {
 	row->stack = stacks_intern(profile->stacks, leaf, NULL, 0, STACK_END_AS_RECORDED);
 	row->facts = profile_intern_facts(profile, facts);
-	profile_queue_row(profile, row);
+	profile_add_row(profile, row);
 }
 
 /* As in perf, every branch weighs 1, and its place in the code is its target. */

@@ -4,10 +4,7 @@
 #include "util/hist/profile.h"
 
 /* Adds the weight to the equal row, and returns that. */
-const struct profile_row *profile_add_row(struct profile *profile, const struct profile_row *added);
-
-/* The same but quicker, and done only by the time that the profile is finished. */
-void profile_queue_row(struct profile *profile, const struct profile_row *added);
+struct profile_row *profile_add_row(struct profile *profile, const struct profile_row *added);
 
 /* Sets the facts that the profile's options want, but not a branch's. */
 void profile_take_facts(struct profile *profile, const struct sample *sample,

@@ -2,8 +2,6 @@
 
 #include "util/hist/profile-parts.h"
 
-#define ROW_IDENTITY_SIZE offsetof(struct profile_row, period)
-
 static const struct profile_options plain_options;
 
 void profile_init(struct profile *profile, struct session *session, struct stacks *stacks,
@@ -20,7 +18,8 @@ void profile_init(struct profile *profile, struct session *session, struct stack
 void profile_deinit(struct profile *profile)
 {
 	vector_deinit(&profile->rows);
-	table_deinit(&profile->by_identity);
+	item_set_deinit(&profile->by_stack);
+	table_deinit(&profile->by_sample);
 	table_deinit(&profile->facts);
 	payloads_deinit(&profile->payloads);
 	table_deinit(&profile->histories);
@@ -29,131 +28,127 @@ void profile_deinit(struct profile *profile)
 	arena_deinit(&profile->arena);
 }
 
-static bool row_matches(const void *item, const void *wanted)
+struct profile_row *profile_add_row(struct profile *profile, const struct profile_row *added)
 {
-	return !memcmp(item, wanted, ROW_IDENTITY_SIZE);
-}
+	void *item;
 
-static inline const struct profile_row *add_hashed(struct profile *profile,
-						   const struct profile_row *added, uint64_t hash)
-{
-	struct profile_row *row = table_find(&profile->by_identity, hash, row_matches, added);
-
-	if (row) {
-		row->period += added->period;
-		row->samples += added->samples;
-		return row;
+	if (item_set_intern(&profile->by_stack, added->stack->index, ITEM_KEY(added, period),
+			    &profile->arena, &item)) {
+		vector_push(&profile->rows, item);
+		return item;
 	}
-	row = arena_copy(&profile->arena, added, sizeof(*added));
-	table_add(&profile->by_identity, hash, row);
-	vector_push(&profile->rows, row);
+
+	struct profile_row *row = item;
+
+	row->period += added->period;
+	row->samples += added->samples;
 	return row;
 }
 
-const struct profile_row *profile_add_row(struct profile *profile, const struct profile_row *added)
-{
-	return add_hashed(profile, added, hash_bytes(added, ROW_IDENTITY_SIZE));
-}
-
-static void add_queued_rows(struct profile *profile)
-{
-	uint64_t hashes[PROFILE_QUEUE_SIZE];
-	const size_t count = profile->queued;
-
-	for (size_t i = 0; i < count; i++) {
-		hashes[i] = hash_bytes(&profile->queue[i], ROW_IDENTITY_SIZE);
-		table_prefetch_slot(&profile->by_identity, hashes[i]);
-	}
-	for (size_t i = 0; i < count; i++)
-		table_prefetch_item(&profile->by_identity, hashes[i], sizeof(struct profile_row));
-	for (size_t i = 0; i < count; i++)
-		add_hashed(profile, &profile->queue[i], hashes[i]);
-	profile->queued = 0;
-}
-
-void profile_queue_row(struct profile *profile, const struct profile_row *added)
-{
-	profile->queue[profile->queued++] = *added;
-	if (profile->queued == PROFILE_QUEUE_SIZE)
-		add_queued_rows(profile);
-}
-
-static const struct sample_facts *facts_of(struct profile *profile, const struct sample *sample,
-					   const struct thread *thread)
+static inline const struct sample_facts *
+facts_of(struct profile *profile, const struct sample *sample, const struct thread *thread)
 {
 	struct sample_facts facts;
 
+	if (!profile->options->facts)
+		return NULL;
 	profile_take_facts(profile, sample, thread, &facts);
 	return profile_intern_facts(profile, &facts);
-}
-
-/* The sample's row, but for its stack. */
-static inline struct profile_row row_of(struct profile *profile, const struct sighting *seen)
-{
-	const struct sample *sample = seen->sample;
-	const struct profile_options *options = profile->options;
-
-	return (struct profile_row){
-		.event = sample->event,
-		.thread = seen->thread,
-		.comm = seen->thread->comm,
-		.facts = options->facts ? facts_of(profile, sample, seen->thread) : NULL,
-		.period = options->unit == PROFILE_MEMORY ? MAX(sample->weight, 1) : sample->period,
-		.samples = 1,
-	};
-}
-
-static void add_with_stacks(struct profile *profile, const struct sighting *run, size_t count)
-{
-	const struct stack *stacks[LONGEST_RUN];
-
-	stacks_of_run(profile->stacks, run, count, stacks);
-	for (size_t i = 0; i < count; i++) {
-		struct profile_row row = row_of(profile, &run[i]);
-
-		row.stack = stacks[i];
-		profile_queue_row(profile, &row);
-	}
-}
-
-static void add_with_branches(struct profile *profile, const struct sighting *seen)
-{
-	struct profile_row row = { seen->sample->event, seen->thread, seen->thread->comm,
-				   .samples = 1 };
-
-	if (profile->options->unit == PROFILE_BRANCH_HISTORY) {
-		row = row_of(profile, seen);
-		profile_add_branch_history(profile, seen->sample, &row);
-	} else {
-		profile_add_branches(profile, seen->sample, &row);
-	}
 }
 
 void profile_add(struct profile *profile, const struct profile_row *row, const struct sample_id *at)
 {
 	struct profile_row added = *row;
 
-	added.facts = NULL;
-	if (profile->options->facts)
-		added.facts = facts_of(profile, &(struct sample){ .event = row->event, .at = *at },
-				       row->thread);
-	profile_queue_row(profile, &added);
+	added.facts =
+		facts_of(profile, &(struct sample){ .event = row->event, .at = *at }, row->thread);
+	profile_add_row(profile, &added);
 }
 
+/* A sample on its way to its row. */
+struct arrival {
+	const struct sighting *seen;
+	const struct sample_facts *facts;
+	uint64_t hash;
+	struct profile_row *row;
+};
+
+static inline struct arrival arrival_of(struct profile *profile, const struct sighting *seen)
+{
+	const struct sample_facts *facts = facts_of(profile, seen->sample, seen->thread);
+	/* A comm is one thread's, and a pointer leaves room for an event's number. */
+	const uint64_t owner =
+		(uintptr_t)seen->thread->comm * LIMIT_EVENTS + seen->sample->event->index;
+	const uint64_t salt = facts ? hash_pair(owner, (uintptr_t)facts) : owner;
+
+	return (struct arrival){ seen, facts,
+				 stacks_hash(profile->stacks, seen->sample, seen->thread, salt) };
+}
+
+static struct profile_row *find_row(struct profile *profile, const struct arrival *arrival)
+{
+	const struct sample *sample = arrival->seen->sample;
+	const struct thread *thread = arrival->seen->thread;
+	struct profile_row *row = table_get(&profile->by_sample, arrival->hash);
+
+	if (row)
+		return row;
+	row = profile_add_row(profile,
+			      &(struct profile_row){ sample->event, thread, thread->comm,
+						     stacks_build(profile->stacks, sample, thread),
+						     arrival->facts });
+	stack_memo_add(&profile->by_sample, arrival->hash, row, profile->rows.count);
+	return row;
+}
+
+/* In passes, each of which starts to fetch what the next will read. */
 static struct error *add_samples(void *context, const struct sighting *run, size_t count)
 {
 	struct profile *profile = context;
-	struct sighting allowed[LONGEST_RUN];
-	size_t kept = 0;
+	const bool weighs_latency = profile->options->unit == PROFILE_MEMORY;
+	struct arrival arrivals[LONGEST_RUN], *end = arrivals;
+	struct sighting novel[LONGEST_RUN];
+	size_t novel_count = 0;
 
-	for (size_t i = 0; i < count; i++) {
-		if (filter_allows_moment(profile->filter, &run[i].sample->at))
-			allowed[kept++] = run[i];
+	for (const struct sighting *seen = run; seen < run + count; seen++) {
+		if (!filter_allows_moment(profile->filter, &seen->sample->at))
+			continue;
+		*end = arrival_of(profile, seen);
+		table_prefetch_slot(&profile->by_sample, end++->hash);
 	}
-	if (kept && profile->options->unit < PROFILE_BRANCHES)
-		add_with_stacks(profile, allowed, kept);
-	for (size_t i = 0; profile->options->unit >= PROFILE_BRANCHES && i < kept; i++)
-		add_with_branches(profile, &allowed[i]);
+	for (struct arrival *arrival = arrivals; arrival < end; arrival++) {
+		arrival->row = table_get(&profile->by_sample, arrival->hash);
+		if (arrival->row)
+			__builtin_prefetch(&arrival->row->period);
+		else
+			novel[novel_count++] = *arrival->seen;
+	}
+	if (novel_count)
+		stacks_prefetch(profile->stacks, novel, novel_count);
+	for (const struct arrival *arrival = arrivals; arrival < end; arrival++) {
+		const struct sample *sample = arrival->seen->sample;
+		struct profile_row *row = arrival->row ?: find_row(profile, arrival);
+
+		row->period += weighs_latency ? MAX(sample->weight, 1) : sample->period;
+		row->samples++;
+	}
+	return NULL;
+}
+
+static struct error *add_branches(void *context, const struct sample *sample, struct thread *thread)
+{
+	struct profile *profile = context;
+	struct profile_row row = { sample->event, thread, thread->comm, .samples = 1 };
+
+	if (!filter_allows_moment(profile->filter, &sample->at))
+		return NULL;
+	if (profile->options->unit == PROFILE_BRANCH_HISTORY) {
+		row.facts = facts_of(profile, sample, thread);
+		row.period = sample->period;
+		profile_add_branch_history(profile, sample, &row);
+	} else {
+		profile_add_branches(profile, sample, &row);
+	}
 	return NULL;
 }
 
@@ -171,7 +166,8 @@ struct error *profile_read(struct profile *profile)
 	const struct tool tool = {
 		.context = profile,
 		.record = counts_threads ? add_thread_count : NULL,
-		.samples = add_samples,
+		.sample = add_branches,
+		.samples = profile->options->unit < PROFILE_BRANCHES ? add_samples : NULL,
 	};
 
 	TRY(session_run(profile->session, &tool));
@@ -187,8 +183,8 @@ struct error *profile_finish(struct profile *profile)
 	const bool shows_inlines =
 		stacks->inlines && stacks->max_stack && recording_has_stacks(session->recording);
 
-	add_queued_rows(profile);
-	table_deinit(&profile->by_identity);
+	item_set_deinit(&profile->by_stack);
+	table_deinit(&profile->by_sample);
 	table_deinit(&profile->facts);
 	if (profile->broken_blocks)
 		notes_add(

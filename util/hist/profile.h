@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "util/base/item-set.h"
 #include "util/callchain/tree.h"
 #include "util/hist/filter.h"
 #include "util/hist/payload.h"
@@ -37,19 +38,17 @@ struct profile_row {
 	uint64_t period, samples;
 };
 
-#define PROFILE_QUEUE_SIZE 64
-
 struct profile {
 	struct session *session;
 	struct stacks *stacks;
 	const struct filter *filter;
 	const struct profile_options *options;
 
-	VECTOR(struct profile_row *) rows; /* by first sample; whole after profile_finish() */
+	VECTOR(struct profile_row *) rows; /* by first sample */
+	struct item_set by_stack;
+	struct table by_sample; /* rows, by stacks_hash() */
+	struct table facts, histories;
 
-	struct profile_row queue[PROFILE_QUEUE_SIZE];
-	size_t queued;
-	struct table by_identity, facts, histories;
 	struct payloads payloads;
 	VECTOR(const struct frame *) frames; /* of the branch history being added */
 	uint64_t broken_blocks;

@@ -1,8 +1,10 @@
 #include "util/hist/report-entries.h"
 
+#include "util/base/item-set.h"
+
 #define ROWS_PER_UPDATE 16384
 
-/* Rows that count in the same entries, in the same way. Its first part is hashed. */
+/* Rows that count in the same entries, in the same way.  */
 struct bundle {
 	const struct hist_entry *context;
 	const struct call_path *path;
@@ -12,16 +14,13 @@ struct bundle {
 	struct hist_weight weight;
 };
 
-#define BUNDLE_IDENTITY_SIZE offsetof(struct bundle, weight)
-
 /* A bundle counts in an entry, whose call tree gets the bundle's path from `start` on. */
 struct entry_use {
 	uint32_t bundle, start;
 };
 
-/* Most places are only ever met in one context. */
-struct last_pair {
-	const struct hist_entry *context;
+struct pair {
+	uint32_t context, place;
 	struct report_entry *entry;
 };
 
@@ -31,9 +30,9 @@ struct report_builder {
 	struct classifier classifier;
 
 	VECTOR(struct bundle *) bundles;
-	struct table bundle_of_identity;
-	struct table entry_of_pair;
-	VECTOR(struct last_pair) last_pairs; /* by place */
+	struct item_set bundles_by_calls; /* by path, or without paths by place */
+	struct item_set pairs;		  /* by place */
+
 	struct arena arena;
 };
 
@@ -106,40 +105,27 @@ static struct report_entry *make_entry(struct report_builder *builder,
 static struct report_entry *entry_at(struct report_builder *builder,
 				     const struct hist_entry *context, uint32_t place)
 {
-	struct last_pair *last = vector_at(&builder->last_pairs, place);
+	const struct pair wanted = { context->index, place };
+	void *item;
 
-	if (last->context == context)
-		return last->entry;
-
-	const uint64_t key = (uint64_t)context->index << 32 | place;
-
-	*last = (struct last_pair){ context, table_get(&builder->entry_of_pair, key) };
-	if (!last->entry) {
+	if (item_set_intern(&builder->pairs, place, ITEM_KEY(&wanted, entry), &builder->arena,
+			    &item)) {
 		const struct hist_point point =
 			classifier_point(&builder->classifier, context, place);
 
-		last->entry = make_entry(builder, &point);
-		table_add(&builder->entry_of_pair, key, last->entry);
+		((struct pair *)item)->entry = make_entry(builder, &point);
 	}
-	return last->entry;
-}
-
-static bool bundle_matches(const void *item, const void *wanted)
-{
-	return !memcmp(item, wanted, BUNDLE_IDENTITY_SIZE);
+	return ((struct pair *)item)->entry;
 }
 
 static struct bundle *bundle_for(struct report_builder *builder, const struct bundle *wanted)
 {
-	const uint64_t hash = hash_bytes(wanted, BUNDLE_IDENTITY_SIZE);
-	struct bundle *bundle =
-		table_find(&builder->bundle_of_identity, hash, bundle_matches, wanted);
+	const uint32_t place = wanted->place == PLACE_FILTERED ? 0 : wanted->place;
+	void *bundle;
 
-	if (!bundle) {
-		bundle = arena_copy(&builder->arena, wanted, sizeof(*wanted));
-		table_add(&builder->bundle_of_identity, hash, bundle);
+	if (item_set_intern(&builder->bundles_by_calls, wanted->path ? wanted->path->index : place,
+			    ITEM_KEY(wanted, weight), &builder->arena, &bundle))
 		vector_push(&builder->bundles, bundle);
-	}
 	return bundle;
 }
 
@@ -243,7 +229,7 @@ struct error *report_add_rows(struct report *report, const struct report_zoom *z
 					    profile->rows.count));
 		bundle_row(builder, profile_row_in_turn(profile, i));
 	}
-	table_deinit(&builder->bundle_of_identity);
+	item_set_deinit(&builder->bundles_by_calls);
 	for (uint32_t i = 0; i < builder->bundles.count; i++)
 		count_bundle(builder, i);
 	return NULL;
@@ -253,9 +239,8 @@ void report_builder_destroy(struct report_builder *builder)
 {
 	classifier_deinit(&builder->classifier);
 	vector_deinit(&builder->bundles);
-	table_deinit(&builder->bundle_of_identity);
-	table_deinit(&builder->entry_of_pair);
-	vector_deinit(&builder->last_pairs);
+	item_set_deinit(&builder->bundles_by_calls);
+	item_set_deinit(&builder->pairs);
 	arena_deinit(&builder->arena);
 	free(builder);
 }

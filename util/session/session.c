@@ -104,14 +104,6 @@ static struct error *deliver_counters(struct delivery *delivery, const struct sa
 	return NULL;
 }
 
-static inline void widen_span(uint64_t *first, uint64_t *last, uint64_t time)
-{
-	if (time && time != UINT64_MAX) {
-		*first = *first ? MIN(*first, time) : time;
-		*last = MAX(*last, time);
-	}
-}
-
 /* For a sample that may change the machine, or that lies partly outside its record. */
 static struct error *deliver_alone(struct delivery *delivery, struct sample *sample)
 {
@@ -136,7 +128,6 @@ static inline struct error *deliver_sample(struct delivery *delivery, struct rec
 		session->stats.unknown_id_samples++;
 		return NULL;
 	}
-	widen_span(&session->stats.first_time, &session->stats.last_time, sample->at.time);
 
 	struct thread *thread = machine_settled_thread(&session->machine, &sample->at);
 
@@ -249,12 +240,13 @@ static struct error *deliver_batch(void *context, const struct batch *batch)
 
 	if (delivery->join)
 		join_begin_batch(delivery->join, batch);
+	session->stats.total_records += batch->count;
 	for (size_t i = 0; i < batch->count; i++) {
 		struct record *record = &delivery->records[delivery->waiting];
 
 		batch_decode(batch, i, &session->recording->events, &delivery->space, record);
 		session->stats.records[record->type]++;
-		session->stats.total_records++;
+
 		if (tool->record)
 			TRY(tool->record(tool->context, record));
 		if (LIKELY(record->type == PERF_RECORD_SAMPLE))
@@ -337,7 +329,7 @@ static struct error *measure_batch(void *context, const struct batch *batch)
 	for (size_t i = 0; i < batch->count; i++) {
 		batch_decode(batch, i, span->events, NULL, &record);
 		if (record.type == PERF_RECORD_SAMPLE)
-			widen_span(&span->first, &span->last, record.at.time);
+			sample_widen_span(&record.sample, &span->first, &span->last);
 	}
 	return NULL;
 }

@@ -18,7 +18,7 @@ struct sighting {
 	struct thread *thread;
 };
 
-#define LONGEST_RUN 32
+#define LONGEST_RUN 64
 
 /*
  * Every callback is optional, and an error from one ends the run. They are called on the caller's

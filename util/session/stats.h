@@ -18,12 +18,12 @@ struct user_data_stats {
 struct session_stats {
 	uint64_t records[RECORD_TYPE_COUNT];
 	uint64_t total_records;
-	uint64_t lost_records;		   /* the sum of LOST records: a ring was full */
-	uint64_t lost_samples;		   /* the sum of LOST_SAMPLES records */
-	uint64_t unknown_id_samples;	   /* dropped, because they name no event */
-	uint64_t late_records;		   /* delivered out of time order */
-	uint64_t aux_bytes;		   /* hardware trace that was skipped */
-	uint64_t first_time, last_time;	   /* of samples */
+	uint64_t lost_records;	     /* the sum of LOST records: a ring was full */
+	uint64_t lost_samples;	     /* the sum of LOST_SAMPLES records */
+	uint64_t unknown_id_samples; /* dropped, because they name no event */
+	uint64_t late_records;	     /* delivered out of time order */
+	uint64_t aux_bytes;	     /* hardware trace that was skipped */
+
 	VECTOR(struct event_stats) events; /* by event index */
 	struct user_data_stats user_data;
 };

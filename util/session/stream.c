@@ -59,7 +59,7 @@ static inline void add_to_slot(struct slot *slot, struct block *block,
 	}
 	slot->records[slot->count++] =
 		(struct batch_record){ block->bytes + entry->position,
-				       block_file_offset(block, entry->position), entry->size };
+				       block_file_offset(block, entry->position) };
 	slot->bytes += entry->size;
 }
 
@@ -241,7 +241,8 @@ struct error *stream_run(struct recording *recording, const struct stream_option
 		struct slot *slot = &stream->slots[index];
 
 		TRY(error_wrap(TAKE(slot->error), "%s", recording->name));
-		TRY(visit(context, &(struct batch){ slot->records, slot->count, slot->number }));
+		TRY(visit(context, &(struct batch){ slot->records, slot->count, slot->number,
+						    slot->bytes / MAX(slot->count, 1) }));
 		TRY(progress_update(options->progress, options->title, slot->bytes_read, size));
 	}
 	if (totals)

@@ -9,13 +9,14 @@
 
 struct batch_record {
 	const uint8_t *bytes; /* sound: record_decode() accepts them */
-	uint64_t offset : 48, size : 16;
+	uint64_t offset;
 };
 
 struct batch {
 	const struct batch_record *records;
 	size_t count;
-	uint64_t number; /* from 1 */
+	uint64_t number;   /* from 1 */
+	size_t usual_size; /* of its records: the mean */
 };
 
 struct stream_options {
@@ -44,9 +45,8 @@ static inline void batch_decode(const struct batch *batch, size_t index,
 				struct record *record)
 {
 	/* Another core read these bytes, and perhaps long ago. */
-	const struct batch_record *ahead = &batch->records[MIN(index + 24, batch->count - 1)];
-
-	prefetch_bytes(ahead->bytes, MIN(ahead->size, 6 * CACHE_LINE_SIZE));
+	prefetch_bytes(batch->records[MIN(index + 24, batch->count - 1)].bytes,
+		       MIN(batch->usual_size, 6 * CACHE_LINE_SIZE));
 
 	record_decode(events, batch->records[index].bytes, space, record);
 	record->offset = batch->records[index].offset;
