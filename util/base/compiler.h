@@ -50,12 +50,19 @@ typedef uint64_t unaligned_u64 __attribute__((aligned(1), may_alias));
 
 #define CACHE_LINE_SIZE 64
 
-/* Starts fetching memory that will be wanted soon. `size` is not 0. */
-static inline __attribute__((always_inline)) void prefetch_bytes(const void *start, size_t size)
+/* Starts fetching memory that will be wanted soon. Any address will do. */
+static inline void prefetch(const void *address)
 {
-	for (size_t at = 0; at < size; at += CACHE_LINE_SIZE)
-		__builtin_prefetch((const char *)start + at);
-	__builtin_prefetch((const char *)start + size - 1);
+	__builtin_prefetch(address);
+	/* Or gcc takes a function that only prefetches to have no effect, and drops calls to it. */
+	__asm__ volatile("");
+}
+
+static inline void prefetch_bytes(const void *start, size_t size)
+{
+	for (size_t at = 0; at + 1 < size; at += CACHE_LINE_SIZE)
+		prefetch((const char *)start + at);
+	prefetch((const char *)start + size - 1);
 }
 
 static inline double percent_of(uint64_t part, uint64_t whole)

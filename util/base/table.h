@@ -78,7 +78,7 @@ static inline void *table_get(const struct table *table, uint64_t key)
 static inline void table_prefetch_slot(const struct table *table, uint64_t key)
 {
 	if (table->count)
-		__builtin_prefetch(&table->slots[table_home(table, key)]);
+		prefetch(&table->slots[table_home(table, key)]);
 }
 
 static inline void table_prefetch_item(const struct table *table, uint64_t key, size_t size)

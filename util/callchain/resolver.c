@@ -20,7 +20,7 @@ const struct resolved_address *resolver_look_up(struct resolver *resolver,
 static inline void prefetch_slot(struct resolver *resolver, const struct thread *thread,
 				 uint64_t address)
 {
-	__builtin_prefetch(resolver_slot(resolver, thread, address));
+	prefetch(resolver_slot(resolver, thread, address));
 }
 
 static inline void prefetch_frame(struct resolver *resolver, const struct thread *thread,
@@ -30,7 +30,7 @@ static inline void prefetch_frame(struct resolver *resolver, const struct thread
 	const enum cpu_mode likely_mode = address >> 63 ? MODE_KERNEL : MODE_USER;
 
 	if (slot->address == address)
-		__builtin_prefetch(slot->frame);
+		prefetch(slot->frame);
 	else if (!callchain_value_is_marker(address))
 		frames_prefetch(&resolver->frames,
 				machine_find_map(resolver->machine, thread, likely_mode, address),

@@ -396,3 +396,49 @@ struct error *reader_next(struct reader *reader, struct record *record)
 	record->bytes = NULL;
 	return NULL;
 }
+
+/* False unless the bytes start with a whole sample of a simple layout. */
+static inline bool skim(const struct events *events, const uint8_t *bytes, size_t left,
+			struct skimmed_sample *sample)
+{
+	if (left < RECORD_HEADER_SIZE)
+		return false;
+
+	const struct record_header header = record_header_read(bytes, false);
+
+	if (header.type != PERF_RECORD_SAMPLE || header.size < RECORD_HEADER_SIZE ||
+	    header.size > left)
+		return false;
+
+	const struct cursor body =
+		cursor_over(bytes + RECORD_HEADER_SIZE, header.size - RECORD_HEADER_SIZE, false);
+
+	sample->entry.size = header.size;
+	sample->event = events_identify(events, body, events->id_from_start);
+	return sample->event && sample_skim(body, &sample->event->layout, &sample->entry.time);
+}
+
+size_t reader_skim(struct reader *reader, struct skimmed_sample *restrict samples, size_t most)
+{
+	struct window *window = reader->decoder ? &reader->unpacked : &reader->file;
+	const uint8_t *const bytes = window->block->bytes;
+	const size_t size = window->block->size;
+	size_t position = window->position, count = 0;
+
+	if (reader->attachment || reader->events->swap)
+		return 0;
+	while (count < most &&
+	       skim(reader->events, bytes + position, size - position, &samples[count])) {
+		/* Each record's place depends on the one before it, so the CPU cannot see far
+		 * ahead. */
+#pragma GCC unroll 4
+		for (size_t line = 0; line < 4; line++)
+			prefetch(bytes + position + 2 * KIB + line * CACHE_LINE_SIZE);
+		samples[count].entry.position = (uint32_t)position;
+		position += samples[count++].entry.size;
+	}
+	window->position = position;
+	if (count)
+		reader->block = window->block;
+	return count;
+}

@@ -47,42 +47,14 @@ MUST_CHECK struct error *reader_next(struct reader *reader, struct record *recor
 
 struct skimmed_sample {
 	const struct event *event;
-	struct block *block;
 	struct block_entry entry;
 };
 
-/* Takes the next record if it is plainly a sound sample, as most are. Else use reader_next(). */
-static inline bool reader_skim(struct reader *reader, struct skimmed_sample *sample)
-{
-	const struct events *events = reader->events;
-	struct window *window = reader->decoder ? &reader->unpacked : &reader->file;
-	const uint8_t *bytes = window->block->bytes + window->position;
-	const size_t left = window->block->size - window->position;
-
-	if (left < RECORD_HEADER_SIZE || reader->attachment)
-		return false;
-
-	const struct record_header header = record_header_read(bytes, events->swap);
-
-	if (header.type != PERF_RECORD_SAMPLE || header.size < RECORD_HEADER_SIZE ||
-	    header.size > left)
-		return false;
-
-	const struct cursor body = cursor_over(bytes + RECORD_HEADER_SIZE,
-					       header.size - RECORD_HEADER_SIZE, events->swap);
-
-	/* Each record's place depends on the one before it, so the CPU cannot see far ahead. */
-	for (size_t line = 0; line < 256; line += 64)
-		__builtin_prefetch(bytes + 2 * KIB + line);
-	sample->event = events_identify(events, body, events->id_from_start);
-	if (!sample->event || !sample_skim(body, &sample->event->layout, &sample->entry.time))
-		return false;
-	sample->block = window->block;
-	sample->entry.position = (uint32_t)window->position;
-	sample->entry.size = header.size;
-	window->position += header.size;
-	return true;
-}
+/*
+ * Takes up to `most` of the next records, as long as they are plainly sound samples, as most are.
+ * They lie in reader->block. If it takes none, use reader_next().
+ */
+size_t reader_skim(struct reader *reader, struct skimmed_sample *samples, size_t most);
 
 /* How many bytes follow a record outside its size. */
 uint64_t record_attachment_size(const struct record *record);

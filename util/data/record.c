@@ -308,14 +308,25 @@ decode_other(const struct events *events, struct swap_space *space, struct recor
 	return record->unread > MOST_UNREAD_BYTES ? "a record is too long for its fields" : NULL;
 }
 
+/* Whether reading this event's sample would overwrite every field that the record has set. */
+static bool has_same_fields(const struct record *record, const struct event *event)
+{
+	return record->type == PERF_RECORD_SAMPLE && record->event &&
+	       record->event->layout.fields == event->layout.fields && event->layout.is_simple &&
+	       record->event->user_data == USER_DATA_INLINE;
+}
+
 static const char *decode_sample(const struct event *event, struct swap_space *space,
-				 struct record *record)
+				 struct record *record, bool is_reused)
 {
 	const uint8_t *start = record->body.at, *end = record->body.end;
 
+	if (is_reused && LIKELY(has_same_fields(record, event)))
+		sample_set_origin(&record->sample, event, record->misc);
+	else
+		sample_init(&record->sample, event, record->misc);
 	record->type = PERF_RECORD_SAMPLE;
 	record->event = event;
-	sample_init(&record->sample, event, record->misc);
 
 	const uint8_t *stop = sample_read(start, end, &event->layout, space, &record->sample);
 
@@ -325,9 +336,8 @@ static const char *decode_sample(const struct event *event, struct swap_space *s
 	return NULL;
 }
 
-__attribute__((flatten)) const char *record_decode(const struct events *events,
-						   const uint8_t *bytes, struct swap_space *space,
-						   struct record *record)
+static const char *decode(const struct events *events, const uint8_t *bytes,
+			  struct swap_space *space, struct record *record, bool is_reused)
 {
 	const struct record_header header = record_header_read(bytes, events->swap);
 	const struct cursor body = { bytes + RECORD_HEADER_SIZE, bytes + header.size,
@@ -346,10 +356,23 @@ __attribute__((flatten)) const char *record_decode(const struct events *events,
 	record->body.swap = body.swap;
 	record->body.overrun = false;
 
-	const char *fault = LIKELY(sampled) ? decode_sample(sampled, space, record)
+	const char *fault = LIKELY(sampled) ? decode_sample(sampled, space, record, is_reused)
 					    : decode_other(events, space, record);
 
 	if (!fault && UNLIKELY(record->at.cpu < -1 || record->at.cpu >= LIMIT_CPUS))
 		return "a CPU number is past the limit of 65535";
 	return fault;
+}
+
+__attribute__((flatten)) const char *record_decode(const struct events *events,
+						   const uint8_t *bytes, struct swap_space *space,
+						   struct record *record)
+{
+	return decode(events, bytes, space, record, false);
+}
+
+__attribute__((flatten)) void record_decode_over(const struct events *events, const uint8_t *bytes,
+						 struct swap_space *space, struct record *record)
+{
+	decode(events, bytes, space, record, true);
 }

@@ -116,3 +116,7 @@ static inline struct record_header record_header_read(const uint8_t *bytes, bool
  */
 const char *record_decode(const struct events *events, const uint8_t *bytes,
 			  struct swap_space *space, struct record *record);
+
+/* The same for a sound record, and quicker: `record` is zeroed, or holds an earlier result. */
+void record_decode_over(const struct events *events, const uint8_t *bytes, struct swap_space *space,
+			struct record *record);

@@ -133,6 +133,14 @@ struct swap_space {
 	uint64_t words[RECORD_MAX_SIZE / sizeof(uint64_t)];
 };
 
+static inline void sample_set_origin(struct sample *sample, const struct event *event,
+				     uint16_t misc)
+{
+	sample->event = event;
+	sample->misc = misc;
+	sample->mode = cpu_mode_of_misc(misc);
+}
+
 static inline void sample_init(struct sample *sample, const struct event *event, uint16_t misc)
 {
 	/* In pieces, or gcc uses a string instruction, which is slow to start. */
@@ -140,9 +148,7 @@ static inline void sample_init(struct sample *sample, const struct event *event,
 	for (size_t at = 0; at < sizeof(*sample); at += 64)
 		memset((char *)sample + at, 0, MIN(64, sizeof(*sample) - at));
 	sample->at.pid = sample->at.tid = sample->at.cpu = -1;
-	sample->event = event;
-	sample->misc = misc;
-	sample->mode = cpu_mode_of_misc(misc);
+	sample_set_origin(sample, event, misc);
 }
 
 /*

@@ -62,10 +62,10 @@ static inline const struct hist_entry *hist_entry_in_turn(struct hist_entry *con
 	const struct symbol *sooner = entries[MIN(index + 6, count - 1)]->point.call.symbol;
 
 	prefetch_bytes(entries[MIN(index + 24, count - 1)], sizeof(struct hist_entry));
-	__builtin_prefetch(soon->frame);
-	__builtin_prefetch(soon->symbol);
+	prefetch(soon->frame);
+	prefetch(soon->symbol);
 	if (sooner)
-		__builtin_prefetch(sooner->name);
+		prefetch(sooner->name);
 	return entries[index];
 }
 

@@ -73,7 +73,8 @@ struct arrival {
 	struct profile_row *row;
 };
 
-static inline struct arrival arrival_of(struct profile *profile, const struct sighting *seen)
+static inline void arrive(struct profile *profile, const struct sighting *seen,
+			  struct arrival *arrival)
 {
 	const struct sample_facts *facts = facts_of(profile, seen->sample, seen->thread);
 	/* A comm is one thread's, and a pointer leaves room for an event's number. */
@@ -81,8 +82,10 @@ static inline struct arrival arrival_of(struct profile *profile, const struct si
 		(uintptr_t)seen->thread->comm * LIMIT_EVENTS + seen->sample->event->index;
 	const uint64_t salt = facts ? hash_pair(owner, (uintptr_t)facts) : owner;
 
-	return (struct arrival){ seen, facts,
-				 stacks_hash(profile->stacks, seen->sample, seen->thread, salt) };
+	arrival->seen = seen;
+	arrival->facts = facts;
+	arrival->hash = stacks_hash(profile->stacks, seen->sample, seen->thread, salt);
+	table_prefetch_slot(&profile->by_sample, arrival->hash);
 }
 
 static struct profile_row *find_row(struct profile *profile, const struct arrival *arrival)
@@ -111,15 +114,13 @@ static struct error *add_samples(void *context, const struct sighting *run, size
 	size_t novel_count = 0;
 
 	for (const struct sighting *seen = run; seen < run + count; seen++) {
-		if (!filter_allows_moment(profile->filter, &seen->sample->at))
-			continue;
-		*end = arrival_of(profile, seen);
-		table_prefetch_slot(&profile->by_sample, end++->hash);
+		if (filter_allows_moment(profile->filter, &seen->sample->at))
+			arrive(profile, seen, end++);
 	}
 	for (struct arrival *arrival = arrivals; arrival < end; arrival++) {
 		arrival->row = table_get(&profile->by_sample, arrival->hash);
 		if (arrival->row)
-			__builtin_prefetch(&arrival->row->period);
+			prefetch(&arrival->row->period);
 		else
 			novel[novel_count++] = *arrival->seen;
 	}

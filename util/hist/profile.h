@@ -85,10 +85,10 @@ static inline const struct profile_row *profile_row_in_turn(const struct profile
 	const size_t last = profile->rows.count - 1;
 	const struct stack *soon = profile->rows.items[MIN(index + 4, last)]->stack;
 
-	__builtin_prefetch(profile->rows.items[MIN(index + 12, last)]->stack);
-	__builtin_prefetch(soon->leaf);
+	prefetch(profile->rows.items[MIN(index + 12, last)]->stack);
+	prefetch(soon->leaf);
 	for (size_t i = 0; i < MIN(soon->depth, 8); i++)
-		__builtin_prefetch(soon->frames[i]);
+		prefetch(soon->frames[i]);
 	return profile->rows.items[index];
 }
 

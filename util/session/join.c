@@ -68,7 +68,7 @@ static struct nearby *first_alike(const struct join *join, const struct nearby *
 
 void join_begin_batch(struct join *join, const struct batch *batch)
 {
-	struct record record;
+	struct record record = { 0 };
 
 	table_clear(&join->nearby_by_id);
 	join->nearby.count = join->records_passed = 0;

@@ -77,7 +77,7 @@ static void see_record(struct scout *scout, const struct record *record, uint64_
 static struct error *see_batch(void *context, const struct batch *batch)
 {
 	struct scout *scout = context;
-	struct record record;
+	struct record record = { 0 };
 
 	for (size_t i = 0; i < batch->count; i++) {
 		batch_decode(batch, i, scout->events, &scout->space, &record);

@@ -324,7 +324,7 @@ struct time_span {
 static struct error *measure_batch(void *context, const struct batch *batch)
 {
 	struct time_span *span = context;
-	struct record record;
+	struct record record = { 0 };
 
 	for (size_t i = 0; i < batch->count; i++) {
 		batch_decode(batch, i, span->events, NULL, &record);

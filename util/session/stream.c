@@ -5,6 +5,7 @@
 #include "util/session/ordered.h"
 
 #define BATCH_RECORDS 4096
+#define SKIMMED_AT_ONCE 128
 #define BATCH_BYTES (512 * KIB)
 
 struct slot {
@@ -28,6 +29,8 @@ struct stream {
 	struct block_store store;
 	struct reader reader;
 	struct held_record held;
+	struct skimmed_sample skimmed[SKIMMED_AT_ONCE];
+	size_t skimmed_count, next_skimmed;
 	bool source_ended;
 	size_t next_source;
 	uint64_t bytes_of_earlier_sources;
@@ -104,46 +107,60 @@ static void open_next_source(struct stream *stream)
 	}
 }
 
-/* Queues a record, unless it takes effect at once. Then it is held, and false is returned. */
-static inline bool queue_record(struct stream *stream, const struct event *sampled,
+/* Queues a record, unless it takes effect at once. Then it is held. */
+static inline void queue_record(struct stream *stream, const struct event *sampled,
 				struct block *block, struct block_entry entry)
 {
 	if (sampled && stream->options->ignored && stream->options->ignored[sampled->index]) {
 		stream->totals.ignored_samples++;
-		return true;
-	}
-	if (UNLIKELY(!stream->by_time || !entry.time || entry.time == UINT64_MAX)) {
+	} else if (UNLIKELY(!stream->by_time || !entry.time || entry.time == UINT64_MAX)) {
 		stream->held = (struct held_record){ block, entry };
-		return false;
+	} else {
+		ordered_add(&stream->queue, block, entry);
+		stream->latest = MAX(stream->latest, entry.time);
 	}
-	ordered_add(&stream->queue, block, entry);
-	stream->latest = MAX(stream->latest, entry.time);
-	return true;
 }
 
-/* Reads until a record is held or the source ends, and no more than a batch. */
-static struct error *read_records(struct stream *stream)
+static struct error *read_record(struct stream *stream)
 {
 	struct reader *reader = &stream->reader;
-	struct skimmed_sample sample;
 	struct record record;
-	bool queued = !stream->held.block && !stream->source_ended;
 
-	for (size_t count = 0; queued && count < BATCH_RECORDS; count++) {
-		if (LIKELY(reader_skim(reader, &sample))) {
-			queued = queue_record(stream, sample.event, sample.block, sample.entry);
-			continue;
+	TRY(reader_next(reader, &record));
+	stream->source_ended = !record.bytes;
+	if (record.bytes)
+		queue_record(stream, record.type == PERF_RECORD_SAMPLE ? record.event : NULL,
+			     reader->block,
+			     (struct block_entry){ record.at.time,
+						   (uint32_t)(record.bytes - reader->block->bytes),
+						   record.size });
+	return NULL;
+}
+
+static void queue_skimmed(struct stream *stream)
+{
+	const struct skimmed_sample *next = stream->skimmed + stream->next_skimmed;
+
+	for (; next < stream->skimmed + stream->skimmed_count && !stream->held.block; next++)
+		queue_record(stream, next->event, stream->reader.block, next->entry);
+	stream->next_skimmed = (size_t)(next - stream->skimmed);
+}
+
+/* Reads until a record is held or the source ends, and about a batch at most. */
+static struct error *read_records(struct stream *stream)
+{
+	for (size_t count = 0;
+	     !stream->held.block && !stream->source_ended && count < BATCH_RECORDS;
+	     count += MAX(stream->skimmed_count, 1)) {
+		if (stream->next_skimmed == stream->skimmed_count) {
+			stream->next_skimmed = 0;
+			stream->skimmed_count =
+				reader_skim(&stream->reader, stream->skimmed, SKIMMED_AT_ONCE);
 		}
-		TRY(reader_next(reader, &record));
-		stream->source_ended = !record.bytes;
-		queued = record.bytes &&
-			 queue_record(stream,
-				      record.type == PERF_RECORD_SAMPLE ? record.event : NULL,
-				      reader->block,
-				      (struct block_entry){
-					      record.at.time,
-					      (uint32_t)(record.bytes - reader->block->bytes),
-					      record.size });
+		if (stream->skimmed_count)
+			queue_skimmed(stream);
+		else
+			TRY(read_record(stream));
 	}
 	return NULL;
 }
@@ -191,8 +208,14 @@ static bool fill_slot(void *context, size_t index)
 		block_unpin(*block);
 	slot->pinned.count = slot->count = slot->bytes = 0;
 	slot->number = ++stream->batches;
-	while (!slot->error && !is_full(slot) && !is_finished(stream))
+	while (!slot->error && !is_full(slot) && !is_finished(stream)) {
+		const size_t count = slot->count;
+
 		slot->error = advance(stream, slot);
+		/* A round can take long to read, and the consumer may have nothing else to do. */
+		if (count && slot->count == count && !stream->held.block && !stream->releasing)
+			break;
+	}
 	slot->bytes_read = stream->bytes_of_earlier_sources + stream->reader.next_offset;
 	return !slot->error && !is_finished(stream);
 }

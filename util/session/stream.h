@@ -39,7 +39,7 @@ stream_run(struct recording *recording, const struct stream_options *options,
 	   struct error *(*visit)(void *context, const struct batch *batch), void *context,
 	   struct stream_totals *totals);
 
-/* Decodes one of a batch's records. */
+/* Decodes one of a batch's records. `record` is zeroed, or holds an earlier one. */
 static inline void batch_decode(const struct batch *batch, size_t index,
 				const struct events *events, struct swap_space *space,
 				struct record *record)
@@ -48,6 +48,6 @@ static inline void batch_decode(const struct batch *batch, size_t index,
 	prefetch_bytes(batch->records[MIN(index + 24, batch->count - 1)].bytes,
 		       MIN(batch->usual_size, 6 * CACHE_LINE_SIZE));
 
-	record_decode(events, batch->records[index].bytes, space, record);
+	record_decode_over(events, batch->records[index].bytes, space, record);
 	record->offset = batch->records[index].offset;
 }
