@@ -1,7 +1,8 @@
 #include "ui/stdio/script-frames.h"
 
-/* Past this the cache starts again, which costs little: the names stay looked up. */
-#define MOST_CACHED_BYTES (4 * MIB)
+/* Past these the cache starts again, which costs little: the names stay looked up. */
+#define MOST_CACHED_BYTES (3 * MIB - 64 * KIB)
+#define MOST_FRAMES 45000
 
 #define FRAME_FIELDS (SHOW_SYM | SHOW_SYMOFF | SHOW_DSO | SHOW_SRCLINE)
 
@@ -23,6 +24,17 @@ void frame_texts_deinit(struct frame_texts *texts)
 	vector_deinit(&texts->by_frame);
 	arena_deinit(&texts->arena);
 	strbuf_deinit(&texts->scratch);
+}
+
+void frame_texts_limit(struct frame_texts *texts, struct stacks *stacks, struct gather *out)
+{
+	if (LIKELY(texts->bytes < MOST_CACHED_BYTES &&
+		   stacks_frames(stacks)->list.count < MOST_FRAMES))
+		return;
+	gather_flush(out);
+	arena_deinit(&texts->arena);
+	texts->by_frame.count = texts->bytes = 0;
+	stacks_forget_frames(stacks);
 }
 
 /* An inlined function has no start of its own, so its offset is the real function's. */
@@ -117,21 +129,16 @@ static void add_calls(struct strbuf *out, const struct script_context *context,
 }
 
 static void remember(struct frame_texts *texts, const struct script_context *context,
-		     const struct event_style *style, const struct frame *frame, uint32_t form,
-		     struct gather *out)
+		     const struct event_style *style, const struct frame *frame, uint32_t form)
 {
 	struct strbuf *text = &texts->scratch;
 
-	if (texts->arena.total > MOST_CACHED_BYTES) {
-		gather_flush(out);
-		arena_deinit(&texts->arena);
-		texts->by_frame.count = 0;
-	}
 	text->length = 0;
 	(form & FORM_LEAF ? add_leaf : add_calls)(text, context, style, frame);
 	*vector_at(&texts->by_frame, frame->index) =
 		(struct frame_text){ arena_strdup(&texts->arena, strbuf_text(text)),
 				     (uint32_t)text->length, form };
+	texts->bytes += text->length + sizeof(uint64_t);
 }
 
 static inline void add_frame(struct frame_texts *texts, const struct script_context *context,
@@ -140,7 +147,7 @@ static inline void add_frame(struct frame_texts *texts, const struct script_cont
 {
 	if (UNLIKELY(frame->index >= texts->by_frame.count ||
 		     texts->by_frame.items[frame->index].form != form))
-		remember(texts, context, style, frame, form, out);
+		remember(texts, context, style, frame, form);
 
 	const struct frame_text *text = &texts->by_frame.items[frame->index];
 

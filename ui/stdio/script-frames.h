@@ -8,10 +8,14 @@
 struct frame_texts {
 	VECTOR(struct frame_text) by_frame;
 	struct arena arena;
+	size_t bytes;
 	struct strbuf scratch;
 };
 
 void frame_texts_deinit(struct frame_texts *texts);
+
+/* Call it between rows. Once the frames or their texts are many, it forgets them all. */
+void frame_texts_limit(struct frame_texts *texts, struct stacks *stacks, struct gather *out);
 
 /* The row's stack: a line for each call, and another for its source line. */
 void frame_texts_add_stack(struct frame_texts *texts, const struct script_context *context,

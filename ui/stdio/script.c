@@ -95,9 +95,9 @@ static bool switches_allow(struct script *script, const struct event *event)
 	return script->context.options->show_switches;
 }
 
-static struct error *on_sample(void *context, const struct sample *sample, struct thread *thread)
+static struct error *show_sample(struct script *script, const struct sample *sample,
+				 const struct thread *thread)
 {
-	struct script *script = context;
 	struct script_row row = {
 		.style = &script->styles[sample->event->index],
 		.event = sample->event,
@@ -122,6 +122,19 @@ static struct error *on_sample(void *context, const struct sample *sample, struc
 	if (row.style->shows_stack)
 		find_stack(script, &row);
 	return show_row(script, &row);
+}
+
+static struct error *on_samples(void *context, const struct sighting *run, size_t count)
+{
+	struct script *script = context;
+
+	stacks_prefetch(script->context.stacks, run, count);
+	for (size_t i = 0; i < count; i++) {
+		TRY(show_sample(script, run[i].sample, run[i].thread));
+		frame_texts_limit(&script->text.frames, script->context.stacks,
+				  &script->text.gather);
+	}
+	return NULL;
 }
 
 /* The task that a record is about. Its trailer may name another, or none. */
@@ -211,6 +224,15 @@ static bool is_shown(const struct shown_records *shown, uint32_t type)
 	}
 }
 
+static bool shows_other_records(const struct shown_records *shown)
+{
+	for (uint32_t type = 0; type < RECORD_TYPE_COUNT; type++) {
+		if (is_shown(shown, type))
+			return true;
+	}
+	return false;
+}
+
 static struct error *on_record(void *context, const struct record *record)
 {
 	struct script *script = context;
@@ -229,8 +251,8 @@ static struct error *run_session(struct script *script)
 	const struct script_options *options = script->context.options;
 	const struct tool tool = {
 		.context = script,
-		.record = on_record,
-		.sample = on_sample,
+		.record = options->dump || shows_other_records(&options->shown) ? on_record : NULL,
+		.samples = on_samples,
 		.user_data = options->shown.user_data ? on_user_data : NULL,
 		.comm = options->shown.task ? show_record : NULL,
 		.fork = options->shown.task ? show_record : NULL,

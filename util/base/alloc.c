@@ -55,13 +55,18 @@ char *xasprintf(const char *format, ...)
 	return allocated(length < 0 ? NULL : text);
 }
 
-void *xcalloc_dense(size_t size)
+void *xmalloc_dense(size_t size)
 {
 	if (size < HUGE_PAGE_SIZE)
-		return memset(xmalloc(size), 0, size);
+		return xmalloc(size);
 
 	void *bytes = allocated(aligned_alloc(HUGE_PAGE_SIZE, roundup(size, HUGE_PAGE_SIZE)));
 
 	madvise(bytes, size, MADV_HUGEPAGE);
-	return memset(bytes, 0, size);
+	return bytes;
+}
+
+void *xcalloc_dense(size_t size)
+{
+	return memset(xmalloc_dense(size), 0, size);
 }

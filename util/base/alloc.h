@@ -25,9 +25,10 @@ __attribute__((returns_nonnull)) char *xasprintf(const char *format, ...) PRINTF
 #define HUGE_PAGE_SIZE (2 * MIB)
 
 /*
- * Zeroed memory, all of which will be used. It comes in huge pages where it can, which cost a tenth
+ * Memory, all of which will be used. It comes in huge pages where it can, which cost a tenth
  * as much to fault in.
  */
+__attribute__((returns_nonnull)) void *xmalloc_dense(size_t size);
 __attribute__((returns_nonnull)) void *xcalloc_dense(size_t size);
 
 /* One zeroed object. */

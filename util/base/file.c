@@ -39,6 +39,10 @@ struct error *file_read_all(const char *path, size_t limit, struct strbuf *conte
 	TRY(file_open_regular(path, &fd));
 	if (fstat(fd, &status))
 		return error_os("%s", path);
+	if (!contents->bytes && (size_t)status.st_size <= limit) {
+		contents->capacity = (size_t)status.st_size + READ_STEP + 1;
+		contents->bytes = xmalloc_dense(contents->capacity);
+	}
 	for (size_t total = 0; MAX(total, (size_t)status.st_size) <= limit;) {
 		const ssize_t got = read(fd, strbuf_extend(contents, READ_STEP), READ_STEP);
 

@@ -47,9 +47,17 @@ static inline size_t count_digits(uint64_t value)
 /* Writes a value's last `count` digits before `end`, and returns the rest of the value. */
 static inline uint64_t put_digits(char *end, uint64_t value, size_t count)
 {
-	for (; count; count--, value /= 10)
-		*--end = (char)('0' + value % 10);
-	return value;
+	/* In pairs, because each division waits for the one before. */
+	for (; count >= 2; count -= 2, value /= 100) {
+		const unsigned pair = (unsigned)(value % 100);
+
+		*--end = (char)('0' + pair % 10);
+		*--end = (char)('0' + pair / 10);
+	}
+	if (!count)
+		return value;
+	*--end = (char)('0' + value % 10);
+	return value / 10;
 }
 
 void strbuf_add_padded(struct strbuf *buffer, const char *text, int width)

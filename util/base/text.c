@@ -6,6 +6,11 @@
 #include <errno.h>
 #include <wchar.h>
 
+static inline bool is_plain(char byte)
+{
+	return byte >= ' ' && byte <= '~';
+}
+
 /* Measures one character, and returns its columns, or -1 for a byte that is not printable. */
 static int next_character(const char *text, size_t limit, size_t *size)
 {
@@ -13,7 +18,7 @@ static int next_character(const char *text, size_t limit, size_t *size)
 	wchar_t character;
 
 	*size = 1;
-	if (LIKELY(*text >= ' ' && *text <= '~'))
+	if (LIKELY(is_plain(*text)))
 		return 1;
 
 	const size_t used = mbrtowc(&character, text, limit, &state);
@@ -48,10 +53,14 @@ const char *text_printable(struct arena *arena, const char *text, size_t limit)
 
 static size_t measure(const char *text, int most_columns, int *columns)
 {
-	const size_t length = strlen(text);
 	size_t used = 0;
 
-	*columns = 0;
+	while ((int)used < most_columns && is_plain(text[used]))
+		used++;
+	*columns = (int)used;
+
+	const size_t length = text[used] ? strlen(text) : used;
+
 	for (size_t size; used < length; used += size) {
 		const int width = abs(next_character(text + used, length - used, &size));
 

@@ -254,6 +254,13 @@ void stacks_prefetch(struct stacks *stacks, const struct sighting *run, size_t c
 	resolver_prefetch(&stacks->resolver, run, count, stacks->options.max_stack);
 }
 
+void stacks_forget_frames(struct stacks *stacks)
+{
+	frames_deinit(&stacks->resolver.frames);
+	memset(stacks->resolver.cache, 0, sizeof(stacks->resolver.cache));
+	vector_deinit(&stacks->unwinder.rules.by_frame);
+}
+
 static void add_calls(const struct frame *frame, bool inlines, struct calls *calls)
 {
 	for (size_t level = 0, count = frame_call_count(frame, inlines); level < count; level++)

@@ -73,6 +73,9 @@ const struct callchain_cursor *stacks_fill_branch_history(struct stacks *stacks,
 							  const struct sample *sample,
 							  const struct thread *thread);
 
+/* For a tool that keeps no frame and makes no stack. Frames are numbered from 0 again. */
+void stacks_forget_frames(struct stacks *stacks);
+
 /* Interns frames that the caller put together. */
 const struct stack *stacks_intern(struct stacks *stacks, const struct frame *leaf,
 				  const struct frame *const *frames, size_t depth,

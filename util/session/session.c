@@ -226,6 +226,7 @@ static struct error *deliver_other(struct delivery *delivery, const struct recor
 		return deliver_user_data(delivery, record);
 	TRY(take_in_description(session, record));
 	machine_apply(&session->machine, record);
+
 	count_losses(&session->stats, record);
 	if (record->type == PERF_RECORD_FORK && delivery->join)
 		join_fork(delivery->join, record->task.tid);

@@ -102,7 +102,7 @@ static struct error *open_shared_file(struct debug_info *info, struct dso *dso, 
 
 	TRY(find_shared_file(info, dso, name, &id));
 	TRY(dwarf_file_init(&info->shared, &info->shared_file));
-	return dwarf_file_inflate(&info->shared, DWARF_FOR_SOURCES, dso->contents->owner->jobs);
+	return dwarf_file_inflate(&info->shared, DWARF_FOR_FUNCTIONS, dso->contents->owner->jobs);
 }
 
 static struct error *list_units(struct debug_info *info, Dwarf *dwarf)
@@ -134,7 +134,7 @@ struct error *debug_info_init(struct debug_info *info, struct dso *dso, const st
 	struct dsos *dsos = dso->contents->owner;
 
 	TRY(dwarf_file_init(&info->main, file));
-	TRY(dwarf_file_inflate(&info->main, DWARF_FOR_SOURCES, dsos->jobs));
+	TRY(dwarf_file_inflate(&info->main, DWARF_FOR_FUNCTIONS, dsos->jobs));
 	TRY(dwarf_handle_open(&reader->main, &info->main));
 	TRY(open_shared_file(info, dso, reader->main.dwarf));
 	TRY(debug_reader_open(reader, info));
@@ -151,6 +151,18 @@ void debug_info_deinit(struct debug_info *info)
 	elf_file_close(&info->shared_file);
 	vector_deinit(&info->unit_offsets);
 	vector_deinit(&info->unit_ranges.list);
+}
+
+struct error *debug_info_inflate(struct debug_info *info, enum dwarf_need need, unsigned jobs)
+{
+	TRY(dwarf_file_inflate(&info->main, need, jobs));
+	return dwarf_file_inflate(&info->shared, MIN(need, DWARF_FOR_LINES), jobs);
+}
+
+void debug_info_deflate(struct debug_info *info)
+{
+	dwarf_file_deflate(&info->main);
+	dwarf_file_deflate(&info->shared);
 }
 
 struct error *debug_reader_open(struct debug_reader *reader, const struct debug_info *info)

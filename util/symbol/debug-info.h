@@ -38,6 +38,13 @@ MUST_CHECK struct error *debug_info_init(struct debug_info *info, struct dso *ds
 					 const struct elf_file *file, struct debug_reader *reader);
 void debug_info_deinit(struct debug_info *info);
 
+/* For the readers that are opened afterwards. After debug_info_init() they have the functions. */
+MUST_CHECK struct error *debug_info_inflate(struct debug_info *info, enum dwarf_need need,
+					    unsigned jobs);
+
+/* Gives back the memory of compressed sections. No reader may be open. */
+void debug_info_deflate(struct debug_info *info);
+
 /* Roughly, in bytes of .debug_info; 0 for the last. */
 static inline size_t debug_info_unit_size(const struct debug_info *info, size_t index)
 {

@@ -126,7 +126,10 @@ size_t dso_source_frames(struct dso *dso, uint64_t address, const struct source_
  */
 void dso_read_lines(struct dso *dso);
 
-/* Makes dso_source_frames() quick for these sorted addresses, on as many cores as the dsos have. */
+/*
+ * Makes dso_source_frames() quick for these sorted addresses, on as many cores as the dsos have. It
+ * takes them to be all that will be asked for, and lets go of the debug info's memory.
+ */
 void dso_prepare_source_frames(struct dso *dso, const uint64_t *addresses, size_t count);
 
 /* Reads the symbols, if that was not yet done. */

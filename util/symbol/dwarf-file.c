@@ -60,28 +60,32 @@ struct error *dwarf_file_init(struct dwarf_file *dwarf, const struct elf_file *f
 	return NULL;
 }
 
-void dwarf_file_deinit(struct dwarf_file *dwarf)
+void dwarf_file_deflate(struct dwarf_file *dwarf)
 {
 	vector_for_each(section, &dwarf->sections)
-		free(section->bytes);
+		free(TAKE(section->bytes));
+}
+
+void dwarf_file_deinit(struct dwarf_file *dwarf)
+{
+	dwarf_file_deflate(dwarf);
 	vector_deinit(&dwarf->sections);
 }
 
 static bool is_needed(const char *name, enum dwarf_need need)
 {
-	static const char *const for_sources[] = { "info",     "abbrev",      "line",
-						   "line_str", "str",	      "ranges",
-						   "rnglists", "str_offsets", "addr" };
-	static const char *const for_all[] = { "frame", "loc", "loclists", "types" };
+	static const char *const sections[][8] = {
+		[DWARF_FOR_FUNCTIONS] = { "info", "abbrev", "line_str", "str", "ranges", "rnglists",
+					  "str_offsets", "addr" },
+		[DWARF_FOR_LINES] = { "line" },
+		[DWARF_FOR_ALL] = { "frame", "loc", "loclists", "types" },
+	};
 
-	name += strlen(".debug_");
-	for (size_t i = 0; i < ARRAY_SIZE(for_sources); i++) {
-		if (text_equal(name, for_sources[i]))
-			return true;
-	}
-	for (size_t i = 0; need == DWARF_FOR_ALL && i < ARRAY_SIZE(for_all); i++) {
-		if (text_equal(name, for_all[i]))
-			return true;
+	for (size_t level = 0; level <= need; level++) {
+		for (size_t i = 0; i < ARRAY_SIZE(*sections) && sections[level][i]; i++) {
+			if (text_equal(name + strlen(".debug_"), sections[level][i]))
+				return true;
+		}
 	}
 	return false;
 }
@@ -103,7 +107,7 @@ static bool inflate_into(const struct packed_section *section, void *bytes)
 static void inflate_one(void *context, size_t index)
 {
 	struct packed_section *section = ((struct packed_section **)context)[index];
-	AUTO_FREE void *bytes = xmalloc(section->size);
+	AUTO_FREE void *bytes = xmalloc_dense(section->size);
 
 	section->is_damaged = !inflate_into(section, bytes);
 	if (!section->is_damaged)
@@ -115,7 +119,7 @@ struct error *dwarf_file_inflate(struct dwarf_file *dwarf, enum dwarf_need need,
 	AUTO_VECTOR VECTOR(struct packed_section *) wanted = { 0 };
 
 	vector_for_each(section, &dwarf->sections) {
-		if (!section->bytes && is_needed(section->name, need))
+		if (!section->bytes && !section->is_damaged && is_needed(section->name, need))
 			vector_push(&wanted, section);
 	}
 	parallel_for(jobs, wanted.count, inflate_one, wanted.items);

@@ -27,8 +27,9 @@ struct dwarf_file {
 };
 
 enum dwarf_need {
-	DWARF_FOR_SOURCES, /* functions and lines */
-	DWARF_FOR_ALL,	   /* call frames and the places of variables too */
+	DWARF_FOR_FUNCTIONS,
+	DWARF_FOR_LINES, /* and functions */
+	DWARF_FOR_ALL,	 /* call frames and the places of variables too */
 };
 
 MUST_CHECK struct error *dwarf_file_init(struct dwarf_file *dwarf, const struct elf_file *file);
@@ -37,6 +38,9 @@ void dwarf_file_deinit(struct dwarf_file *dwarf);
 /* Handles that are opened afterwards have these sections. */
 MUST_CHECK struct error *dwarf_file_inflate(struct dwarf_file *dwarf, enum dwarf_need need,
 					    unsigned jobs);
+
+/* Frees the inflated sections. No handle may be open. */
+void dwarf_file_deflate(struct dwarf_file *dwarf);
 
 /* A zeroed one is closed. */
 struct dwarf_handle {

@@ -14,6 +14,7 @@
 
 struct worker {
 	struct debug_reader reader;
+	struct inlined_names names;
 	size_t rows, bytes;
 };
 
@@ -32,7 +33,7 @@ struct sites {
 
 struct inlines {
 	struct dso *dso;
-	const struct debug_info *info;
+	struct debug_info *info;
 	pthread_mutex_t lock;
 	bool wants_lines;
 	atomic_bool has_lines;
@@ -60,7 +61,7 @@ static const struct dsos *owner_of(const struct inlines *inlines)
 	return inlines->dso->contents->owner;
 }
 
-struct inlines *inlines_create(struct dso *dso, const struct debug_info *info,
+struct inlines *inlines_create(struct dso *dso, struct debug_info *info,
 			       struct debug_reader *reader)
 {
 	struct inlines *inlines = NEW(struct inlines);
@@ -75,12 +76,26 @@ struct inlines *inlines_create(struct dso *dso, const struct debug_info *info,
 	return inlines;
 }
 
+static void close_reader(struct worker *worker)
+{
+	debug_reader_close(&worker->reader);
+	table_deinit(&worker->names.by_place);
+	worker->rows = worker->bytes = 0;
+}
+
+void inlines_close_readers(struct inlines *inlines)
+{
+	for (unsigned i = 0; i < owner_of(inlines)->jobs; i++)
+		close_reader(&inlines->workers[i]);
+}
+
 void inlines_destroy(struct inlines *inlines)
 {
 	for (size_t i = 0; i < inlines->info->unit_offsets.count; i++)
 		unit_deinit(&inlines->units[i]);
+	inlines_close_readers(inlines);
 	for (unsigned i = 0; i < owner_of(inlines)->jobs; i++)
-		debug_reader_close(&inlines->workers[i].reader);
+		arena_deinit(&inlines->workers[i].names.arena);
 	table_deinit(&inlines->sites);
 	table_deinit(&inlines->symbols);
 	arena_deinit(&inlines->arena);
@@ -93,8 +108,7 @@ void inlines_destroy(struct inlines *inlines)
 static void limit_memory(struct worker *worker)
 {
 	if (worker->rows > ROWS_PER_READER) {
-		debug_reader_close(&worker->reader);
-		worker->rows = worker->bytes = 0;
+		close_reader(worker);
 	} else if (worker->bytes > BYTES_PER_READER) {
 		elf_shed_pages(worker->reader.main.elf);
 		worker->bytes = 0;
@@ -119,8 +133,8 @@ static struct error *read_batch(struct inlines *inlines, struct worker *worker,
 		worker->rows += unit->lines.rows.count;
 	}
 	for (size_t i = 0; i < batch->count; i++)
-		batch->sites[i]->scope =
-			unit_scope_at(unit, &roots.entries, batch->sites[i]->address);
+		batch->sites[i]->scope = unit_scope_at(unit, &roots.entries,
+						       batch->sites[i]->address, &worker->names);
 	worker->bytes += debug_info_unit_size(info, index);
 	limit_memory(worker);
 	if (!unit->is_damaged)
@@ -217,6 +231,12 @@ static void work_out(struct inlines *inlines, struct sites *sites)
 	struct inquiry inquiry = { .inlines = inlines };
 	const size_t jobs = plan(&inquiry, sites);
 
+	if (jobs)
+		notes_add_error(owner_of(inlines)->notes,
+				debug_info_inflate(inlines->info,
+						   inlines->wants_lines ? DWARF_FOR_LINES
+									: DWARF_FOR_FUNCTIONS,
+						   owner_of(inlines)->jobs));
 	parallel_for((unsigned)jobs, jobs, work_on_batches, &inquiry);
 	vector_deinit(&inquiry.batches);
 	vector_for_each(site, &sites->list) {
@@ -283,6 +303,7 @@ void inlines_read_lines(struct inlines *inlines)
 	pthread_mutex_lock(&inlines->lock);
 	if (!inlines->wants_lines) {
 		inlines->wants_lines = true;
+		inlines_close_readers(inlines); /* they were opened without the lines */
 		table_for_each(site, &inlines->sites)
 			vector_push(&sites.list, site);
 		work_out(inlines, &sites);

@@ -49,11 +49,22 @@ void sources_destroy(struct sources *sources)
 	free(sources);
 }
 
-const struct debug_info *dso_debug_info(struct dso *dso)
+static struct debug_info *info_of(struct dso *dso)
 {
-	const struct sources *sources = open_sources(dso);
+	struct sources *sources = open_sources(dso);
 
 	return sources->inlines ? &sources->info : NULL;
+}
+
+const struct debug_info *dso_debug_info(struct dso *dso)
+{
+	const struct dsos *dsos = dso->contents->owner;
+	struct debug_info *info = info_of(dso);
+
+	if (info)
+		notes_add_error(dsos->notes,
+				debug_info_inflate(info, DWARF_FOR_FUNCTIONS, dsos->jobs));
+	return info;
 }
 
 struct Dwarf *dso_dwarf(struct dso *dso)
@@ -63,7 +74,7 @@ struct Dwarf *dso_dwarf(struct dso *dso)
 
 	if (sources->inlines && !sources->whole.main.dwarf) {
 		notes_add_error(dsos->notes,
-				dwarf_file_inflate(&sources->info.main, DWARF_FOR_ALL, dsos->jobs));
+				debug_info_inflate(&sources->info, DWARF_FOR_ALL, dsos->jobs));
 		notes_add_error(dsos->notes, debug_reader_open(&sources->whole, &sources->info));
 	}
 	return sources->whole.main.dwarf;
@@ -84,7 +95,7 @@ struct Dwarf_CFI_s *dso_debug_frame(struct dso *dso)
 
 size_t dso_unit_count(struct dso *dso)
 {
-	const struct debug_info *info = dso_debug_info(dso);
+	const struct debug_info *info = info_of(dso);
 
 	return info ? info->unit_offsets.count : 0;
 }
@@ -104,7 +115,7 @@ bool dso_unit(struct dso *dso, size_t index, Dwarf_Die *unit)
 
 bool dso_unit_at(struct dso *dso, uint64_t elf_address, Dwarf_Die *unit)
 {
-	const struct debug_info *info = dso_debug_info(dso);
+	const struct debug_info *info = info_of(dso);
 	const struct code_range *range =
 		info ? code_ranges_find(&info->unit_ranges, elf_address) : NULL;
 
@@ -115,8 +126,12 @@ void dso_prepare_source_frames(struct dso *dso, const uint64_t *addresses, size_
 {
 	struct inlines *inlines = open_sources(dso)->inlines;
 
-	if (inlines)
-		inlines_prepare(inlines, addresses, count);
+	if (!inlines)
+		return;
+	inlines_prepare(inlines, addresses, count);
+	inlines_close_readers(inlines);
+	if (!dso->contents->sources->whole.main.dwarf)
+		debug_info_deflate(&dso->contents->sources->info);
 }
 
 size_t dso_source_frames(struct dso *dso, uint64_t address, const struct source_frame **frames)

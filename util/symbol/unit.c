@@ -94,11 +94,24 @@ static uint32_t entry_number(Dwarf_Die *entry, unsigned attribute_name, uint32_t
 	return value < UINT32_MAX ? (uint32_t)value : absent;
 }
 
-static void read_call(struct unit *unit, Dwarf_Die *entry, struct scope *scope)
+static const char *keep_name(struct inlined_names *names, const char *name)
 {
-	const char *name = entry_text(entry, DW_AT_linkage_name) ?: entry_text(entry, DW_AT_MIPS_linkage_name) ?: entry_text(entry, DW_AT_name);
+	char *copy = table_get(&names->by_place, (uintptr_t)name);
 
-	scope->name = arena_strdup(&unit->arena, name ?: "[unknown]");
+	if (!copy) {
+		copy = arena_strdup(&names->arena, name);
+		table_add(&names->by_place, (uintptr_t)name, copy);
+	}
+	return copy;
+}
+
+static void read_call(Dwarf_Die *entry, struct scope *scope, struct inlined_names *names)
+{
+	const char *name = entry_text(entry, DW_AT_linkage_name);
+
+	name = name ?: entry_text(entry, DW_AT_MIPS_linkage_name);
+	name = name ?: entry_text(entry, DW_AT_name);
+	scope->name = keep_name(names, name ?: "[unknown]");
 	scope->call_file = entry_number(entry, DW_AT_call_file, NO_FILE);
 	scope->call_line = entry_number(entry, DW_AT_call_line, 0);
 }
@@ -109,8 +122,7 @@ static struct scope *read_scope(struct unit *unit, Dwarf_Die *entry, struct scop
 	AUTO_VECTOR struct code_ranges calls = { 0 };
 
 	scope->caller = caller;
-	if (caller)
-		read_call(unit, entry, scope);
+
 	walk_children(&(struct walk){ unit, DW_TAG_inlined_subroutine, is_block, &calls }, entry,
 		      0);
 	scope->call_count = calls.list.count;
@@ -129,7 +141,8 @@ static const struct code_range *call_at(const struct scope *scope, uint64_t addr
 	return NULL;
 }
 
-struct scope *unit_scope_at(struct unit *unit, Dwarf_Die *root, uint64_t address)
+struct scope *unit_scope_at(struct unit *unit, Dwarf_Die *root, uint64_t address,
+			    struct inlined_names *names)
 {
 	const struct code_range *range = function_at(unit, root, address);
 	struct scope *scope = NULL;
@@ -142,6 +155,8 @@ struct scope *unit_scope_at(struct unit *unit, Dwarf_Die *root, uint64_t address
 			if (!dwarf_offdie(dwarf_cu_getdwarf(root->cu), range->owner, &entry))
 				break;
 			inner = read_scope(unit, &entry, scope);
+			if (scope)
+				read_call(&entry, inner, names);
 			table_add(&unit->scopes, range->owner, inner);
 		}
 		scope = inner;

@@ -34,6 +34,13 @@ struct unit {
 	bool is_damaged;
 };
 
+/* Copies of the names that one handle gave. Many units inline the same functions. */
+struct inlined_names {
+	struct table by_place; /* in the handle's memory: empty it when that closes */
+	struct arena arena;    /* lasts as long as the units */
+};
+
 /* The innermost scope at an address, or NULL. `root` is the unit's entry, in any handle. */
-struct scope *unit_scope_at(struct unit *unit, Dwarf_Die *root, uint64_t address);
+struct scope *unit_scope_at(struct unit *unit, Dwarf_Die *root, uint64_t address,
+			    struct inlined_names *names);
 void unit_deinit(struct unit *unit);
