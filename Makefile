@@ -22,7 +22,7 @@ MODULE_INCLUDES = $(call ask_once,MODULE_INCLUDES,--cflags-only-I)
 MODULE_LIBS = $(call ask_once,MODULE_LIBS,--libs)
 
 SOURCE_FLAGS = -std=gnu11 -D_GNU_SOURCE -pthread -I. -isystem $(BUILD) \
-	$(MODULE_INCLUDES:-I%=-isystem %) $(WARNINGS) $(CPPFLAGS)
+	$(MODULE_INCLUDES:-I%=-isystem %) $(HEADER_FOLDERS) $(WARNINGS) $(CPPFLAGS)
 ALL_CFLAGS = $(SOURCE_FLAGS) $(CFLAGS) $(FLAGS_$(VARIANT))
 LIBS = -Wl,--as-needed $(MODULE_LIBS) -liberty -lprotobuf-nanopb -lm $(LDLIBS)
 COMPILE = $(CC) $(ALL_CFLAGS) -MD -MP -c -o $@ $<

@@ -8,10 +8,15 @@ MODULE_PACKAGES := libelf:libelf-dev libdw:libdw-dev libdebuginfod:libdebuginfod
 HEADER_PACKAGES := libiberty/demangle.h:libiberty-dev pb_encode.h:libnanopb-dev \
 	bsd/sys/tree.h:libbsd-dev xxhash.h:libxxhash-dev
 
+# Newer systems give nanopb's headers a folder of their own.
+HEADER_FOLDERS := -idirafter /usr/include/nanopb
+
 part = $(foreach pair,$2,$(word $1,$(subst :, ,$(pair))))
 MODULES := $(call part,1,$(MODULE_PACKAGES))
 
-PACKAGES := gcc libc6-dev pkg-config nanopb $(call part,2,$(MODULE_PACKAGES) $(HEADER_PACKAGES))
+# Newer nanopb generators read libprotobuf-dev's descriptor.proto, but do not depend on it.
+PACKAGES := gcc libc6-dev pkg-config nanopb libprotobuf-dev \
+	$(call part,2,$(MODULE_PACKAGES) $(HEADER_PACKAGES))
 PACKAGES_test := python3 libcmocka-dev lowdown
 PACKAGES_lint := libcmocka-dev clang-format clang-tidy black flake8 shellcheck
 PACKAGES_bench := python3 g++ time
@@ -39,5 +44,5 @@ setup:
 
 # Everything that needs a library or a tool waits for this.
 dependencies: $(filter setup,$(MAKECMDGOALS))
-	@CC='$(CC) $(CPPFLAGS)' PKG_CONFIG='$(PKG_CONFIG)' \
+	@CC='$(CC) $(HEADER_FOLDERS) $(CPPFLAGS)' PKG_CONFIG='$(PKG_CONFIG)' \
 		packaging/check-libraries '$(MODULE_PACKAGES)' '$(HEADER_PACKAGES)'
