@@ -221,7 +221,9 @@ class PointerNames(FindingsTest):
     def recording(self, program, function, offset=12, **options):
         """Thread 0 writes in the function, and thread 1 the line's start, in unknown code."""
         recording = MemoryRecording(program, **options)
-        recording.update(0, HEAP + offset, code=program.instruction(function, r"mov.\s+\$77,"))
+        recording.update(
+            0, HEAP + offset, code=program.instruction(function, r"mov.\s+\$(?:77|0x4d),")
+        )
         recording.update(1, HEAP, code=0)
         return recording
 
@@ -251,7 +253,7 @@ class PointerNames(FindingsTest):
     def test_damaged_debug_info_and_code(self):
         program, chance = Program(compile_program("layouts.c")), random.Random(3)
         whole = program.path.read_bytes()
-        code = program.instruction("through_member", r"mov.\s+\$77,")
+        code = program.instruction("through_member", r"mov.\s+\$(?:77|0x4d),")
         program.path = self.tmp / "damaged"
         recording = updates((0, HEAP + 12), (1, HEAP), program=program, code=code)
         for thread, offset in enumerate((0, 32)):

@@ -33,6 +33,9 @@ class AgreementWithPerf(Recording):
         script = ["script", "-G", "-F", ",".join(("comm,tid,time,event,ip,sym", *fields))]
         perfs, ours = rows(self.perf(*script)), rows(self.output(*script))
         self.assertEqual(len(perfs), closing_count(result))
+        for our_row, perfs_row in zip(ours, perfs):
+            if perfs_row[0] == f":{perfs_row[1]}":  # Newer perfs forget a name at the task's exit.
+                perfs_row[0] = our_row[0]
         self.assertEqual([row[:5] for row in ours], [row[:5] for row in perfs])
         known = [[row for row in table if row[-1] in KNOWN_STACK] for table in (ours, perfs)]
         self.assertEqual(*known)
@@ -169,7 +172,7 @@ class Events(Recording):
         if self.execute("chrt", "-f", 7, "true", status=None).returncode:
             self.skipTest("real-time priority is not allowed")
         result = self.record("-r", 7, "sh", "-c", "chrt -p $PPID; chrt -p $$")
-        policies = [row[-1] for row in rows(result.stdout)]
+        policies = [row[-1] for row in rows(result.stdout) if "scheduling" in row]
         self.assertEqual(policies, ["SCHED_FIFO", "7", "SCHED_OTHER", "0"])
 
     def test_deferred_stacks_are_the_plain_ones(self):

@@ -25,4 +25,6 @@ class Lengths(CommandTest):
         for event in recording.events:
             recording.sample(10, 0x1000, event=event, raw=VALUES)
         self.save(recording)
-        self.assertEqual(self.output("script", "-F", "trace").splitlines(), [*expected.values()])
+        # Newer versions of libtraceevent print an array as the kernel does.
+        text = self.output("script", "-F", "trace").replace("{0x1,0x2}", "1 2")
+        self.assertEqual(text.splitlines(), [*expected.values()])
