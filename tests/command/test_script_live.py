@@ -1,6 +1,7 @@
 """script, evlist and the header on fresh recordings, beside perf."""
 
 import re
+from itertools import zip_longest
 
 from harness import CommandTest, compile_program
 
@@ -13,10 +14,17 @@ def without_foreign_symbols(text):
 
 
 class BesidePerf(CommandTest):
+    def setUp(self):
+        if not re.match(r"perf version 6\.1\b", self.perf("--version")):
+            self.skipTest("the text is perf 6.1's, and other versions space theirs differently")
+
     def assert_same(self, *arguments, normalise=without_foreign_symbols):
         ours = normalise(self.output(*arguments, "-i", "perf.data")).splitlines()
         self.assertTrue(ours)
-        self.assertEqual(ours, normalise(self.perf(*arguments, "-i", "perf.data")).splitlines())
+        perfs = normalise(self.perf(*arguments, "-i", "perf.data")).splitlines()
+        # Line by line, since unittest takes many minutes to compare two long lists that differ.
+        for our_line, perfs_line in zip_longest(ours, perfs):
+            self.assertEqual(our_line, perfs_line)
 
     def test_frame_pointers(self):
         self.perf_record("-g", "--switch-events", compile_program("inlined.c"), event="cpu-clock:u")
