@@ -15,9 +15,10 @@ def kernel_setting(name):
 class Explanations(RecorderTest):
     def setUp(self):
         require_recording()
+        self.preload = self.model_kernel()
 
     def assert_explains(self, code, options, *phrases):
-        environment = self.model_kernel() | {"REFUSAL": str(code)}
+        environment = self.preload | {"REFUSAL": str(code)}
         command = ["record", "-q", *options.split(), "touch", "ran"]
         self.assert_fails(command, *phrases, env=environment)
         self.assertEqual(list(self.tmp.iterdir()), [])
