@@ -1,6 +1,7 @@
 #include "ui/stdio/sched-latency.h"
 
 #include "ui/stdio/sched-json.h"
+#include "ui/stdio/units.h"
 #include "util/base/text.h"
 
 #define NAME_WIDTH 22
@@ -35,9 +36,9 @@ static void add_row(struct strbuf *out, const struct latency_row *row)
 	strbuf_addf(out, "|%11.3f ms |%9zu | avg:%8.3f ms | max:%8.3f ms | max start: ",
 		    milliseconds(row->runtime), row->delays.count,
 		    milliseconds(latency_average(row)), milliseconds(row->most));
-	strbuf_add_decimal(out, row->most_start / NS_PER_US, 6, 12);
+	add_seconds(out, row->most_start, 6, 12);
 	strbuf_add_text(out, " s | max end: ");
-	strbuf_add_decimal(out, (row->most_start + row->most) / NS_PER_US, 6, 12);
+	add_seconds(out, row->most_start + row->most, 6, 12);
 	strbuf_addf(out, " s | p50:%8.3f ms | p99:%8.3f ms\n",
 		    milliseconds(latency_percentile(row, 50)),
 		    milliseconds(latency_percentile(row, 99)));

@@ -1,6 +1,7 @@
 #include "ui/stdio/sched-map.h"
 
 #include "ui/stdio/sched-json.h"
+#include "ui/stdio/units.h"
 
 struct error *map_highlights_parse(struct map_highlights *highlights, const char *cpus,
 				   const char *tids)
@@ -57,7 +58,7 @@ static struct error *show_line(void *context, const struct cpu_map *map,
 	vector_for_each(cpu, &map->columns)
 		add_cell(view, map, *cpu, *cpu == change->cpu);
 	strbuf_add_text(out, "  ");
-	strbuf_add_decimal(out, change->time / NS_PER_US, 6, 12);
+	add_seconds(out, change->time, 6, 12);
 	strbuf_add_text(out, " secs ");
 	if (change->is_new_name)
 		strbuf_addf(out, "%s => %s:%" PRId32, cell.short_name, cell.task->comm->text,

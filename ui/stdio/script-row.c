@@ -1,6 +1,7 @@
 #include "ui/stdio/script-row.h"
 
 #include "util/machine/cacheline.h"
+#include "util/symbol/paths.h"
 
 const struct frame *script_branch_frame(const struct script_context *context,
 					const struct script_row *row, uint64_t address)
@@ -64,7 +65,5 @@ void script_add_misc(struct strbuf *out, const struct script_row *row)
 
 const char *script_source_file(const struct script_context *context, const char *path)
 {
-	const char *slash = strrchr(path, '/');
-
-	return slash && !context->options->full_source_path ? slash + 1 : path;
+	return context->options->full_source_path ? path : path_base(path);
 }

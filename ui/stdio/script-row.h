@@ -36,7 +36,7 @@ struct script_context {
 
 static inline uint64_t script_path_hash(const char *path)
 {
-	return hash_bytes(path, strlen(path));
+	return hash_text(path);
 }
 
 /* The frame of a branch's source or target. */

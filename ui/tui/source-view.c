@@ -46,8 +46,7 @@ static struct hot_line *line_of(struct source_view *source, const struct call *c
 {
 	const struct source_line at = own_line(call);
 	const uint64_t offset = at.file ? 0 : call->frame->address - call->symbol->start;
-	const uint64_t key =
-		at.file ? hash_pair(hash_bytes(at.file, strlen(at.file)), at.line) : offset;
+	const uint64_t key = at.file ? hash_pair(hash_text(at.file), at.line) : offset;
 	struct hot_line *line = table_get(&source->by_place, key);
 
 	if (!line) {

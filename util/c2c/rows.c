@@ -22,10 +22,8 @@ static uint64_t hash_thread(const struct sort_key *key, const struct hist_point 
 
 static uint64_t hash_binary(const struct sort_key *key, const struct hist_point *point)
 {
-	const struct dso *dso = point->call.frame->dso;
-
 	(void)key;
-	return dso ? dso->index + UINT64_C(1) : 0;
+	return dso_rank(point->call.frame->dso);
 }
 
 static uint64_t hash_instruction(const struct sort_key *key, const struct hist_point *point)

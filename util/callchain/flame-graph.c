@@ -108,5 +108,5 @@ size_t flame_level_seek(const struct flame_level *level, uint64_t position)
 
 unsigned flame_box_shade(const struct flame_box *box, unsigned shades)
 {
-	return (unsigned)(hash_bytes(box->function->name, strlen(box->function->name)) % shades);
+	return (unsigned)(hash_text(box->function->name) % shades);
 }

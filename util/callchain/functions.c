@@ -16,7 +16,7 @@ int function_compare(const struct function *a, const struct function *b)
 
 	if (by_name || a->kind != b->kind)
 		return by_name ? by_name : COMPARE(a->kind, b->kind);
-	return COMPARE(a->dso ? a->dso->index + 1 : 0, b->dso ? b->dso->index + 1 : 0);
+	return COMPARE(dso_rank(a->dso), dso_rank(b->dso));
 }
 
 static bool is_same(const void *item, const void *wanted)
@@ -26,7 +26,7 @@ static bool is_same(const void *item, const void *wanted)
 
 static struct function *intern(struct functions *functions, struct function wanted)
 {
-	const uint64_t hash = hash_bytes(wanted.name, strlen(wanted.name));
+	const uint64_t hash = hash_text(wanted.name);
 	struct function *function = table_find(&functions->by_identity, hash, is_same, &wanted);
 
 	if (!function) {

@@ -86,11 +86,6 @@ static uint64_t start_of(const struct call *call)
 	return call->symbol && !call->symbol->inlined ? call->symbol->start : call->frame->address;
 }
 
-static uint32_t binary_of(const struct call *call)
-{
-	return call->frame->dso ? call->frame->dso->index + 1 : 0;
-}
-
 /* Ties fall much as in perf: from the last binary and the highest address down. */
 static int compare_nodes(const void *left, const void *right)
 {
@@ -98,8 +93,8 @@ static int compare_nodes(const void *left, const void *right)
 
 	if (a->period != b->period)
 		return COMPARE(b->period, a->period);
-	if (binary_of(a->call) != binary_of(b->call))
-		return COMPARE(binary_of(b->call), binary_of(a->call));
+	if (dso_rank(a->call->frame->dso) != dso_rank(b->call->frame->dso))
+		return COMPARE(dso_rank(b->call->frame->dso), dso_rank(a->call->frame->dso));
 	if (start_of(a->call) != start_of(b->call))
 		return COMPARE(start_of(b->call), start_of(a->call));
 	return COMPARE(a->first_trace, b->first_trace);

@@ -90,7 +90,7 @@ static struct error *see_record(void *context, const struct record *record)
 
 static struct binary_health *health_of(struct checkup *checkup, struct dso *dso)
 {
-	struct binary_health *binary = vector_at(&checkup->binaries, dso ? dso->index + 1 : 0);
+	struct binary_health *binary = vector_at(&checkup->binaries, dso_rank(dso));
 
 	binary->dso = dso;
 	return binary;
@@ -152,7 +152,7 @@ static int compare_binaries(const void *left, const void *right)
 
 	if (a->unnamed_frames != b->unnamed_frames)
 		return COMPARE(b->unnamed_frames, a->unnamed_frames);
-	return COMPARE(a->dso ? a->dso->index + 1 : 0, b->dso ? b->dso->index + 1 : 0);
+	return COMPARE(dso_rank(a->dso), dso_rank(b->dso));
 }
 
 static void examination_deinit(struct examination *exam)

@@ -58,7 +58,7 @@ struct cacheline_id cacheline_id_of(const struct data_place *place, uint32_t lin
 	return (struct cacheline_id){
 		.start = cacheline_start(place->address - map->start + map->page_offset, line_size),
 		.file = map->file,
-		.dso = identified ? 0 : map->dso->index + 1,
+		.dso = identified ? 0 : dso_rank(map->dso),
 		.pid = -1,
 	};
 }

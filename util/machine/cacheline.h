@@ -26,7 +26,7 @@ const struct map *data_place_naming_map(const struct data_place *place,
 struct cacheline_id {
 	uint64_t start;		   /* the offset in shared memory; otherwise the virtual address */
 	struct file_identity file; /* of shared memory */
-	uint32_t dso;		   /* 1 + the index, for shared memory recorded without identity */
+	uint32_t dso;		   /* its rank, for shared memory recorded without identity */
 	int32_t pid;		   /* the owner of private memory; otherwise -1 */
 };
 

@@ -165,7 +165,7 @@ void binaries_see_map(struct binaries *binaries, const struct record *record, vo
 		.file = map->file,
 		.mode = record->mode,
 	};
-	const uint64_t hash = hash_bytes(wanted.path, strlen(wanted.path));
+	const uint64_t hash = hash_text(wanted.path);
 	struct mapped_binary *binary = table_find(&binaries->by_path, hash, is_same_file, &wanted);
 
 	if (!binary)

@@ -3,21 +3,14 @@
 #include "util/base/text.h"
 #include "util/sched/names.h"
 
-static bool has_stack_copies(const struct recording *recording)
-{
-	vector_for_each(event, &recording->events.list) {
-		if (event_samples(*event, PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER))
-			return true;
-	}
-	return false;
-}
-
 void chains_init(struct chains *chains, struct session *session,
 		 const struct stack_options *stack_options, const struct chain_options *options)
 {
+	const bool has_stack_copies = recording_samples(
+		session->recording, PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER);
 	struct stack_options deep_enough = *stack_options;
 
-	deep_enough.inlines = toggle_or(options->inlines, has_stack_copies(session->recording));
+	deep_enough.inlines = toggle_or(options->inlines, has_stack_copies);
 	/* Frames that cannot be shown need no unwinding. */
 	deep_enough.max_stack =
 		MIN(options->most_frames, UINT16_MAX) +

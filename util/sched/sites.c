@@ -113,7 +113,7 @@ static const struct site *read_site(struct sites *sites, const struct stack *sta
 	vector_for_each(call, &calls.list) {
 		const char *name = call_function(call);
 
-		site->code = hash_pair(site->code, hash_bytes(name, strlen(name)));
+		site->code = hash_pair(site->code, hash_text(name));
 		if (call->frame->mode == MODE_KERNEL) {
 			read_kernel_call(site, name);
 		} else if (!by_user && user_calls < USER_CALLS_READ) {

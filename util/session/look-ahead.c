@@ -95,12 +95,6 @@ static struct error *see_batch(void *context, const struct batch *batch)
 	return NULL;
 }
 
-/* Both lists' items start with their number. */
-static int compare_numbers(const void *a, const void *b)
-{
-	return COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
-}
-
 static void finish(struct scout *scout)
 {
 	struct look_ahead *result = scout->result;
@@ -111,8 +105,9 @@ static void finish(struct scout *scout)
 		vector_push(&result->waits, (struct foresight){ wait->number });
 	table_for_each(latest, &scout->waits.latest_of_tid)
 		forget_latest(scout, latest);
-	vector_sort(&result->waits, compare_numbers);
-	vector_sort(&result->unmatched_records, compare_numbers);
+	/* Both lists' items start with their number. */
+	vector_sort(&result->waits, compare_u64);
+	vector_sort(&result->unmatched_records, compare_u64);
 	result->map_arena = scout->machine.store.arena;
 	scout->machine.store.arena = (struct arena){ 0 };
 }

@@ -1,6 +1,7 @@
 #include "util/symbol/archive.h"
 
 #include "util/base/file.h"
+#include "util/base/whole-file.h"
 #include "util/symbol/belongings.h"
 #include "util/symbol/paths.h"
 
@@ -135,20 +136,14 @@ static struct error *run_tar(const struct stage *stage, int output)
 /* The archive appears whole or not at all, and is private, like the recording in it. */
 static struct error *pack(const struct stage *stage, const char *output, uint64_t *size)
 {
-	AUTO_FREE char *partial = xasprintf("%s.XXXXXX", output);
-	AUTO_CLOSE int fd = mkostemp(partial, O_CLOEXEC);
+	struct whole_file file;
 
-	if (fd < 0)
-		return error_os("%s", output);
+	TRY(whole_file_open(&file, output));
 
-	struct error *error = run_tar(stage, fd);
+	struct error *error = run_tar(stage, file.fd);
 
-	if (!error && rename(partial, output))
-		error = error_os("cannot rename");
-	if (error)
-		unlink(partial);
-	*size = (uint64_t)lseek(fd, 0, SEEK_END);
-	return error_wrap(error, "%s", output);
+	*size = (uint64_t)lseek(file.fd, 0, SEEK_END);
+	return whole_file_finish(&file, error);
 }
 
 static struct error *check_files(const char *output, const char *recording)

@@ -2,6 +2,7 @@
 
 #include "util/base/file.h"
 #include "util/base/text.h"
+#include "util/base/whole-file.h"
 #include "util/symbol/host.h"
 #include "util/symbol/kallsyms.h"
 #include "util/symbol/paths.h"
@@ -85,21 +86,13 @@ static struct error *copy_rest(int from, int to)
  * Writes the bytes, or copies `source` if it is open. The file appears whole or not at all, and is
  * private, since kernel addresses are secrets.
  */
-static struct error *store(const char *file, const void *bytes, size_t size, int source)
+static struct error *store(const char *path, const void *bytes, size_t size, int source)
 {
-	AUTO_FREE char *partial = xasprintf("%s.XXXXXX", file);
-	AUTO_CLOSE int fd = mkstemp(partial);
+	struct whole_file file;
 
-	if (fd < 0)
-		return error_os("%s", file);
-
-	struct error *error = source >= 0 ? copy_rest(source, fd) : file_write(fd, bytes, size);
-
-	if (!error && rename(partial, file))
-		error = error_os("cannot rename");
-	if (error)
-		unlink(partial);
-	return error_wrap(error, "%s", file);
+	TRY(whole_file_open(&file, path));
+	return whole_file_finish(&file, source >= 0 ? copy_rest(source, file.fd)
+						    : file_write(file.fd, bytes, size));
 }
 
 /* Package managers replace a file by renaming. Others may rewrite it, and a hard link with it. */

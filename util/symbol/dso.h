@@ -47,6 +47,12 @@ struct dso {
 	struct dso_contents *contents;
 };
 
+/* A small number for each dso, in order of creation, and 0 for NULL. */
+static inline uint32_t dso_rank(const struct dso *dso)
+{
+	return dso ? dso->index + 1 : 0;
+}
+
 /* Equal symbols are one pointer. */
 struct symbol {
 	uint64_t start, size; /* in dso addresses; both 0 for an inlined function */

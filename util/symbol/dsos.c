@@ -78,7 +78,7 @@ static bool has_path(const void *known, const void *path)
 
 static struct known_path *know_path(struct dsos *dsos, const char *path)
 {
-	const uint64_t hash = hash_bytes(path, strlen(path));
+	const uint64_t hash = hash_text(path);
 	struct known_path *known = table_find(&dsos->paths, hash, has_path, path);
 
 	if (!known) {

@@ -20,11 +20,6 @@ bool identity_may_equal(const struct file_identity *a, const struct file_identit
 	       (!a->generation || !b->generation || a->generation == b->generation);
 }
 
-static uint64_t nanoseconds(struct timespec time)
-{
-	return (uint64_t)time.tv_sec * NS_PER_S + (uint64_t)time.tv_nsec;
-}
-
 /* Samples are timed from the boot. If that was not this one, no file will fit the period. */
 void identity_set_period(struct dsos *dsos, const struct recording *recording)
 {
@@ -34,10 +29,11 @@ void identity_set_period(struct dsos *dsos, const struct recording *recording)
 	if (stat(recording->name, &status) || clock_gettime(CLOCK_REALTIME, &now))
 		return;
 
-	const uint64_t boot = nanoseconds(now) - monotonic_now();
+	const uint64_t boot = timespec_to_ns(now) - monotonic_now();
 
 	dsos->began = boot + recording->features.first_sample_time;
-	dsos->ended = MIN(boot + recording->features.last_sample_time, nanoseconds(status.st_mtim));
+	dsos->ended =
+		MIN(boot + recording->features.last_sample_time, timespec_to_ns(status.st_mtim));
 }
 
 /* False unless the path leads to the device that the mapping was on, where inodes compare. */
@@ -56,7 +52,7 @@ static bool identify_path(const struct dso *dso, struct file_identity *file, uin
 	ioctl(fd, FS_IOC_GETVERSION, &generation);
 	*file = (struct file_identity){ major(status.st_dev), minor(status.st_dev), status.st_ino,
 					(uint32_t)generation };
-	*changed = nanoseconds(status.st_ctim);
+	*changed = timespec_to_ns(status.st_ctim);
 	return file->major == mapped->major && file->minor == mapped->minor;
 }
 
