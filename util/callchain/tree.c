@@ -164,7 +164,8 @@ static void split_among_children(struct call_tree *tree, struct call_node *node)
 		qsort(node->children, groups, sizeof(*node->children), compare_nodes);
 }
 
-void call_tree_expand(struct call_tree *tree, struct call_node *node)
+/* Makes a node's children, unless that was done. */
+static void expand(struct call_tree *tree, struct call_node *node)
 {
 	if (node->is_expanded || !node->trace_count)
 		return;
@@ -180,7 +181,7 @@ void call_tree_expand(struct call_tree *tree, struct call_node *node)
 
 struct call_node *call_tree_only_child(struct call_tree *tree, struct call_node *node)
 {
-	call_tree_expand(tree, node);
+	expand(tree, node);
 	return node->child_count == 1 && !node->own_samples ? node->children : NULL;
 }
 
@@ -189,7 +190,7 @@ uint32_t call_tree_shown_children(struct call_tree *tree, struct call_node *node
 {
 	uint32_t shown = 0;
 
-	call_tree_expand(tree, node);
+	expand(tree, node);
 	if (options->style == CALL_GRAPH_FRACTAL)
 		total = node->period - node->own_period;
 	while (shown < node->child_count &&

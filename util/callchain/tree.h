@@ -28,7 +28,7 @@ struct call_node {
 	uint64_t own_period, own_samples; /* of those that end in it */
 	struct branch_counts *branches;	  /* NULL outside a branch history */
 
-	/* Filled by call_tree_expand(). The heaviest come first. */
+	/* Filled when the node is first expanded. The heaviest come first. */
 	struct call_node *children;
 	uint32_t child_count;
 
@@ -47,11 +47,8 @@ struct call_tree {
 void call_tree_deinit(struct call_tree *tree);
 #define AUTO_CALL_TREE CLEANUP(call_tree_deinit)
 
-/* Adding ends with the first call_tree_expand(). */
+/* Adding ends when a node is first expanded. Start that with &tree->root. */
 void call_tree_add(struct call_tree *tree, const struct call_trace *trace);
-
-/* Makes a node's children, unless that was done. Start with &tree->root. */
-void call_tree_expand(struct call_tree *tree, struct call_node *node);
 
 /* The child that all of a node's traces go on to, or NULL. Views show such a run as one block. */
 struct call_node *call_tree_only_child(struct call_tree *tree, struct call_node *node);

@@ -46,9 +46,7 @@ struct branch_entry {
 #define BRANCH_ABORT BIT(3)
 #define BRANCH_CYCLES(flags) ((unsigned)((flags) >> 4 & 0xffff))
 #define BRANCH_TYPE(flags) ((unsigned)((flags) >> 20 & 0xf))
-#define BRANCH_SPECULATION(flags) ((unsigned)((flags) >> 24 & 0x3))
 #define BRANCH_EXTENDED_TYPE(flags) ((unsigned)((flags) >> 26 & 0xf))
-#define BRANCH_PRIVILEGE(flags) ((unsigned)((flags) >> 30 & 0x7))
 
 struct branch_stack {
 	const struct branch_entry *entries; /* newest first */

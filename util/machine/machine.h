@@ -53,10 +53,6 @@ static inline struct thread *machine_settled_thread(const struct machine *machin
 	return thread;
 }
 
-/* Renames a thread from `time` on, unless it has that name. `name` ends at a NUL or at `limit`. */
-void machine_name_thread(struct machine *machine, struct thread *thread, const char *name,
-			 size_t limit, uint64_t time, bool from_exec);
-
 /* NULL if nothing is mapped there. Only a user address needs a thread. */
 const struct map *machine_find_map(const struct machine *machine, const struct thread *thread,
 				   enum cpu_mode mode, uint64_t address);

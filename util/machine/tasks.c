@@ -83,13 +83,14 @@ struct thread *machine_thread(struct machine *machine, int32_t pid, int32_t tid)
 	return thread;
 }
 
-void machine_name_thread(struct machine *machine, struct thread *thread, const char *name,
-			 size_t limit, uint64_t time, bool from_exec)
+/* Renames a thread from `time` on, unless it has that name. */
+static void name_thread(struct machine *machine, struct thread *thread, const char *name,
+			uint64_t time, bool from_exec)
 {
 	AUTO_STRBUF struct strbuf printable = { 0 };
 	struct comm *comm = thread->comm;
 
-	text_add_printable(&printable, name, limit);
+	text_add_printable(&printable, name, SIZE_MAX);
 
 	const char *text = strbuf_text(&printable);
 
@@ -103,7 +104,6 @@ void machine_name_thread(struct machine *machine, struct thread *thread, const c
 		return;
 	}
 	thread->comm->start_time = time;
-	thread->comm->from_exec = from_exec;
 }
 
 static void retire_image(struct machine *machine, struct process *process)
@@ -119,12 +119,11 @@ void tasks_apply_comm(struct machine *machine, const struct comm_record *comm, u
 {
 	struct thread *thread = machine_thread(machine, comm->pid, comm->tid);
 
-	machine_name_thread(machine, thread, comm->name, SIZE_MAX, time, comm->exec);
+	name_thread(machine, thread, comm->name, time, comm->exec);
 	if (comm->exec) {
 		retire_image(machine, thread->process);
 		/* A thread that execs takes over the tid of its leader, which has just exited. */
 		thread->exited = false;
-		thread->exit_time = 0;
 	}
 }
 
@@ -140,7 +139,7 @@ void tasks_apply_fork(struct machine *machine, const struct task_record *task, u
 
 	child->parent_pid = task->parent_pid;
 	child->parent_tid = task->parent_tid;
-	child->start_time = child->comm->start_time = was_running ? 0 : task->time;
+	child->comm->start_time = was_running ? 0 : task->time;
 	if (!known || task->pid != task->tid || was_running)
 		return;
 	maps_copy(&child->process->maps, &parent->process->maps);
@@ -153,8 +152,6 @@ void tasks_apply_exit(struct machine *machine, const struct task_record *task)
 {
 	struct thread *thread = machine_find_thread(machine, task->tid);
 
-	if (thread) {
+	if (thread)
 		thread->exited = true;
-		thread->exit_time = task->time;
-	}
 }

@@ -10,7 +10,6 @@
 struct comm {
 	const char *text; /* printable, and pooled: equal names are equal pointers */
 	uint64_t start_time;
-	bool from_exec;
 	bool is_placeholder;
 	struct comm *previous;
 };
@@ -32,7 +31,6 @@ struct thread {
 	int32_t parent_pid, parent_tid; /* -1 if its fork was not recorded */
 	uint32_t index; /* in order of creation, from 0: for arrays of per-thread data */
 	bool exited;
-	uint64_t start_time, exit_time; /* 0 if not recorded */
-	struct comm *comm;		/* the name that it has now */
+	struct comm *comm; /* the name that it has now */
 	struct process *process;
 };

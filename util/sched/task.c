@@ -34,6 +34,7 @@ struct sched_task *sched_tasks_add(struct sched_tasks *tasks, int32_t id)
 
 	task->index = (uint32_t)tasks->list.count;
 	task->id = id;
+	task->wait.from_cpu = -1;
 	vector_push(&tasks->list, task);
 	if (!id) {
 		set_name(tasks, task, "swapper", SIZE_MAX);

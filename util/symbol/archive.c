@@ -153,12 +153,8 @@ static struct error *check_files(const char *output, const char *recording)
 	if (stat(recording, &from) || !(S_ISREG(from.st_mode) || S_ISDIR(from.st_mode)))
 		return error_new(ERR_UNSUPPORTED, "%s: not a file; save the recording first",
 				 recording);
-	if (stat(output, &to))
-		return NULL;
-	if (!S_ISREG(to.st_mode))
+	if (!stat(output, &to) && !S_ISREG(to.st_mode))
 		return error_new(ERR_UNSUPPORTED, "%s: not a regular file", output);
-	if (to.st_dev == from.st_dev && to.st_ino == from.st_ino)
-		return error_new(ERR_USAGE, "%s: the archive would replace the recording", output);
 	return NULL;
 }
 

@@ -49,11 +49,5 @@ bool elf_file_has_dwarf(const struct elf_file *file);
 MUST_CHECK struct error *elf_section_data(const struct elf_file *file,
 					  const struct elf_section *section, Elf_Data **data);
 
-static inline bool elf_file_is_swapped(const struct elf_file *file)
-{
-	return (file->header.e_ident[EI_DATA] == ELFDATA2MSB) !=
-	       (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__);
-}
-
 /* Gives the pages that were read of a mapped file back to the system. Pointers stay good. */
 void elf_shed_pages(Elf *elf);

@@ -31,8 +31,7 @@ struct code {
 static struct cursor code_at(const struct code *code, size_t offset)
 {
 	offset = MIN(offset, code->size);
-	return cursor_over(code->bytes + offset, code->size - offset,
-			   __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__);
+	return cursor_over(code->bytes + offset, code->size - offset, false);
 }
 
 static uint32_t word_at(const struct code *code, size_t offset)
