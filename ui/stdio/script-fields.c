@@ -219,13 +219,13 @@ struct error *field_choice_check(const struct field_choice *choice,
 			return error_new(ERR_UNSUPPORTED,
 					 "%s: its samples do not have the field '%s'%s%s",
 					 recording->name, field->name,
-					 field->remedy ? "; perf record adds it with " : "",
+					 field->remedy ? "; perfscope record adds it with " : "",
 					 field->remedy ?: "");
 	}
 	if ((asked & SHOW_TOD) && !features_has(&recording->features, FEATURE_CLOCK_DATA))
 		return error_new(
 			ERR_UNSUPPORTED,
-			"%s: the field 'tod' needs a reference time; perf record adds it with -k",
+			"%s: the field 'tod' needs a reference time; perfscope record adds it with -k",
 			recording->name);
 	if ((asked & SHOW_SYMOFF) && !(shown & (SHOW_SYM | SHOW_BRSTACKSYM)))
 		return error_new(ERR_USAGE, "the field 'symoff' needs 'sym'");
