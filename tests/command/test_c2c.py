@@ -105,6 +105,15 @@ class Identity(C2cTest):
             self.assertEqual(self.lines(recording), [(HEAP, 40)], path)
             self.assertIn("false sharing", self.report(recording))
 
+    def test_a_file_is_one_with_or_without_its_generation_until_its_inode_is_reused(self):
+        for generations in ((0, 55, 56), (55, 0, 56)):
+            recording = MemoryRecording()
+            for pid, generation in zip((200, 300, 400), generations):
+                file = dict(shared=True, inode=(0, 1, 7, generation))
+                recording.mmap(pid, HEAP, PAGE, "/dev/shm/ring", data=True, **file)
+                recording.update(0, HEAP + pid // 100 * 8, pid=pid)
+            self.assertEqual(self.lines(recording), [(HEAP, 40), (HEAP, 20)], generations)
+
     def test_private_memory_is_a_line_for_each_process(self):
         for mapping in (dict(path="//anon"), dict(path="/bin/app", inode=(8, 1, 7, 0))):
             self.assertEqual(self.lines(self.two_processes(HEAP, **mapping)), [(HEAP, 20)] * 2)

@@ -29,6 +29,7 @@ void machine_deinit(struct machine *machine)
 	vector_deinit(&machine->processes);
 	vector_deinit(&machine->threads);
 	table_deinit(&machine->thread_of_tid);
+	table_deinit(&machine->shared_files);
 	table_deinit(&machine->cgroup_of_id);
 	string_pool_deinit(&machine->comms);
 	arena_deinit(&machine->store.arena);
@@ -92,6 +93,39 @@ static void take_jit_dump(struct machine *machine, struct process *process,
 			  dso->name);
 }
 
+/* The first file that was mapped shared from an inode. */
+struct shared_file {
+	struct file_identity first; /* as its first record had it */
+	uint64_t generation;	    /* 0 until a record tells it */
+};
+
+static bool is_at_inode(const void *item, const void *wanted)
+{
+	const struct file_identity *a = &((const struct shared_file *)item)->first, *b = wanted;
+
+	return a->inode == b->inode && a->major == b->major && a->minor == b->minor;
+}
+
+/*
+ * Records made from /proc have no generation, and the kernel's have. Both get one identity for one
+ * file, while a later file that reuses the inode keeps its own.
+ */
+static struct file_identity identify_shared(struct machine *machine,
+					    const struct file_identity *file)
+{
+	const uint64_t hash = hash_pair(file->inode, (uint64_t)file->major << 32 | file->minor);
+	struct shared_file *known = table_find(&machine->shared_files, hash, is_at_inode, file);
+
+	if (!known) {
+		known = ARENA_NEW(&machine->arena, struct shared_file);
+		known->first = *file;
+		table_add(&machine->shared_files, hash, known);
+	}
+	if (!known->generation)
+		known->generation = file->generation;
+	return !file->generation || file->generation == known->generation ? known->first : *file;
+}
+
 static void apply_mmap(struct machine *machine, const struct mmap_record *mmap, enum cpu_mode mode)
 {
 	struct dso *dso = dsos_for_mapping(machine->dsos, mmap, mode);
@@ -101,7 +135,8 @@ static void apply_mmap(struct machine *machine, const struct mmap_record *mmap, 
 		.offset = first_dso_address(dso, mmap),
 		.dso = dso,
 		.page_offset = mmap->page_offset,
-		.file = mmap->file,
+		.file = mmap->flags & MAP_SHARED ? identify_shared(machine, &mmap->file)
+						 : mmap->file,
 		.protection = mmap->protection,
 		.flags = mmap->flags,
 	};

@@ -17,6 +17,7 @@ struct machine {
 	struct thread *recent[RECENT_THREADS]; /* by the low bits of the tid */
 	VECTOR(struct process *) processes;
 	struct map_store store;
+	struct table shared_files;
 	struct table cgroup_of_id; /* printable paths */
 
 	const struct map *kernel;
