@@ -1,5 +1,6 @@
 """archive: a recording reads the same once everything else is gone."""
 
+import os
 import shutil
 import tarfile
 
@@ -35,6 +36,29 @@ class Archive(NamingTest):
         self.save(recording, "odd\\name", form="directory")
         functions = self.check("--symfs", "root", "--kallsyms", "kallsyms", name="odd\\name")
         self.assertEqual(functions, [["compiled"], ["queue", "read", "work", "main"]])
+
+    def save_small(self, name="perf.data"):
+        app = self.binary("app", "main")
+        recording = Recording(Event("cycles", "callchain"))
+        recording.process(PID, "app", app)
+        recording.sample(PID, [app["main"]])
+        self.save(recording, name)
+
+    def test_a_name_that_is_not_printable(self):
+        name = os.fsdecode(b"caf\xe9.data")
+        self.save_small(name)
+        self.perfscope("archive", name, "-o", "packed")
+        (self.tmp / "app").unlink()
+        (self.tmp / name).unlink()
+        self.tool("tar", "xf", "packed")
+        self.assertEqual(self.names("-i", name), ["main"])
+
+    def test_an_empty_tmpdir_means_the_default(self):
+        self.save_small()
+        (self.tmp / "tar").write_text('#!/bin/sh\necho "$@"\n')
+        (self.tmp / "tar").chmod(0o755)
+        self.perfscope("archive", "-o", "arguments", env={"TMPDIR": "", "PATH": str(self.tmp)})
+        self.assertIn("--directory /tmp/perfscope-", (self.tmp / "arguments").read_text())
 
     def test_separate_and_split_debug_info(self):
         for build_id in ("sha1", "none"):

@@ -56,7 +56,7 @@ static struct error *link_to(const char *source, const char *link)
 
 static struct error *stage_init(struct stage *stage, const char *recording)
 {
-	AUTO_FREE char *folder = xasprintf("%s/perfscope-XXXXXX", getenv("TMPDIR") ?: "/tmp");
+	AUTO_FREE char *folder = xasprintf("%s/perfscope-XXXXXX", file_temporary_folder());
 
 	if (!mkdtemp(folder))
 		return error_os("cannot make a temporary folder like %s (set TMPDIR)", folder);

@@ -126,7 +126,8 @@ void dsos_add_build_id(struct dsos *dsos, const char *path, enum cpu_mode mode,
 void dsos_add_recording(struct dsos *dsos, const struct recording *recording)
 {
 	const struct features *features = &recording->features;
-	AUTO_FREE char *unpacked = *dsos->root ? NULL : archive_find_symbols(recording->name);
+	AUTO_FREE char *unpacked =
+		*dsos->root || !recording->path ? NULL : archive_find_symbols(recording->path);
 
 	if (unpacked) {
 		set_root(dsos, unpacked);

@@ -26,7 +26,8 @@ void identity_set_period(struct dsos *dsos, const struct recording *recording)
 	struct timespec now;
 	struct stat status;
 
-	if (stat(recording->name, &status) || clock_gettime(CLOCK_REALTIME, &now))
+	if (!recording->path || stat(recording->path, &status) ||
+	    clock_gettime(CLOCK_REALTIME, &now))
 		return;
 
 	const uint64_t boot = timespec_to_ns(now) - monotonic_now();
