@@ -278,6 +278,12 @@ do_nanosleep <- main
         (row,) = self.rows("--time", "2.008,2.0095")
         self.assertEqual(row[:6], ("2.009500", "0000", "worker[11/10]", "5.000", "3.000", "1.500"))
 
+    def test_time_in_overlapping_windows_counts_once(self):
+        (row,) = self.rows("--time", "2.0085,2.0095 2.008,2.009")
+        self.assertEqual((row[0], row[5]), ("2.009500", "1.500"))
+        whole = self.text("timehist", "-s", "--time", "0%-90%")
+        self.assertEqual(self.text("timehist", "-s", "--time", "0%-60%,30%-90%"), whole)
+
     def test_summaries(self):
         text = self.text("timehist", "-s")
         self.assertIn("app[10] -1 2 9.000 2.000 4.500 7.000 55.56 0".split(), rows(text))

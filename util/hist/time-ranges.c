@@ -111,5 +111,8 @@ struct error *time_ranges_parse(struct ranges *ranges, const char *text, struct 
 	}
 	if (!ranges->list.count)
 		return error_new(ERR_USAGE, "--time: no range is given");
-	return in_shares ? shares_to_times(ranges, session) : NULL;
+	if (in_shares)
+		TRY(shares_to_times(ranges, session));
+	ranges_merge(ranges);
+	return NULL;
 }
