@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from generator import Binary, Event, Kernel, Mode, Recording
+from generator import Binary, Event, Feature, Kernel, Mode, Recording
 from harness import compile_program
 from naming import PID, NamingTest
 
@@ -37,6 +37,14 @@ class KernelNames(NamingTest):
         self.recording.build_id(KERNEL_NAME, KERNEL_ID, Mode.KERNEL)
         self.save(self.recording)
         self.assertEqual(self.names(), [None] * 4)
+
+    def test_a_recording_that_does_not_identify_its_kernel(self):
+        self.recording.features |= {Feature.OSRELEASE: None, Feature.BUILD_ID: None}
+        self.save(self.recording)
+        self.assertEqual(self.names(), [None] * 4)
+        self.assertRegex(self.warnings, "does not say which kernel .* --kallsyms /proc/kallsyms")
+        self.system.write(self.tmp / "kallsyms")
+        self.assertEqual(self.names("--kallsyms", "kallsyms"), self.functions)
 
     def test_cached_kallsyms(self):
         self.recording.build_id(KERNEL_NAME, KERNEL_ID, Mode.KERNEL)

@@ -42,7 +42,7 @@ struct reason reason_of(struct dso *dso)
 		if (dso_state(dso) == DSO_RESTRICTED)
 			reason.label.text = "the kernel hides its addresses (kernel.kptr_restrict)";
 		else if (dso_is_unavailable(dso))
-			reason.label.text = "the recorded kernel's symbols are not here";
+			reason.label.text = "the recorded kernel's symbols were not found";
 	} else if (dso->kind == DSO_JIT_MAP || dso->kind == DSO_JIT_DUMP) {
 		reason.label = (struct label){ "jit", "no JIT map names this code" };
 		reason.remedy = "Have the runtime write /tmp/perf-PID.map (node --perf-basic-prof, "

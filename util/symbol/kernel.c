@@ -157,6 +157,15 @@ static bool use_named_vmlinux(struct dso *kernel)
 	return false;
 }
 
+/* Different kernels share their address and even their size, so those cannot stand in for an id. */
+static const char *why_not_found(const struct dso *kernel)
+{
+	if (!kernel->build_id.size && !kernel->contents->owner->os_release)
+		return "the recording does not say which kernel it is of (if it is the running one, give --kallsyms " HOST_KALLSYMS
+		       ")";
+	return "the recorded kernel is neither running nor in the build-id cache (give --kallsyms or --vmlinux)";
+}
+
 void kernel_load(struct dso *kernel)
 {
 	struct dso_contents *contents = kernel->contents;
@@ -173,11 +182,8 @@ void kernel_load(struct dso *kernel)
 		return;
 	if (search_servers(&images, DOWNLOAD_DEBUG_INFO, kernel) && use_vmlinux(&images, kernel))
 		return;
-	search_fail(
-		&lists, DSO_MISMATCHED,
-		error_new(
-			ERR_UNSUPPORTED,
-			"the recorded kernel is neither running nor in the build-id cache (give --kallsyms or --vmlinux)"));
+	search_fail(&lists, DSO_MISMATCHED,
+		    error_new(ERR_UNSUPPORTED, "%s", why_not_found(kernel)));
 	search_report(&lists, kernel);
 }
 
