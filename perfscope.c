@@ -150,6 +150,15 @@ static struct error *descend(struct invocation *call)
 	return NULL;
 }
 
+/* Ends the suggested pipeline with the command that the user ran. */
+static struct error *complete_pipeline(struct invocation *call, struct error *error)
+{
+	AUTO_FREE char *message = error_message(error);
+
+	error_free(error);
+	return error_new(ERR_UNSUPPORTED, "%s | %s -i -", message, strbuf_text(&call->name));
+}
+
 static struct error *run_builtin(struct invocation *call)
 {
 	const struct command *command = call->command;
@@ -180,7 +189,7 @@ static struct error *run_builtin(struct invocation *call)
 		error = command->run(options, parsed.operands.items);
 	options_release(command->options, options);
 	vector_deinit(&parsed.operands);
-	return error;
+	return error && error->kind == ERR_COMPRESSED ? complete_pipeline(call, error) : error;
 }
 
 static struct error *run_without_builtin(struct invocation *call)

@@ -6,6 +6,7 @@ import random
 import resource
 import struct
 import subprocess
+import tarfile
 
 from generator import Branch, Event, Read, Recording
 from harness import PERFSCOPE, SANITIZED, CommandTest
@@ -244,6 +245,21 @@ class Damage(CommandTest):
 
 
 class Refusals(CommandTest):
+    def test_a_compressed_file_gets_the_command_that_was_run(self):
+        packed = gzip.compress(Recording().to_bytes())
+        (self.tmp / "x.gz").write_bytes(packed)
+        wanted = ": gzip -dc x.gz | perfscope sched timehist -i -\n"
+        self.assert_fails(["sched", "timehist", "-i", "x.gz"], wanted)
+        wanted = ": ... | gzip -dc | perfscope script -i -\n"
+        self.assert_fails(["script", "-i", "-"], wanted, input=packed)
+
+    def test_a_tar_archive_gets_the_command_that_unpacks_it(self):
+        path = self.save(Recording())
+        for name, mode in (("packed", "w"), ("p.tgz", "w:gz"), ("p.tar.xz", "w:xz")):
+            with tarfile.open(self.tmp / name, mode) as archive:
+                archive.add(path, path.name)
+            self.assert_fails(["report", "-i", name], f"unpack it with: tar xf {name}\n")
+
     def test_what_is_not_a_recording_gets_one_line(self):
         data = Recording().to_bytes()
         files = {

@@ -12,6 +12,7 @@ enum error_kind {
 	ERR_OS,		 /* a system call failed */
 	ERR_CORRUPT,	 /* the input breaks its format */
 	ERR_UNSUPPORTED, /* the input is sound, but cannot serve this request or passes a limit */
+	ERR_COMPRESSED,	 /* the text ends with a command that decompresses the input */
 	ERR_USAGE,	 /* the command line is wrong: exit status 2 */
 	ERR_STOPPED,	 /* the user interrupted, or the output's reader left: nothing to print */
 	ERR_EXIT,	 /* a child's exit status, to be passed on: nothing to print */

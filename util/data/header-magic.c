@@ -5,6 +5,8 @@
 #include <regex.h>
 
 #define MAGIC_SIZE 8
+#define TAR_MAGIC "ustar"
+#define TAR_MAGIC_OFFSET 257
 
 static bool starts_with(const struct strbuf *start, const char *magic, size_t size)
 {
@@ -40,6 +42,40 @@ static char *shell_word(const char *path)
 	return strbuf_take(&word);
 }
 
+static bool is_tar(const struct strbuf *start)
+{
+	return start->length >= TAR_MAGIC_OFFSET + strlen(TAR_MAGIC) &&
+	       !memcmp(start->bytes + TAR_MAGIC_OFFSET, TAR_MAGIC, strlen(TAR_MAGIC));
+}
+
+/* Under another name, it is recognised once it has been decompressed. */
+static bool names_compressed_tar(const char *path)
+{
+	const char *name = strrchr(path, '/') ?: path;
+
+	return strstr(name, ".tar.") || text_ends_with(name, ".tgz");
+}
+
+static struct error *refuse_tar(const char *path)
+{
+	AUTO_FREE char *word = shell_word(path);
+
+	return error_new(ERR_UNSUPPORTED, "a tar archive; unpack it with: tar xf %s", word);
+}
+
+static struct error *refuse_compressed(const char *path, const char *tool)
+{
+	AUTO_FREE char *word = shell_word(path);
+
+	if (names_compressed_tar(path))
+		return refuse_tar(path);
+	if (text_equal(path, "-"))
+		return error_new(ERR_COMPRESSED, "compressed with %s; open it with: ... | %s -dc",
+				 tool, tool);
+	return error_new(ERR_COMPRESSED, "compressed with %s; open it with: %s -dc %s", tool, tool,
+			 word);
+}
+
 struct error *header_check_magic(const char *path, struct strbuf *start)
 {
 	static const char *const magics[] = { FILE_MAGIC, "2ELIFREP", "PERFFILE" };
@@ -62,16 +98,11 @@ struct error *header_check_magic(const char *path, struct strbuf *start)
 					"the file ends inside its header");
 		return NULL;
 	}
+	if (is_tar(start))
+		return refuse_tar(path);
 	for (size_t i = 0; i < ARRAY_SIZE(wrappers); i++) {
-		if (!starts_with(start, wrappers[i].magic, strlen(wrappers[i].magic)))
-			continue;
-
-		AUTO_FREE char *word = shell_word(path);
-
-		return error_new(
-			ERR_UNSUPPORTED,
-			"compressed with %s; open it with: %s -dc %s | perfscope report -i -",
-			wrappers[i].tool, wrappers[i].tool, word);
+		if (starts_with(start, wrappers[i].magic, strlen(wrappers[i].magic)))
+			return refuse_compressed(path, wrappers[i].tool);
 	}
 	if (is_script_text(strbuf_text(start)))
 		return error_new(ERR_UNSUPPORTED,
