@@ -244,6 +244,14 @@ class Damage(CommandTest):
             self.assertIn("No space left", self.perfscope("script", stdout=full, status=1).stderr)
 
 
+class LostFormats(CommandTest):
+    def test_a_kernel_is_not_blamed_when_there_is_no_sample_to_try(self):
+        path = self.perf_record("-N", "true", event="sched:sched_process_fork")
+        data = path.read_bytes()
+        path.write_bytes(data[: sum(struct.unpack_from("<QQ", data, 40))])
+        self.assertIn("missing; no sample was found to check", self.perfscope("script").stderr)
+
+
 class Refusals(CommandTest):
     def test_a_compressed_file_gets_the_command_that_was_run(self):
         packed = gzip.compress(Recording().to_bytes())

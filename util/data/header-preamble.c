@@ -148,16 +148,32 @@ static bool needs_format(const struct event *event)
 	return event->attr.type == PERF_TYPE_TRACEPOINT && event_samples(event, PERF_SAMPLE_RAW);
 }
 
+enum fit {
+	FIT_OTHER_KERNEL,
+	FIT_UNAVAILABLE,
+	FIT_UNTRIED,
+	FIT_NO,
+	FIT_YES,
+};
+
+static const char *const fit_texts[] = {
+	[FIT_OTHER_KERNEL] = "the running kernel is not the recorded one",
+	[FIT_UNAVAILABLE] = "the running kernel's are not to be had",
+	[FIT_UNTRIED] = "no sample was found to check the running kernel's against",
+	[FIT_NO] = "the running kernel has none that fit",
+	[FIT_YES] = "using the running kernel's, which fit the samples",
+};
+
 /* Tracepoint ids differ from kernel to kernel, so the samples have to bear the formats out. */
 static struct error *formats_fit(struct recording *recording, const struct tracing *tracing,
-				 bool *fit)
+				 enum fit *fit)
 {
 	CLEANUP(preview_deinit) struct preview preview;
 	struct record record;
 
 	preview_init(&preview, recording, recording->sources.items);
-	*fit = false;
-	for (size_t checked = 0; checked < SAMPLES_TO_FIT;) {
+	*fit = FIT_UNTRIED;
+	for (size_t checked = 0; checked < SAMPLES_TO_FIT && *fit != FIT_NO;) {
 		TRY(preview_next(&preview, &record));
 		if (!record.bytes)
 			break;
@@ -167,9 +183,9 @@ static struct error *formats_fit(struct recording *recording, const struct traci
 
 		const struct tracepoint *format = tracing_find(tracing, record.event->attr.config);
 
-		*fit = format && tracepoint_fits(format, record.sample.raw, record.sample.raw_size);
-		if (!*fit)
-			break;
+		*fit = format && tracepoint_fits(format, record.sample.raw, record.sample.raw_size)
+			       ? FIT_YES
+			       : FIT_NO;
 		checked++;
 	}
 	return NULL;
@@ -189,7 +205,7 @@ static struct error *borrow_kernel_formats(struct recording *recording)
 	AUTO_VECTOR VECTOR(uint64_t) ids = { 0 };
 	struct tracing *tracing = NULL;
 	struct error *error = NULL;
-	bool fit = false;
+	enum fit fit = may_be_running_kernel(recording) ? FIT_UNAVAILABLE : FIT_OTHER_KERNEL;
 
 	vector_for_each(event, &recording->events.list) {
 		if (needs_format(*event))
@@ -197,19 +213,17 @@ static struct error *borrow_kernel_formats(struct recording *recording)
 	}
 	if (!ids.count)
 		return NULL;
-	if (may_be_running_kernel(recording))
+	if (fit != FIT_OTHER_KERNEL)
 		error_free(tracing_from_kernel(ids.items, ids.count, &tracing));
 	if (tracing)
 		error = formats_fit(recording, tracing, &fit);
-	if (fit)
+	if (fit == FIT_YES)
 		recording->tracing = tracing;
 	else if (tracing)
 		tracing_destroy(tracing);
-	notes_add(
-		recording->notes, NOTE_WARNING, "%s: the tracepoint formats are missing; %s",
-		recording->name,
-		fit ? "using the running kernel's, which fit the samples"
-		    : "the running kernel has none that fit, so tracepoint fields cannot be read");
+	notes_add(recording->notes, NOTE_WARNING, "%s: the tracepoint formats are missing; %s%s",
+		  recording->name, fit_texts[fit],
+		  fit == FIT_YES ? "" : ", so tracepoint fields cannot be read");
 	return error;
 }
 
