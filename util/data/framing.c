@@ -60,13 +60,26 @@ static bool starts_sound_records(const struct events *events, const uint8_t *byt
 	return true;
 }
 
+/* Rules out nearly every place at a fraction of what examine() costs. */
+static bool may_start_known_record(const uint8_t *bytes, bool swap)
+{
+	const uint32_t type = record_header_read(bytes, swap).type;
+
+	return type && type < RECORD_TYPE_COUNT;
+}
+
 size_t framing_find(const struct events *events, const uint8_t *bytes, size_t size, size_t limit)
 {
-	size_t at = 0;
+	const size_t end =
+		size < RECORD_HEADER_SIZE ? 0 : MIN(limit, size - RECORD_HEADER_SIZE + 1);
+	const bool swap = events->swap;
 
-	while (at < limit && !starts_sound_records(events, bytes + at, size - at))
-		at++;
-	return at;
+	for (size_t at = 0; at < end; at++) {
+		if (UNLIKELY(may_start_known_record(bytes + at, swap)) &&
+		    starts_sound_records(events, bytes + at, size - at))
+			return at;
+	}
+	return limit;
 }
 
 const char *framing_judge(const struct events *events, const struct record *record, size_t size)
