@@ -253,7 +253,7 @@ int main(int argc, char **argv)
 	/* A closed pipe and a file-size limit are reported by write(). */
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);
-	fatal_catch_shrinking_files();
+	fatal_catch_faults();
 	occupy_standard_descriptors();
 
 	struct error *error = dispatch(argc, argv);

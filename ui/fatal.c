@@ -2,28 +2,67 @@
 
 #include "util/base/alloc.h"
 
+#include <errno.h>
 #include <signal.h>
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
+
+#define OUT_OF_MEMORY "perfscope: out of memory\n"
+
+/* Below this, an address is a null pointer plus an offset. */
+#define NULL_REACH MIB
+
+/* The signal handlers' state. */
+static void (*volatile cleanup)(void);
 
 void out_of_memory(void)
 {
-	fputs("perfscope: out of memory\n", stderr);
+	fputs(OUT_OF_MEMORY, stderr);
 	/* Not _exit(): exit handlers restore the terminal and remove half-written files. */
 	exit(EXIT_FAILURE);
 }
 
-static void on_bus_error(int number UNUSED)
+static _Noreturn void end_in_handler(const char *message)
 {
-	static const char message[] =
-		"perfscope: the recording or a binary shrank while it was read, or its disk failed\n";
-
-	while (write(STDERR_FILENO, message, sizeof(message) - 1) == 0)
+	if (cleanup)
+		cleanup();
+	while (write(STDERR_FILENO, message, strlen(message)) == 0)
 		continue;
 	_exit(EXIT_FAILURE);
 }
 
-void fatal_catch_shrinking_files(void)
+static void on_bus_error(int number UNUSED)
 {
+	end_in_handler(
+		"perfscope: the recording or a binary shrank while it was read, or its disk failed\n");
+}
+
+/* libdw uses some allocations unchecked. This thread's errno still tells that one has failed. */
+static void on_segmentation_fault(int number, siginfo_t *fault, void *context UNUSED)
+{
+	if (errno == ENOMEM && fault->si_code == SEGV_MAPERR &&
+	    (uintptr_t)fault->si_addr < NULL_REACH)
+		end_in_handler(OUT_OF_MEMORY);
+	if (cleanup)
+		cleanup();
+	signal(number, SIG_DFL);
+	raise(number);
+}
+
+void fatal_catch_faults(void)
+{
+	const struct sigaction action = { .sa_sigaction = on_segmentation_fault,
+					  .sa_flags = SA_SIGINFO };
+	struct sigaction previous;
+
 	signal(SIGBUS, on_bus_error);
+	/* A sanitizer's handler has more to say. */
+	if (!sigaction(SIGSEGV, NULL, &previous) && previous.sa_handler == SIG_DFL)
+		sigaction(SIGSEGV, &action, NULL);
+}
+
+void fatal_set_cleanup(void (*function)(void))
+{
+	cleanup = function;
 }

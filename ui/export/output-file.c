@@ -1,5 +1,6 @@
 #include "ui/export/output-file.h"
 
+#include "ui/fatal.h"
 #include "util/base/alloc.h"
 #include "util/base/file.h"
 
@@ -36,6 +37,7 @@ static void remove_on_death(const char *path)
 
 	unfinished = path;
 	atexit(remove_unfinished);
+	fatal_set_cleanup(remove_unfinished);
 	for (size_t i = 0; i < ARRAY_SIZE(signals); i++) {
 		struct sigaction previous;
 
@@ -58,11 +60,12 @@ static bool open_temporary(struct output_file *file, mode_t permissions)
 
 	file->temporary = xasprintf("%.*s.perfscope-XXXXXX",
 				    slash ? (int)(slash + 1 - file->path) : 0, file->path);
+	/* First, so that the file is never there unguarded. Its name is completed in place. */
+	remove_on_death(file->temporary);
 	file->fd = mkostemp(file->temporary, O_CLOEXEC);
 	if (file->fd < 0)
-		return false;
-	remove_on_death(file->temporary);
-	return !fchmod(file->fd, permissions);
+		unfinished = NULL;
+	return file->fd >= 0 && !fchmod(file->fd, permissions);
 }
 
 static bool open_for(struct output_file *file, const char *path)

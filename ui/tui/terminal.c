@@ -42,17 +42,22 @@ static void restore_handlers(void)
 		sigaction(fatal_signals[i], &rescue.previous[i], NULL);
 }
 
-static void on_fatal_signal(int number)
+static void on_fatal_signal(int number, siginfo_t *details, void *context UNUSED)
 {
+	const int cause = errno;
+
 	restore_terminal();
 	restore_handlers();
-	raise(number);
+	errno = cause;
+	/* A bad access repeats itself, and so the next handler learns its address. */
+	if (number != SIGSEGV || details->si_code != SEGV_MAPERR)
+		raise(number);
 }
 
 /* Before ncurses starts, so that it leaves these signals alone. */
 static void catch_fatal_signals(void)
 {
-	const struct sigaction action = { .sa_handler = on_fatal_signal };
+	const struct sigaction action = { .sa_sigaction = on_fatal_signal, .sa_flags = SA_SIGINFO };
 
 	for (size_t i = 0; i < ARRAY_SIZE(fatal_signals); i++) {
 		sigaction(fatal_signals[i], NULL, &rescue.previous[i]);

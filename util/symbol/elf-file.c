@@ -5,6 +5,7 @@
 #include "util/base/text.h"
 
 #include <elfutils/libdwelf.h>
+#include <errno.h>
 #include <sys/mman.h>
 
 /* libelf takes a file that has lost its end for one without sections. */
@@ -53,6 +54,20 @@ bool elf_is_compressed_module(const char *path)
 	       text_ends_with(path, ".ko.zst");
 }
 
+/* libelf does not tell when it could not map a file, which would then seem to have no contents. */
+static struct error *check_mapped(struct elf_file *file, const char *path, int cause)
+{
+	if (file->elf && (elf_kind(file->elf) != ELF_K_ELF || elf_rawfile(file->elf, NULL)))
+		return NULL;
+	if (cause == ENOMEM)
+		out_of_memory();
+	if (!file->elf)
+		return NULL;
+	elf_file_close(file);
+	errno = cause;
+	return error_os("%s: cannot map", path);
+}
+
 struct error *elf_file_open(struct elf_file *file, const char *path)
 {
 	AUTO_CLOSE int fd = -1;
@@ -60,10 +75,15 @@ struct error *elf_file_open(struct elf_file *file, const char *path)
 	TRY(file_open_regular(path, &fd));
 	elf_version(EV_CURRENT);
 	*file = (struct elf_file){ .path = xstrdup(path) };
+	errno = 0;
 	file->elf = elf_is_compressed_module(path) ? dwelf_elf_begin(fd)
 						   : elf_begin(fd, ELF_C_READ_MMAP, NULL);
+
+	const int cause = errno;
+
 	/* From here on libelf has only what it could map or unpack. */
 	elf_cntl(file->elf, ELF_C_FDDONE);
+	TRY(check_mapped(file, path, cause));
 	return identify_or_close(file);
 }
 

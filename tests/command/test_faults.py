@@ -1,0 +1,51 @@
+"""Exhausted memory and a file that shrinks are errors, a bug is a signal, and none leaves files."""
+
+import os
+import resource
+import signal
+import unittest
+
+from generator import Recording
+from harness import PERFSCOPE, SANITIZED, CommandTest, compile_program
+
+GIB = 1 << 30
+
+
+def limit_resources():
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    resource.setrlimit(resource.RLIMIT_AS, (2 * GIB, 2 * GIB))
+
+
+@unittest.skipIf(SANITIZED, "a sanitizer handles faults itself, and needs its address space")
+class Faults(CommandTest):
+    def setUp(self):
+        self.app = self.binary("app", "main")
+        recording = Recording()
+        recording.process(10, "app", self.app)
+        recording.sample(10, self.app["main"])
+        self.save(recording)
+
+    def export(self, fault, status):
+        env = {"FAULT": fault, "LD_PRELOAD": str(compile_program("faults.c", "-shared", "-fPIC"))}
+        command = [PERFSCOPE, "export", "--jobs", "1", "-o", "a.svg"]
+        result = self.execute(*command, env=env, status=status, preexec_fn=limit_resources)
+        self.assertEqual(sorted(os.listdir(self.tmp)), ["app", "perf.data"])
+        return result.stderr
+
+    def test_a_library_that_uses_a_failed_allocation(self):
+        self.assertEqual(self.export("unchecked", 1), "perfscope: out of memory\n")
+
+    def test_any_other_bad_access_stays_a_signal(self):
+        for fault in ("null", "wild", "sent"):
+            self.assertEqual(self.export(fault, -signal.SIGSEGV), "")
+
+    def test_a_file_that_shrinks(self):
+        self.assertIn("shrank", self.export("shrunk", 1))
+
+    def test_a_signal_just_as_the_output_is_made(self):
+        self.assertEqual(self.export("terminated", -signal.SIGTERM), "")
+
+    def test_a_binary_that_cannot_be_mapped_is_not_called_another_build(self):
+        os.truncate(self.app.path, 4 * GIB)
+        self.assertIn(" main", self.output("report"))
+        self.assert_fails(["report", "--jobs", "1"], "out of memory", preexec_fn=limit_resources)
