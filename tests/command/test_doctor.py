@@ -83,6 +83,17 @@ class Doctor(CommandTest):
         self.save(self.recording)
         self.assertNotIn("doctor", self.perfscope("report").stderr)
 
+    def test_nobody_misses_the_callers_of_main(self):
+        libc = self.binary("libc", "start sort", start=0x7F0000001000)
+        libc.path.unlink()
+        self.recording.load(10, libc)
+        self.add(150, [*self.app.stack("work main"), libc["start"]])
+        self.assertEqual(self.findings(), {})
+        self.assertEqual(self.perfscope("report").stderr, "")
+        self.add(50, [self.app["work"], libc["sort"], self.app["main"], libc["start"]])
+        self.assertEqual(self.findings()["unnamed_frames"]["samples"], 50)
+        self.assertIn("25% of the samples", self.perfscope("report").stderr)
+
     def test_binaries_that_lack_names_for_one_reason_are_one_finding(self):
         for count, name, start in ((60, "one", 0x7F0000001000), (40, "two", 0x7F1000001000)):
             gone = self.binary(name, "lost", start=start)

@@ -97,14 +97,15 @@ static struct binary_health *health_of(struct checkup *checkup, struct dso *dso)
 }
 
 static void count_frame(struct checkup *checkup, const struct stack *stack,
-			const struct frame *frame, uint64_t samples)
+			const struct frame *frame, bool calls_main, uint64_t samples)
 {
 	checkup->frames += samples;
 	if (!frame_lacks_name(frame))
 		return;
 
 	struct binary_health *binary = health_of(checkup, frame->dso);
-	const bool matters = frame == stack->leaf || (frame->dso && dso_is_unavailable(frame->dso));
+	const bool matters = frame == stack->leaf ||
+			     (!calls_main && frame->dso && dso_is_unavailable(frame->dso));
 
 	checkup->unnamed_frames += samples;
 	binary->unnamed_frames += samples;
@@ -118,6 +119,7 @@ static void count_stack(struct checkup *checkup, const struct stack *stack,
 			const struct stack_tally *tally)
 {
 	const struct stack_verdict verdict = stack_judge(stack, tally->event);
+	const size_t main_depth = stack_depth_to_main(stack, verdict.sound_depth);
 
 	checkup->samples += tally->samples;
 	checkup->stacks[verdict.health] += tally->samples;
@@ -126,9 +128,9 @@ static void count_stack(struct checkup *checkup, const struct stack *stack,
 	if (verdict.culprit)
 		health_of(checkup, verdict.culprit)->cut_stacks[verdict.health] += tally->samples;
 	if (!stack->depth || stack->frames[0] != stack->leaf)
-		count_frame(checkup, stack, stack->leaf, tally->samples);
+		count_frame(checkup, stack, stack->leaf, false, tally->samples);
 	for (size_t i = 0; i < verdict.sound_depth; i++)
-		count_frame(checkup, stack, stack->frames[i], tally->samples);
+		count_frame(checkup, stack, stack->frames[i], i > main_depth, tally->samples);
 }
 
 static void size_copy(struct checkup *checkup, const struct examination *exam)

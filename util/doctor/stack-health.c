@@ -107,6 +107,17 @@ bool dso_is_unavailable(struct dso *dso)
 	return state != DSO_NAMED && state != DSO_STRIPPED;
 }
 
+size_t stack_depth_to_main(const struct stack *stack, size_t depth)
+{
+	for (size_t i = depth; i-- > 0;) {
+		const struct symbol *symbol = frame_symbol(stack->frames[i]);
+
+		if (symbol && text_equal(symbol->linkage_name, "main"))
+			return i;
+	}
+	return depth;
+}
+
 bool stack_is_affected(const struct stack *stack, const struct stack_verdict *verdict)
 {
 	if (stack_health_is_cut(verdict->health) || frame_lacks_name(stack->leaf))
@@ -115,7 +126,7 @@ bool stack_is_affected(const struct stack *stack, const struct stack_verdict *ve
 		const struct frame *frame = stack->frames[i];
 
 		if (frame->dso && !frame_symbol(frame) && dso_is_unavailable(frame->dso))
-			return true;
+			return i < stack_depth_to_main(stack, verdict->sound_depth);
 	}
 	return false;
 }

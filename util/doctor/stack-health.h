@@ -35,6 +35,10 @@ static inline bool frame_lacks_name(const struct frame *frame)
 	return (frame->dso || frame->address) && !frame_symbol(frame);
 }
 
+/* How many of the first `depth` frames lie inside main(). Nobody misses the names of its callers.
+ */
+size_t stack_depth_to_main(const struct stack *stack, size_t depth);
+
 /* Whether the stack is cut, or has unnamed frames that the user would miss. */
 bool stack_is_affected(const struct stack *stack, const struct stack_verdict *verdict);
 
