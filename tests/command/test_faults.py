@@ -3,10 +3,10 @@
 import os
 import resource
 import signal
-import unittest
 
 from generator import Recording
 from harness import PERFSCOPE, SANITIZED, CommandTest, compile_program
+from terminal import TerminalTest
 
 GIB = 1 << 30
 
@@ -16,17 +16,25 @@ def limit_resources():
     resource.setrlimit(resource.RLIMIT_AS, (2 * GIB, 2 * GIB))
 
 
-@unittest.skipIf(SANITIZED, "a sanitizer handles faults itself, and needs its address space")
-class Faults(CommandTest):
+def causing(fault):
+    return {"FAULT": fault, "LD_PRELOAD": str(compile_program("faults.c", "-shared", "-fPIC"))}
+
+
+class WithBinary:
     def setUp(self):
+        if SANITIZED:
+            self.skipTest("a sanitizer handles faults itself, and needs its address space")
+        super().setUp()
         self.app = self.binary("app", "main")
         recording = Recording()
         recording.process(10, "app", self.app)
         recording.sample(10, self.app["main"])
         self.save(recording)
 
+
+class Faults(WithBinary, CommandTest):
     def export(self, fault, status):
-        env = {"FAULT": fault, "LD_PRELOAD": str(compile_program("faults.c", "-shared", "-fPIC"))}
+        env = causing(fault)
         command = [PERFSCOPE, "export", "--jobs", "1", "-o", "a.svg"]
         result = self.execute(*command, env=env, status=status, preexec_fn=limit_resources)
         self.assertEqual(sorted(os.listdir(self.tmp)), ["app", "perf.data"])
@@ -49,3 +57,13 @@ class Faults(CommandTest):
         os.truncate(self.app.path, 4 * GIB)
         self.assertIn(" main", self.output("report"))
         self.assert_fails(["report", "--jobs", "1"], "out of memory", preexec_fn=limit_resources)
+
+
+class InTheBrowser(WithBinary, TerminalTest):
+    def test_a_library_that_uses_a_failed_allocation(self):
+        self.start("report", "--jobs", "1", **causing("unchecked"))
+        self.assertIn("out of memory", self.expect_end(1))
+
+    def test_any_other_bad_access_stays_a_signal(self):
+        self.start("report", "--jobs", "1", **causing("null"))
+        self.expect_end(128 + signal.SIGSEGV)
