@@ -38,11 +38,22 @@ static void on_bus_error(int number UNUSED)
 		"perfscope: the recording or a binary shrank while it was read, or its disk failed\n");
 }
 
-/* libdw uses some allocations unchecked. This thread's errno still tells that one has failed. */
-static void on_segmentation_fault(int number, siginfo_t *fault, void *context UNUSED)
+/*
+ * After some allocations that fail, libdw uses the null pointer or fails an assertion. This
+ * thread's errno still tells the cause.
+ */
+static bool follows_failed_allocation(int number, const siginfo_t *fault)
 {
-	if (errno == ENOMEM && fault->si_code == SEGV_MAPERR &&
-	    (uintptr_t)fault->si_addr < NULL_REACH)
+	if (errno != ENOMEM)
+		return false;
+	if (number == SIGABRT)
+		return fault->si_code == SI_TKILL && fault->si_pid == getpid();
+	return fault->si_code == SEGV_MAPERR && (uintptr_t)fault->si_addr < NULL_REACH;
+}
+
+static void on_crash(int number, siginfo_t *fault, void *context UNUSED)
+{
+	if (follows_failed_allocation(number, fault))
 		end_in_handler(OUT_OF_MEMORY);
 	if (cleanup)
 		cleanup();
@@ -50,16 +61,21 @@ static void on_segmentation_fault(int number, siginfo_t *fault, void *context UN
 	raise(number);
 }
 
-void fatal_catch_faults(void)
+static void catch_crash(int number)
 {
-	const struct sigaction action = { .sa_sigaction = on_segmentation_fault,
-					  .sa_flags = SA_SIGINFO };
+	const struct sigaction action = { .sa_sigaction = on_crash, .sa_flags = SA_SIGINFO };
 	struct sigaction previous;
 
-	signal(SIGBUS, on_bus_error);
 	/* A sanitizer's handler has more to say. */
-	if (!sigaction(SIGSEGV, NULL, &previous) && previous.sa_handler == SIG_DFL)
-		sigaction(SIGSEGV, &action, NULL);
+	if (!sigaction(number, NULL, &previous) && previous.sa_handler == SIG_DFL)
+		sigaction(number, &action, NULL);
+}
+
+void fatal_catch_faults(void)
+{
+	signal(SIGBUS, on_bus_error);
+	catch_crash(SIGSEGV);
+	catch_crash(SIGABRT);
 }
 
 void fatal_set_cleanup(void (*function)(void))

@@ -47,6 +47,10 @@ class Faults(WithBinary, CommandTest):
         for fault in ("null", "wild", "sent"):
             self.assertEqual(self.export(fault, -signal.SIGSEGV), "")
 
+    def test_an_assertion_is_an_error_only_after_a_failed_allocation(self):
+        self.assertEqual(self.export("asserted", 1), "perfscope: out of memory\n")
+        self.assertEqual(self.export("aborted", -signal.SIGABRT), "")
+
     def test_a_file_that_shrinks(self):
         self.assertIn("shrank", self.export("shrunk", 1))
 

@@ -37,6 +37,10 @@ unsigned elf_version(unsigned version)
 		errno = ENOMEM;
 		raise(SIGSEGV);
 	}
+	if (is_asked("asserted") || is_asked("aborted")) {
+		errno = is_asked("asserted") ? ENOMEM : ENOENT;
+		abort();
+	}
 	if (is_asked("shrunk"))
 		write_with_errno(
 			mmap(NULL, 16, PROT_WRITE, MAP_SHARED, memfd_create("empty", 0), 0), 0);
