@@ -79,7 +79,7 @@ static void durations_read_and_print(void **state UNUSED)
 }
 
 struct counting {
-	int next, slots[PIPELINE_SLOTS];
+	int next, slots[8];
 };
 
 static bool count_to_1000(void *context, size_t slot)
@@ -94,7 +94,8 @@ static void pipeline_keeps_order(void **state UNUSED)
 {
 	for (unsigned jobs = 1; jobs <= 2; jobs++) {
 		struct counting counting = { 0 };
-		struct pipeline *pipeline = pipeline_start(jobs, count_to_1000, &counting);
+		struct pipeline *pipeline =
+			pipeline_start(jobs, ARRAY_SIZE(counting.slots), count_to_1000, &counting);
 		int seen = 0;
 
 		for (size_t slot; pipeline_next(pipeline, &slot);)

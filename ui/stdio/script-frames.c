@@ -2,7 +2,7 @@
 
 /* Past these the cache starts again, which costs little: the names stay looked up. */
 #define MOST_CACHED_BYTES (3 * MIB - 64 * KIB)
-#define MOST_FRAMES 45000
+#define MOST_FRAMES 15000
 
 #define FRAME_FIELDS (SHOW_SYM | SHOW_SYMOFF | SHOW_DSO | SHOW_SRCLINE)
 

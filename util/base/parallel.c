@@ -83,7 +83,7 @@ struct pipeline {
 	struct task producer;
 	pthread_mutex_t lock;
 	pthread_cond_t changed;
-	size_t filled, taken, returned;
+	size_t slots, filled, taken, returned;
 	bool finished, stopping;
 };
 
@@ -93,13 +93,13 @@ static void produce(void *context)
 
 	pthread_mutex_lock(&pipeline->lock);
 	while (!pipeline->finished && !pipeline->stopping) {
-		if (pipeline->filled - pipeline->returned == PIPELINE_SLOTS) {
+		if (pipeline->filled - pipeline->returned == pipeline->slots) {
 			pthread_cond_wait(&pipeline->changed, &pipeline->lock);
 			continue;
 		}
 		pthread_mutex_unlock(&pipeline->lock);
 		const bool more =
-			pipeline->fill(pipeline->context, pipeline->filled % PIPELINE_SLOTS);
+			pipeline->fill(pipeline->context, pipeline->filled % pipeline->slots);
 		pthread_mutex_lock(&pipeline->lock);
 		pipeline->filled++;
 		pipeline->finished = !more;
@@ -108,11 +108,12 @@ static void produce(void *context)
 	pthread_mutex_unlock(&pipeline->lock);
 }
 
-struct pipeline *pipeline_start(unsigned jobs, bool (*fill)(void *context, size_t slot),
-				void *context)
+struct pipeline *pipeline_start(unsigned jobs, size_t slots,
+				bool (*fill)(void *context, size_t slot), void *context)
 {
 	struct pipeline *pipeline = NEW(struct pipeline);
 
+	pipeline->slots = slots;
 	pipeline->fill = fill;
 	pipeline->context = context;
 	pthread_mutex_init(&pipeline->lock, NULL);
@@ -134,14 +135,14 @@ bool pipeline_next(struct pipeline *pipeline, size_t *slot)
 	pthread_mutex_lock(&pipeline->lock);
 	pipeline->returned = pipeline->taken;
 	/* Waking the producer costs a system call, so let it fill several slots for one. */
-	if (pipeline->filled - pipeline->returned <= PIPELINE_SLOTS / 2)
+	if (pipeline->filled - pipeline->returned <= pipeline->slots / 2)
 		pthread_cond_signal(&pipeline->changed);
 	while (pipeline->taken == pipeline->filled && !pipeline->finished)
 		pthread_cond_wait(&pipeline->changed, &pipeline->lock);
 
 	const bool any = pipeline->taken < pipeline->filled;
 
-	*slot = pipeline->taken % PIPELINE_SLOTS;
+	*slot = pipeline->taken % pipeline->slots;
 	pipeline->taken += any;
 	pthread_mutex_unlock(&pipeline->lock);
 	return any;

@@ -30,10 +30,8 @@ void task_wait(struct task *task);
  */
 struct pipeline;
 
-#define PIPELINE_SLOTS 8
-
-struct pipeline *pipeline_start(unsigned jobs, bool (*fill)(void *context, size_t slot),
-				void *context);
+struct pipeline *pipeline_start(unsigned jobs, size_t slots,
+				bool (*fill)(void *context, size_t slot), void *context);
 
 /* Gives back the previous slot and waits for the next. False when none is left. */
 bool pipeline_next(struct pipeline *pipeline, size_t *slot);

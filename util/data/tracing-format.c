@@ -224,25 +224,6 @@ const struct trace_field *tracepoint_fields(const struct tracepoint *tracepoint,
 	return tracepoint->fields.items + tracepoint->common_count;
 }
 
-bool trace_field_bytes(const struct trace_field *field, const struct sample *sample,
-		       const char **bytes, size_t *size)
-{
-	struct cursor raw = cursor_over(sample->raw, sample->raw_size, field->swap);
-
-	cursor_take(&raw, field->offset);
-	*size = field->size ? field->size : cursor_left(&raw);
-	if (field->is_dynamic) {
-		const uint32_t place = cursor_u32(&raw);
-
-		if (!field->is_relative)
-			raw.at = sample->raw;
-		cursor_take(&raw, place & UINT16_MAX);
-		*size = place >> 16;
-	}
-	*bytes = cursor_take(&raw, *size);
-	return !raw.overrun;
-}
-
 bool tracepoint_holds_fields(const struct tracepoint *tracepoint, const struct sample *sample,
 			     size_t *end)
 {

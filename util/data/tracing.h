@@ -66,8 +66,25 @@ static inline bool trace_field_number(const struct trace_field *field, const str
  * A fixed or dynamic array's bytes, which are neither terminated nor printable. False if they lie
  * outside the raw data.
  */
-bool trace_field_bytes(const struct trace_field *field, const struct sample *sample,
-		       const char **bytes, size_t *size);
+
+static inline bool trace_field_bytes(const struct trace_field *field, const struct sample *sample,
+				     const char **bytes, size_t *size)
+{
+	struct cursor raw = cursor_over(sample->raw, sample->raw_size, field->swap);
+
+	cursor_take(&raw, field->offset);
+	*size = field->size ? field->size : cursor_left(&raw);
+	if (field->is_dynamic) {
+		const uint32_t place = cursor_u32(&raw);
+
+		if (!field->is_relative)
+			raw.at = sample->raw;
+		cursor_take(&raw, place & UINT16_MAX);
+		*size = place >> 16;
+	}
+	*bytes = cursor_take(&raw, *size);
+	return !raw.overrun;
+}
 
 /* One field as printable text, by its type alone. */
 void trace_field_add_raw(const struct trace_field *field, const struct sample *sample,

@@ -38,7 +38,17 @@ static uint32_t place_of(struct classifier *classifier, const struct call *call)
 		return CALL_GROUP_HIDDEN;
 	if (!counts_branches(classifier) && !allows_call(classifier, call))
 		return PLACE_FILTERED;
-	return hists_entry_for(&classifier->places, &(struct hist_point){ .call = *call })->index;
+	const bool is_by_function = call->symbol && classifier->places_are_functions;
+	struct hist_entry *place =
+		is_by_function ? table_get(&classifier->place_of_symbol, (uintptr_t)call->symbol)
+			       : NULL;
+
+	if (!place) {
+		place = hists_entry_for(&classifier->places, &(struct hist_point){ .call = *call });
+		if (is_by_function)
+			table_add(&classifier->place_of_symbol, (uintptr_t)call->symbol, place);
+	}
+	return place->index;
 }
 
 /* Without children, callers need no place. */
@@ -164,6 +174,16 @@ static uint64_t hash_table_number(const struct sort_key *key, const struct hist_
 	return ((const uint32_t *)key->data)[point->event->index];
 }
 
+static struct hist_entry *new_entry(void *arena, const struct hist_point *point)
+{
+	struct hist_entry *entry = ARENA_NEW(arena, struct hist_entry);
+
+	entry->point = *point;
+	return entry;
+}
+
+static const struct hist_entry_ops entry_ops = { new_entry };
+
 void classifier_init(struct classifier *classifier, const struct profile *profile,
 		     const struct layout *layout, const struct report_zoom *zoom,
 		     const uint32_t *table_of_event)
@@ -172,6 +192,7 @@ void classifier_init(struct classifier *classifier, const struct profile *profil
 		.profile = profile,
 		.layout = layout,
 		.zoom = zoom ? *zoom : (struct report_zoom){ 0 },
+		.places_are_functions = true,
 		.event_key = { .hash = hash_table_number, .data = table_of_event },
 		.frames = xcalloc(stacks_frames(profile->stacks)->list.count,
 				  sizeof(struct frame_class)),
@@ -186,10 +207,14 @@ void classifier_init(struct classifier *classifier, const struct profile *profil
 				column->key->subject == SUBJECT_CALL ? of_calls : of_rows;
 
 			vector_push(&keys->list, column->key);
+			classifier->places_are_functions &=
+				keys == of_rows || column->key->is_of_function;
 		}
 	}
-	hists_init(&classifier->contexts, of_rows->list.items, of_rows->list.count, NULL, NULL);
-	hists_init(&classifier->places, of_calls->list.items, of_calls->list.count, NULL, NULL);
+	hists_init(&classifier->contexts, of_rows->list.items, of_rows->list.count, &entry_ops,
+		   &classifier->arena);
+	hists_init(&classifier->places, of_calls->list.items, of_calls->list.count, &entry_ops,
+		   &classifier->arena);
 	if (layout->children || layout->call_graph.style != CALL_GRAPH_NONE)
 		classifier->paths = call_paths_create(
 			&layout->call_graph, stacks_options(profile->stacks)->inlines,
@@ -201,6 +226,8 @@ void classifier_deinit(struct classifier *classifier)
 	call_paths_destroy_cleanup(&classifier->paths);
 	hists_deinit(&classifier->contexts);
 	hists_deinit(&classifier->places);
+	table_deinit(&classifier->place_of_symbol);
+	arena_deinit(&classifier->arena);
 	vector_deinit(&classifier->context_keys.list);
 	vector_deinit(&classifier->place_keys.list);
 	free(classifier->frames);

@@ -30,8 +30,11 @@ struct classifier {
 	struct sort_key event_key;
 	struct sort_keys context_keys, place_keys;
 	struct hists contexts, places;
+	bool places_are_functions; /* no key tells the addresses of one function apart */
+	struct table place_of_symbol;
 	struct call_paths *paths;
 	struct frame_class *frames; /* by index */
+	struct arena arena;
 };
 
 /* `table_of_event` gives each event a number; rows with different numbers share no context. */

@@ -1,29 +1,12 @@
 #include "util/hist/hists.h"
 
-static struct hist_entry *new_plain_entry(void *context, const struct hist_point *point)
-{
-	struct hist_entry *entry = NEW(struct hist_entry);
-
-	(void)context;
-	entry->point = *point;
-	return entry;
-}
-
-static void free_plain_entry(void *context, struct hist_entry *entry)
-{
-	(void)context;
-	free(entry);
-}
-
-static const struct hist_entry_ops plain_entry_ops = { new_plain_entry, free_plain_entry };
-
 void hists_init(struct hists *hists, const struct sort_key *const *keys, size_t key_count,
 		const struct hist_entry_ops *ops, void *context)
 {
 	*hists = (struct hists){
 		.keys = keys,
 		.key_count = key_count,
-		.ops = ops ? ops : &plain_entry_ops,
+		.ops = ops,
 		.context = context,
 	};
 }
@@ -60,6 +43,15 @@ static bool entry_matches(const void *item, const void *wanted)
 	return !hists_compare(search->hists, &entry->point, search->point);
 }
 
+struct hist_entry *hists_append(struct hists *hists, const struct hist_point *point)
+{
+	struct hist_entry *entry = hists->ops->new (hists->context, point);
+
+	entry->index = (uint32_t)hists->entries.count;
+	vector_push(&hists->entries, entry);
+	return entry;
+}
+
 struct hist_entry *hists_entry_for(struct hists *hists, const struct hist_point *point)
 {
 	uint64_t hash = 0;
@@ -71,9 +63,7 @@ struct hist_entry *hists_entry_for(struct hists *hists, const struct hist_point 
 		table_find(&hists->by_hash, hash, entry_matches, &(struct search){ hists, point });
 
 	if (!entry) {
-		entry = hists->ops->new (hists->context, point);
-		entry->index = (uint32_t)hists->entries.count;
-		vector_push(&hists->entries, entry);
+		entry = hists_append(hists, point);
 		table_add(&hists->by_hash, hash, entry);
 	}
 	return entry;

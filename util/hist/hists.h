@@ -36,13 +36,16 @@ struct hists {
 	struct table by_hash;
 };
 
-/* Allocates nothing, so nested hists are cheap. `keys` outlives it. Plain entries need no ops. */
+/* Allocates nothing, so nested hists are cheap. `keys` outlives it.  */
 void hists_init(struct hists *hists, const struct sort_key *const *keys, size_t key_count,
 		const struct hist_entry_ops *ops, void *context);
 void hists_deinit(struct hists *hists);
 
 /* The point's entry, made if need be. The caller adds the weight. */
 struct hist_entry *hists_entry_for(struct hists *hists, const struct hist_point *point);
+
+/* In its place, for an owner that knows each point to be unlike all others. */
+struct hist_entry *hists_append(struct hists *hists, const struct hist_point *point);
 
 /* By the sort keys, in their order. */
 int hists_compare(const struct hists *hists, const struct hist_point *a,

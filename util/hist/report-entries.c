@@ -75,7 +75,7 @@ static struct report_table *table_of(const struct report_builder *builder,
 	return builder->report->all_tables.items[builder->table_of_event[event->index]];
 }
 
-/* The point's entry in the last level, with those above it. */
+/* A new entry in the last level, where each pair has its own, with those above it. */
 static struct report_entry *make_entry(struct report_builder *builder,
 				       const struct hist_point *point)
 {
@@ -89,8 +89,10 @@ static struct report_entry *make_entry(struct report_builder *builder,
 			report_init_level(report, table, level, above->below);
 		}
 
-		struct report_entry *entry = report_entry_of(
-			hists_entry_for(above ? above->below : &table->hists, point));
+		struct hists *hists = above ? above->below : &table->hists;
+		struct report_entry *entry = report_entry_of(level + 1 < report->layout->levels
+								     ? hists_entry_for(hists, point)
+								     : hists_append(hists, point));
 
 		entry->level = level;
 		entry->above = above;

@@ -333,8 +333,8 @@ static void format_block(const struct sort_key *key, const struct hist_point *po
 #define OF_DATA .subject = SUBJECT_DATA, .facts = FACT_DATA_ADDRESS
 
 const struct sort_key address_sort_keys[] = {
-	{ "dso", "Shared Object", DSO, OF_CALL },
-	{ "symbol", "Symbol", SYMBOL, OF_CALL, .ragged = true },
+	{ "dso", "Shared Object", DSO, OF_CALL, .is_of_function = true },
+	{ "symbol", "Symbol", SYMBOL, OF_CALL, .is_of_function = true, .ragged = true },
 	{ "symbol_iaddr", "Code Symbol", ADDRESS, OF_CALL, .ragged = true },
 	{ "symbol_size", "Symbol size", hash_symbol_size, SIZE },
 	{ "dso_size", "DSO size", hash_map_size, SIZE },

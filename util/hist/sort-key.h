@@ -46,8 +46,9 @@ struct sort_key {
 	int least_width;   /* of the column, which also fits its heading and its texts */
 	int unnamed_width; /* the least, once an entry has no symbol */
 	bool aligns_right;
-	bool ragged;   /* not padded at the end of a line */
-	bool descends; /* without compare(): the highest hash() comes first */
+	bool ragged;	     /* not padded at the end of a line */
+	bool descends;	     /* without compare(): the highest hash() comes first */
+	bool is_of_function; /* its value is the same all over a function */
 	enum key_type type;
 	enum key_subject subject;
 

@@ -243,8 +243,9 @@ static bool read_wakeup(const struct sched_layout *layout, const struct sample *
 	return read_task(layout, &layout->task, sample, &event->task);
 }
 
-bool sched_events_read(const struct sched_events *events, const struct sample *sample,
-		       struct sched_event *event)
+__attribute__((flatten)) bool sched_events_read(const struct sched_events *events,
+						const struct sample *sample,
+						struct sched_event *event)
 {
 	const struct sched_layout *layout = &events->layouts.items[sample->event->index];
 

@@ -316,6 +316,17 @@ static struct error *take_loss(void *context, const struct record *record)
 	return NULL;
 }
 
+/* Every stack starts in the kernel, whose names can be read while the first rounds are. */
+static struct error *take_map(void *context, const struct record *record)
+{
+	const struct session *session = ((const struct scheduler *)context)->session;
+
+	/* In a pipe, the kernel's build id may be yet to come. */
+	if (record->mode == MODE_KERNEL && session->machine.kernel && !session->recording->is_pipe)
+		dso_prefetch(session->machine.kernel->dso);
+	return NULL;
+}
+
 static bool wants_event(void *context, const struct event *event)
 {
 	const struct scheduler *scheduler = context;
@@ -364,6 +375,8 @@ struct error *scheduler_run(struct scheduler *scheduler, const struct sched_obse
 		.context_switch = take_switch_record,
 		.exit = take_exit,
 		.lost = take_loss,
+		.mmap = observer->leaving_stacks ? take_map : NULL,
+		.batches_ahead = 32,
 	};
 
 	scheduler->observer = *observer;

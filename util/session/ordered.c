@@ -34,12 +34,13 @@ void ordered_open_run(struct ordered_queue *queue, struct block *block, uint64_t
 	block_hold(block);
 }
 
-void ordered_pop(struct ordered_queue *queue)
+void ordered_pop(struct ordered_queue *queue, size_t count)
 {
 	struct run *heap = queue->heap.items, moved = heap[0];
 	size_t at = 0;
 
-	if (LIKELY(++moved.next < moved.end)) {
+	moved.next += (uint32_t)count;
+	if (LIKELY(moved.next < moved.end)) {
 		moved.time = moved.block->entries.items[moved.next].time;
 	} else {
 		block_release(moved.block);

@@ -44,5 +44,25 @@ static inline const struct run *ordered_peek(const struct ordered_queue *queue, 
 	return queue->heap.count && queue->heap.items->time <= limit ? queue->heap.items : NULL;
 }
 
-/* Drops the earliest record, whose block must have been restored. */
-void ordered_pop(struct ordered_queue *queue);
+/*
+ * How many records of that run come next, up to `most`: at least the one. Its block must have been
+ * restored.
+ */
+static inline size_t ordered_count_next(const struct ordered_queue *queue, uint64_t limit,
+					size_t most)
+{
+	const struct run *heap = queue->heap.items;
+	const struct block_entry *entries = heap->block->entries.items + heap->next;
+	size_t count = 1;
+
+	/* A tie is left to the heap. */
+	for (size_t rival = 1; rival < MIN(queue->heap.count, 3); rival++)
+		limit = MIN(limit, heap[rival].time - 1);
+	for (most = MIN(most, heap->end - heap->next);
+	     count < most && entries[count].time <= limit;)
+		count++;
+	return count;
+}
+
+/* Drops that many of them. */
+void ordered_pop(struct ordered_queue *queue, size_t count);

@@ -59,6 +59,12 @@ struct tool {
 
 	/* Samples keep USER_PART_AWAITED and the chain that was recorded. */
 	bool keep_user_data_apart;
+
+	/*
+	 * How far the reader may run ahead, as in struct stream_options. A quick tool needs a long
+	 * lead, to keep it busy while a round is read; for a slow one that is only memory.
+	 */
+	unsigned batches_ahead;
 };
 
 struct session_options {

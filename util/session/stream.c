@@ -5,6 +5,8 @@
 #include "util/session/ordered.h"
 
 #define BATCH_RECORDS 4096
+#define USUAL_BATCHES_AHEAD 16
+#define RELEASED_AT_ONCE 32
 #define SKIMMED_AT_ONCE 128
 #define BATCH_BYTES (512 * KIB)
 
@@ -44,7 +46,8 @@ struct stream {
 
 	struct stream_totals totals;
 	uint64_t batches;
-	struct slot slots[PIPELINE_SLOTS];
+	size_t slot_count;
+	struct slot *slots;
 };
 
 static bool is_full(const struct slot *slot)
@@ -53,17 +56,23 @@ static bool is_full(const struct slot *slot)
 }
 
 static inline void add_to_slot(struct slot *slot, struct block *block,
-			       const struct block_entry *entry)
+			       const struct block_entry *entries, size_t count)
 {
+	struct batch_record *record = &slot->records[slot->count];
+	size_t bytes = 0;
+
 	if (UNLIKELY(block->last_batch != slot->number)) {
 		block->last_batch = slot->number;
 		block_pin(block);
 		vector_push(&slot->pinned, block);
 	}
-	slot->records[slot->count++] =
-		(struct batch_record){ block->bytes + entry->position,
-				       block_file_offset(block, entry->position) };
-	slot->bytes += entry->size;
+	for (const struct block_entry *entry = entries; entry < entries + count; entry++) {
+		*record++ = (struct batch_record){ block->bytes + entry->position,
+						   block_file_offset(block, entry->position) };
+		bytes += entry->size;
+	}
+	slot->count += count;
+	slot->bytes += bytes;
 }
 
 static struct error *release_records(struct stream *stream, struct slot *slot)
@@ -73,10 +82,17 @@ static struct error *release_records(struct stream *stream, struct slot *slot)
 			return NULL;
 		if (UNLIKELY(run->block->is_aside))
 			TRY(block_restore(run->block));
-		stream->totals.late_records += run->time < stream->released;
-		stream->released = MAX(stream->released, run->time);
-		add_to_slot(slot, run->block, &run->block->entries.items[run->next]);
-		ordered_pop(&stream->queue);
+
+		const struct block_entry *entries = &run->block->entries.items[run->next];
+		const size_t count =
+			ordered_count_next(&stream->queue, stream->release_up_to,
+					   MIN(BATCH_RECORDS - slot->count, RELEASED_AT_ONCE));
+
+		for (size_t i = 0; i < count && entries[i].time < stream->released; i++)
+			stream->totals.late_records++;
+		stream->released = MAX(stream->released, entries[count - 1].time);
+		add_to_slot(slot, run->block, entries, count);
+		ordered_pop(&stream->queue, count);
 	}
 	stream->releasing = false;
 	return NULL;
@@ -171,7 +187,7 @@ static void pass_on_held(struct stream *stream, struct slot *slot)
 	const uint8_t *bytes = block->bytes + stream->held.entry.position;
 	const struct recording *recording = stream->recording;
 
-	add_to_slot(slot, block, &stream->held.entry);
+	add_to_slot(slot, block, &stream->held.entry, 1);
 	/* The parts of a directory are read one after another, so rounds mean nothing there. */
 	if (record_header_read(bytes, recording->events.swap).type == RECORD_FINISHED_ROUND &&
 	    recording->sources.count == 1) {
@@ -222,13 +238,14 @@ static bool fill_slot(void *context, size_t index)
 
 static void stream_destroy(struct stream *stream)
 {
-	for (size_t i = 0; i < PIPELINE_SLOTS; i++) {
+	for (size_t i = 0; i < stream->slot_count; i++) {
 		vector_deinit(&stream->slots[i].pinned);
 		error_free(stream->slots[i].error);
 	}
 	reader_deinit(&stream->reader);
 	ordered_deinit(&stream->queue);
 	block_store_deinit(&stream->store);
+	free(stream->slots);
 	free(stream);
 }
 DEFINE_CLEANUP(struct stream, stream_destroy)
@@ -253,12 +270,15 @@ struct error *stream_run(struct recording *recording, const struct stream_option
 
 	stream->recording = recording;
 	stream->options = options;
+	stream->slot_count = options->batches_ahead ?: USUAL_BATCHES_AHEAD;
+	stream->slots = xcalloc(stream->slot_count, sizeof(*stream->slots));
 	stream->by_time = event_samples(first, PERF_SAMPLE_TIME) && first->trailer_size;
 	block_store_init(&stream->store);
 	open_next_source(stream);
 
 	CLEANUP(pipeline_stop_cleanup)
-	struct pipeline *pipeline = pipeline_start(options->jobs, fill_slot, stream);
+	struct pipeline *pipeline =
+		pipeline_start(options->jobs, stream->slot_count, fill_slot, stream);
 
 	for (size_t index; pipeline_next(pipeline, &index);) {
 		struct slot *slot = &stream->slots[index];

@@ -24,7 +24,8 @@ struct stream_options {
 	bool strict; /* stop at the first damage */
 	const struct progress *progress;
 	const char *title;
-	const bool *ignored; /* by event index: its samples are left out. May be NULL */
+	const bool *ignored;	/* by event index: its samples are left out. May be NULL */
+	unsigned batches_ahead; /* each holds up to half a MiB; 0 for the usual number */
 };
 
 /* What a pass met on its way. */
