@@ -45,17 +45,16 @@ static struct hist_entry *new_entry(void *context, const struct hist_point *poin
 	return &entry->hist;
 }
 
-static void free_entry(void *context, struct hist_entry *hist_entry)
+static void free_levels_below(void *context, struct hist_entry *hist_entry)
 {
 	struct report_entry *entry = report_entry_of(hist_entry);
 
 	(void)context;
-	if (entry->below)
-		hists_deinit(entry->below);
-	vector_deinit(&entry->uses);
+	hists_deinit(entry->below);
 }
 
-static const struct hist_entry_ops entry_ops = { new_entry, free_entry };
+static const struct hist_entry_ops upper_level_ops = { new_entry, free_levels_below };
+static const struct hist_entry_ops last_level_ops = { new_entry };
 
 void report_init_level(struct report *report, struct report_table *table, unsigned level,
 		       struct hists *hists)
@@ -66,7 +65,8 @@ void report_init_level(struct report *report, struct report_table *table, unsign
 		first += column->key && column->level < level;
 		count += column->key && column->level == level;
 	}
-	hists_init(hists, count ? table->keys.list.items + first : NULL, count, &entry_ops, report);
+	hists_init(hists, count ? table->keys.list.items + first : NULL, count,
+		   level + 1 < report->layout->levels ? &upper_level_ops : &last_level_ops, report);
 }
 
 static struct report_table *table_of(const struct report_builder *builder,
@@ -178,6 +178,22 @@ static void count_as_own(struct report_entry *entry, const struct bundle *bundle
 	}
 }
 
+/* In the arena, because freeing a vector for each entry would take longer than filling it. */
+static void add_use(struct report_builder *builder, struct report_entry *entry,
+		    struct entry_use use)
+{
+	if (entry->uses.count == entry->uses.capacity) {
+		const struct entry_use *old = entry->uses.items;
+
+		entry->uses.capacity = MAX(2 * entry->uses.count, 1);
+		entry->uses.items =
+			ARENA_ARRAY(&builder->arena, struct entry_use, entry->uses.capacity);
+		if (old)
+			memcpy(entry->uses.items, old, entry->uses.count * sizeof(use));
+	}
+	entry->uses.items[entry->uses.count++] = use;
+}
+
 /* A recursive function counts each sample once, where the path first meets it. */
 static void count_as_child(struct report_builder *builder, struct report_entry *entry,
 			   struct entry_use use)
@@ -194,7 +210,7 @@ static void count_as_child(struct report_builder *builder, struct report_entry *
 	    !bundle->path->length)
 		return;
 	entry->longest_chain = MAX(entry->longest_chain, bundle->path->length - use.start);
-	vector_push(&entry->uses, use);
+	add_use(builder, entry, use);
 }
 
 static void count_bundle(struct report_builder *builder, uint32_t index)

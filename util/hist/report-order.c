@@ -6,6 +6,7 @@
 
 /* Fewer entries than this are simply compared. */
 #define FEWEST_TO_RANK 16
+#define DEEPEST_RANK 8
 
 /* A sort key, a measure, or else the length of the longest call chain. */
 struct criterion {
@@ -27,6 +28,7 @@ struct ranked_entry {
 /* The criteria that are left to decide. */
 struct ordering {
 	const struct criterion *next, *end;
+	size_t depth; /* of the next one's rank */
 };
 
 static void add_measure(struct criteria *criteria, const struct report *report,
@@ -46,12 +48,13 @@ static void add_measure(struct criteria *criteria, const struct report *report,
 }
 
 /* Lower comes first. Entries that a key gives one rank may still differ. */
-static uint64_t rank_of(const struct criterion *criterion, const struct hist_entry *hist_entry)
+static uint64_t rank_of(const struct criterion *criterion, const struct hist_entry *hist_entry,
+			size_t depth)
 {
 	const struct report_entry *entry = report_entry_of(hist_entry);
 
 	if (criterion->key)
-		return sort_key_rank(criterion->key, &hist_entry->point);
+		return sort_key_rank(criterion->key, &hist_entry->point, depth);
 	if (criterion->measure != MEASURE_NONE)
 		return ~measure_value(criterion->measure, report_weight(entry, criterion->member));
 	return criterion->longest_first ? ~entry->longest_chain : entry->longest_chain;
@@ -66,8 +69,8 @@ static int compare_entries(const void *left, const void *right, void *context)
 
 	for (const struct criterion *by = ordering->next; !order && by < ordering->end; by++)
 		order = by->key ? sort_key_compare(by->key, &a->point, &b->point)
-				: compare_u64(&(uint64_t){ rank_of(by, a) },
-					      &(uint64_t){ rank_of(by, b) });
+				: compare_u64(&(uint64_t){ rank_of(by, a, 0) },
+					      &(uint64_t){ rank_of(by, b, 0) });
 	return order;
 }
 
@@ -82,15 +85,16 @@ static bool all_tie(const struct criterion *criterion, struct hist_entry *const 
 	return true;
 }
 
-static void sort_by_rank(const struct criterion *criterion, struct hist_entry **entries,
+static void sort_by_rank(const struct ordering *ordering, struct hist_entry **entries,
 			 struct ranked_entry *ranked, size_t count)
 {
 	bool is_sorted = true;
 
 	for (size_t i = 0; i < count; i++) {
-		ranked[i] = (struct ranked_entry){
-			rank_of(criterion, hist_entry_in_turn(entries, count, i)), entries[i]
-		};
+		ranked[i] = (struct ranked_entry){ rank_of(ordering->next,
+							   hist_entry_in_turn(entries, count, i),
+							   ordering->depth),
+						   entries[i] };
 		is_sorted &= !i || ranked[i - 1].rank <= ranked[i].rank;
 	}
 	if (!is_sorted)
@@ -112,28 +116,27 @@ struct ties {
 static void break_tie(struct hist_entry **entries, struct ranked_entry *ranked, struct tie tie,
 		      struct ties *ties)
 {
-	const struct criterion *criterion = tie.ordering.next;
+	const struct ordering *ordering = &tie.ordering;
 
 	entries += tie.first;
-	if (tie.count < FEWEST_TO_RANK || criterion == tie.ordering.end) {
-		qsort_r(entries, tie.count, sizeof(*entries), compare_entries, &tie.ordering);
+	if (tie.count < FEWEST_TO_RANK || ordering->next == ordering->end ||
+	    ordering->depth > DEEPEST_RANK) {
+		qsort_r(entries, tie.count, sizeof(struct hist_entry *), compare_entries,
+			&tie.ordering);
 		return;
 	}
-	sort_by_rank(criterion, entries, ranked, tie.count);
-	for (size_t first = 0, count; first < tie.count; first += count) {
-		for (count = 1;
-		     first + count < tie.count && ranked[first + count].rank == ranked[first].rank;)
-			count++;
-		if (count == 1)
-			continue;
-		if (all_tie(criterion, entries + first, count))
+	sort_by_rank(ordering, entries, ranked, tie.count);
+	for (size_t first = 0, end = 1; first < tie.count; first = end++) {
+		struct ordering rest = { ordering->next + 1, ordering->end };
+
+		while (end < tie.count && ranked[end].rank == ranked[first].rank)
+			end++;
+		if (!all_tie(ordering->next, entries + first, end - first))
+			rest = (struct ordering){ ordering->next, ordering->end,
+						  ordering->depth + 1 };
+		if (end - first > 1)
 			vector_push(&ties->list,
-				    (struct tie){ tie.first + first,
-						  count,
-						  { criterion + 1, tie.ordering.end } });
-		else
-			qsort_r(entries + first, count, sizeof(*entries), compare_entries,
-				&tie.ordering);
+				    (struct tie){ tie.first + first, end - first, rest });
 	}
 }
 

@@ -27,9 +27,9 @@ static int compare_dso(const struct sort_key *key, const struct hist_point *a,
 	return compare_texts(dso_name(key, a), dso_name(key, b));
 }
 
-static uint64_t rank_dso(const struct sort_key *key, const struct hist_point *point)
+static uint64_t rank_dso(const struct sort_key *key, const struct hist_point *point, size_t depth)
 {
-	return rank_text(dso_name(key, point));
+	return rank_text(dso_name(key, point), depth);
 }
 
 static void format_dso(const struct sort_key *key, const struct hist_point *point,
@@ -103,11 +103,12 @@ static int compare_symbol(const struct sort_key *key, const struct hist_point *a
 	return compare_frames(left.frame, right.frame);
 }
 
-static uint64_t rank_symbol(const struct sort_key *key, const struct hist_point *point)
+static uint64_t rank_symbol(const struct sort_key *key, const struct hist_point *point,
+			    size_t depth)
 {
 	const struct call call = sort_key_call(key, point);
 
-	return call.symbol ? rank_text(symbol_name(call.symbol)) >> 1
+	return call.symbol ? rank_text(symbol_name(call.symbol), depth)
 			   : BIT(63) | shown_address(call.frame) >> 1;
 }
 

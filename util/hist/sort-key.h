@@ -58,8 +58,8 @@ struct sort_key {
 	unsigned style;	   /* those of them that are on */
 	const void *data;  /* for keys that share their functions */
 
-	/* Optional beside compare(), for speed: a number that never falls along its order. */
-	uint64_t (*rank)(const struct sort_key *key, const struct hist_point *point);
+	/* Optional beside compare(), for speed: see sort_key_rank(). */
+	uint64_t (*rank)(const struct sort_key *key, const struct hist_point *point, size_t depth);
 };
 
 struct sort_keys {
@@ -90,10 +90,14 @@ static inline int sort_key_compare(const struct sort_key *key, const struct hist
 	return key->descends ? COMPARE(right, left) : COMPARE(left, right);
 }
 
-/* Points of different ranks are in that order. Those of one rank may differ too. */
-static inline uint64_t sort_key_rank(const struct sort_key *key, const struct hist_point *point)
+/*
+ * Points of different ranks are in that order. Those of one rank may differ too, and can be ranked
+ * again at the next depth, as texts are by their next few letters.
+ */
+static inline uint64_t sort_key_rank(const struct sort_key *key, const struct hist_point *point,
+				     size_t depth)
 {
 	if (key->compare)
-		return key->rank ? key->rank(key, point) : 0;
+		return key->rank ? key->rank(key, point, depth) : 0;
 	return key->descends ? ~key->hash(key, point) : key->hash(key, point);
 }

@@ -23,6 +23,13 @@
 		(void)key;                                                      \
 		return (expression);                                            \
 	}
+#define RANK(name, expression)                                                           \
+	static uint64_t name(const struct sort_key *key, const struct hist_point *point, \
+			     size_t depth UNUSED)                                        \
+	{                                                                                \
+		(void)key;                                                               \
+		return (uint64_t)(expression);                                           \
+	}
 #define FORMAT(name, statement)                                                      \
 	static void name(const struct sort_key *key, const struct hist_point *point, \
 			 struct strbuf *out)                                         \
@@ -37,7 +44,7 @@ FORMAT(format_three_digits, strbuf_addf(out, "%.3" PRId64, (int64_t)key->hash(ke
 
 HASH(hash_comm, (uintptr_t)point->comm->text)
 ORDER(compare_comm, compare_texts(a->comm->text, b->comm->text))
-HASH(rank_comm, rank_text(point->comm->text))
+RANK(rank_comm, rank_text(point->comm->text, depth))
 FORMAT(format_comm, strbuf_add_text(out, point->comm->text))
 
 /* A thread has its last name. Threads that reuse a tid stay apart if their names differ. */
@@ -45,7 +52,7 @@ HASH(hash_tid, (int64_t)point->thread->tid)
 ORDER(compare_thread, a->thread->tid != b->thread->tid
 			      ? COMPARE(a->thread->tid, b->thread->tid)
 			      : compare_texts(a->thread->comm->text, b->thread->comm->text))
-HASH(rank_thread, (int64_t)point->thread->tid - INT32_MIN)
+RANK(rank_thread, (int64_t)point->thread->tid - INT32_MIN)
 FORMAT(format_thread, strbuf_addf(out, "%*" PRId32 ":%s", TID_WIDTH, point->thread->tid,
 				  point->thread->comm->text))
 

@@ -14,13 +14,16 @@ static inline int compare_texts(const char *a, const char *b)
 	return a && b ? strcmp(a, b) : COMPARE(!a, !b);
 }
 
-/* A rank that agrees with compare_texts(). */
-static inline uint64_t rank_text(const char *text)
+#define LETTERS_IN_RANK 7
+
+/* A rank that agrees with compare_texts(). Only NULL's has the top bit. */
+static inline uint64_t rank_text(const char *text, size_t depth)
 {
-	uint64_t start = 0;
+	uint64_t letters = 0;
 
 	if (!text)
-		return UINT64_MAX;
-	memcpy(&start, text, strnlen(text, sizeof(start)));
-	return __builtin_bswap64(start);
+		return BIT(63);
+	text += strnlen(text, depth * LETTERS_IN_RANK);
+	memcpy(&letters, text, strnlen(text, LETTERS_IN_RANK));
+	return __builtin_bswap64(letters) >> 8;
 }
