@@ -56,9 +56,9 @@ def timehist(output):
 
 
 def timehist_summary(output):
-    """Each task's number of switches and run time, weighted by the former."""
+    """Each task's number of switches and whole milliseconds run."""
     rows = re.findall(rb"\[(\d+)(?:/\d+)?\] +-?\d+ +(\d+) +(\d+)\.\d+ ", output.read())
-    return Counter({row: int(row[1]) for row in rows})
+    return Counter(rows)
 
 
 def c2c(output):

@@ -21,8 +21,8 @@ def _verdict(*holds):
     return "met" if all(holds) else "**missed**"
 
 
-def _plain_read(inputs, path):
-    return measure.cost(inputs, ["dd", f"if={path}", "bs=256K", "status=none"])
+def _plain_read(path):
+    return ["dd", f"if={path}", "bs=256K", "status=none"]
 
 
 @dataclass
@@ -48,7 +48,7 @@ class AgainstPerf:
             measure.digest(inputs, ours + same_frames, self.reader),
             measure.digest(inputs, perfs, self.reader),
         )
-        ours, perfs = measure.cost(inputs, ours), measure.cost(inputs, perfs)
+        ours, perfs, floor = measure.costs(inputs, ours, perfs, _plain_read(path))
         speed, memory = perfs.seconds / ours.seconds, ours.mebibytes / perfs.mebibytes
         return [
             f"`{self.command}`",
@@ -57,7 +57,7 @@ class AgainstPerf:
             _seconds(perfs.seconds),
             _seconds(ours.seconds),
             f"{speed:.1f}×",
-            _seconds(_plain_read(inputs, path).seconds),
+            _seconds(floor.seconds),
             f"{perfs.mebibytes:.0f} MiB",
             f"{ours.mebibytes:.0f} MiB",
             f"{memory:.2f}",
@@ -75,9 +75,9 @@ class AgainstSamply:
         if not shutil.which("samply"):
             return ["not installed"]
         path, profile = inputs.recording(self.recording), inputs.folder / "profile.json"
-        theirs = measure.cost(inputs, ["samply", "import", path, "--save-only", "-o", profile])
+        samply = ["samply", "import", path, "--save-only", "-o", profile]
         export = ["export", "--format", "firefox", "-i", path, "-o", profile]
-        ours = measure.cost(inputs, [perfscope, *export])
+        theirs, ours = measure.costs(inputs, samply, [perfscope, *export])
         profile.unlink()
         return [
             _seconds(theirs.seconds),
@@ -98,7 +98,7 @@ class Scaling:
     def run(self, inputs, perfscope):
         paths = [inputs.recording(self.recording + suffix) for suffix in ("-tenth", "")]
         commands = [[perfscope, *self.command.split(), "-i", path] for path in paths]
-        small, large = (measure.cost(inputs, command) for command in commands)
+        small, large = measure.costs(inputs, *commands)
         return [
             f"`{self.command}`",
             f"{self.size:,}",
@@ -143,7 +143,7 @@ class RecordingStart:
     def run(self, inputs, perfscope):
         path = inputs.folder / "recorded.data"
         commands = [[*_recorder(tool, "", path), "true"] for tool in ("perf", perfscope)]
-        perfs, ours = (measure.cost(inputs, command).seconds for command in commands)
+        perfs, ours = (cost.seconds for cost in measure.costs(inputs, *commands))
         _discard(path)
         ratio = ours / perfs
         return [_seconds(perfs), _seconds(ours), f"{ratio:.3f}", "0.2: " + _verdict(ratio <= 0.2)]

@@ -9,8 +9,8 @@ from collections import namedtuple
 
 Cost = namedtuple("Cost", "seconds mebibytes")
 
-MOST_RUNS = 9
-ENOUGH_SECONDS = 3
+FEWEST_ROUNDS, MOST_ROUNDS = 3, 9
+ENOUGH_SECONDS = 15
 
 
 class Failure(Exception):
@@ -49,9 +49,9 @@ def cost_once(inputs, command):
         return Cost(time.perf_counter() - began, int(peak.read()) / 1024)
 
 
-def cost(inputs, command):
-    """The median of as many runs as begin within a few seconds."""
-    runs = []
-    while len(runs) < MOST_RUNS and sum(run.seconds for run in runs) < ENOUGH_SECONDS:
-        runs.append(cost_once(inputs, command))
-    return Cost(*map(statistics.median, zip(*runs)))
+def costs(inputs, *commands):
+    """Each command's median. They take turns, so that a slow spell of the machine hits them all."""
+    rounds, deadline = [], time.monotonic() + ENOUGH_SECONDS
+    while len(rounds) < (MOST_ROUNDS if time.monotonic() < deadline else FEWEST_ROUNDS):
+        rounds.append([cost_once(inputs, command) for command in commands])
+    return [Cost(*map(statistics.median, zip(*runs))) for runs in zip(*rounds)]

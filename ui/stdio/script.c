@@ -261,7 +261,7 @@ static struct error *run_session(struct script *script)
 		.lost = options->shown.lost ? show_record : NULL,
 		.context_switch = options->shown.context_switch ? show_record : NULL,
 		.keep_user_data_apart = options->keep_user_data_apart,
-		.batches_ahead = 4,
+		.pace = PACE_SLOW,
 	};
 
 	return session_run(script->context.session, &tool);

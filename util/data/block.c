@@ -6,9 +6,9 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 
-/* Mapping a window again costs little, and a trip through a file much more. */
-#define MAPPED_BUDGET (12 * MIB)
+/* A trip through a file costs much more than mapping a window again. */
 #define ALLOCATED_BUDGET (48 * MIB)
+#define USUAL_RECORD_SIZE 128
 
 void block_store_init(struct block_store *store)
 {
@@ -99,6 +99,7 @@ struct error *block_map(struct block_store *store, int fd, uint64_t offset, uint
 	drop_bytes(block);
 	block->fd = fd;
 	block->size = MIN(WINDOW_STEP + BUFFER_SIZE, end - block->origin);
+	vector_reserve(&block->entries, block->size / USUAL_RECORD_SIZE);
 	TRY(map_bytes(block));
 	*result = block;
 	return NULL;
@@ -156,7 +157,7 @@ struct error *block_seal(struct block *block)
 		if (store->allocated > ALLOCATED_BUDGET)
 			TRY(error_wrap(write_aside(block), "sorting through a temporary file"));
 		block->is_aside =
-			block->is_in_file || (block->fd >= 0 && store->mapped > MAPPED_BUDGET);
+			block->is_in_file || (block->fd >= 0 && store->mapped > store->most_mapped);
 		if (block->is_aside)
 			drop_bytes(block);
 	}

@@ -376,7 +376,7 @@ struct error *scheduler_run(struct scheduler *scheduler, const struct sched_obse
 		.exit = take_exit,
 		.lost = take_loss,
 		.mmap = observer->leaving_stacks ? take_map : NULL,
-		.batches_ahead = 32,
+		.pace = PACE_QUICK,
 	};
 
 	scheduler->observer = *observer;

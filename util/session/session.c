@@ -288,7 +288,7 @@ static struct error *deliver_all(struct delivery *delivery)
 	struct stream_totals totals;
 
 	pass.ignored = ignored;
-	pass.batches_ahead = delivery->tool->batches_ahead;
+	pass.pace = delivery->tool->pace;
 	if (recording->events.has_late_user_data)
 		TRY(join_create(session, &ahead, &delivery->join));
 	TRY(stream_run(recording, &pass, deliver_batch, delivery, &totals));

@@ -4,6 +4,7 @@
 #include "util/data/recording.h"
 #include "util/machine/machine.h"
 #include "util/session/stats.h"
+#include "util/session/stream.h"
 
 /* What became of a user-data record. */
 enum user_data_fate {
@@ -60,11 +61,7 @@ struct tool {
 	/* Samples keep USER_PART_AWAITED and the chain that was recorded. */
 	bool keep_user_data_apart;
 
-	/*
-	 * How far the reader may run ahead, as in struct stream_options. A quick tool needs a long
-	 * lead, to keep it busy while a round is read; for a slow one that is only memory.
-	 */
-	unsigned batches_ahead;
+	enum pace pace;
 };
 
 struct session_options {

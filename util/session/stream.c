@@ -5,10 +5,18 @@
 #include "util/session/ordered.h"
 
 #define BATCH_RECORDS 4096
-#define USUAL_BATCHES_AHEAD 16
 #define RELEASED_AT_ONCE 32
 #define SKIMMED_AT_ONCE 128
 #define BATCH_BYTES (512 * KIB)
+
+static const struct {
+	size_t batches_ahead, most_mapped;
+
+} allowances[] = {
+	[PACE_SLOW] = { 4, 12 * MIB },
+	[PACE_USUAL] = { 16, 12 * MIB },
+	[PACE_QUICK] = { 32, 64 * MIB },
+};
 
 struct slot {
 	struct batch_record records[BATCH_RECORDS];
@@ -270,10 +278,11 @@ struct error *stream_run(struct recording *recording, const struct stream_option
 
 	stream->recording = recording;
 	stream->options = options;
-	stream->slot_count = options->batches_ahead ?: USUAL_BATCHES_AHEAD;
+	stream->slot_count = allowances[options->pace].batches_ahead;
 	stream->slots = xcalloc(stream->slot_count, sizeof(*stream->slots));
 	stream->by_time = event_samples(first, PERF_SAMPLE_TIME) && first->trailer_size;
 	block_store_init(&stream->store);
+	stream->store.most_mapped = allowances[options->pace].most_mapped;
 	open_next_source(stream);
 
 	CLEANUP(pipeline_stop_cleanup)

@@ -19,13 +19,20 @@ struct batch {
 	size_t usual_size; /* of its records: the mean */
 };
 
+/* How long the caller takes over a record, beside the time that it takes to read one. */
+enum pace {
+	PACE_USUAL,
+	PACE_SLOW,  /* reading far ahead would only cost memory */
+	PACE_QUICK, /* it would wait for the reader, unless that has a long lead and maps once */
+};
+
 struct stream_options {
 	unsigned jobs;
 	bool strict; /* stop at the first damage */
 	const struct progress *progress;
 	const char *title;
-	const bool *ignored;	/* by event index: its samples are left out. May be NULL */
-	unsigned batches_ahead; /* each holds up to half a MiB; 0 for the usual number */
+	const bool *ignored; /* by event index: its samples are left out. May be NULL */
+	enum pace pace;
 };
 
 /* What a pass met on its way. */

@@ -7,7 +7,7 @@
 #define ROWS_PER_READER 20000
 
 /* What a reader may have touched of the file before its pages are given back. */
-#define BYTES_PER_READER (1 * MIB)
+#define BYTES_PER_READER (3 * MIB)
 
 /* Fewer addresses than this, in units that are read already, are not worth a thread. */
 #define ADDRESSES_PER_THREAD 512
