@@ -123,7 +123,7 @@ struct error *dwarf_file_inflate(struct dwarf_file *dwarf, enum dwarf_need need,
 			vector_push(&wanted, section);
 	}
 	parallel_for(jobs, wanted.count, inflate_one, wanted.items);
-	if (wanted.count)
+	if (wanted.count && !elf_is_compressed_module(dwarf->file->path))
 		elf_shed_pages(dwarf->file->elf);
 	vector_for_each(section, &wanted) {
 		if ((*section)->is_damaged)
@@ -139,15 +139,17 @@ static bool substitute(Elf *elf, const struct packed_section *section)
 {
 	Elf_Scn *handle = elf_getscn(elf, section->index);
 	Elf_Data *data = section->bytes ? elf_getdata(handle, NULL) : NULL;
+	Elf_Data *raw = data ? elf_rawdata(handle, NULL) : NULL;
 	GElf_Shdr header;
 
 	if (!gelf_getshdr(handle, &header))
 		return false;
 	header.sh_flags &= ~(uint64_t)SHF_COMPRESSED;
-	if (data) {
+	if (raw) {
 		data->d_buf = section->bytes;
 		data->d_size = section->size;
 		data->d_type = ELF_T_BYTE;
+		*raw = *data; /* which newer versions of libdw read instead */
 	} else {
 		header.sh_type = SHT_NOBITS;
 	}
