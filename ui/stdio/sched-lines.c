@@ -1,5 +1,7 @@
 #include "ui/stdio/sched-lines.h"
 
+#include "ui/stdio/units.h"
+
 #define BATCH_LINES 4096
 #define TIME_WIDTH 15
 #define DURATION_WIDTH 10
@@ -66,7 +68,7 @@ static void add_place(struct page *page, const struct line *line)
 {
 	struct strbuf *out = &page->text;
 
-	strbuf_add_decimal(out, line->time / NS_PER_US, 6, TIME_WIDTH);
+	add_seconds(out, line->time, 6, TIME_WIDTH);
 	strbuf_add_text(out, " [");
 	strbuf_add_zero_padded(out, (uint64_t)line->cpu, 4);
 	strbuf_add_text(out, "]  ");

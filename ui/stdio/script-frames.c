@@ -62,7 +62,7 @@ static const char *dso_text(const struct script_context *context, const struct d
 		return "[unknown]";
 	/* perf gives a module's path only if the build-id table lists it as the kernel's. */
 	if (dso->kind == DSO_MODULE && !context->options->kernel_paths &&
-	    !table_get(&context->listed_modules, script_path_hash(dso->path)))
+	    !table_get(&context->listed_modules, hash_text(dso->path)))
 		return dso->short_name;
 	return dso->name;
 }

@@ -34,11 +34,6 @@ struct script_context {
 	struct table listed_modules; /* the kernel's build-id entries, by the hash of their paths */
 };
 
-static inline uint64_t script_path_hash(const char *path)
-{
-	return hash_text(path);
-}
-
 /* The frame of a branch's source or target. */
 const struct frame *script_branch_frame(const struct script_context *context,
 					const struct script_row *row, uint64_t address);

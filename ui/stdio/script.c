@@ -281,7 +281,7 @@ static struct error *find_switch(const struct recording *recording, const char *
 static void list_modules(struct table *modules, const struct features *features)
 {
 	vector_for_each(entry, &features->binaries) {
-		const uint64_t hash = script_path_hash(entry->path);
+		const uint64_t hash = hash_text(entry->path);
 
 		if (entry->mode == MODE_KERNEL && !table_get(modules, hash))
 			table_add(modules, hash, entry);

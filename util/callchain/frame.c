@@ -169,18 +169,13 @@ struct resolution {
 	bool sources;
 };
 
-static int compare_addresses(const void *a, const void *b)
-{
-	return COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
-}
-
 static void resolve_sources(const struct dso_frames *frames)
 {
 	AUTO_VECTOR VECTOR(uint64_t) addresses = { 0 };
 
 	vector_for_each(frame, &frames->list)
 		vector_push(&addresses, source_address(*frame));
-	vector_sort(&addresses, compare_addresses);
+	vector_sort(&addresses, compare_u64);
 	dso_prepare_source_frames(frames->list.items[0]->dso, addresses.items, addresses.count);
 	vector_for_each(frame, &frames->list) {
 		for (size_t level = 0; level + 1 < source_count(*frame); level++)

@@ -45,6 +45,12 @@ struct call {
 	uint32_t level;		     /* of inlining: 0 is the frame's innermost function */
 };
 
+/* The real function's, on the innermost line. */
+static inline struct call frame_real_call(const struct frame *frame)
+{
+	return (struct call){ .frame = frame, .symbol = frame_symbol(frame) };
+}
+
 /* How many calls a frame makes: 1 unless `inlines` is set and functions are inlined there. */
 size_t frame_call_count(const struct frame *frame, bool inlines);
 struct call frame_call(const struct frame *frame, bool inlines, size_t level);

@@ -60,7 +60,7 @@ static struct label label_of(enum call_key key, const struct call *call)
 	} else if (key == CALL_KEY_SRCLINE) {
 		const struct source_line line = call_source_line(call);
 
-		label.file_hash = line.file ? hash_bytes(line.file, strlen(line.file)) : 0;
+		label.file_hash = line.file ? hash_text(line.file) : 0;
 		label.line = line.line;
 	}
 	return label;

@@ -93,10 +93,10 @@ static int compare_nodes(const void *left, const void *right)
 
 	if (a->period != b->period)
 		return COMPARE(b->period, a->period);
-	if (dso_rank(a->call->frame->dso) != dso_rank(b->call->frame->dso))
-		return COMPARE(dso_rank(b->call->frame->dso), dso_rank(a->call->frame->dso));
-	if (start_of(a->call) != start_of(b->call))
-		return COMPARE(start_of(b->call), start_of(a->call));
+	if (a->binary != b->binary)
+		return COMPARE(b->binary, a->binary);
+	if (a->start != b->start)
+		return COMPARE(b->start, a->start);
 	return COMPARE(a->first_trace, b->first_trace);
 }
 
@@ -151,6 +151,8 @@ static void split_among_children(struct call_tree *tree, struct call_node *node)
 		struct call_node *child = &node->children[node->child_count++];
 
 		child->call = &step_at(&traces[at], node->depth)->call;
+		child->binary = (uint32_t)dso_rank(child->call->frame->dso);
+		child->start = start_of(child->call);
 		child->depth = node->depth + 1;
 		child->first_trace = node->first_trace + at;
 		child->trace_count = count_like_first(traces + at, node->trace_count - at);

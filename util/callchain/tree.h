@@ -35,6 +35,8 @@ struct call_node {
 	bool is_expanded;
 	uint32_t depth, first_trace, trace_count;
 	uint32_t shared_steps; /* how many more steps all its traces are known to share */
+	uint32_t binary;       /* this and the next order siblings of equal weight */
+	uint64_t start;
 };
 
 /* A zeroed tree is empty. */

@@ -22,11 +22,6 @@ static bool allows_call(const struct classifier *classifier, const struct call *
 	       (!wanted || (call->symbol && strstr(symbol_name(call->symbol), wanted)));
 }
 
-static struct call real_call(const struct frame *frame)
-{
-	return (struct call){ .frame = frame, .symbol = frame_symbol(frame) };
-}
-
 static bool is_hidden(const struct classifier *classifier, const struct call *call)
 {
 	return classifier->profile->filter->hide_unresolved && !call->symbol;
@@ -67,7 +62,7 @@ static uint32_t place_of_leaf(struct classifier *classifier, const struct frame 
 	struct frame_class *known = &classifier->frames[leaf->index];
 
 	if (!known->has_place) {
-		const struct call call = real_call(leaf);
+		const struct call call = frame_real_call(leaf);
 
 		known->place = place_of(classifier, &call);
 		known->has_place = true;
@@ -121,7 +116,7 @@ static const struct symbol *find_parent(const struct classifier *classifier,
 /* Either end will do. */
 static bool allows_branch(const struct classifier *classifier, const struct sample_facts *facts)
 {
-	const struct call from = real_call(facts->from), to = real_call(facts->to);
+	const struct call from = frame_real_call(facts->from), to = frame_real_call(facts->to);
 
 	return allows_call(classifier, &from) || allows_call(classifier, &to);
 }

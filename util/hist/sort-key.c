@@ -39,22 +39,17 @@ void sort_keys_add_names(struct strbuf *out)
 	}
 }
 
-static struct call call_at(const struct frame *frame)
-{
-	return (struct call){ .frame = frame, .symbol = frame_symbol(frame) };
-}
-
 struct call sort_key_call(const struct sort_key *key, const struct hist_point *point)
 {
 	switch (key->subject) {
 	case SUBJECT_FROM:
-		return call_at(point->facts->from);
+		return frame_real_call(point->facts->from);
 	case SUBJECT_TO:
-		return call_at(point->facts->to);
+		return frame_real_call(point->facts->to);
 	case SUBJECT_DATA:
-		return call_at(point->facts->data);
+		return frame_real_call(point->facts->data);
 	case SUBJECT_LINE:
-		return call_at(point->facts->line_start);
+		return frame_real_call(point->facts->line_start);
 	default:
 		return point->call;
 	}

@@ -163,7 +163,7 @@ static bool has_linkage_name(const void *symbol, const void *name)
 
 static const struct symbol *inlined_symbol(struct inlines *inlines, const char *name)
 {
-	const uint64_t hash = hash_bytes(name, strlen(name));
+	const uint64_t hash = hash_text(name);
 	struct symbol *symbol = table_find(&inlines->symbols, hash, has_linkage_name, name);
 
 	if (!symbol) {

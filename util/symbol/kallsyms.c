@@ -18,7 +18,7 @@ static bool has_name(const void *module, const void *name)
 
 static struct module_symbols *find_module(const struct kallsyms *kallsyms, const char *name)
 {
-	return table_find(&kallsyms->modules, hash_bytes(name, strlen(name)), has_name, name);
+	return table_find(&kallsyms->modules, hash_text(name), has_name, name);
 }
 
 const struct symtab *kallsyms_module(const struct kallsyms *kallsyms, const char *name)
@@ -35,7 +35,7 @@ static struct symtab *module_table(struct kallsyms *kallsyms, const char *name)
 	if (!module) {
 		module = NEW(struct module_symbols);
 		module->name = name;
-		table_add(&kallsyms->modules, hash_bytes(name, strlen(name)), module);
+		table_add(&kallsyms->modules, hash_text(name), module);
 	}
 	return &module->table;
 }
