@@ -7,7 +7,7 @@
 #define TYPICAL_LINE_LENGTH 40
 
 struct module_symbols {
-	const char *name;
+	char *name;
 	struct symtab table;
 };
 
@@ -34,7 +34,7 @@ static struct symtab *module_table(struct kallsyms *kallsyms, const char *name)
 
 	if (!module) {
 		module = NEW(struct module_symbols);
-		module->name = name;
+		module->name = xstrdup(name);
 		table_add(&kallsyms->modules, hash_text(name), module);
 	}
 	return &module->table;
@@ -77,7 +77,7 @@ static bool read_line(struct kallsyms *kallsyms, char *line)
 	vector_push(
 		&table->entries,
 		(struct symtab_entry){ .start = address,
-				       .name = line,
+				       .name = listing_keep(&kallsyms->listing, line),
 				       .size = UINT32_MAX,
 				       .binding = is_code(type) ? BINDING_GLOBAL : BINDING_LOCAL,
 				       .is_label = true });
@@ -118,6 +118,7 @@ struct error *kallsyms_read(struct kallsyms *kallsyms, const char *path, struct 
 			listing_reject_line(listing);
 	}
 	notes_add_error(notes, listing_check(listing, path, "ADDRESS TYPE NAME [MODULE]"));
+	listing_trim(listing);
 	finish_table(&kallsyms->kernel);
 	table_for_each(module, &kallsyms->modules)
 		finish_table(&module->table);
@@ -131,6 +132,7 @@ void kallsyms_deinit(struct kallsyms *kallsyms)
 
 	table_for_each(module, &kallsyms->modules) {
 		symtab_deinit(&module->table);
+		free(module->name);
 		free(module);
 	}
 	table_deinit(&kallsyms->modules);

@@ -3,6 +3,9 @@
 #include "util/base/file.h"
 #include "util/base/text.h"
 
+#include <sys/mman.h>
+#include <unistd.h>
+
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define MOST_DIGITS 16
 
@@ -54,6 +57,26 @@ char *listing_next_line(struct listing *listing)
 			return line;
 	}
 	return NULL;
+}
+
+const char *listing_keep(struct listing *listing, const char *name)
+{
+	const size_t size = strlen(name) + 1;
+
+	listing->kept += size;
+	return memmove(listing->text.bytes + listing->kept - size, name, size);
+}
+
+/* Not realloc(), which may move the names. */
+void listing_trim(struct listing *listing)
+{
+	const size_t page = (size_t)getpagesize();
+	const size_t start =
+		listing->kept + -(uintptr_t)(listing->text.bytes + listing->kept) % page;
+
+	if (start < listing->text.length)
+		madvise(listing->text.bytes + start, (listing->text.length - start) / page * page,
+			MADV_DONTNEED);
 }
 
 void listing_reject_line(struct listing *listing)

@@ -8,6 +8,7 @@ struct listing {
 	struct strbuf text;
 	size_t next;	/* the offset of the next line */
 	char *line_end; /* the NUL after the current one */
+	size_t kept;	/* bytes of names at the start of the text */
 	size_t line_number, bad_lines, first_bad_line;
 };
 
@@ -16,6 +17,12 @@ void listing_deinit(struct listing *listing);
 
 /* The next line that is not empty, without the space around it. NULL at the end. */
 char *listing_next_line(struct listing *listing);
+
+/* Moves one name of the current line to where it outlasts listing_trim(). */
+const char *listing_keep(struct listing *listing, const char *name);
+
+/* Gives back the memory of all that was not kept, which is about half. */
+void listing_trim(struct listing *listing);
 
 /* Counts the current line as one that could not be read. */
 void listing_reject_line(struct listing *listing);
