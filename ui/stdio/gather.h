@@ -33,11 +33,18 @@ void gather_init(struct gather *gather, struct output *output, unsigned jobs);
 /* Flushes first. */
 void gather_deinit(struct gather *gather);
 
-/* Adds bytes that stay as they are until the next gather_flush(). */
-static inline void gather_quote(struct gather *gather, const char *bytes, uint32_t length)
+/* Adds quotations for the caller to fill. Their bytes stay as they are until gather_flush(). */
+static inline struct quotation *gather_quote(struct gather *gather, size_t count)
 {
-	vector_push(&gather->filling.quotations,
-		    (struct quotation){ bytes, length, (uint32_t)gather->filling.text.length });
+	vector_reserve(&gather->filling.quotations, gather->filling.quotations.count + count);
+	gather->filling.quotations.count += count;
+	return gather->filling.quotations.items + gather->filling.quotations.count - count;
+}
+
+/* The place of a quotation that follows the text so far. */
+static inline uint32_t gather_place(const struct gather *gather)
+{
+	return (uint32_t)gather->filling.text.length;
 }
 
 /* As output_check(): call it after each row. */

@@ -141,17 +141,16 @@ static void remember(struct frame_texts *texts, const struct script_context *con
 	texts->bytes += text->length + sizeof(uint64_t);
 }
 
-static inline void add_frame(struct frame_texts *texts, const struct script_context *context,
-			     const struct event_style *style, const struct frame *frame,
-			     uint32_t form, struct gather *out)
+static inline const struct frame_text *text_of(struct frame_texts *texts,
+					       const struct script_context *context,
+					       const struct event_style *style,
+					       const struct frame *frame, uint32_t form)
 {
 	if (UNLIKELY(frame->index >= texts->by_frame.count ||
 		     texts->by_frame.items[frame->index].form != form))
 		remember(texts, context, style, frame, form);
 
-	const struct frame_text *text = &texts->by_frame.items[frame->index];
-
-	gather_quote(out, text->bytes, text->length);
+	return &texts->by_frame.items[frame->index];
 }
 
 void frame_texts_add_stack(struct frame_texts *texts, const struct script_context *context,
@@ -160,13 +159,22 @@ void frame_texts_add_stack(struct frame_texts *texts, const struct script_contex
 	const uint32_t form = (row->style->fields & FRAME_FIELDS) |
 			      (row->style->is_unwound ? FORM_UNWOUND_CALL : FORM_RECORDED_CALL);
 
-	for (size_t i = 0; i < row->depth; i++)
-		add_frame(texts, context, row->style, row->nodes[i].frame, form, out);
+	struct quotation *quotation = gather_quote(out, row->depth);
+	const uint32_t place = gather_place(out);
+
+	for (size_t i = 0; i < row->depth; i++) {
+		const struct frame_text *text =
+			text_of(texts, context, row->style, row->nodes[i].frame, form);
+
+		*quotation++ = (struct quotation){ text->bytes, text->length, place };
+	}
 }
 
 void frame_texts_add_leaf(struct frame_texts *texts, const struct script_context *context,
 			  const struct script_row *row, struct gather *out)
 {
-	add_frame(texts, context, row->style, row->leaf,
-		  (row->style->fields & FRAME_FIELDS) | FORM_LEAF, out);
+	const struct frame_text *text = text_of(texts, context, row->style, row->leaf,
+						(row->style->fields & FRAME_FIELDS) | FORM_LEAF);
+
+	*gather_quote(out, 1) = (struct quotation){ text->bytes, text->length, gather_place(out) };
 }

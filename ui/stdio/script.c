@@ -95,9 +95,9 @@ static bool switches_allow(struct script *script, const struct event *event)
 	return script->context.options->show_switches;
 }
 
-static struct error *show_sample(struct script *script, const struct sample *sample,
-				 const struct thread *thread)
+static struct error *on_sample(void *context, const struct sample *sample, struct thread *thread)
 {
+	struct script *script = context;
 	struct script_row row = {
 		.style = &script->styles[sample->event->index],
 		.event = sample->event,
@@ -106,6 +106,7 @@ static struct error *show_sample(struct script *script, const struct sample *sam
 		.sample = sample,
 	};
 
+	frame_texts_limit(&script->text.frames, script->context.stacks, &script->text.gather);
 	if (script->context.options->dump)
 		dump_add_origin(&script->text.gather.filling.text,
 				&script->context.session->machine, sample, thread);
@@ -122,19 +123,6 @@ static struct error *show_sample(struct script *script, const struct sample *sam
 	if (row.style->shows_stack)
 		find_stack(script, &row);
 	return show_row(script, &row);
-}
-
-static struct error *on_samples(void *context, const struct sighting *run, size_t count)
-{
-	struct script *script = context;
-
-	stacks_prefetch(script->context.stacks, run, count);
-	for (size_t i = 0; i < count; i++) {
-		TRY(show_sample(script, run[i].sample, run[i].thread));
-		frame_texts_limit(&script->text.frames, script->context.stacks,
-				  &script->text.gather);
-	}
-	return NULL;
 }
 
 /* The task that a record is about. Its trailer may name another, or none. */
@@ -252,7 +240,7 @@ static struct error *run_session(struct script *script)
 	const struct tool tool = {
 		.context = script,
 		.record = options->dump || shows_other_records(&options->shown) ? on_record : NULL,
-		.samples = on_samples,
+		.sample = on_sample,
 		.user_data = options->shown.user_data ? on_user_data : NULL,
 		.comm = options->shown.task ? show_record : NULL,
 		.fork = options->shown.task ? show_record : NULL,

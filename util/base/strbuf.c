@@ -47,13 +47,16 @@ static inline size_t count_digits(uint64_t value)
 /* Writes a value's last `count` digits before `end`, and returns the rest of the value. */
 static inline uint64_t put_digits(char *end, uint64_t value, size_t count)
 {
-	/* In pairs, because each division waits for the one before. */
-	for (; count >= 2; count -= 2, value /= 100) {
-		const unsigned pair = (unsigned)(value % 100);
+#define TENS(first)                                                                           \
+	first "0" first "1" first "2" first "3" first "4" first "5" first "6" first "7" first \
+	      "8" first "9"
+	static const char pairs[] = TENS("0") TENS("1") TENS("2") TENS("3") TENS("4") TENS("5")
+		TENS("6") TENS("7") TENS("8") TENS("9");
 
-		*--end = (char)('0' + pair % 10);
-		*--end = (char)('0' + pair / 10);
-	}
+	/* In pairs, because each division waits for the one before. */
+	for (; count >= 2; count -= 2, value /= 100)
+		memcpy(end -= 2, &pairs[value % 100 * 2], 2);
+
 	if (!count)
 		return value;
 	*--end = (char)('0' + value % 10);

@@ -20,13 +20,14 @@ const struct resolved_address *resolver_look_up(struct resolver *resolver,
 static inline void prefetch_slot(struct resolver *resolver, const struct thread *thread,
 				 uint64_t address)
 {
-	prefetch(resolver_slot(resolver, thread, address));
+	prefetch(resolver_slot(resolver, thread->process->maps.version, address));
 }
 
 static inline void prefetch_frame(struct resolver *resolver, const struct thread *thread,
 				  uint64_t address)
 {
-	const struct resolved_address *slot = resolver_slot(resolver, thread, address);
+	const struct resolved_address *slot =
+		resolver_slot(resolver, thread->process->maps.version, address);
 	const enum cpu_mode likely_mode = address >> 63 ? MODE_KERNEL : MODE_USER;
 
 	if (slot->address == address)
@@ -78,34 +79,61 @@ static enum cpu_mode mode_of_marker(uint64_t marker)
 	}
 }
 
+/* Adds the chain's values from `first` to `end`, none of which is a marker. */
+static void add_addresses(const struct chain_builder *chain, enum cpu_mode mode, size_t first,
+			  size_t end, bool is_caller)
+{
+	struct resolver *resolver = chain->resolver;
+	const struct address_space space = resolver_space(resolver, chain->thread, mode);
+	const unaligned_u64 *values = chain->sample->callchain;
+	const struct map *const *maps = mode == MODE_USER ? chain->sample->callchain_maps : NULL;
+
+	vector_reserve(&chain->cursor->nodes, chain->cursor->nodes.count + end - first);
+
+	struct callchain_node *node = chain->cursor->nodes.items + chain->cursor->nodes.count;
+
+	chain->cursor->nodes.count += end - first;
+	for (size_t i = first; i < end; i++, node++, is_caller = true) {
+		const struct resolved_address *resolved =
+			resolver_resolve(resolver, space, values[i], is_caller);
+
+		*node = (struct callchain_node){ resolved->address, resolved->map,
+						 resolved->frame };
+		if (UNLIKELY(maps)) {
+			node->map = maps[i];
+			node->frame = frames_intern(&resolver->frames, maps[i], mode, values[i],
+						    is_caller);
+		}
+	}
+}
+
 bool chain_add_recorded(const struct chain_builder *chain, size_t first, size_t end)
 {
-	const struct sample *sample = chain->sample;
+	const unaligned_u64 *values = chain->sample->callchain;
 	enum cpu_mode mode = MODE_USER;
-	bool is_caller = false; /* each mode's first address is where it was interrupted */
 
-	for (size_t i = 0; i < end; i++) {
-		const uint64_t value = sample->callchain[i];
+	/* Each turn takes the addresses up to a marker, and then that. */
+	for (size_t start = 0, stop = 0; start < end; start = ++stop) {
+		while (stop < end && !callchain_value_is_marker(values[stop]))
+			stop++;
 
-		if (UNLIKELY(callchain_value_is_marker(value))) {
-			if (value == CONTEXT_USER_DEFERRED)
-				break;
-			mode = mode_of_marker(value);
-			is_caller = false;
-			continue;
-		}
-		if (i >= first) {
-			struct callchain_node *node = chain_add(chain, mode, value, is_caller);
+		const size_t from = MAX(start, first);
 
-			if (!node)
+		if (from < stop) {
+			const size_t room = chain->most_nodes -
+					    MIN(chain->most_nodes, chain->cursor->nodes.count);
+
+			/* Each mode's first address is where it was interrupted. */
+			add_addresses(chain, mode, from, from + MIN(stop - from, room),
+				      from > start);
+			if (room < stop - from) {
+				chain->cursor->end = STACK_END_DEPTH_LIMIT;
 				return false;
-			if (UNLIKELY(sample->callchain_maps) && mode == MODE_USER) {
-				node->map = sample->callchain_maps[i];
-				node->frame = frames_intern(&chain->resolver->frames, node->map,
-							    mode, value, is_caller);
 			}
 		}
-		is_caller = true;
+		if (stop == end || values[stop] == CONTEXT_USER_DEFERRED)
+			break;
+		mode = mode_of_marker(values[stop]);
 	}
 	return true;
 }

@@ -24,11 +24,11 @@ const struct resolved_address *resolver_look_up(struct resolver *resolver,
 						const struct thread *thread, enum cpu_mode mode,
 						uint64_t address, bool is_return_address);
 
-/* It does not need the address's mode, so that it can be found ahead for a whole chain. */
+/* An address's place in the cache. It is known without its mode, so it can be fetched ahead. */
 static inline struct resolved_address *resolver_slot(struct resolver *resolver,
-						     const struct thread *thread, uint64_t address)
+						     uint64_t user_version, uint64_t address)
 {
-	const uint64_t space = address >> 63 ? 0 : thread->process->maps.version << 48;
+	const uint64_t space = address >> 63 ? 0 : user_version << 48;
 
 	return &resolver->cache[hash_to_place(address + space, RESOLVER_CACHE_BITS)];
 }
@@ -40,23 +40,40 @@ static inline struct resolved_address *resolver_slot(struct resolver *resolver,
 void resolver_prefetch(struct resolver *resolver, const struct sighting *run, size_t count,
 		       size_t depth);
 
+/* A thread's addresses in one mode, as they are mapped now. */
+struct address_space {
+	const struct thread *thread;
+	enum cpu_mode mode;
+	uint64_t user_version, context;
+};
+
+static inline struct address_space resolver_space(const struct resolver *resolver,
+						  const struct thread *thread, enum cpu_mode mode)
+{
+	const uint64_t user_version = thread->process->maps.version;
+	const uint64_t version =
+		mode == MODE_USER ? user_version : resolver->machine->kernel_version;
+
+	/* The context is never 0, which an unused slot has. */
+	return (struct address_space){ thread, mode, user_version,
+				       (version + 1) << 4 | (uint64_t)mode << 1 };
+}
+
 /* The result lasts until the next call. */
 static inline const struct resolved_address *resolver_resolve(struct resolver *resolver,
-							      const struct thread *thread,
-							      enum cpu_mode mode, uint64_t address,
+							      struct address_space space,
+							      uint64_t address,
 							      bool is_return_address)
 {
-	const uint64_t version = mode == MODE_USER ? thread->process->maps.version
-						   : resolver->machine->kernel_version;
-	/* Never 0, which an unused slot has. */
-	const uint64_t context = (version + 1) << 4 | (uint64_t)mode << 1 | is_return_address;
-	struct resolved_address *slot = resolver_slot(resolver, thread, address);
+	const uint64_t context = space.context | is_return_address;
+	struct resolved_address *slot = resolver_slot(resolver, space.user_version, address);
 
 	if (LIKELY(slot->address == address && slot->context == context))
 		return slot;
 	slot->address = address;
 	slot->context = context;
-	return resolver_look_up(resolver, slot, thread, mode, address, is_return_address);
+	return resolver_look_up(resolver, slot, space.thread, space.mode, address,
+				is_return_address);
 }
 
 /* A cursor being filled for one sample. */
@@ -78,8 +95,9 @@ static inline struct callchain_node *chain_add(const struct chain_builder *chain
 		return NULL;
 	}
 
-	const struct resolved_address *resolved =
-		resolver_resolve(chain->resolver, chain->thread, mode, address, is_return_address);
+	const struct resolved_address *resolved = resolver_resolve(
+		chain->resolver, resolver_space(chain->resolver, chain->thread, mode), address,
+		is_return_address);
 
 	vector_push(&chain->cursor->nodes,
 		    (struct callchain_node){ address, resolved->map, resolved->frame });
