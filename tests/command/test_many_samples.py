@@ -1,0 +1,92 @@
+"""Recordings large enough to fill the runs, ranks and caches that small ones pass by."""
+
+import random
+from collections import Counter
+
+from generator import Binary, Event, Recording
+from harness import CommandTest, rows
+
+
+class ManySamples(CommandTest):
+    def program(self, functions, name="app"):
+        return Binary(self.tmp / name, functions).write()
+
+    def test_entries_fall_by_period_and_then_by_each_key(self):
+        chance = random.Random(1)
+        # Names that part within a rank, between two, and only after the last.
+        stems = ["f", "seven__", "fourteen_chars", "long" * 20]
+        names = [stem + str(number) for stem in stems for number in range(40)]
+        app, comms = self.program(names), ["worker-thread-b", "worker-thread-a", "main"]
+        recording, periods = Recording(Event("cycles")), Counter()
+        for pid, comm in enumerate(comms, 10):
+            recording.process(pid, comm, app)
+        for _ in range(600):
+            number, name = chance.randrange(len(comms)), chance.choice(names)
+            recording.sample(10 + number, app[name], period=1)
+            periods[comms[number], name] += 1
+        self.save(recording)
+        report = self.output("report", "--stdio", "--show-total-period", "--sort", "comm,symbol")
+        self.assertEqual(
+            [(-int(period), comm, name) for _, period, comm, _, name in rows(report)],
+            sorted((-period, *key) for key, period in periods.items()),
+        )
+
+    def test_one_address_counts_where_it_was_at_each_time(self):
+        old, new = self.program(["old"], "old"), self.program(["new"], "new")
+        self.assertEqual(old["old"], new["new"])
+        recording = Recording(Event("cycles", "callchain"))
+        recording.process(10, "first", old)
+        for count, change in [
+            (100, lambda: recording.load(10, new)),
+            (70, lambda: recording.comm(10, "second")),
+            (30, lambda: recording.load(10, old)),
+            (5, lambda: None),
+        ]:
+            for _ in range(count):
+                recording.sample(10, [old["old"]])
+            change()
+        self.save(recording)
+        for graph in ("none", "flat"):
+            options = ["--no-children", "-g", graph, "-F", "sample,comm,symbol", "-s", "sample"]
+            report = rows(self.output("report", "--stdio", *options))
+            self.assertEqual(
+                [" ".join(row) for row in report if "[.]" in row],
+                ["100 first [.] old", "70 first [.] new", "30 second [.] new", "5 second [.] old"],
+            )
+
+    def test_a_sample_keeps_no_field_of_the_one_before(self):
+        app = self.program(["main"])
+        bare, with_id = "identifier ip tid time", "identifier ip tid time cpu addr"
+        events = [
+            Event("cycles", fields=bare, period=3),
+            Event("instructions", fields=bare, period=5),
+            Event("branches", fields=with_id, period=7),
+        ]
+        recording, chance = Recording(*events), random.Random(1)
+        recording.process(10, "app", app)
+        chosen = chance.choices(events, k=300)
+        for event in chosen:
+            recording.sample(10, app["main"], event=event, cpu=1)
+        self.save(recording)
+        report = self.output("report", "--stdio", "-F", "period,cpu", "-s", "cpu")
+        counts = [chosen.count(event) for event in events]
+        self.assertEqual(
+            rows(report),
+            [
+                [str(3 * counts[0]), "-001"],
+                [str(5 * counts[1]), "-001"],
+                [str(7 * counts[2]), "001"],
+            ],
+        )
+
+    def test_script_names_frames_after_it_has_forgotten_them(self):
+        names = [f"function_{number}" for number in range(8000)]
+        app = self.program(names)
+        recording = Recording(Event("cycles", "callchain"))
+        recording.process(10, "app", app)
+        stacks = [[name, names[-1 - at], names[0]] for at, name in enumerate(names)]
+        for stack in stacks + stacks[:100]:
+            recording.sample(10, [app[name] + 1 for name in stack])
+        self.save(recording)
+        shown = [row[1] for row in rows(self.output("script", "-F", "ip,sym"))]
+        self.assertTrue(shown == [name for stack in stacks + stacks[:100] for name in stack])
