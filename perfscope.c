@@ -6,6 +6,7 @@
 
 #include <fcntl.h>
 #include <locale.h>
+#include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -253,6 +254,9 @@ int main(int argc, char **argv)
 	/* A closed pipe and a file-size limit are reported by write(). */
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);
+	/* Each further arena would reserve 64 MiB of address space. */
+	if (memory_is_limited())
+		mallopt(M_ARENA_MAX, 1);
 	fatal_catch_faults();
 	occupy_standard_descriptors();
 

@@ -118,7 +118,7 @@ class UnderMemoryLimit:
 
     def run(self, inputs, perfscope):
         path = inputs.recording("dwarf")
-        limited = shlex.join(["prlimit", f"--data={self.limit}", str(perfscope), *GRAPH.split()])
+        limited = shlex.join(["prlimit", f"--as={self.limit}", str(perfscope), *GRAPH.split()])
         quoted = shlex.quote(str(path))
         script = f"cat {quoted} | {limited} -i -" if self.through_pipe else f"{limited} -i {quoted}"
         cost = measure.cost_once(inputs, ["sh", "-c", script])

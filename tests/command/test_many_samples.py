@@ -1,10 +1,11 @@
 """Recordings large enough to fill the runs, ranks and caches that small ones pass by."""
 
 import random
+import resource
 from collections import Counter
 
-from generator import Binary, Event, Recording
-from harness import CommandTest, rows
+from generator import Binary, Event, Recording, SchedRecording
+from harness import SANITIZED, CommandTest, rows
 
 
 class ManySamples(CommandTest):
@@ -90,3 +91,21 @@ class ManySamples(CommandTest):
         self.save(recording)
         shown = [row[1] for row in rows(self.output("script", "-F", "ip,sym"))]
         self.assertTrue(shown == [name for stack in stacks + stacks[:100] for name in stack])
+
+    def test_a_recording_in_one_round_is_read_in_less_address_space_than_it_takes(self):
+        if SANITIZED:
+            self.skipTest("a sanitizer needs all the address space")
+        recording = SchedRecording(more="")
+        recording.task(10, "worker")
+        for turn in range(1500):
+            recording.switch(0, 10, time=10**9 + turn * 2000)
+            recording.switch(10, 0, time=10**9 + turn * 2000 + 1000)
+            recording.comm(11, "x" * 60_000, time=10**9 + turn * 2000 + 1500)
+        size = self.save(recording).stat().st_size
+
+        def limit_memory():
+            resource.setrlimit(resource.RLIMIT_AS, (size, size))
+
+        command = ["sched", "timehist", "-s", "--jobs", "2"]
+        summary = self.perfscope(*command, preexec_fn=limit_memory).stdout
+        self.assertRegex(summary, r"worker\[10\] +\S+ +1500 +1\.500 ")

@@ -232,6 +232,7 @@ class Damage(CommandTest):
         recording.append(recording.records[-1] * 200_000)
         path = self.save(recording)
         pipes = dict(stdout=subprocess.PIPE, stderr=subprocess.PIPE, env=self.environment())
+        pipes["env"]["TSAN_OPTIONS"] += ":report_thread_leaks=0"  # a signal's handler joins none
         with subprocess.Popen([PERFSCOPE, "script", "-i", path], **pipes) as script:
             script.stdout.read(1)
             os.truncate(path, 4096)

@@ -8,7 +8,7 @@ import signal
 import subprocess
 from pathlib import Path
 
-from harness import PERFSCOPE, require_recording
+from harness import BUILD, PERFSCOPE, require_recording
 from recorder import CLOSING_LINE, RecorderTest, closing_count, program, wait_until
 
 NOBODY = 65534
@@ -87,6 +87,8 @@ class Endings(RecorderTest):
         self.record("sh", "-c", "kill -USR1 $$", status=128 + signal.SIGUSR1)
 
     def test_the_command_gets_its_usual_signals_and_descriptors(self):
+        if BUILD.name == "tsan":
+            self.skipTest("ThreadSanitizer's own thread changes a signal of the C library")
         script = ["sh", "-c", "grep -E '^Sig(Blk|Ign)' /proc/self/status; ls /proc/self/fd"]
         self.assertEqual(self.record(*script).stdout, self.execute(*script).stdout)
 

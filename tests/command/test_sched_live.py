@@ -32,9 +32,11 @@ class Live(CommandTest):
         ours, perfs = timehist_rows(result.stdout), timehist_rows(
             self.perf("sched", "timehist", "-i", "perf.data")
         )
-        self.assertEqual(
-            [(r.time, r.cpu, r.run) for r in ours], [(r.time, r.cpu, r.run) for r in perfs]
-        )
+        self.assertEqual([(r.time, r.cpu) for r in ours], [(r.time, r.cpu) for r in perfs])
+        # A busy kernel omits a switch now and then, and perf's time for that slice is a guess.
+        differences = [own.run for own, theirs in zip(ours, perfs) if own.run != theirs.run]
+        self.assertEqual(differences, ["?"] * len(differences))
+        self.assertLess(len(differences), len(ours) / 50)
         for own, theirs in zip(ours, perfs):
             if own.task == theirs.task and own.task.startswith("cruncher"):
                 self.assertEqual(own.wait, theirs.wait)

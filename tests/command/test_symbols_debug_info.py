@@ -62,6 +62,24 @@ class AgainstAddr2line(NamingTest):
                 self.tool("objcopy", f"--compress-debug-sections={method}", whole, "app")
                 self.check(self.tmp / "app", whole)
 
+    def test_damaged_compressed_lines_cost_only_the_lines(self):
+        binary = compile_program("inlined.cc", "-O2", "-gdwarf-5")
+        self.tool("objcopy", "--compress-debug-sections=zlib", self.copy(binary))
+        self.check(self.tmp / "app", binary)
+        whole = self.stacks()
+        sections = self.tool("readelf", "-SW", "app")
+        offset = int(re.search(r"\.debug_line +PROGBITS +\w+ (\w+)", sections)[1], 16)
+        with open(self.tmp / "app", "r+b") as app:
+            app.seek(offset + 30)
+            app.write(bytes(40))
+        damaged = self.stacks()
+        self.assertEqual(
+            *([[frame["symbol"] for frame in stack] for stack in side] for side in (damaged, whole))
+        )
+        self.assertRegex(
+            self.warnings, r"\A.*section .debug_line: the compressed data is damaged.*\n\Z"
+        )
+
     def test_dwz(self):
         whole = compile_program("inlined.cc", "-O2", "-gdwarf-5")
         self.tool("dwz", "-m", "shared.debug", self.copy(whole), self.copy(whole, "twin"))

@@ -1,6 +1,9 @@
 #include "ui/stdio/script-frames.h"
 
-/* Past these the cache starts again, which costs little: the names stay looked up. */
+/*
+ * Past these the cache starts again, which costs little: the names stay looked up. Each lies just
+ * below the size at which its arena would take another huge page.
+ */
 #define MOST_CACHED_BYTES (3 * MIB - 64 * KIB)
 #define MOST_FRAMES 15000
 

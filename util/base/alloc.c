@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 
 void *allocated(void *pointer)
 {
@@ -55,9 +56,18 @@ char *xasprintf(const char *format, ...)
 	return allocated(length < 0 ? NULL : text);
 }
 
+bool memory_is_limited(void)
+{
+	struct rlimit space, data;
+
+	return !getrlimit(RLIMIT_AS, &space) && !getrlimit(RLIMIT_DATA, &data) &&
+	       MIN(space.rlim_cur, data.rlim_cur) != RLIM_INFINITY;
+}
+
 void *xmalloc_dense(size_t size)
 {
-	if (size < HUGE_PAGE_SIZE)
+	/* Aligning takes up to twice the address space. */
+	if (size < HUGE_PAGE_SIZE || memory_is_limited())
 		return xmalloc(size);
 
 	void *bytes = allocated(aligned_alloc(HUGE_PAGE_SIZE, roundup(size, HUGE_PAGE_SIZE)));

@@ -22,6 +22,9 @@ __attribute__((returns_nonnull)) char *xstrdup(const char *text);
 __attribute__((returns_nonnull)) char *xstrndup(const char *text, size_t limit);
 __attribute__((returns_nonnull)) char *xasprintf(const char *format, ...) PRINTF_LIKE(1);
 
+/* As by ulimit -v or -d. Address space then counts for more than speed. */
+bool memory_is_limited(void);
+
 #define HUGE_PAGE_SIZE (2 * MIB)
 
 /*

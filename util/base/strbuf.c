@@ -44,12 +44,13 @@ static inline size_t count_digits(uint64_t value)
 	return estimate + (value >= powers[estimate]);
 }
 
-/* Writes a value's last `count` digits before `end`, and returns the rest of the value. */
-static inline uint64_t put_digits(char *end, uint64_t value, size_t count)
-{
 #define TENS(first)                                                                           \
 	first "0" first "1" first "2" first "3" first "4" first "5" first "6" first "7" first \
 	      "8" first "9"
+
+/* Writes a value's last `count` digits before `end`, and returns the rest of the value. */
+static inline uint64_t put_digits(char *end, uint64_t value, size_t count)
+{
 	static const char pairs[] = TENS("0") TENS("1") TENS("2") TENS("3") TENS("4") TENS("5")
 		TENS("6") TENS("7") TENS("8") TENS("9");
 

@@ -27,6 +27,6 @@ void overlaps_deinit(struct overlaps *overlaps);
 uint64_t overlaps_window_start(struct overlaps *overlaps, const struct thread *thread,
 			       const struct sample *sample);
 
-/* Takes accesses in time order, and raises COUNT_CONTENDED in the lines and uses that overlap. */
+/* Takes accesses in time order, and raises COUNT_CONTENDED in the uses that overlap. */
 void overlaps_add(struct overlaps *overlaps, struct c2c_use *use, int32_t cpu, uint64_t time,
 		  uint64_t window_start);

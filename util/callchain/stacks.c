@@ -29,7 +29,6 @@ struct stacks *stacks_create(struct session *session, const struct stack_options
 
 	stacks->options = *options;
 	stacks->resolver.machine = &session->machine;
-
 	stacks->unwinder.kernel_machine = features_elf_machine(&session->recording->features);
 	stacks->unwinder.notes = session->notes;
 	stacks->unwinder.use_libunwind = options->unwinder == UNWINDER_LIBUNWIND;
@@ -215,6 +214,7 @@ uint64_t stacks_hash(const struct stacks *stacks, const struct sample *sample,
 		     const struct thread *thread, uint64_t salt)
 {
 	uint64_t code = sample->ip;
+	/* From the low end: the mode, the user part, the depth limit and the kernel's maps. */
 	uint64_t kind = stacks->resolver.machine->kernel_version << 24 | sample->mode;
 
 	if (wants_chain(stacks, sample)) {
@@ -261,7 +261,7 @@ void stacks_forget_frames(struct stacks *stacks)
 {
 	frames_deinit(&stacks->resolver.frames);
 	memset(stacks->resolver.cache, 0, sizeof(stacks->resolver.cache));
-	vector_deinit(&stacks->unwinder.rules.by_frame);
+	unwind_rules_forget_frames(&stacks->unwinder.rules);
 }
 
 static void add_calls(const struct frame *frame, bool inlines, struct calls *calls)

@@ -21,6 +21,13 @@ union draft {
 	uint8_t room[sizeof(struct unwind_rule) + UNWIND_REGISTERS * sizeof(struct saved_register)];
 };
 
+void unwind_rules_forget_frames(struct unwind_rules *rules)
+{
+	vector_deinit(&rules->by_frame);
+	table_deinit(&rules->distinct);
+	arena_deinit(&rules->arena);
+}
+
 void unwind_rules_deinit(struct unwind_rules *rules)
 {
 	vector_for_each(tables, &rules->by_dso) {
@@ -28,9 +35,7 @@ void unwind_rules_deinit(struct unwind_rules *rules)
 			dwarf_cfi_end(tables->eh_frame);
 	}
 	vector_deinit(&rules->by_dso);
-	vector_deinit(&rules->by_frame);
-	table_deinit(&rules->distinct);
-	arena_deinit(&rules->arena);
+	unwind_rules_forget_frames(rules);
 }
 
 static struct unwind_expression keep_expression(struct unwind_rules *rules, const Dwarf_Op *ops,

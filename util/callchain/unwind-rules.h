@@ -42,6 +42,7 @@ struct unwind_rules {
 };
 
 void unwind_rules_deinit(struct unwind_rules *rules);
+void unwind_rules_forget_frames(struct unwind_rules *rules);
 
 const struct unwind_rule *unwind_rules_at(struct unwind_rules *rules,
 					  const struct unwind_arch *arch,

@@ -152,7 +152,8 @@ static inline void sample_init(struct sample *sample, const struct event *event,
 /*
  * Reads the layout's fields from the bytes up to `end`. Returns where they stop, or NULL if they
  * overrun. A foreign recording's arrays are turned round into `space`; without one they must not be
- * used. The sample comes from sample_init().
+ * used. The sample comes from sample_init(), or was last read with the same simple layout: each
+ * field of such a layout is always written.
  */
 const uint8_t *sample_read(const uint8_t *bytes, const uint8_t *end,
 			   const struct sample_layout *layout, struct swap_space *space,

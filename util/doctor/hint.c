@@ -9,7 +9,7 @@ void doctor_hint(const struct profile *profile)
 {
 	const struct session *session = profile->session;
 	const bool cut_on_request = stacks_options(profile->stacks)->max_stack < DEFAULT_MAX_STACK;
-	const bool has_chains = profile->options->unit < PROFILE_BRANCHES;
+	const bool has_chains = !profile_uses_branches(profile);
 	uint64_t affected = losses_count(session), total = affected;
 
 	for (size_t i = 0; i < profile->rows.count; i++) {

@@ -36,7 +36,7 @@ struct hists {
 	struct table by_hash;
 };
 
-/* Allocates nothing, so nested hists are cheap. `keys` outlives it.  */
+/* Allocates nothing, so nested hists are cheap. `keys` outlives it. */
 void hists_init(struct hists *hists, const struct sort_key *const *keys, size_t key_count,
 		const struct hist_entry_ops *ops, void *context);
 void hists_deinit(struct hists *hists);

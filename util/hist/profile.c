@@ -163,12 +163,13 @@ static struct error *add_thread_count(void *context, const struct record *record
 
 struct error *profile_read(struct profile *profile)
 {
+	const bool uses_branches = profile_uses_branches(profile);
 	const bool counts_threads = profile->options->thread_counts;
 	const struct tool tool = {
 		.context = profile,
 		.record = counts_threads ? add_thread_count : NULL,
-		.sample = add_branches,
-		.samples = profile->options->unit < PROFILE_BRANCHES ? add_samples : NULL,
+		.sample = uses_branches ? add_branches : NULL,
+		.samples = uses_branches ? NULL : add_samples,
 	};
 
 	TRY(session_run(profile->session, &tool));

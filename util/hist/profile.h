@@ -62,6 +62,12 @@ void profile_init(struct profile *profile, struct session *session, struct stack
 void profile_deinit(struct profile *profile);
 #define AUTO_PROFILE CLEANUP(profile_deinit)
 
+static inline bool profile_uses_branches(const struct profile *profile)
+{
+	return profile->options->unit != PROFILE_SAMPLES &&
+	       profile->options->unit != PROFILE_MEMORY;
+}
+
 /* Runs the session, adds the samples that --cpu and --time allow, and calls profile_finish(). */
 MUST_CHECK struct error *profile_read(struct profile *profile);
 

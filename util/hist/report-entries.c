@@ -4,7 +4,7 @@
 
 #define ROWS_PER_UPDATE 16384
 
-/* Rows that count in the same entries, in the same way.  */
+/* Rows that count in the same entries, in the same way. */
 struct bundle {
 	const struct hist_entry *context;
 	const struct call_path *path;

@@ -14,7 +14,7 @@ struct report_entry {
 	struct hists *below; /* NULL in the last level */
 
 	uint32_t longest_chain, last_bundle;
-	VECTOR(struct entry_use) uses;
+	VECTOR(struct entry_use) uses; /* in the builder's arena, so only add_use() may grow it */
 };
 
 static inline struct report_entry *report_entry_of(const struct hist_entry *entry)

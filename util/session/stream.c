@@ -11,7 +11,6 @@
 
 static const struct {
 	size_t batches_ahead, most_mapped;
-
 } allowances[] = {
 	[PACE_SLOW] = { 4, 12 * MIB },
 	[PACE_USUAL] = { 16, 24 * MIB },
@@ -275,14 +274,15 @@ struct error *stream_run(struct recording *recording, const struct stream_option
 	CLEANUP(stream_destroy_cleanup) struct stream *stream = NEW(struct stream);
 	const struct event *first = recording->events.list.items[0];
 	const uint64_t size = total_size(recording);
+	const enum pace pace = memory_is_limited() ? PACE_SLOW : options->pace;
 
 	stream->recording = recording;
 	stream->options = options;
-	stream->slot_count = allowances[options->pace].batches_ahead;
+	stream->slot_count = allowances[pace].batches_ahead;
 	stream->slots = xcalloc(stream->slot_count, sizeof(*stream->slots));
 	stream->by_time = event_samples(first, PERF_SAMPLE_TIME) && first->trailer_size;
 	block_store_init(&stream->store);
-	stream->store.most_mapped = allowances[options->pace].most_mapped;
+	stream->store.most_mapped = allowances[pace].most_mapped;
 	open_next_source(stream);
 
 	CLEANUP(pipeline_stop_cleanup)

@@ -38,7 +38,7 @@ MUST_CHECK struct error *debug_info_init(struct debug_info *info, struct dso *ds
 					 const struct elf_file *file, struct debug_reader *reader);
 void debug_info_deinit(struct debug_info *info);
 
-/* For the readers that are opened afterwards. After debug_info_init() they have the functions. */
+/* For the readers that are opened afterwards. debug_info_init() does it for the functions. */
 MUST_CHECK struct error *debug_info_inflate(struct debug_info *info, enum dwarf_need need,
 					    unsigned jobs);
 

@@ -36,6 +36,7 @@ struct inlines {
 	struct debug_info *info;
 	pthread_mutex_t lock;
 	bool wants_lines;
+	bool lacks_lines; /* their section is damaged, as a note has said */
 	atomic_bool has_lines;
 	struct unit *units;
 	struct worker *workers; /* one for each job */
@@ -128,7 +129,7 @@ static struct error *read_batch(struct inlines *inlines, struct worker *worker,
 			debug_reader_unit(&worker->reader, info, index, &roots));
 	if (!roots.lines.cu)
 		return NULL;
-	if (inlines->wants_lines && !unit->lines.is_read) {
+	if (inlines->wants_lines && !inlines->lacks_lines && !unit->lines.is_read) {
 		unit->is_damaged |= !line_table_read(&unit->lines, &roots.lines);
 		worker->rows += unit->lines.rows.count;
 	}
@@ -226,17 +227,24 @@ static size_t plan(struct inquiry *inquiry, struct sites *sites)
 	return MIN(MIN(MAX(threads, 1), inquiry->batches.count), owner_of(inlines)->jobs);
 }
 
+static void inflate_sections(struct inlines *inlines)
+{
+	const struct dsos *owner = owner_of(inlines);
+	struct error *error = debug_info_inflate(
+		inlines->info, inlines->wants_lines ? DWARF_FOR_LINES : DWARF_FOR_FUNCTIONS,
+		owner->jobs);
+
+	inlines->lacks_lines |= error != NULL;
+	notes_add_error(owner->notes, error);
+}
+
 static void work_out(struct inlines *inlines, struct sites *sites)
 {
 	struct inquiry inquiry = { .inlines = inlines };
 	const size_t jobs = plan(&inquiry, sites);
 
 	if (jobs)
-		notes_add_error(owner_of(inlines)->notes,
-				debug_info_inflate(inlines->info,
-						   inlines->wants_lines ? DWARF_FOR_LINES
-									: DWARF_FOR_FUNCTIONS,
-						   owner_of(inlines)->jobs));
+		inflate_sections(inlines);
 	parallel_for((unsigned)jobs, jobs, work_on_batches, &inquiry);
 	vector_deinit(&inquiry.batches);
 	vector_for_each(site, &sites->list) {

@@ -122,7 +122,6 @@ static struct scope *read_scope(struct unit *unit, Dwarf_Die *entry, struct scop
 	AUTO_VECTOR struct code_ranges calls = { 0 };
 
 	scope->caller = caller;
-
 	walk_children(&(struct walk){ unit, DW_TAG_inlined_subroutine, is_block, &calls }, entry,
 		      0);
 	scope->call_count = calls.list.count;
