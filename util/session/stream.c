@@ -278,7 +278,7 @@ struct error *stream_run(struct recording *recording, const struct stream_option
 
 	stream->recording = recording;
 	stream->options = options;
-	stream->slot_count = allowances[pace].batches_ahead;
+	stream->slot_count = options->jobs > 1 ? allowances[pace].batches_ahead : 1;
 	stream->slots = xcalloc(stream->slot_count, sizeof(*stream->slots));
 	stream->by_time = event_samples(first, PERF_SAMPLE_TIME) && first->trailer_size;
 	block_store_init(&stream->store);
