@@ -8,12 +8,16 @@ from harness import BUILD, CommandTest
 
 OPTIONS = [*specimens.SYMBOL_OPTIONS, "--jobs=1"]
 
+# A sweep is thousands of runs, perhaps under a sanitizer on a busy machine.
+HUNG_AFTER_SECONDS = 900
+
 
 class Sweep(CommandTest):
     def sweep(self, program, *arguments):
         """(step, exit status, output) for each run."""
         specimens.write_symbols(self.tmp)
-        text = self.execute(BUILD / "tests" / "sweep" / program, *arguments, *OPTIONS).stdout
+        driver = BUILD / "tests" / "sweep" / program
+        text = self.execute(driver, *arguments, *OPTIONS, timeout=HUNG_AFTER_SECONDS).stdout
         runs = re.findall(r"(.*?)@@ (\d+) (\d+)\n", text, re.S)
         return [(int(step), int(status), output) for output, step, status in runs]
 
