@@ -31,12 +31,12 @@ void frame_texts_deinit(struct frame_texts *texts)
 
 void frame_texts_limit(struct frame_texts *texts, struct stacks *stacks, struct gather *out)
 {
-	if (LIKELY(texts->bytes < MOST_CACHED_BYTES &&
+	if (LIKELY(texts->arena.total - texts->arena.left < MOST_CACHED_BYTES &&
 		   stacks_frames(stacks)->list.count < MOST_FRAMES))
 		return;
 	gather_flush(out);
 	arena_deinit(&texts->arena);
-	texts->by_frame.count = texts->bytes = 0;
+	texts->by_frame.count = 0;
 	stacks_forget_frames(stacks);
 }
 
@@ -55,8 +55,9 @@ static void add_symbol(struct strbuf *out, const struct call *call, uint64_t add
 
 void frame_add_symbol(struct strbuf *out, const struct frame *frame, bool with_offset)
 {
-	add_symbol(out, &(const struct call){ frame, frame_symbol(frame) }, frame->address,
-		   with_offset);
+	const struct call call = frame_real_call(frame);
+
+	add_symbol(out, &call, frame->address, with_offset);
 }
 
 static const char *dso_text(const struct script_context *context, const struct dso *dso)
@@ -141,7 +142,6 @@ static void remember(struct frame_texts *texts, const struct script_context *con
 	*vector_at(&texts->by_frame, frame->index) =
 		(struct frame_text){ arena_strdup(&texts->arena, strbuf_text(text)),
 				     (uint32_t)text->length, form };
-	texts->bytes += text->length + sizeof(uint64_t);
 }
 
 static inline const struct frame_text *text_of(struct frame_texts *texts,

@@ -8,7 +8,6 @@
 struct frame_texts {
 	VECTOR(struct frame_text) by_frame;
 	struct arena arena;
-	size_t bytes;
 	struct strbuf scratch;
 };
 

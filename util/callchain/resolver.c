@@ -95,7 +95,7 @@ static void add_addresses(const struct chain_builder *chain, enum cpu_mode mode,
 	chain->cursor->nodes.count += end - first;
 	for (size_t i = first; i < end; i++, node++, is_caller = true) {
 		const struct resolved_address *resolved =
-			resolver_resolve(resolver, space, values[i], is_caller);
+			resolver_resolve_in(resolver, space, values[i], is_caller);
 
 		*node = (struct callchain_node){ resolved->address, resolved->map,
 						 resolved->frame };

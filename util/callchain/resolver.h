@@ -60,10 +60,10 @@ static inline struct address_space resolver_space(const struct resolver *resolve
 }
 
 /* The result lasts until the next call. */
-static inline const struct resolved_address *resolver_resolve(struct resolver *resolver,
-							      struct address_space space,
-							      uint64_t address,
-							      bool is_return_address)
+static inline const struct resolved_address *resolver_resolve_in(struct resolver *resolver,
+								 struct address_space space,
+								 uint64_t address,
+								 bool is_return_address)
 {
 	const uint64_t context = space.context | is_return_address;
 	struct resolved_address *slot = resolver_slot(resolver, space.user_version, address);
@@ -74,6 +74,16 @@ static inline const struct resolved_address *resolver_resolve(struct resolver *r
 	slot->context = context;
 	return resolver_look_up(resolver, slot, space.thread, space.mode, address,
 				is_return_address);
+}
+
+/* The same for a lone address. */
+static inline const struct resolved_address *resolver_resolve(struct resolver *resolver,
+							      const struct thread *thread,
+							      enum cpu_mode mode, uint64_t address,
+							      bool is_return_address)
+{
+	return resolver_resolve_in(resolver, resolver_space(resolver, thread, mode), address,
+				   is_return_address);
 }
 
 /* A cursor being filled for one sample. */
@@ -95,9 +105,8 @@ static inline struct callchain_node *chain_add(const struct chain_builder *chain
 		return NULL;
 	}
 
-	const struct resolved_address *resolved = resolver_resolve(
-		chain->resolver, resolver_space(chain->resolver, chain->thread, mode), address,
-		is_return_address);
+	const struct resolved_address *resolved =
+		resolver_resolve(chain->resolver, chain->thread, mode, address, is_return_address);
 
 	vector_push(&chain->cursor->nodes,
 		    (struct callchain_node){ address, resolved->map, resolved->frame });

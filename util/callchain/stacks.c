@@ -120,10 +120,7 @@ const struct stack *stacks_intern(struct stacks *stacks, const struct frame *lea
 const struct frame *stacks_frame_at(struct stacks *stacks, const struct thread *thread,
 				    enum cpu_mode mode, uint64_t address)
 {
-	struct resolver *resolver = &stacks->resolver;
-
-	return resolver_resolve(resolver, resolver_space(resolver, thread, mode), address, false)
-		->frame;
+	return resolver_resolve(&stacks->resolver, thread, mode, address, false)->frame;
 }
 
 static struct chain_builder start_chain(struct stacks *stacks, const struct sample *sample,

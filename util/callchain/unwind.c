@@ -23,10 +23,8 @@ void unwinder_deinit(struct unwinder_state *unwinder)
 
 static const struct map *map_at(const struct walk *walk, uint64_t address)
 {
-	struct resolver *resolver = walk->chain->resolver;
-
-	return resolver_resolve(resolver, resolver_space(resolver, walk->chain->thread, MODE_USER),
-				address, false)
+	return resolver_resolve(walk->chain->resolver, walk->chain->thread, MODE_USER, address,
+				false)
 		->map;
 }
 
