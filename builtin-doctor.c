@@ -3,9 +3,6 @@
 #include "ui/reading.h"
 #include "ui/stdio/doctor.h"
 
-/* Deep enough that only the recording's own limits cut a stack. */
-#define DOCTOR_MAX_STACK 8192
-
 struct doctor_options {
 	struct reading_options reading;
 	struct stack_options stacks;
@@ -16,7 +13,7 @@ struct doctor_options {
 static const struct option_spec doctor_option_table[] = {
 	{ 0, "json", OPTION_FLAG, FIELD(json), NULL, "write JSON" },
 	{ 0, "max-stack", OPTION_UNSIGNED, FIELD(stacks.max_stack), "N",
-	  "follow at most N frames of each stack (default: 8192)" },
+	  "follow at most N frames of each stack (default: all)" },
 	OPTIONS_OF(reading_option_table, FIELD(reading)),
 	OPTIONS_OF(unwinding_option_table, FIELD(stacks)),
 	{ 0 }
@@ -48,7 +45,7 @@ const struct command doctor_command = {
 	.name = "doctor",
 	.summary = "Say how far a recording can be trusted, and how to make a better one",
 	.options = doctor_option_table,
-	.defaults = &(const struct doctor_options){ .stacks.max_stack = DOCTOR_MAX_STACK },
+	.defaults = &(const struct doctor_options){ .stacks.max_stack = DEFAULT_MAX_STACK },
 	.size = sizeof(struct doctor_options),
 	.run = run_doctor,
 };

@@ -47,7 +47,7 @@ const struct option_spec unwinding_option_table[] = {
 
 const struct option_spec stack_option_table[] = {
 	{ 0, "max-stack", OPTION_UNSIGNED, FIELD(max_stack), "N",
-	  "keep at most N frames of each stack (default: 127)" },
+	  "keep at most N frames of each stack (default: all)" },
 	{ 0, "inline", OPTION_FLAG, FIELD(inlines), NULL,
 	  "show inlined functions (the default; --no-inline turns it off)" },
 	OPTIONS_OF(unwinding_option_table, 0),

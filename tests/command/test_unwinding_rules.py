@@ -121,6 +121,11 @@ class X86(Assembled):
         self.assemble(function("circle", ".cfi_def_cfa_offset 0\n.cfi_register rip, rbx"))
         self.assertEqual(self.unwind(self.at["circle"], [0], bx=self.at["circle"]), "circle")
 
+    def test_rules_that_go_in_circles_end_soon(self):
+        self.assemble(function("circle", ".cfi_register rip, rbx"))
+        stack = self.unwind(self.at["circle"], [0], bx=self.at["circle"] + 1)
+        self.assertIn(len(stack.split()), range(100, 200))
+
     def test_the_depth_limit_ends_a_stack(self):
         self.assemble(function("recurse", ""))
         words = [self.at["recurse"] + 1] * 4 + self.returns

@@ -148,11 +148,17 @@ static void collect_chains(const struct printer *printer, struct call_node *node
 			   struct chain_list *list)
 {
 	const uint32_t count = count_shown(printer, node);
+	const size_t depth = list->path.count;
 
 	for (uint32_t i = 0; i < count; i++) {
-		vector_push(&list->path, &node->children[i]);
-		collect_chains(printer, &node->children[i], list);
-		list->path.count--;
+		struct call_node *last = &node->children[i];
+
+		/* Only a fork recurses, as a run of only children can be very long. */
+		for (struct call_node *next = last; next;
+		     next = call_tree_only_child(printer->tree, last))
+			vector_push(&list->path, last = next);
+		collect_chains(printer, last, list);
+		list->path.count = depth;
 	}
 	if (!node->call || !node->own_samples ||
 	    !call_graph_shows(printer->options, node->own_period, printer->view->total))

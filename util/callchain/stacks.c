@@ -7,6 +7,7 @@
 #define SPARE_HASHES 16384
 #define NO_STACK_HASH 0
 #define KERNEL_DEFAULT_MAX_STACK 127
+#define MOST_FRAMES_OFF_THE_STACK 128
 
 struct stacks {
 	struct stack_options options;
@@ -148,6 +149,19 @@ static size_t kernel_max_stack(const struct event *event)
 					    : KERNEL_DEFAULT_MAX_STACK;
 }
 
+/* Nearly every frame takes a word of the copy. Rules that yield more than that go in circles. */
+static void add_unwound(struct stacks *stacks, const struct chain_builder *chain)
+{
+	const size_t plausible = stacks->cursor.nodes.count + MOST_FRAMES_OFF_THE_STACK +
+				 chain->sample->user_stack_size / sizeof(uint32_t);
+	struct chain_builder bounded = *chain;
+
+	bounded.most_nodes = MIN(chain->most_nodes, plausible);
+	unwind_user_stack(&stacks->unwinder, &bounded);
+	if (stacks->cursor.end == STACK_END_DEPTH_LIMIT && plausible < chain->most_nodes)
+		stacks->cursor.end = STACK_END_NO_RULE;
+}
+
 const struct callchain_cursor *
 stacks_fill_cursor(struct stacks *stacks, const struct sample *sample, const struct thread *thread)
 {
@@ -159,7 +173,7 @@ stacks_fill_cursor(struct stacks *stacks, const struct sample *sample, const str
 		lbr_add_calls(&stacks->lbr, &chain);
 	} else if (sample_has_stack_copy(sample)) {
 		chain_add_recorded(&chain, 0, callchain_user_marker(sample));
-		unwind_user_stack(&stacks->unwinder, &chain);
+		add_unwound(stacks, &chain);
 	} else {
 		chain_add_recorded(&chain, 0, sample->callchain_length);
 		if (stacks->cursor.nodes.count == kernel_max_stack(sample->event))

@@ -4,7 +4,8 @@
 #include "util/callchain/cursor.h"
 #include "util/session/session.h"
 
-#define DEFAULT_MAX_STACK 127
+/* More than a record has room for, as a chain or as a copy of a 32-bit stack. */
+#define DEFAULT_MAX_STACK 32768
 
 /* Equal stacks are one pointer, across processes too. */
 struct stack {
