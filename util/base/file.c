@@ -4,11 +4,14 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/resource.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #define READ_STEP (64 * KIB)
+#define COPY_STEP (64 * MIB)
 
 void file_close(int *fd)
 {
@@ -31,14 +34,19 @@ struct error *file_open_regular(const char *path, int *fd)
 	return *fd < 0 ? error_os("%s", path) : NULL;
 }
 
-struct error *file_read_all(const char *path, size_t limit, struct strbuf *contents)
+static struct error *wait_for_input(int fd, int patience_ms)
 {
-	AUTO_CLOSE int fd = -1;
+	if (poll(&(struct pollfd){ fd, POLLIN }, 1, patience_ms))
+		return NULL;
+	return error_new(ERR_UNSUPPORTED, "it gave nothing for %d ms", patience_ms);
+}
+
+static struct error *read_to_end(int fd, size_t limit, int patience_ms, struct strbuf *contents)
+{
 	struct stat status;
 
-	TRY(file_open_regular(path, &fd));
 	if (fstat(fd, &status))
-		return error_os("%s", path);
+		return error_os("cannot read");
 	if (!contents->bytes && (size_t)status.st_size <= limit) {
 		contents->capacity = (size_t)status.st_size + READ_STEP + 1;
 		contents->bytes = xmalloc_dense(contents->capacity);
@@ -49,11 +57,41 @@ struct error *file_read_all(const char *path, size_t limit, struct strbuf *conte
 		contents->length -= READ_STEP - (size_t)MAX(got, 0);
 		if (got == 0)
 			return NULL;
-		if (got < 0 && errno != EINTR)
-			return error_os("%s", path);
+		if (got < 0 && errno == EAGAIN && S_ISFIFO(status.st_mode))
+			TRY(wait_for_input(fd, patience_ms));
+		else if (got < 0 && errno != EINTR)
+			return error_os("cannot read");
 		total += (size_t)MAX(got, 0);
 	}
-	return error_new(ERR_UNSUPPORTED, "%s: larger than the limit of %zu bytes", path, limit);
+	return error_new(ERR_UNSUPPORTED, "larger than the limit of %zu bytes", limit);
+}
+
+struct error *file_read_all(const char *path, size_t limit, struct strbuf *contents)
+{
+	AUTO_CLOSE int fd = -1;
+
+	TRY(file_open_regular(path, &fd));
+	return error_wrap(read_to_end(fd, limit, 0, contents), "%s", path);
+}
+
+struct error *file_read_stream(const char *path, size_t limit, int patience_ms,
+			       struct strbuf *contents)
+{
+	struct stat status;
+
+	if (stat(path, &status) || !S_ISFIFO(status.st_mode))
+		return file_read_all(path, limit, contents);
+
+	const bool waits = patience_ms == FILE_WAIT_FOREVER;
+	const size_t length = contents->length;
+	AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY | (waits ? 0 : O_NONBLOCK));
+
+	if (fd < 0)
+		return error_os("%s", path);
+	TRY(error_wrap(read_to_end(fd, limit, patience_ms, contents), "%s", path));
+	if (!waits && contents->length == length)
+		return error_new(ERR_UNSUPPORTED, "%s: a pipe that nothing writes to", path);
+	return NULL;
 }
 
 struct error *file_read_at(int fd, void *bytes, size_t size, uint64_t offset)
@@ -81,6 +119,15 @@ struct error *file_write(int fd, const void *bytes, size_t size)
 		done += (size_t)MAX(put, 0);
 	}
 	return NULL;
+}
+
+struct error *file_copy_rest(int from, int to)
+{
+	ssize_t sent;
+
+	while ((sent = sendfile(to, from, NULL, COPY_STEP)) > 0)
+		continue;
+	return sent < 0 ? error_os("cannot copy") : NULL;
 }
 
 const char *file_temporary_folder(void)

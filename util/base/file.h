@@ -13,9 +13,20 @@ MUST_CHECK struct error *file_open_regular(const char *path, int *fd);
 /* Appends a regular file's contents, /proc and /sys included. Refuses more than `limit` bytes. */
 MUST_CHECK struct error *file_read_all(const char *path, size_t limit, struct strbuf *contents);
 
+/*
+ * The same for a file or a pipe. A pipe may stay silent for `patience_ms`, and must have a writer
+ * already, unless that is FILE_WAIT_FOREVER.
+ */
+#define FILE_WAIT_FOREVER (-1)
+MUST_CHECK struct error *file_read_stream(const char *path, size_t limit, int patience_ms,
+					  struct strbuf *contents);
+
 /* Fails if the file ends first. */
 MUST_CHECK struct error *file_read_at(int fd, void *bytes, size_t size, uint64_t offset);
 MUST_CHECK struct error *file_write(int fd, const void *bytes, size_t size);
+
+/* Copies from one descriptor's position to its end. */
+MUST_CHECK struct error *file_copy_rest(int from, int to);
 
 /* $TMPDIR or /tmp, and a nameless file there. */
 const char *file_temporary_folder(void);

@@ -1,8 +1,8 @@
 #include "util/hist/filter.h"
 
-#include "util/base/file.h"
 #include "util/base/text.h"
 #include "util/hist/time-ranges.h"
+#include "util/symbol/listing.h"
 
 #define FILE_PREFIX "file://"
 #define MOST_LIST_BYTES (64 * MIB)
@@ -29,12 +29,12 @@ static void name_set_add(struct name_set *set, const char *name)
 
 static struct error *name_set_add_file(struct name_set *set, const char *path)
 {
-	AUTO_STRBUF struct strbuf contents = { 0 }, line = { 0 };
+	CLEANUP(listing_deinit) struct listing list = { 0 };
 
-	TRY(file_read_all(path, MOST_LIST_BYTES, &contents));
-	for (const char *rest = strbuf_text(&contents); text_next_item(&rest, '\n', &line);)
-		name_set_add(set, strbuf_text(&line));
-	return NULL;
+	TRY(listing_read_given(&list, path, MOST_LIST_BYTES));
+	for (const char *name; (name = listing_next_line(&list));)
+		name_set_add(set, name);
+	return listing_check(&list, path, "NAME");
 }
 
 static void name_set_sort(struct name_set *set)

@@ -3,18 +3,54 @@
 #include "util/base/file.h"
 #include "util/base/text.h"
 
+#include <iconv.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define MOST_DIGITS 16
+#define PIPE_PATIENCE_MS 3000
+
+static struct error *convert_utf16(struct strbuf *text)
+{
+	AUTO_STRBUF struct strbuf utf16 = *text;
+	size_t left = utf16.length, room = 2 * left;
+
+	*text = (struct strbuf){ 0 };
+
+	char *in = utf16.bytes, *out = strbuf_extend(text, room);
+	iconv_t converter = iconv_open("UTF-8", "UTF-16");
+
+	if ((intptr_t)converter == -1)
+		return error_os("cannot read UTF-16");
+	iconv(converter, &in, &left, &out, &room);
+	iconv_close(converter);
+	text->length -= room;
+	return left ? error_at(ERR_CORRUPT, utf16.length - left, "not sound UTF-16") : NULL;
+}
+
+static struct error *read_text(struct listing *listing, const char *path, size_t limit,
+			       int patience_ms)
+{
+	struct strbuf *text = &listing->text;
+
+	TRY(file_read_stream(path, limit, patience_ms, text));
+	if (text_starts_with(strbuf_text(text), "\xff\xfe") ||
+	    text_starts_with(strbuf_text(text), "\xfe\xff"))
+		TRY(error_wrap(convert_utf16(text), "%s", path));
+	if (text_starts_with(strbuf_text(text), BYTE_ORDER_MARK))
+		listing->next = strlen(BYTE_ORDER_MARK);
+	return NULL;
+}
 
 struct error *listing_read(struct listing *listing, const char *path, size_t limit)
 {
-	TRY(file_read_all(path, limit, &listing->text));
-	if (text_starts_with(strbuf_text(&listing->text), BYTE_ORDER_MARK))
-		listing->next = strlen(BYTE_ORDER_MARK);
-	return NULL;
+	return read_text(listing, path, limit, PIPE_PATIENCE_MS);
+}
+
+struct error *listing_read_given(struct listing *listing, const char *path, size_t limit)
+{
+	return read_text(listing, path, limit, FILE_WAIT_FOREVER);
 }
 
 void listing_deinit(struct listing *listing)

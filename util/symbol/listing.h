@@ -1,4 +1,7 @@
-/* The text files that list symbols, one a line: kallsyms and JIT maps. Names are cut in place. */
+/*
+ * The text files that list names, one a line: kallsyms, JIT maps and file:// lists. They are UTF-8,
+ * or UTF-16 with a byte-order mark, and may be pipes. Names are cut in place.
+ */
 #pragma once
 
 #include "util/base/error.h"
@@ -12,7 +15,12 @@ struct listing {
 	size_t line_number, bad_lines, first_bad_line;
 };
 
+/* For a path that a recording leads to: a pipe there that falls silent is an error. */
 MUST_CHECK struct error *listing_read(struct listing *listing, const char *path, size_t limit);
+
+/* For a path that the user gave: a pipe may take its time. */
+MUST_CHECK struct error *listing_read_given(struct listing *listing, const char *path,
+					    size_t limit);
 void listing_deinit(struct listing *listing);
 
 /* The next line that is not empty, without the space around it. NULL at the end. */
