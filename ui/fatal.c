@@ -1,6 +1,7 @@
 #include "ui/fatal.h"
 
 #include "util/base/alloc.h"
+#include "util/base/leftovers.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -13,20 +14,19 @@
 /* Below this, an address is a null pointer plus an offset. */
 #define NULL_REACH MIB
 
-/* The signal handlers' state. */
-static void (*volatile cleanup)(void);
+#define STATUS_OF_SIGNALS 128
 
 void out_of_memory(void)
 {
 	fputs(OUT_OF_MEMORY, stderr);
-	/* Not _exit(): exit handlers restore the terminal and remove half-written files. */
+	leftovers_remove_all();
+	/* Not _exit(): an exit handler restores the terminal. */
 	exit(EXIT_FAILURE);
 }
 
 static _Noreturn void end_in_handler(const char *message)
 {
-	if (cleanup)
-		cleanup();
+	leftovers_remove_all();
 	while (write(STDERR_FILENO, message, strlen(message)) == 0)
 		continue;
 	_exit(EXIT_FAILURE);
@@ -55,8 +55,7 @@ static void on_crash(int number, siginfo_t *fault, void *context UNUSED)
 {
 	if (follows_failed_allocation(number, fault))
 		end_in_handler(OUT_OF_MEMORY);
-	if (cleanup)
-		cleanup();
+	leftovers_remove_all();
 	signal(number, SIG_DFL);
 	raise(number);
 }
@@ -71,14 +70,37 @@ static void catch_crash(int number)
 		sigaction(number, &action, NULL);
 }
 
+static void on_termination(int number)
+{
+	sigset_t pending;
+
+	leftovers_remove_all();
+	signal(number, SIG_DFL);
+	raise(number);
+	sigemptyset(&pending);
+	sigaddset(&pending, number);
+	pthread_sigmask(SIG_UNBLOCK, &pending, NULL);
+	/* The first process of a container survives a signal without a handler. */
+	_exit(STATUS_OF_SIGNALS + number);
+}
+
+static void catch_termination(int number)
+{
+	struct sigaction action = { .sa_handler = on_termination }, previous;
+
+	sigfillset(&action.sa_mask);
+	if (!sigaction(number, NULL, &previous) && previous.sa_handler == SIG_DFL)
+		sigaction(number, &action, NULL);
+}
+
 void fatal_catch_faults(void)
 {
+	static const int terminating[] = { SIGHUP,  SIGINT,  SIGQUIT, SIGTERM,
+					   SIGALRM, SIGUSR1, SIGUSR2, SIGXCPU };
+
 	signal(SIGBUS, on_bus_error);
 	catch_crash(SIGSEGV);
 	catch_crash(SIGABRT);
-}
-
-void fatal_set_cleanup(void (*function)(void))
-{
-	cleanup = function;
+	for (size_t i = 0; i < ARRAY_SIZE(terminating); i++)
+		catch_termination(terminating[i]);
 }

@@ -1,9 +1,12 @@
 #include "ui/export/export.h"
 
 #include "ui/export/collect.h"
-#include "ui/export/output-file.h"
 #include "ui/export/trace.h"
 #include "ui/export/writers.h"
+#include "util/base/whole-file.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
 
 static void warn_of_other_events(const struct export_samples *samples)
 {
@@ -43,8 +46,18 @@ static struct error *read_samples(const struct export_options *options, struct s
 			      reading->session->options.jobs, &reading->progress);
 }
 
+static bool has_kernel_frames(struct stacks *stacks)
+{
+	vector_for_each(frame, &stacks_frames(stacks)->list) {
+		if ((*frame)->mode == MODE_KERNEL || (*frame)->mode == MODE_GUEST_KERNEL)
+			return true;
+	}
+	return false;
+}
+
 static struct error *write_stacks(struct reading *reading, const struct export_options *options,
-				  const struct filter *filter, struct output *output)
+				  const struct filter *filter, struct output *output,
+				  bool *has_kernel_addresses)
 {
 	CLEANUP(stacks_destroy_cleanup)
 	struct stacks *stacks = stacks_create(reading->session, &options->stacks);
@@ -54,6 +67,7 @@ static struct error *write_stacks(struct reading *reading, const struct export_o
 	progress_finish(&reading->progress);
 	if (options->format != EXPORT_PPROF)
 		warn_of_other_events(&samples);
+	*has_kernel_addresses = options->format == EXPORT_PPROF && has_kernel_frames(stacks);
 
 	if (options->format == EXPORT_FOLDED)
 		export_folded(&samples, output);
@@ -69,35 +83,59 @@ static struct error *write_stacks(struct reading *reading, const struct export_o
 }
 
 static struct error *write_export(struct reading *reading, const struct export_options *options,
-				  struct output *output)
+				  struct output *output, bool *has_kernel_addresses)
 {
 	AUTO_FILTER struct filter filter = { 0 };
 	AUTO_TIMELINE struct timeline timeline = { 0 };
 
 	TRY(filter_init(&filter, &options->filter, reading->session));
 	if (options->format != EXPORT_TRACE)
-		return write_stacks(reading, options, &filter, output);
+		return write_stacks(reading, options, &filter, output, has_kernel_addresses);
 	TRY(timeline_read(&timeline, reading->session, &options->stacks));
 	progress_finish(&reading->progress);
 	export_trace(&timeline, &filter, output);
 	return NULL;
 }
 
+/* The permissions that let nobody read the file at `fd` who cannot read the recording. */
+static mode_t permissions_like(const struct recording *recording, int fd)
+{
+	struct stat input, folder, output;
+
+	if (!recording->path || stat(recording->path, &folder) ||
+	    fstat(recording->sources.items[0].fd, &input) || fstat(fd, &output))
+		return S_IRWXU;
+
+	const mode_t shared = input.st_mode & folder.st_mode;
+
+	if (shared & S_IROTH)
+		return ACCESSPERMS;
+	return shared & S_IRGRP && input.st_gid == output.st_gid ? S_IRWXU | S_IRWXG : S_IRWXU;
+}
+
 struct error *export_run(struct reading *reading, const void *context)
 {
 	const struct export_options *options = context;
-	CLEANUP(output_file_close) struct output_file file = { .fd = -1 };
+	AUTO_WHOLE_FILE struct whole_file file = WHOLE_FILE_INIT;
+	bool has_kernel_addresses = false;
 	struct output output;
 
 	if (!options->path)
-		return write_export(reading, options, &reading->output);
+		return write_export(reading, options, &reading->output, &has_kernel_addresses);
 	if (recording_is_read_from(reading->recording, options->path))
 		return error_new(ERR_USAGE, "%s is the recording itself", options->path);
-	TRY(output_file_open(&file, options->path));
+	if (!access(options->path, F_OK) && access(options->path, W_OK))
+		return error_os("cannot write to %s", options->path);
+	TRY(whole_file_open(&file, options->path));
 	output_init_fd(&output, file.fd, options->path);
 
 	/* Nothing is written before the last step that can fail. */
-	TRY(write_export(reading, options, &output));
+	TRY(write_export(reading, options, &output, &has_kernel_addresses));
 	TRY(output_finish(&output));
-	return output_file_commit(&file);
+	TRY(whole_file_share(&file, has_kernel_addresses
+					    ? permissions_like(reading->recording, file.fd)
+					    : ACCESSPERMS));
+	if (file.path && fdatasync(file.fd))
+		return error_os("cannot write to %s", options->path);
+	return whole_file_commit(&file);
 }

@@ -2,6 +2,7 @@
 
 #include "util/base/alloc.h"
 #include "util/base/file.h"
+#include "util/base/leftovers.h"
 #include "util/base/text.h"
 
 #include <fcntl.h>
@@ -9,51 +10,65 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static struct error *open_stream(struct destination *destination, const char *path)
+static bool is_file_at(int fd, const char *path)
 {
-	destination->is_stream = true;
-	destination->fd = destination->is_stdout ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)
-						 : open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
-	if (destination->fd < 0)
-		return error_os("%s", destination->name);
-	if (isatty(destination->fd))
-		return error_new(ERR_USAGE,
-				 "%s is a terminal; send the recording to a file or pipe",
-				 destination->name);
-	return NULL;
+	struct stat own, there;
+
+	return !fstat(fd, &own) && !stat(path, &there) && own.st_dev == there.st_dev &&
+	       own.st_ino == there.st_ino;
 }
 
-static bool is_same_as_stdout(const struct stat *status)
+static bool is_piped_stdout(const char *path)
 {
 	struct stat out;
 
-	return !fstat(STDOUT_FILENO, &out) && S_ISFIFO(out.st_mode) &&
-	       out.st_dev == status->st_dev && out.st_ino == status->st_ino;
+	return is_file_at(STDOUT_FILENO, path) && !fstat(STDOUT_FILENO, &out) &&
+	       S_ISFIFO(out.st_mode);
+}
+
+/* Not flock(), which a script may hold on the same file while it runs the recorder. */
+static struct error *check_not_in_use(const char *path)
+{
+	struct flock lock = { .l_type = F_RDLCK };
+	AUTO_CLOSE int fd = -1;
+
+	error_free(file_open_regular(path, &fd));
+	if (fd < 0 || fcntl(fd, F_OFD_GETLK, &lock) || lock.l_type == F_UNLCK)
+		return NULL;
+	return error_new(ERR_UNSUPPORTED,
+			 "another recorder is writing %s (choose another file with -o)", path);
+}
+
+static struct error *open_file(struct whole_file *file, const char *path)
+{
+	TRY(check_not_in_use(path));
+	TRY(whole_file_open(file, path));
+	/* On a file system without locks, destination_finish() still saves the recording. */
+	if (file->path)
+		fcntl(file->fd, F_OFD_SETLK, &(struct flock){ .l_type = F_WRLCK });
+	return NULL;
 }
 
 struct error *destination_open(struct destination *destination, const char *path)
 {
-	struct stat status;
-	const bool is_dash = text_equal(path, "-"), exists = !is_dash && !stat(path, &status);
+	struct whole_file *file = &destination->file;
+	const bool is_dash = text_equal(path, "-");
 
 	if (!*path)
 		return error_new(ERR_USAGE, "the output's name is empty");
-	destination->name = is_dash ? "standard output" : path;
-	destination->is_stdout = is_dash || (exists && is_same_as_stdout(&status));
-	if (is_dash || (exists && !S_ISREG(status.st_mode)))
-		return open_stream(destination, path);
-
-	/* Through a link, it is the file at its far end that is replaced. */
-	destination->path = exists ? realpath(path, NULL) : xstrdup(path);
-	if (!destination->path)
-		return error_os("%s", path);
-
-	AUTO_FREE char *temporary = xasprintf("%s.XXXXXX", destination->path);
-
-	destination->fd = mkostemp(temporary, O_CLOEXEC);
-	if (destination->fd < 0)
-		return error_os("cannot create %s", path);
-	destination->temporary_path = TAKE(temporary);
+	destination->is_stdout = is_dash || is_piped_stdout(path);
+	if (destination->is_stdout) {
+		file->name = is_dash ? "standard output" : path;
+		file->fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
+		TRY(file->fd < 0 ? error_os("%s", file->name) : NULL);
+	} else {
+		TRY(open_file(file, path));
+	}
+	destination->is_stream = !file->path;
+	if (isatty(file->fd))
+		return error_new(ERR_USAGE,
+				 "%s is a terminal; send the recording to a file or pipe",
+				 file->name);
 	return NULL;
 }
 
@@ -62,44 +77,120 @@ static void close_discarded(void *fd)
 	file_close(fd);
 }
 
-/*
- * Samples are arriving by now, and freeing a large file is slow. So is renaming onto a name in use,
- * which makes some file systems write the renamed file out.
- */
-static struct error *keep_old(struct destination *destination)
+/* Samples are arriving by now, and freeing a large file is slow. */
+static void discard(struct destination *destination, const char *path)
 {
-	AUTO_FREE char *old = xasprintf("%s.old", destination->path);
-
-	destination->discarded = open(old, O_PATH | O_NOFOLLOW | O_CLOEXEC);
-	unlink(old);
+	destination->discarded = open(path, O_PATH | O_NOFOLLOW | O_CLOEXEC);
+	unlink(path);
 	if (!task_start(&destination->discarding, close_discarded, &destination->discarded))
 		file_close(&destination->discarded);
-	if (rename(destination->path, old))
-		return error_os("cannot keep %s as %s", destination->name, old);
-	return NULL;
 }
 
-struct error *destination_commit(struct destination *destination)
+static struct error *replace_keeping_old(struct whole_file *file, const char *old)
 {
-	if (!destination->temporary_path)
-		return NULL;
+	if (rename(file->path, old))
+		return error_os("cannot keep %s as %s", file->name, old);
 
+	struct error *error = whole_file_commit(file);
+
+	if (error)
+		rename(old, file->path);
+	return error;
+}
+
+/*
+ * The previous NAME.old steps aside, and goes only once all else has worked. Renaming onto it would
+ * make some file systems write the renamed file out.
+ */
+static struct error *take_name(struct destination *destination)
+{
+	struct whole_file *file = &destination->file;
+	AUTO_FREE char *old = xasprintf("%s.old", file->path);
+	AUTO_FREE char *aside = xasprintf("%s.old", file->partial);
 	struct stat status;
 
-	if (!stat(destination->path, &status) && status.st_size)
-		TRY(keep_old(destination));
-	if (rename(destination->temporary_path, destination->path))
-		return error_os("cannot create %s", destination->name);
-	free(TAKE(destination->temporary_path));
+	if (stat(file->path, &status) || !status.st_size)
+		return whole_file_commit(file);
+	TRY(check_not_in_use(file->path));
+	TRY(check_not_in_use(old));
+
+	const bool is_aside =
+		!lstat(old, &status) && !S_ISDIR(status.st_mode) && !rename(old, aside);
+	struct error *error = replace_keeping_old(file, old);
+
+	if (is_aside && !error)
+		discard(destination, aside);
+	else if (is_aside && access(old, F_OK))
+		rename(aside, old);
+	return error;
+}
+
+/* Gives an uncommitted file a name of its own, which it then keeps whatever happens. */
+static void take_spare_name(struct whole_file *file)
+{
+	char *spare = xasprintf("%s.%s", file->path, strrchr(file->partial, '-') + 1);
+
+	if (!access(spare, F_OK) || rename(file->partial, spare)) {
+		free(spare);
+		spare = xstrdup(file->partial);
+	}
+	free(file->path);
+	file->name = file->path = spare;
+	leftover_forget(&file->partial);
+}
+
+void destination_commit(struct destination *destination)
+{
+	struct whole_file *file = &destination->file;
+
+	if (!file->partial)
+		return;
+	destination->displacement = take_name(destination);
+	if (destination->displacement)
+		take_spare_name(file);
+}
+
+/* Only the descriptor still leads to the recording. */
+static struct error *save_copy(const struct whole_file *file)
+{
+	AUTO_WHOLE_FILE struct whole_file copy = WHOLE_FILE_INIT;
+
+	TRY(whole_file_open(&copy, file->path));
+	if (!copy.partial || lseek(file->fd, 0, SEEK_SET))
+		return error_new(ERR_UNSUPPORTED, "the recording is lost");
+	TRY(file_copy_rest(file->fd, copy.fd));
+	take_spare_name(&copy);
+	return error_new(ERR_UNSUPPORTED, "the recording is in %s", copy.path);
+}
+
+struct error *destination_finish(const struct destination *destination, struct notes *notes)
+{
+	const struct whole_file *file = &destination->file;
+	struct stat status;
+
+	if (destination->is_stream)
+		return NULL;
+	if (!fstat(file->fd, &status) && !status.st_nlink)
+		return error_wrap(save_copy(file),
+				  "%s was removed or replaced while it was written", file->name);
+	if (destination->displacement)
+		return error_new(ERR_UNSUPPORTED, "%s; the new recording is in %s",
+				 destination->displacement->text, file->name);
+	if (is_file_at(file->fd, file->path))
+		return NULL;
+
+	AUTO_FREE char *link = xasprintf("/proc/self/fd/%d", file->fd);
+	AUTO_FREE char *place = realpath(link, NULL);
+
+	if (place)
+		notes_add(notes, NOTE_WARNING, "%s was renamed while it was written, and is now %s",
+			  file->name, place);
 	return NULL;
 }
 
 void destination_deinit(struct destination *destination)
 {
-	if (destination->temporary_path)
-		unlink(destination->temporary_path);
 	task_wait(&destination->discarding);
-	file_close(&destination->fd);
-	free(TAKE(destination->temporary_path));
-	free(TAKE(destination->path));
+	whole_file_close(&destination->file);
+	error_free(TAKE(destination->displacement));
 }

@@ -156,7 +156,8 @@ struct error *recorder_open(const struct recorder_setup *setup, struct recorder 
 	struct recorder *recorder = *result = NEW(struct recorder);
 	struct workload *workload = &recorder->workload;
 
-	*recorder = (struct recorder){ *setup, .destination.fd = -1, .workload = WORKLOAD_INIT };
+	*recorder = (struct recorder){ *setup, .destination.file = WHOLE_FILE_INIT,
+				       .workload = WORKLOAD_INIT };
 	if (!options->build_ids.none && !options->build_ids.no_cache)
 		recorder->cache = build_id_cache_folder(options->build_ids.cache);
 	TRY(destination_open(&recorder->destination, options->output));
@@ -187,7 +188,8 @@ static struct error *start(struct recorder *recorder)
 	if (!starts_at_exec && has_own_tracker && !setup->options->delay_ms)
 		TRY(open_events_enable(&recorder->events, false));
 	TRY(workload_release(&recorder->workload));
-	return destination_commit(&recorder->destination);
+	destination_commit(&recorder->destination);
+	return NULL;
 }
 
 static int64_t now_ms(void)
@@ -321,9 +323,9 @@ struct error *recorder_run(struct recorder *recorder, struct notes *notes,
 	if (error && !recorder->destination.is_stream)
 		notes_add(recorder->setup.notes, NOTE_WARNING,
 			  "%s is unfinished, but perfscope can read what it holds",
-			  recorder->destination.name);
+			  recorder->destination.file.name);
 	*summary = summarize(recorder);
-	return error;
+	return error ?: destination_finish(&recorder->destination, notes);
 }
 
 int recorder_close(struct recorder *recorder)

@@ -16,8 +16,8 @@ _Static_assert(sizeof(struct file_header) == FILE_HEADER_SIZE, "the header has n
 
 struct error *writer_add_plain(struct writer *writer, const struct strbuf *records)
 {
-	TRY(error_wrap(file_write(writer->destination->fd, records->bytes, records->length), "%s",
-		       writer->destination->name));
+	TRY(error_wrap(file_write(writer->destination->file.fd, records->bytes, records->length),
+		       "%s", writer->destination->file.name));
 	writer->size += records->length;
 	return NULL;
 }
@@ -237,8 +237,8 @@ struct error *writer_finish(struct writer *writer, struct description *descripti
 	header->features[0] = description->present;
 
 	/* The header goes first, so that features that are cut short are never read as records. */
-	if (pwrite(writer->destination->fd, header, sizeof(*header), 0) != sizeof(*header))
-		return error_os("%s: cannot write", writer->destination->name);
+	if (pwrite(writer->destination->file.fd, header, sizeof(*header), 0) != sizeof(*header))
+		return error_os("%s: cannot write", writer->destination->file.name);
 	pack_feature_table(&features, description, writer->size);
 	return writer_add_plain(writer, &features);
 }
