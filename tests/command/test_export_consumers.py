@@ -195,6 +195,21 @@ class FlameGraph(PageTest):
             place = f"{element}.getBoundingClientRect()"
             self.page.wait_for(f"{place}.top >= 0 && {place}.bottom <= innerHeight")
 
+    def test_a_graph_of_several_megabytes_fills_the_window(self):
+        names = [f"function_{number}" for number in range(50)]
+        app = self.binary("app", " ".join(names))
+        recording = Recording(Event("cycles", "callchain"))
+        recording.process(10, "app", app)
+        for outer in names:
+            for inner in names:
+                recording.sample(10, app.stack(f"{inner} " * 4 + outer), period=1)
+        self.save(recording)
+        self.show()
+        self.assertGreater((self.tmp / "a.svg").stat().st_size, 2_000_000)
+        place = f"{box('all')}.getBoundingClientRect()"
+        self.assertGreater(self.page.evaluate(f"{place}.width / innerWidth"), 0.95)
+        self.assertEqual(self.page.evaluate("graph.getBoundingClientRect().height"), 7 * 18)
+
     def test_a_name_that_does_not_fit_loses_its_qualifiers(self):
         scope = "std::map<a::b, c::d>::" * 6
         scenes.named(self, "app", scope + "operator<<", scope + "find<e::f>")

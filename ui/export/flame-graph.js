@@ -121,10 +121,13 @@ function fitWindow() {
 function start() {
   const boxUnder = (event) => boxOf.get(event.target.closest("g"));
 
-  for (const element of [picture, frame, graph]) {
+  for (const element of [picture, frame]) {
     element.setAttribute("width", "100%");
-    element.setAttribute("height", element === graph ? graphHeight : "100%");
+    element.setAttribute("height", "100%");
   }
+  // Sized by style: Chromium lays a large file out while it loads, and then goes on treating the
+  // graph as a nested picture, whose attributes give it no size in HTML.
+  Object.assign(graph.style, { width: "100%", height: `${graphHeight}px` });
   scroller.append(graph);
   graph.addEventListener("click", (event) => zoom(boxUnder(event) ?? zoomed));
   picture.addEventListener("mouseover", (event) => {
