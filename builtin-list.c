@@ -72,6 +72,7 @@ static struct error *run_list(const void *values, char *const *filters)
 	if (!catalog.entries.count)
 		notes_add(notes, NOTE_WARNING, "no event that you can record matches");
 	output_init_stdout(&output, !options->no_pager);
+	output.notes = notes;
 	if (options->json)
 		write_json(&catalog, &output);
 	else if (options->raw_dump)

@@ -8,6 +8,7 @@
 #include "ui/tui/report-view.h"
 #include "util/doctor/hint.h"
 #include "util/hist/unit.h"
+#include "util/session/losses.h"
 
 enum colour_choice {
 	COLOUR_AUTO,
@@ -72,7 +73,7 @@ static void write_json(struct reading *reading, const struct report *report,
 
 	json_begin_object(&writer, NULL);
 	header_write_json(&writer, reading->recording, header);
-	json_write(&writer, "lost_samples", json_unsigned(reading->session->stats.lost_samples));
+	json_write(&writer, "lost_samples", json_unsigned(losses_count(reading->session)));
 	report_write_json(&writer, report);
 	if (report->layout->options.thread_counts)
 		thread_counts_write_json(&writer, &report->profile->thread_counts,

@@ -35,12 +35,33 @@ static void begin(struct json_writer *writer, const char *key, const char bracke
 
 static void end_value(struct json_writer *writer)
 {
-	writer->needs_comma = writer->closers.count > 0;
-	if (!writer->closers.count) {
-		strbuf_add_char(&writer->output->text, '\n');
-		vector_deinit(&writer->closers);
-	}
+	writer->needs_comma = true;
 	output_drain(writer->output);
+}
+
+static void add_warning(void *warnings, enum note_level level, const char *text)
+{
+	if (level != NOTE_VERBOSE)
+		json_push(warnings, json_text(text));
+}
+
+static void write_ending(struct output *output)
+{
+	struct json_writer writer = { .output = output };
+	struct json_object *warnings = json_new_array();
+	const bool is_incomplete =
+		output->interruption || (output->notes && notes_say_incomplete(output->notes));
+
+	if (output->notes)
+		notes_for_each(output->notes, add_warning, warnings);
+	if (output->interruption) {
+		AUTO_FREE char *message = error_message(output->interruption);
+
+		json_push(warnings, json_text(message));
+	}
+	json_write(&writer, "complete", json_boolean(!is_incomplete));
+	json_write(&writer, "warnings", warnings);
+	strbuf_add_text(&output->text, "}\n");
 }
 
 void json_begin_object(struct json_writer *writer, const char *key)
@@ -55,8 +76,16 @@ void json_begin_array(struct json_writer *writer, const char *key)
 
 void json_end(struct json_writer *writer)
 {
-	strbuf_add_char(&writer->output->text, writer->closers.items[--writer->closers.count]);
-	end_value(writer);
+	if (--writer->closers.count) {
+		strbuf_add_char(&writer->output->text,
+				writer->closers.items[writer->closers.count]);
+		end_value(writer);
+		return;
+	}
+	/* Warnings can come until the command ends. */
+	add_key(writer, NULL);
+	writer->output->write_ending = write_ending;
+	vector_deinit(&writer->closers);
 }
 
 void json_write(struct json_writer *writer, const char *key, struct json_object *value)

@@ -15,11 +15,14 @@ struct json_writer {
 	bool needs_comma;
 };
 
-/* `key` is NULL inside an array, and for the outermost value. */
+/* `key` is NULL inside an array, and for the outermost value, which is an object. */
 void json_begin_object(struct json_writer *writer, const char *key);
 void json_begin_array(struct json_writer *writer, const char *key);
 
-/* Closes the innermost container. After the outermost, the writer holds nothing to free. */
+/*
+ * Closes the innermost container. After the outermost, the writer holds nothing to free, and
+ * output_finish() ends that object with the keys "complete" and "warnings".
+ */
 void json_end(struct json_writer *writer);
 
 /* Writes a value and frees it. NULL is JSON's null. */

@@ -50,6 +50,9 @@ struct error *output_check(struct output *output)
 
 struct error *output_finish(struct output *output)
 {
+	if (output->write_ending)
+		output->write_ending(output);
+	output->write_ending = NULL;
 	output_flush(output);
 	strbuf_deinit(&output->text);
 	if (output->pager) {

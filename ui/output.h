@@ -1,7 +1,7 @@
 /* Buffered results. A view adds to `text` and calls output_drain() after each row or so. */
 #pragma once
 
-#include "util/base/error.h"
+#include "util/base/notes.h"
 #include "util/base/strbuf.h"
 
 #include <sys/types.h>
@@ -16,6 +16,11 @@ struct output {
 	bool wants_pager; /* it starts with the first write, so early errors are not paged */
 	pid_t pager;
 	int failure; /* errno of the first failed write; later text is dropped */
+
+	/* What a JSON result says of itself at its end. Each may be NULL. */
+	struct notes *notes;
+	const struct error *interruption;	     /* the failure that cut the result short */
+	void (*write_ending)(struct output *output); /* for output_finish() */
 };
 
 /* Standard output, through $PAGER if `page` is set and it is a terminal. */
@@ -37,7 +42,7 @@ static inline bool output_drain(struct output *output)
 /* output_drain() for a tool's callback. A closed pipe gives ERR_STOPPED. */
 MUST_CHECK struct error *output_check(struct output *output);
 
-/* Flushes, waits for the pager, frees the buffer and reports any failure. */
+/* Ends the result, flushes, waits for the pager, frees the buffer and reports any failure. */
 MUST_CHECK struct error *output_finish(struct output *output);
 
 enum colour {

@@ -2,6 +2,7 @@
 
 #include "ui/show-notes.h"
 #include "util/base/parallel.h"
+#include "util/data/default-input.h"
 #include "util/session/losses.h"
 
 #include <sys/stat.h>
@@ -12,7 +13,7 @@
 #define FIELD(member) offsetof(struct reading_options, member)
 const struct option_spec reading_option_table[] = {
 	{ 'i', "input", OPTION_TEXT, FIELD(input), "FILE",
-	  "the recording to read: a file, a directory or - (default: perf.data)" },
+	  "the recording to read: a file, a directory or - (default: one that is piped in, or perf.data)" },
 	{ 'f', "force", OPTION_FLAG, FIELD(force), NULL,
 	  "do not warn of a recording that another user owns" },
 	{ 'q', "quiet", OPTION_FLAG, FIELD(quiet), NULL, "leave out warnings and comments" },
@@ -54,15 +55,6 @@ const struct option_spec stack_option_table[] = {
 	{ 0 }
 };
 
-/* As in perf, piped input needs no -i. */
-static const char *default_input(void)
-{
-	struct stat status;
-	const bool piped = !fstat(STDIN_FILENO, &status) && S_ISFIFO(status.st_mode);
-
-	return piped && access("perf.data", F_OK) ? "-" : "perf.data";
-}
-
 static void check_owner(const struct reading *reading, const char *path)
 {
 	struct stat status;
@@ -75,10 +67,12 @@ static void check_owner(const struct reading *reading, const char *path)
 
 static struct error *open_session(struct reading *reading)
 {
-	const char *path = reading->options->input ? reading->options->input : default_input();
+	const char *path = reading->options->input;
 	struct session_options options = reading->options->session;
 
 	options.jobs = MIN(options.jobs ? options.jobs : parallel_default_jobs(), MOST_JOBS);
+	if (!path)
+		TRY(default_input_choose(reading->notes, &path));
 	TRY(recording_open(path, reading->notes, &reading->recording));
 	check_owner(reading, path);
 	if (options.strict)
@@ -95,6 +89,7 @@ struct error *reading_run(const struct reading_options *options,
 	struct reading reading = { .options = options, .notes = notes_create() };
 
 	output_init_stdout(&reading.output, !options->no_pager);
+	reading.output.notes = reading.notes;
 	if (!options->quiet)
 		reading.progress = progress_bar_init(&reading.bar, &reading.output);
 
@@ -104,7 +99,10 @@ struct error *reading_run(const struct reading_options *options,
 		error = work(&reading, context);
 	if (!error && !reading.session->has_run)
 		losses_add_notes(reading.session);
+	else if (error && reading.session)
+		losses_note_counts(reading.session);
 	progress_finish(&reading.progress);
+	reading.output.interruption = error;
 
 	struct error *output_error = output_finish(&reading.output);
 

@@ -4,7 +4,7 @@
 
 static void show_note(void *verbose, enum note_level level, const char *text)
 {
-	if (level == NOTE_WARNING || *(const bool *)verbose)
+	if (level != NOTE_VERBOSE || *(const bool *)verbose)
 		fprintf(stderr, "perfscope: %s\n", text);
 }
 

@@ -32,7 +32,7 @@ class BuildIdList(CommandTest):
             {"build_id": self.hit.build_id.hex(), "path": str(self.hit.path)},
             {"build_id": None, "path": str(self.plain.path)},
         ]
-        self.assertEqual(self.json("buildid-list", "-H"), {"binaries": expected})
+        self.assertEqual(self.json("buildid-list", "-H")["binaries"], expected)
 
     def test_ids_in_map_records(self):
         recording, app = Recording(), self.hit

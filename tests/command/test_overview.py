@@ -117,7 +117,9 @@ class Counts(CommandTest):
         )
         stats = self.json("report", "--stats=ud")
         self.assertEqual(stats["records"], dict(COMM=1, SAMPLE=6, LOST_SAMPLES=1))
-        self.assertEqual(stats["events"][0], dict(name="cycles", samples=6, lost_samples=9))
+        self.assertEqual(
+            stats["events"][0], dict(name="cycles", samples=6, lost_samples=9, filtered_samples=0)
+        )
         self.assertIsNone(stats["user_data"])
         self.assert_fails(["report", "--stats=all"], "records", "ud", status=2)
 

@@ -128,6 +128,7 @@ struct error *export_run(struct reading *reading, const void *context)
 		return error_os("cannot write to %s", options->path);
 	TRY(whole_file_open(&file, options->path));
 	output_init_fd(&output, file.fd, options->path);
+	output.notes = reading->notes;
 
 	/* Nothing is written before the last step that can fail. */
 	TRY(write_export(reading, options, &output, &has_kernel_addresses));

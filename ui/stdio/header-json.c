@@ -75,8 +75,8 @@ void header_write_json(struct json_writer *writer, const struct recording *recor
 		     features->total_memory_kb);
 	write_number(writer, features, FEATURE_SAMPLE_TIME, "first_sample_time",
 		     features->first_sample_time);
-	write_number(writer, features, FEATURE_SAMPLE_TIME, "last_sample_time",
-		     features->last_sample_time);
+	json_write(writer, "last_sample_time",
+		   features->last_sample_time ? json_unsigned(features->last_sample_time) : NULL);
 	json_write(writer, "command_line", strings_json(&features->command_line));
 	json_write(writer, "features", feature_names_json(features));
 	evlist_write_json(writer, &recording->events);

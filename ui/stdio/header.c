@@ -92,6 +92,10 @@ static void add_sample_times(struct strbuf *out, const struct features *features
 	strbuf_add_text(out, "# time of first sample : ");
 	add_seconds(out, features->first_sample_time, 6, 0);
 	strbuf_add_text(out, "\n# time of last sample : ");
+	if (features->first_sample_time && !features->last_sample_time) {
+		strbuf_add_text(out, "unknown\n");
+		return;
+	}
 	add_seconds(out, features->last_sample_time, 6, 0);
 	strbuf_addf(out, "\n# sample duration : %10.3f ms\n",
 		    (double)(int64_t)(features->last_sample_time - features->first_sample_time) /

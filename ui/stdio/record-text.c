@@ -60,8 +60,8 @@ static void add_lost(struct strbuf *out, const struct record *record)
 		strbuf_addf(out, ": id:%" PRIu64 ": lost:%" PRIu64, record->lost.id,
 			    record->lost.count);
 	else
-		strbuf_addf(out, ": id:%" PRIu64 ": lost samples :%" PRIu64, record->at.id,
-			    record->lost.count);
+		strbuf_addf(out, ": id:%" PRIu64 ": lost samples :%" PRIu64 "%s", record->at.id,
+			    record->lost.count, record->lost.is_filtered ? " (BPF)" : "");
 }
 
 static void add_throttle(struct strbuf *out, const struct record *record)

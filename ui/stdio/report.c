@@ -3,6 +3,7 @@
 #include "ui/stdio/call-graph.h"
 #include "ui/stdio/report-columns.h"
 #include "util/base/parallel.h"
+#include "util/session/losses.h"
 
 #define MARGIN "  "
 #define ENTRIES_PER_PIECE 256
@@ -171,5 +172,5 @@ void report_show_preamble(struct output *output, const struct report *report)
 			strbuf_addf(&output->text, "# %s: %s\n", column->key->name, value);
 	}
 	strbuf_addf(&output->text, "#\n# Total Lost Samples: %" PRIu64 "\n#\n",
-		    report->profile->session->stats.lost_samples);
+		    losses_count(report->profile->session));
 }

@@ -1,5 +1,7 @@
 #include "ui/stdio/stats.h"
 
+#include "util/session/losses.h"
+
 static void add_count(struct strbuf *out, const char *name, uint64_t count)
 {
 	strbuf_addf(out, "%16s events: %10" PRIu64, name, count);
@@ -8,14 +10,19 @@ static void add_count(struct strbuf *out, const char *name, uint64_t count)
 static void add_event(struct strbuf *out, const struct event *event,
 		      const struct event_stats *stats)
 {
-	if (stats->samples || stats->lost_samples)
+	const struct {
+		const char *name;
+		uint64_t count;
+	} lines[] = { { "SAMPLE", stats->samples },
+		      { "LOST_SAMPLES", stats->lost.samples },
+		      { "LOST_SAMPLES (BPF)", stats->lost.filtered } };
+
+	if (stats->samples || stats->lost.samples || stats->lost.filtered)
 		strbuf_addf(out, "%s stats:\n", event->name);
-	if (stats->samples) {
-		add_count(out, "SAMPLE", stats->samples);
-		strbuf_add_char(out, '\n');
-	}
-	if (stats->lost_samples) {
-		add_count(out, "LOST_SAMPLES", stats->lost_samples);
+	for (size_t i = 0; i < ARRAY_SIZE(lines); i++) {
+		if (!lines[i].count)
+			continue;
+		add_count(out, lines[i].name, lines[i].count);
 		strbuf_add_char(out, '\n');
 	}
 }
@@ -56,14 +63,17 @@ void stats_write_json(struct json_writer *writer, const struct session *session)
 	}
 	json_write(writer, "total_records", json_unsigned(stats->total_records));
 	json_write(writer, "records", by_type);
-	json_write(writer, "lost_records", json_unsigned(stats->lost_records));
+	json_write(writer, "lost_records", json_unsigned(stats->lost.records));
+	json_write(writer, "lost_samples", json_unsigned(losses_count(session)));
 	json_begin_array(writer, "events");
 	for (size_t i = 0; i < stats->events.count; i++) {
 		struct json_object *row = json_new_object();
 
 		json_set(row, "name", json_text(session->recording->events.list.items[i]->name));
 		json_set(row, "samples", json_unsigned(stats->events.items[i].samples));
-		json_set(row, "lost_samples", json_unsigned(stats->events.items[i].lost_samples));
+		json_set(row, "lost_samples", json_unsigned(stats->events.items[i].lost.samples));
+		json_set(row, "filtered_samples",
+			 json_unsigned(stats->events.items[i].lost.filtered));
 		json_write(writer, NULL, row);
 	}
 	json_end(writer);

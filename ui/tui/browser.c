@@ -118,7 +118,7 @@ static void add_warning(void *context, enum note_level level, const char *text)
 {
 	struct warnings *warnings = context;
 
-	if (level != NOTE_WARNING)
+	if (level == NOTE_VERBOSE)
 		return;
 	strbuf_addf(warnings->out, "%s\n", text);
 	warnings->count++;

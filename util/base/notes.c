@@ -4,6 +4,7 @@
 #include "util/base/text.h"
 #include "util/base/vector.h"
 
+#include <errno.h>
 #include <pthread.h>
 
 struct note {
@@ -16,6 +17,7 @@ struct notes {
 	struct arena arena;
 	struct table seen;
 	VECTOR(struct note) list;
+	bool is_incomplete;
 };
 
 struct notes *notes_create(void)
@@ -52,6 +54,7 @@ void notes_add(struct notes *notes, enum note_level level, const char *format, .
 	const uint64_t hash = hash_bytes(text, line.length);
 
 	pthread_mutex_lock(&notes->lock);
+	notes->is_incomplete |= level == NOTE_INCOMPLETE;
 	if (!table_find(&notes->seen, hash, same_text, text)) {
 		char *kept = arena_strdup(&notes->arena, text);
 
@@ -65,11 +68,23 @@ void notes_add_error(struct notes *notes, struct error *error)
 {
 	if (!error)
 		return;
+	if (error->kind == ERR_OS && error->code == ENOMEM)
+		out_of_memory();
 
 	AUTO_FREE char *message = error_message(error);
 
 	notes_add(notes, NOTE_WARNING, "%s", message);
 	error_free(error);
+}
+
+bool notes_say_incomplete(struct notes *notes)
+{
+	pthread_mutex_lock(&notes->lock);
+
+	const bool is_incomplete = notes->is_incomplete;
+
+	pthread_mutex_unlock(&notes->lock);
+	return is_incomplete;
 }
 
 static int compare_notes(const void *a, const void *b)

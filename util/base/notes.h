@@ -4,8 +4,9 @@
 #include "util/base/error.h"
 
 enum note_level {
-	NOTE_WARNING, /* the result is partial, or the user should act; -q hides it */
-	NOTE_VERBOSE, /* shown with -v */
+	NOTE_INCOMPLETE, /* a warning that the result lacks data that the recording should hold */
+	NOTE_WARNING,	 /* the user should know or act; -q hides it */
+	NOTE_VERBOSE,	 /* shown with -v */
 };
 
 struct notes;
@@ -17,8 +18,10 @@ DEFINE_CLEANUP(struct notes, notes_destroy)
 /* Adds one line, made printable, unless an equal one was added before. */
 void notes_add(struct notes *notes, enum note_level level, const char *format, ...) PRINTF_LIKE(3);
 
-/* Turns a failure that the work can survive into a warning, and frees it. Ignores NULL. */
+/* Turns a failure into a warning, and frees it. Ignores NULL. Exhausted memory ends the program. */
 void notes_add_error(struct notes *notes, struct error *error);
+
+bool notes_say_incomplete(struct notes *notes);
 
 /* Sorted, so that threads cannot reorder them. */
 void notes_for_each(struct notes *notes,

@@ -86,14 +86,18 @@ struct error *events_add(struct events *events, struct cursor attr, struct curso
 	return add_ids(events, event, ids);
 }
 
-const struct event *events_with_name(const struct events *events, const char *name)
+static bool has_name(const struct event *event, const char *name)
 {
 	const size_t length = strlen(name);
 
-	vector_for_each(event, &events->list) {
-		const char *own = (*event)->name;
+	return text_starts_with(event->name, name) &&
+	       (!event->name[length] || event->name[length] == ':');
+}
 
-		if (text_starts_with(own, name) && (!own[length] || own[length] == ':'))
+const struct event *events_with_name(const struct events *events, const char *name)
+{
+	vector_for_each(event, &events->list) {
+		if (has_name(*event, name))
 			return *event;
 	}
 	return NULL;
@@ -105,6 +109,10 @@ void event_set_name(struct events *events, struct event *event, const char *name
 		return;
 	event->name = text_printable(&events->arena, name, limit);
 	event->name_is_recorded = true;
+	event->is_off_cpu = event->attr.type == PERF_TYPE_SOFTWARE &&
+			    event->attr.config == PERF_COUNT_SW_BPF_OUTPUT &&
+			    has_name(event, OFF_CPU_EVENT_NAME);
+	events->has_off_cpu_samples |= event->is_off_cpu;
 }
 
 void events_name_by_config(struct events *events, uint64_t config, const char *name, size_t limit)

@@ -34,6 +34,7 @@ struct event {
 	struct sample_layout layout;
 	uint32_t trailer_size; /* of the sample_id that ends its other records */
 	bool swap;	       /* as the recording's */
+	bool is_off_cpu;       /* of perf record --off-cpu: a period is nanoseconds asleep */
 	bool name_is_recorded; /* rather than made from the attribute */
 };
 
@@ -48,6 +49,7 @@ struct events {
 	int id_from_start, id_from_end;
 	bool has_proposal;	    /* some event has USER_DATA_PROPOSAL */
 	bool has_late_user_data;    /* some event does not have USER_DATA_INLINE */
+	bool has_off_cpu_samples;   /* which can come after their process has ended */
 	size_t with_unknown_fields; /* events whose attribute ends in fields newer than we know */
 };
 
@@ -94,10 +96,17 @@ static inline bool event_has_lbr_call_stack(const struct event *event)
 	       (event->attr.branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK);
 }
 
+/* The newer form of perf record --off-cpu; see off_cpu_sample_unpack(). */
+static inline bool event_has_sleep_in_raw(const struct event *event)
+{
+	return event->is_off_cpu && event_samples(event, PERF_SAMPLE_RAW);
+}
+
 /* Its samples carry a stack of any kind: frame pointers, LBR calls or a copy to unwind. */
 static inline bool event_has_stacks(const struct event *event)
 {
 	return event_samples(event, PERF_SAMPLE_CALLCHAIN) || event_has_lbr_call_stack(event) ||
+	       event_has_sleep_in_raw(event) ||
 	       event_samples(event, PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER);
 }
 

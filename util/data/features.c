@@ -260,8 +260,10 @@ static void read_hybrid_topology(struct section *section)
 
 static void read_sample_times(struct section *section)
 {
-	section->features->first_sample_time = cursor_u64(&section->bytes);
-	section->features->last_sample_time = cursor_u64(&section->bytes);
+	const uint64_t first = cursor_u64(&section->bytes), last = cursor_u64(&section->bytes);
+
+	section->features->first_sample_time = first < FIRST_MADE_UP_TIME ? first : 0;
+	section->features->last_sample_time = last < FIRST_MADE_UP_TIME ? last : 0;
 }
 
 static void read_compression(struct section *section)

@@ -72,7 +72,7 @@ struct features {
 	VECTOR(struct pmu_capability) capabilities;
 	VECTOR(struct hybrid_pmu) hybrid_pmus;
 
-	uint64_t first_sample_time, last_sample_time;
+	uint64_t first_sample_time, last_sample_time; /* 0 if not known */
 	uint64_t clock_resolution;
 	struct {
 		uint32_t id;

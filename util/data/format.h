@@ -116,6 +116,11 @@ enum event_update_kind {
 #define FORMAT_LOST BIT(4)
 #define BRANCH_SAMPLE_COUNTERS BIT(19)
 #define MISC_BUILD_ID_SIZE (1U << 15)
+#define MISC_LOST_SAMPLES_BPF (1U << 15)
+
+/* perf record --off-cpu: its event, and the times from which it numbers its closing totals. */
+#define OFF_CPU_EVENT_NAME "offcpu-time"
+#define FIRST_MADE_UP_TIME UINT64_C(0xffffffff00000000)
 
 /* The 2018 USER_DATA proposal. All four numbers are inferred, and mainline later reused three. */
 #define PROPOSAL_ATTR_SIZE 112

@@ -4,7 +4,6 @@
 
 #include <regex.h>
 
-#define MAGIC_SIZE 8
 #define TAR_MAGIC "ustar"
 #define TAR_MAGIC_OFFSET 257
 
@@ -76,9 +75,19 @@ static struct error *refuse_compressed(const char *path, const char *tool)
 			 word);
 }
 
-struct error *header_check_magic(const char *path, struct strbuf *start)
+bool header_may_start_with(const struct strbuf *start)
 {
 	static const char *const magics[] = { FILE_MAGIC, "2ELIFREP", "PERFFILE" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(magics); i++) {
+		if (!start->length || starts_with(start, magics[i], MIN(start->length, MAGIC_SIZE)))
+			return true;
+	}
+	return false;
+}
+
+struct error *header_check_magic(const char *path, struct strbuf *start)
+{
 	static const struct {
 		const char *magic, *tool;
 	} wrappers[] = { { "\x1f\x8b", "gzip" },
@@ -90,9 +99,7 @@ struct error *header_check_magic(const char *path, struct strbuf *start)
 
 	if (!start->length)
 		return error_new(ERR_CORRUPT, "the file is empty");
-	for (size_t i = 0; i < ARRAY_SIZE(magics); i++) {
-		if (!starts_with(start, magics[i], MIN(start->length, MAGIC_SIZE)))
-			continue;
+	if (header_may_start_with(start)) {
 		if (start->length < PIPE_HEADER_SIZE)
 			return error_at(ERR_CORRUPT, start->length,
 					"the file ends inside its header");

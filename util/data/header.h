@@ -3,6 +3,13 @@
 
 #include "util/data/recording.h"
 
+#define MAGIC_SIZE 8
+/* Enough of a foreign file to say what it is. */
+#define BYTES_TO_RECOGNISE 512
+
+/* Whether these bytes, however few, agree with a recording's magic. */
+bool header_may_start_with(const struct strbuf *start);
+
 /* Says what a file is, if its first bytes are not a recording's. */
 MUST_CHECK struct error *header_check_magic(const char *path, struct strbuf *start);
 

@@ -3,6 +3,7 @@
 #include "util/data/framing.h"
 
 #include <zstd.h>
+#include <zstd_errors.h>
 
 void reader_init(struct reader *reader, const struct events *events, struct source *source,
 		 struct block_store *store, struct damages *damages)
@@ -189,6 +190,8 @@ static struct error *unpack(struct reader *reader)
 	ZSTD_outBuffer out = { block->bytes, BUFFER_SIZE, block->size };
 	const size_t result = ZSTD_decompressStream(reader->decoder, &out, &in);
 
+	if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation)
+		out_of_memory();
 	if (ZSTD_isError(result)) {
 		AUTO_FREE char *cause =
 			xasprintf("compressed data is damaged (%s)", ZSTD_getErrorName(result));

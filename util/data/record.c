@@ -235,6 +235,8 @@ static bool read_body(const struct events *events, struct cursor *body, struct s
 	case PERF_RECORD_LOST_SAMPLES:
 		record->lost.id = record->type == PERF_RECORD_LOST ? cursor_u64(body) : 0;
 		record->lost.count = cursor_u64(body);
+		record->lost.is_filtered = record->type == PERF_RECORD_LOST_SAMPLES &&
+					   (record->misc & MISC_LOST_SAMPLES_BPF);
 		return true;
 	case PERF_RECORD_THROTTLE:
 	case PERF_RECORD_UNTHROTTLE:

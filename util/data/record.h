@@ -33,6 +33,7 @@ struct task_record { /* FORK and EXIT */
 
 struct lost_record { /* LOST, and LOST_SAMPLES, which has no id */
 	uint64_t id, count;
+	bool is_filtered; /* a BPF filter dropped them on purpose */
 };
 
 struct throttle_record { /* THROTTLE and UNTHROTTLE */

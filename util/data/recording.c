@@ -11,8 +11,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* Enough of a foreign file to say what it is. */
-#define BYTES_TO_RECOGNISE 512
 #define DIRECTORY_VERSION 1
 
 /* Takes the descriptor over. */

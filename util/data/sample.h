@@ -217,7 +217,7 @@ static inline void sample_widen_span(const struct sample *sample, uint64_t *firs
 {
 	const uint64_t time = sample->at.time;
 
-	if (time && time != UINT64_MAX) {
+	if (time && time < FIRST_MADE_UP_TIME) {
 		*first = *first ? MIN(*first, time) : time;
 		*last = MAX(*last, time);
 	}

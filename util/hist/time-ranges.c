@@ -43,7 +43,7 @@ static bool take_percentage(const char **text, uint64_t *share)
 /* "1.5,2", "1.5,", ",2" or "1.5". */
 static bool parse_seconds(const char *text, struct range *range)
 {
-	*range = (struct range){ 0, UINT64_MAX };
+	*range = (struct range){ 0, FIRST_MADE_UP_TIME - 1 };
 	if (*text != ',' && !take_decimal(&text, &range->first))
 		return false;
 	if (take_character(&text, ',') && *text && !take_decimal(&text, &range->last))
@@ -114,5 +114,9 @@ struct error *time_ranges_parse(struct ranges *ranges, const char *text, struct 
 	if (in_shares)
 		TRY(shares_to_times(ranges, session));
 	ranges_merge(ranges);
+	if (session->recording->events.has_off_cpu_samples)
+		notes_add(
+			session->notes, NOTE_WARNING,
+			"--time leaves out the sleeps that perf recorded only as totals, without a time");
 	return NULL;
 }

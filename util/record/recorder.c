@@ -58,12 +58,12 @@ static struct error *drain_rings(struct recorder *recorder)
 	const uint64_t size_before = recorder->writer.size;
 
 	vector_for_each(ring, &recorder->events.rings) {
-		const uint64_t losses_before = recorder->tally.overflowed;
+		const uint64_t losses_before = recorder->tally.lost.records;
 
 		ring_begin_pass(ring);
 		while (ring_take(ring, &recorder->records))
 			TRY(write_records(recorder));
-		ring->reported_losses += recorder->tally.overflowed - losses_before;
+		ring->reported_losses += recorder->tally.lost.records - losses_before;
 	}
 	return recorder->writer.size > size_before ? end_round(recorder) : NULL;
 }
@@ -298,11 +298,11 @@ static struct record_summary summarize(const struct recorder *recorder)
 	const struct writer *writer = &recorder->writer;
 	struct record_summary summary = {
 		.samples = tally->samples,
-		.lost = tally->overflowed + tally->dropped,
+		.lost = lost_counts_total(&tally->lost),
 		.size = writer->size,
 	};
 
-	if (tally->overflowed)
+	if (tally->lost.records)
 		summary.better_ring_size =
 			tally_sufficient_ring_size(tally, recorder->events.ring_size);
 	if (writer->bytes_out)

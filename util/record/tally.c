@@ -23,6 +23,7 @@ void tally_deinit(struct tally *tally)
 
 static void count(struct tally *tally, const struct record *record)
 {
+	lost_counts_add(&tally->lost, record);
 	if (record->type == PERF_RECORD_SAMPLE) {
 		const uint64_t time = record->sample.at.time;
 
@@ -30,10 +31,7 @@ static void count(struct tally *tally, const struct record *record)
 		tally->last_time = MAX(tally->last_time, time);
 		tally->sample_bytes += record->size;
 	} else if (record->type == PERF_RECORD_LOST) {
-		tally->overflowed += record->lost.count;
 		tally->largest_overflow = MAX(tally->largest_overflow, record->lost.count);
-	} else if (record->type == PERF_RECORD_LOST_SAMPLES) {
-		tally->dropped += record->lost.count;
 	} else if (record->type == PERF_RECORD_THROTTLE) {
 		tally->throttles++;
 	}

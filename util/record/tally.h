@@ -1,6 +1,7 @@
 /* What the recorder learns from the records on their way to the file. */
 #pragma once
 
+#include "util/data/lost.h"
 #include "util/record/binaries.h"
 #include "util/record/request.h"
 
@@ -12,9 +13,8 @@ struct tally {
 
 	uint64_t samples, sample_bytes, throttles;
 	uint64_t first_time, last_time; /* of the samples */
-	uint64_t overflowed;		/* records that found their ring full */
-	uint64_t largest_overflow;	/* the most of them at one time */
-	uint64_t dropped;		/* samples that the kernel or the hardware gave up */
+	struct lost_counts lost;
+	uint64_t largest_overflow; /* the most records that found their ring full at one time */
 };
 
 MUST_CHECK struct error *tally_init(struct tally *tally, const struct requests *requests);

@@ -9,9 +9,6 @@
 #define COMPRESSION_STEP (256 * KIB)
 #define PROMISED_BUFFER_SIZE (2 * COMPRESSION_STEP)
 
-/* The number that ends the features of a pipe: one past the last that perf 6.1 knows. */
-#define FEATURE_END_MARK (FEATURE_PMU_CAPS + 1)
-
 _Static_assert(sizeof(struct file_header) == FILE_HEADER_SIZE, "the header has no padding");
 
 struct error *writer_add_plain(struct writer *writer, const struct strbuf *records)
@@ -135,11 +132,11 @@ static void pack_description_records(struct strbuf *out, const struct requests *
 {
 	const struct strbuf *tracing = &description->sections[FEATURE_TRACING_DATA];
 
-	for (unsigned feature = FEATURE_HOSTNAME; feature < FEATURE_END_MARK; feature++) {
+	/* No empty record closes the list: its number differs with each version of perf. */
+	for (unsigned feature = FEATURE_HOSTNAME; feature < FEATURE_KNOWN_END; feature++) {
 		if (description->present & BIT(feature))
 			pack_feature_record(out, feature, &description->sections[feature]);
 	}
-	pack_feature_record(out, FEATURE_END_MARK, &(struct strbuf){ 0 });
 	pack_name_records(out, requests);
 	if (tracing->length) {
 		const size_t place = pack_record(out, RECORD_HEADER_TRACING_DATA, 0);

@@ -10,24 +10,45 @@ static void note_damage(const struct session *session)
 	for (size_t i = 0; i < damages_listed(damages); i++) {
 		AUTO_FREE char *what = damage_describe(&damages->first[i]);
 
-		notes_add(session->notes, NOTE_WARNING, "%s: %s%s", name, what,
+		notes_add(session->notes, NOTE_INCOMPLETE, "%s: %s%s", name, what,
 			  session->has_run ? kept : "");
 	}
 	if (damages->count > DAMAGES_LISTED)
-		notes_add(session->notes, NOTE_WARNING,
+		notes_add(session->notes, NOTE_INCOMPLETE,
 			  "%s: damaged in %" PRIu64 " places in all (%" PRIu64 " bytes skipped)",
 			  name, damages->count, damages->bytes_skipped);
 }
 
-/* perf repeats the rings' losses as lost samples when it ends. */
-static uint64_t lost_by_kernel(const struct session_stats *stats)
-{
-	return MAX(stats->lost_records, stats->lost_samples);
-}
-
 uint64_t losses_count(const struct session *session)
 {
-	return lost_by_kernel(&session->stats) + session->stats.unknown_id_samples;
+	return lost_counts_total(&session->stats.lost);
+}
+
+const char *losses_counting_recorder(const struct session *session)
+{
+	const uint64_t *records = session->stats.records;
+
+	if (records[PERF_RECORD_SAMPLE])
+		return NULL;
+	if (records[RECORD_SCHEDSTAT_CPU])
+		return "perf sched stats";
+	/* Until the records are read, only a file's header tells. */
+	if (records[RECORD_STAT_CONFIG] ||
+	    (!session->has_run && !session->recording->is_pipe &&
+	     features_has(&session->recording->features, FEATURE_STAT)))
+		return "perf stat";
+	return NULL;
+}
+
+void losses_note_counts(const struct session *session)
+{
+	const char *recorder = losses_counting_recorder(session);
+
+	if (recorder)
+		notes_add(
+			session->notes, NOTE_INCOMPLETE,
+			"%s holds counts from '%s record', and no samples; '%s report' shows them",
+			session->recording->name, recorder, recorder);
 }
 
 void losses_add_notes(const struct session *session)
@@ -39,20 +60,22 @@ void losses_add_notes(const struct session *session)
 		enum note_level level;
 		const char *what;
 	} kinds[] = {
-		{ lost_by_kernel(stats), NOTE_WARNING,
-		  stats->lost_records
+		{ losses_count(session), NOTE_INCOMPLETE,
+		  stats->lost.records
 			  ? "records were lost while recording; record with a larger -m or a lower -F"
 			  : "samples were lost while recording" },
-		{ stats->unknown_id_samples, NOTE_WARNING,
+		{ stats->unknown_id_samples, NOTE_INCOMPLETE,
 		  "samples name an event that the recording does not describe, and were dropped" },
-		{ stats->records[RECORD_UNKNOWN], NOTE_WARNING,
+		{ stats->records[RECORD_UNKNOWN], NOTE_INCOMPLETE,
 		  "records of unknown types were skipped" },
-		{ stats->aux_bytes, NOTE_WARNING,
+		{ stats->aux_bytes, NOTE_INCOMPLETE,
 		  "bytes of AUX trace data were skipped: perfscope does not decode hardware traces" },
-		{ stats->user_data.unmatched_samples, NOTE_WARNING,
+		{ stats->user_data.unmatched_samples, NOTE_INCOMPLETE,
 		  "samples never got their deferred user stack; see 'perfscope report --stats=ud'" },
 		{ stats->late_records, NOTE_WARNING,
 		  "records came too late to be put in time order" },
+		{ stats->lost.filtered, NOTE_VERBOSE,
+		  "samples were dropped by the recorder's filter" },
 		{ recording->features.unknown_count, NOTE_VERBOSE,
 		  "unknown features were skipped" },
 		{ recording->events.with_unknown_fields, NOTE_VERBOSE,
@@ -60,6 +83,8 @@ void losses_add_notes(const struct session *session)
 	};
 
 	note_damage(session);
+	if (session->has_run)
+		losses_note_counts(session);
 	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
 		if (kinds[i].count)
 			notes_add(session->notes, kinds[i].level, "%s: %" PRIu64 " %s",

@@ -6,5 +6,11 @@
 /* Adds a note for each kind of damage, loss and skipped data. */
 void losses_add_notes(const struct session *session);
 
-/* Records and samples that the kernel dropped, and samples that name no event. */
+/* The one count of lost samples, which every view shows. Other records are among them. */
 uint64_t losses_count(const struct session *session);
+
+/* For a recording of counts without samples, the command that wrote it: "perf stat". Else NULL. */
+const char *losses_counting_recorder(const struct session *session);
+
+/* Says so, if it is such a recording. */
+void losses_note_counts(const struct session *session);

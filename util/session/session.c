@@ -1,5 +1,6 @@
 #include "util/session/session.h"
 
+#include "util/data/off-cpu.h"
 #include "util/data/tracing.h"
 #include "util/session/counter-totals.h"
 #include "util/session/join.h"
@@ -11,7 +12,7 @@ struct delivery {
 	const struct tool *tool;
 	struct join *join; /* NULL unless the recording defers */
 	struct counter_totals counters;
-	struct swap_space space;
+	struct swap_space space, off_cpu_chain;
 
 	/* Samples that are yet to be delivered. The next record is decoded after theirs. */
 	struct sighting run[LONGEST_RUN];
@@ -119,6 +120,20 @@ static struct error *deliver_alone(struct delivery *delivery, struct sample *sam
 	return deliver_run(delivery);
 }
 
+static struct error *deliver_sleep(struct delivery *delivery, const struct record *record)
+{
+	struct recording *recording = delivery->session->recording;
+	struct sample sample = record->sample;
+
+	if (off_cpu_sample_unpack(&sample, &delivery->off_cpu_chain))
+		return deliver_alone(delivery, &sample);
+	damages_add(&recording->damages, record->offset, record->size,
+		    "an off-CPU sample is too short for its fields");
+	if (!delivery->session->options.strict)
+		return NULL;
+	return error_wrap(damages_error(&recording->damages), "%s", recording->name);
+}
+
 static inline struct error *deliver_sample(struct delivery *delivery, struct record *record)
 {
 	struct session *session = delivery->session;
@@ -128,6 +143,8 @@ static inline struct error *deliver_sample(struct delivery *delivery, struct rec
 		session->stats.unknown_id_samples++;
 		return NULL;
 	}
+	if (UNLIKELY(event_has_sleep_in_raw(record->event)))
+		return deliver_sleep(delivery, record);
 
 	struct thread *thread = machine_settled_thread(&session->machine, &sample->at);
 
@@ -183,14 +200,14 @@ static struct error *take_in_description(struct session *session, const struct r
 
 static void count_losses(struct session_stats *stats, const struct record *record)
 {
-	if (record->type == PERF_RECORD_LOST) {
-		stats->lost_records += record->lost.count;
-	} else if (record->type == PERF_RECORD_LOST_SAMPLES) {
-		stats->lost_samples += record->lost.count;
-		stats->events.items[record->event->index].lost_samples += record->lost.count;
-	} else if (record->type == PERF_RECORD_THROTTLE) {
-		stats->events.items[record->event->index].throttles++;
-	}
+	if (!record->event)
+		return;
+
+	struct event_stats *own = &stats->events.items[record->event->index];
+
+	lost_counts_add(&stats->lost, record);
+	lost_counts_add(&own->lost, record);
+	own->throttles += record->type == PERF_RECORD_THROTTLE;
 }
 
 static record_callback *callback_for(const struct tool *tool, uint32_t type)

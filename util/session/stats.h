@@ -2,11 +2,11 @@
 #pragma once
 
 #include "util/base/vector.h"
-#include "util/data/format.h"
+#include "util/data/lost.h"
 
 struct event_stats {
 	uint64_t samples, period; /* as delivered: a counter that was read gives a sample too */
-	uint64_t lost_samples;
+	struct lost_counts lost;
 	uint64_t throttles;
 };
 
@@ -18,8 +18,7 @@ struct user_data_stats {
 struct session_stats {
 	uint64_t records[RECORD_TYPE_COUNT];
 	uint64_t total_records;
-	uint64_t lost_records;	     /* the sum of LOST records: a ring was full */
-	uint64_t lost_samples;	     /* the sum of LOST_SAMPLES records */
+	struct lost_counts lost;
 	uint64_t unknown_id_samples; /* dropped, because they name no event */
 	uint64_t late_records;	     /* delivered out of time order */
 	uint64_t aux_bytes;	     /* hardware trace that was skipped */

@@ -200,6 +200,8 @@ static struct error *on_lost(void *context, const struct record *record)
 {
 	struct reader *reader = context;
 
+	if (record->lost.is_filtered)
+		return NULL;
 	reader->has_lost |= record->lost.count > 0;
 	reader->last_loss_time = MAX(reader->last_loss_time, record->at.time);
 	return NULL;

@@ -92,9 +92,14 @@ static bool is_needed(const char *name, enum dwarf_need need)
 
 static bool inflate_into(const struct packed_section *section, void *bytes)
 {
-	if (section->method == COMPRESSED_ZSTD)
-		return ZSTD_decompress(bytes, section->size, section->packed,
-				       section->packed_size) == section->size;
+	if (section->method == COMPRESSED_ZSTD) {
+		ZSTD_DCtx *decoder = allocated(ZSTD_createDCtx());
+		const size_t size = ZSTD_decompressDCtx(decoder, bytes, section->size,
+							section->packed, section->packed_size);
+
+		ZSTD_freeDCtx(decoder);
+		return size == section->size;
+	}
 
 	struct libdeflate_decompressor *inflater = allocated(libdeflate_alloc_decompressor());
 	const enum libdeflate_result result = libdeflate_zlib_decompress(

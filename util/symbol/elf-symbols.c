@@ -161,6 +161,8 @@ static bool unpack_xz(const Elf_Data *packed, struct strbuf *out)
 		status = lzma_code(&stream, LZMA_FINISH);
 		out->length -= stream.avail_out;
 	}
+	if (status == LZMA_MEM_ERROR)
+		out_of_memory();
 	return status == LZMA_STREAM_END;
 }
 
