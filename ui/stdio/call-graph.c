@@ -98,7 +98,8 @@ static struct call_node *show_trunk(struct printer *printer, struct call_node *n
 {
 	const struct symbol *named_above = printer->view->named_above;
 
-	if (named_above && node->call->symbol == named_above && !node->branches) {
+	if (named_above && symbol_function(node->call->symbol) == symbol_function(named_above) &&
+	    !node->branches) {
 		struct call_node *next = call_tree_only_child(printer->tree, node);
 
 		if (!next)

@@ -66,6 +66,7 @@ static struct error *read_records(struct reading *reading, const struct overview
 		return NULL;
 	if (options->tasks || options->mmaps) /* perf's tree always starts with the idle task */
 		machine_thread(&reading->session->machine, 0, 0);
+	reading->session->machine.exits.keep_all |= options->mmaps;
 	if (options->dump)
 		return dump_run(reading);
 	if (options->stats == STATS_USER_DATA)

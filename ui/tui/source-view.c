@@ -69,7 +69,7 @@ static void count_row(struct source_view *source, const struct profile_row *row,
 		      const struct calls *calls)
 {
 	vector_for_each(call, &calls->list) {
-		if (call->symbol != source->symbol)
+		if (symbol_function(call->symbol) != symbol_function(source->symbol))
 			continue;
 
 		struct hot_line *line = line_of(source, call);

@@ -52,7 +52,7 @@ void call_paths_destroy(struct call_paths *paths)
 
 static struct label label_of(enum call_key key, const struct call *call)
 {
-	struct label label = { .symbol = call->symbol };
+	struct label label = { .symbol = symbol_function(call->symbol) };
 
 	if (!call->symbol || key == CALL_KEY_ADDRESS) {
 		label.dso = call->frame->dso;

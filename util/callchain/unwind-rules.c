@@ -162,6 +162,25 @@ static bool is_entry_code(struct dso *dso, const struct frame *frame, const GElf
 	return !symbol || strstr(symbol->linkage_name, "_start");
 }
 
+static enum rule_kind jit_rule(struct unwind_rules *rules, const struct unwind_arch *arch,
+			       const struct frame *frame, struct unwind_rule *rule)
+{
+	uint64_t address;
+	Elf *elf = dso_unwinding_elf(frame->dso, frame->address, &address);
+	Dwarf_CFI *table = elf ? dwarf_getcfi_elf(elf) : NULL;
+	AUTO_FREE Dwarf_Frame *found = NULL;
+
+	if (!table)
+		return RULE_ABSENT;
+
+	const enum rule_kind kind = dwarf_cfi_addrframe(table, address, &found)
+					    ? RULE_ABSENT
+					    : translate(rules, arch, found, rule);
+
+	dwarf_cfi_end(table);
+	return kind;
+}
+
 static enum rule_kind work_out(struct unwind_rules *rules, const struct unwind_arch *arch,
 			       const struct frame *frame, struct unwind_rule *rule)
 {
@@ -170,6 +189,8 @@ static enum rule_kind work_out(struct unwind_rules *rules, const struct unwind_a
 	GElf_Ehdr header;
 	uint64_t address;
 
+	if (dso && dso->kind == DSO_JIT_DUMP)
+		return jit_rule(rules, arch, frame, rule);
 	if (!elf || !gelf_getehdr(elf, &header) || header.e_machine != arch->machine ||
 	    !dso_elf_address(dso, frame->address, &address))
 		return unwind_rule_absence(dso);

@@ -87,7 +87,7 @@ static uint64_t hash_symbol(const struct sort_key *key, const struct hist_point 
 {
 	const struct call call = sort_key_call(key, point);
 
-	return call.symbol ? (uintptr_t)call.symbol : call.frame->address;
+	return call.symbol ? (uintptr_t)symbol_function(call.symbol) : call.frame->address;
 }
 
 /* Without a symbol, each address stands for itself. */
@@ -97,7 +97,7 @@ static int compare_symbol(const struct sort_key *key, const struct hist_point *a
 	const struct call left = sort_key_call(key, a), right = sort_key_call(key, b);
 
 	if (left.symbol || right.symbol)
-		return compare_symbols(left.symbol, right.symbol);
+		return compare_symbols(symbol_function(left.symbol), symbol_function(right.symbol));
 	if (shown_address(left.frame) != shown_address(right.frame))
 		return COMPARE(shown_address(left.frame), shown_address(right.frame));
 	return compare_frames(left.frame, right.frame);

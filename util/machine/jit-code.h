@@ -7,8 +7,17 @@ struct jit_code {
 	/* Apart from the process's maps, which a runtime's later mprotect() calls would cover. */
 	struct maps maps;
 	struct dso *dso;
-	const struct jit_load *next, *end;
+	const struct jit_load *first, *next, *end;
+	uint32_t pid;	/* of the loads that are this process's */
+	bool is_shared; /* a forked child went on writing to its parent's file */
 };
+
+/* Follows a file's loads, of which there is at least one. What is mapped already stays. */
+void jit_code_start(struct jit_code *code, struct dso *dso, const struct jit_load *loads,
+		    size_t count);
+
+/* The child has the code that its parent has now, and none that the parent loads later. */
+void jit_code_inherit(struct jit_code *child, const struct jit_code *parent, int32_t child_pid);
 
 /* Maps what was loaded up to this time. Returns whether there was anything. */
 bool jit_code_advance(struct jit_code *code, struct map_store *store, uint64_t time);

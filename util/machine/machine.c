@@ -2,8 +2,8 @@
 
 #include "util/base/text.h"
 #include "util/machine/tasks.h"
+#include "util/machine/user-maps.h"
 
-#include <sys/mman.h>
 #include <time.h>
 
 void machine_init(struct machine *machine, struct dsos *dsos, const struct recording *recording)
@@ -16,20 +16,21 @@ void machine_init(struct machine *machine, struct dsos *dsos, const struct recor
 		.has_monotonic_clock =
 			(attr->flags & ATTR_USE_CLOCKID) && attr->clockid == CLOCK_MONOTONIC,
 	};
+	exits_init(&machine->exits);
+	/* perf writes its off-CPU totals after the exits of their processes. */
+	machine->exits.keep_all = events_with_name(&recording->events, "offcpu-time");
 }
 
 void machine_deinit(struct machine *machine)
 {
-	vector_for_each(process, &machine->processes) {
-		maps_deinit(&(*process)->maps);
-		maps_deinit(&(*process)->leaving);
-		maps_deinit(&(*process)->jit.maps);
-	}
+	vector_for_each(process, &machine->processes)
+		process_free_maps(*process);
 	maps_deinit(&machine->modules);
 	vector_deinit(&machine->processes);
 	vector_deinit(&machine->threads);
 	table_deinit(&machine->thread_of_tid);
 	table_deinit(&machine->shared_files);
+	table_deinit(&machine->jit_aliases);
 	table_deinit(&machine->cgroup_of_id);
 	string_pool_deinit(&machine->comms);
 	arena_deinit(&machine->store.arena);
@@ -73,26 +74,6 @@ static void add_kernel_map(struct machine *machine, struct map *map, enum cpu_mo
 		*whole = arena_copy(&machine->store.arena, map, sizeof(*map));
 }
 
-static void take_jit_dump(struct machine *machine, struct process *process,
-			  const struct mmap_record *mmap)
-{
-	const struct jit_load *loads;
-	size_t count;
-	struct dso *dso = dsos_for_jit_dump(machine->dsos, mmap, &loads, &count);
-
-	if (!dso || !count || dso == process->jit.dso)
-		return;
-	process->jit.dso = dso;
-	process->jit.next = loads;
-	process->jit.end = loads + count;
-	if (!machine->has_monotonic_clock &&
-	    jit_code_map_without_times(&process->jit, &machine->store))
-		notes_add(machine->notes, NOTE_WARNING,
-			  "%s: addresses that were reused stay unnamed, because the recording has "
-			  "another clock; record with -k mono",
-			  dso->name);
-}
-
 /* The first file that was mapped shared from an inode. */
 struct shared_file {
 	struct file_identity first; /* as its first record had it */
@@ -126,8 +107,18 @@ static struct file_identity identify_shared(struct machine *machine,
 	return !file->generation || file->generation == known->generation ? known->first : *file;
 }
 
-static void apply_mmap(struct machine *machine, const struct mmap_record *mmap, enum cpu_mode mode)
+/* 'perf inject -B' can garble the mode of a host's user map, as it adds the build id. */
+static enum cpu_mode mode_of_mapping(const struct record *record)
 {
+	return record->mode == MODE_GUEST_USER && (record->misc & PERF_RECORD_MISC_MMAP_BUILD_ID)
+		       ? MODE_USER
+		       : record->mode;
+}
+
+static void apply_mmap(struct machine *machine, const struct record *record)
+{
+	const struct mmap_record *mmap = &record->mmap;
+	const enum cpu_mode mode = mode_of_mapping(record);
 	struct dso *dso = dsos_for_mapping(machine->dsos, mmap, mode);
 	struct map map = {
 		.start = mmap->start,
@@ -146,8 +137,8 @@ static void apply_mmap(struct machine *machine, const struct mmap_record *mmap, 
 	} else if (mode != MODE_GUEST_USER) {
 		struct process *process = machine_thread(machine, mmap->pid, mmap->tid)->process;
 
-		maps_insert(&process->maps, &machine->store, &map);
-		take_jit_dump(machine, process, mmap);
+		user_maps_add(machine, process, map, !record->at.time);
+		user_maps_take_jit_dump(machine, process, mmap);
 	}
 }
 
@@ -190,7 +181,7 @@ void machine_apply(struct machine *machine, const struct record *record)
 		break;
 	case PERF_RECORD_MMAP:
 	case PERF_RECORD_MMAP2:
-		apply_mmap(machine, &record->mmap, record->mode);
+		apply_mmap(machine, record);
 		break;
 	case PERF_RECORD_CGROUP:
 		apply_cgroup(machine, &record->cgroup);
@@ -218,6 +209,8 @@ struct thread *machine_thread_of_sample(struct machine *machine, const struct sa
 	struct process *process = thread->process;
 
 	machine->recent[(uint32_t)sample->at.tid % RECENT_THREADS] = thread;
+	if (process->maps_at_end)
+		exits_postpone(&machine->exits, process);
 	if (process->leaving.tree && has_entered_new_image(process, sample)) {
 		maps_deinit(&process->leaving);
 		process->maps.version = ++machine->store.last_version;
@@ -232,15 +225,6 @@ static const struct map *if_it_holds(const struct map *map, uint64_t address)
 	return map && address >= map->start && address < map->end ? map : NULL;
 }
 
-static const struct map *find_user_map(const struct process *process, uint64_t address)
-{
-	const struct map *map = maps_find(&process->jit.maps, address);
-
-	if (!map)
-		map = maps_find(&process->maps, address);
-	return map ? map : maps_find(&process->leaving, address);
-}
-
 const struct map *machine_find_map(const struct machine *machine, const struct thread *thread,
 				   enum cpu_mode mode, uint64_t address)
 {
@@ -248,7 +232,7 @@ const struct map *machine_find_map(const struct machine *machine, const struct t
 
 	switch (mode) {
 	case MODE_USER:
-		return find_user_map(thread->process, address);
+		return user_maps_find(machine, thread->process, address);
 	case MODE_KERNEL:
 		map = maps_find(&machine->modules, address);
 		return map ? map : if_it_holds(machine->kernel, address);

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "util/data/recording.h"
+#include "util/machine/exits.h"
 #include "util/machine/string-pool.h"
-#include "util/machine/thread.h"
 
 #define RECENT_THREADS 4096
 
@@ -16,7 +16,9 @@ struct machine {
 	struct table thread_of_tid;
 	struct thread *recent[RECENT_THREADS]; /* by the low bits of the tid */
 	VECTOR(struct process *) processes;
+	struct exits exits;
 	struct map_store store;
+	struct table jit_aliases; /* of struct map */
 	struct table shared_files;
 	struct table cgroup_of_id; /* printable paths */
 
@@ -49,7 +51,8 @@ static inline struct thread *machine_settled_thread(const struct machine *machin
 	struct thread *thread = machine->recent[(uint32_t)at->tid % RECENT_THREADS];
 
 	if (!thread || thread->tid != at->tid || thread->pid != at->pid ||
-	    thread->process->leaving.tree || jit_code_is_due(&thread->process->jit, at->time))
+	    thread->process->leaving.tree || thread->process->maps_at_end ||
+	    jit_code_is_due(&thread->process->jit, at->time))
 		return NULL;
 	return thread;
 }

@@ -11,7 +11,7 @@ struct map_node {
 
 struct map_tree {
 	RB_HEAD(map_nodes, map_node) nodes;
-	size_t references;
+	size_t count, references;
 };
 
 static int compare_nodes(const struct map_node *a, const struct map_node *b)
@@ -47,6 +47,25 @@ void maps_copy(struct maps *to, const struct maps *from)
 		to->tree->references++;
 }
 
+size_t maps_count(const struct maps *maps)
+{
+	return maps->tree ? maps->tree->count : 0;
+}
+
+static struct map_node *copy_subtree(const struct map_node *node, struct map_node *parent)
+{
+	if (!node)
+		return NULL;
+
+	struct map_node *copy = xmalloc(sizeof(*copy));
+
+	*copy = *node;
+	RB_PARENT(copy, link) = parent;
+	RB_LEFT(copy, link) = copy_subtree(RB_LEFT(node, link), copy);
+	RB_RIGHT(copy, link) = copy_subtree(RB_RIGHT(node, link), copy);
+	return copy;
+}
+
 static void add_node(struct map_tree *tree, const struct map *map)
 {
 	struct map_node *node = NEW(struct map_node);
@@ -54,12 +73,12 @@ static void add_node(struct map_tree *tree, const struct map *map)
 	node->end = map->end;
 	node->map = map;
 	RB_INSERT(map_nodes, &tree->nodes, node);
+	tree->count++;
 }
 
 static struct map_tree *tree_to_change(struct maps *maps, struct map_store *store)
 {
 	struct map_tree *shared = maps->tree;
-	struct map_node *node;
 
 	maps->version = ++store->last_version;
 	if (shared && shared->references == 1)
@@ -68,8 +87,8 @@ static struct map_tree *tree_to_change(struct maps *maps, struct map_store *stor
 	maps->tree->references = 1;
 	if (shared) {
 		shared->references--;
-		RB_FOREACH(node, map_nodes, &shared->nodes)
-			add_node(maps->tree, node->map);
+		maps->tree->count = shared->count;
+		RB_ROOT(&maps->tree->nodes) = copy_subtree(RB_ROOT(&shared->nodes), NULL);
 	}
 	return maps->tree;
 }
@@ -84,13 +103,9 @@ static struct map_node *node_ending_after(struct map_tree *tree, uint64_t addres
 static void add_part(struct map_tree *tree, struct map_store *store, const struct map *whole,
 		     uint64_t start, uint64_t end)
 {
-	struct map *part = arena_copy(&store->arena, whole, sizeof(*whole));
+	const struct map part = map_part(whole, start, end);
 
-	part->offset += start - whole->start;
-	part->page_offset += start - whole->start;
-	part->start = start;
-	part->end = end;
-	add_node(tree, part);
+	add_node(tree, arena_copy(&store->arena, &part, sizeof(part)));
 }
 
 void maps_remove(struct maps *maps, struct map_store *store, uint64_t start, uint64_t end)
@@ -103,6 +118,7 @@ void maps_remove(struct maps *maps, struct map_store *store, uint64_t start, uin
 
 		RB_REMOVE(map_nodes, &tree->nodes, node);
 		free(node);
+		tree->count--;
 		if (old->start < start)
 			add_part(tree, store, old, old->start, start);
 		if (old->end > end)

@@ -19,6 +19,7 @@ struct maps {
 
 void maps_deinit(struct maps *maps);
 void maps_copy(struct maps *to, const struct maps *from);
+size_t maps_count(const struct maps *maps);
 
 /* The new map wins: what it overlaps is trimmed, split or dropped. */
 void maps_insert(struct maps *maps, struct map_store *store, const struct map *map);

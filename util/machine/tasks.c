@@ -1,6 +1,7 @@
 #include "util/machine/tasks.h"
 
 #include "util/base/text.h"
+#include "util/machine/user-maps.h"
 
 #include <stdio.h>
 
@@ -31,12 +32,27 @@ static void add_comm(struct machine *machine, struct thread *thread, const char 
 	thread->comm = comm;
 }
 
+static void count_in(struct machine *machine, const struct thread *thread)
+{
+	if (!thread->exited)
+		exits_set_live_threads(&machine->exits, thread->process,
+				       thread->process->live_threads + 1);
+}
+
+static void count_out(struct machine *machine, const struct thread *thread)
+{
+	if (!thread->exited && thread->process->live_threads)
+		exits_set_live_threads(&machine->exits, thread->process,
+				       thread->process->live_threads - 1);
+}
+
 /* Replaces any thread that has this tid. `name` may be NULL. */
 static struct thread *create_thread(struct machine *machine, int32_t pid, int32_t tid,
 				    const char *name)
 {
 	struct process *process = process_for(machine, pid, tid);
 	struct thread *thread = ARENA_NEW(&machine->arena, struct thread);
+	const struct thread *replaced = machine_find_thread(machine, tid);
 	char placeholder[16];
 
 	*thread = (struct thread){
@@ -53,7 +69,11 @@ static struct thread *create_thread(struct machine *machine, int32_t pid, int32_
 	add_comm(machine, thread, name ? name : placeholder);
 	thread->comm->is_placeholder = !name;
 	vector_push(&machine->threads, thread);
-	table_remove(&machine->thread_of_tid, (uint32_t)tid, machine_find_thread(machine, tid));
+	count_in(machine, thread);
+	/* Its exit was not recorded. Any other thread may have lived on under its leader's tid. */
+	if (replaced && replaced->pid == replaced->tid)
+		count_out(machine, replaced);
+	table_remove(&machine->thread_of_tid, (uint32_t)tid, replaced);
 	table_add(&machine->thread_of_tid, (uint32_t)tid, thread);
 	machine->recent[(uint32_t)tid % RECENT_THREADS] = thread;
 	return thread;
@@ -75,10 +95,12 @@ struct thread *machine_thread(struct machine *machine, int32_t pid, int32_t tid)
 		return create_thread(machine, pid, tid, NULL);
 	if (thread->pid == -1 && tid != -1) {
 		thread->pid = pid;
-		if (pid == tid)
+		if (pid == tid) {
 			thread->process->pid = pid;
-		else
+		} else {
 			thread->process = process_for(machine, pid, tid);
+			count_in(machine, thread);
+		}
 	}
 	return thread;
 }
@@ -112,6 +134,8 @@ static void retire_image(struct machine *machine, struct process *process)
 	maps_deinit(&process->maps);
 	maps_deinit(&process->jit.maps);
 	process->jit = (struct jit_code){ 0 };
+	process->program = NULL;
+	process->has_jit_memory = false;
 	process->maps.version = ++machine->store.last_version;
 }
 
@@ -124,6 +148,7 @@ void tasks_apply_comm(struct machine *machine, const struct comm_record *comm, u
 		retire_image(machine, thread->process);
 		/* A thread that execs takes over the tid of its leader, which has just exited. */
 		thread->exited = false;
+		exits_set_live_threads(&machine->exits, thread->process, 1);
 	}
 }
 
@@ -140,18 +165,16 @@ void tasks_apply_fork(struct machine *machine, const struct task_record *task, u
 	child->parent_pid = task->parent_pid;
 	child->parent_tid = task->parent_tid;
 	child->comm->start_time = was_running ? 0 : task->time;
-	if (!known || task->pid != task->tid || was_running)
-		return;
-	maps_copy(&child->process->maps, &parent->process->maps);
-	/* Equal versions promise equal look-ups, and the child lacks these. */
-	if (parent->process->leaving.tree || parent->process->jit.dso)
-		child->process->maps.version = ++machine->store.last_version;
+	if (known && task->pid == task->tid && !was_running)
+		user_maps_inherit(machine, child->process, parent->process, task->time);
 }
 
 void tasks_apply_exit(struct machine *machine, const struct task_record *task)
 {
 	struct thread *thread = machine_find_thread(machine, task->tid);
 
-	if (thread)
-		thread->exited = true;
+	if (!thread)
+		return;
+	count_out(machine, thread);
+	thread->exited = true;
 }

@@ -3,6 +3,8 @@
 
 #include "util/machine/jit-code.h"
 
+#include <bsd/sys/queue.h>
+
 /*
  * One name of a thread. Keep the pointer rather than the text: the first real name of an unnamed
  * thread replaces ":tid" in place.
@@ -24,6 +26,13 @@ struct process {
 	 */
 	struct maps leaving;
 	struct jit_code jit;
+	struct dso *program; /* NULL if unknown */
+	const struct process *forked_from;
+	bool has_jit_memory; /* some map has a jit_pid */
+
+	uint32_t live_threads;
+	size_t maps_at_end; /* 0 unless it is among the ended processes that still have maps */
+	TAILQ_ENTRY(process) among_ended;
 };
 
 struct thread {

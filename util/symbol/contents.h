@@ -63,10 +63,11 @@ struct dso_contents {
 	struct symtab own_table;
 	struct kallsyms kallsyms;
 	struct listing jit_map;
-	struct jit_loads jit_loads;
+	struct jit_dump jit_dump;
 	char *text_path; /* where the kallsyms, JIT map or jitdump was found */
 
-	struct table symbols; /* of struct symbol, by table entry */
+	struct table symbols;	    /* of struct symbol, by table entry */
+	struct table jit_functions; /* the first symbol of each name */
 	struct sources *sources;
 	struct arena arena;
 };

@@ -1,4 +1,5 @@
 /* Loading a dso on demand, and the symbol at an address in it. */
+#include "util/base/text.h"
 #include "util/symbol/binary.h"
 #include "util/symbol/kernel.h"
 #include "util/symbol/names.h"
@@ -28,7 +29,7 @@ static void load_jit_file(struct dso *dso)
 	struct error *error =
 		dso->kind == DSO_JIT_MAP
 			? jit_map_read(path, &contents->jit_map, table, contents->held_notes)
-			: jit_dump_read(path, &contents->arena, table, &contents->jit_loads);
+			: jit_dump_read(path, &contents->arena, table, &contents->jit_dump);
 
 	if (error && !table->entries.count) {
 		search_fail(&search, search_failure_of(error), error);
@@ -110,7 +111,8 @@ void dso_unload(struct dso *dso)
 	symtab_deinit(&contents->own_table);
 	kallsyms_deinit(&contents->kallsyms);
 	listing_deinit(&contents->jit_map);
-	vector_deinit(&contents->jit_loads.list);
+	jit_dump_deinit(&contents->jit_dump);
+	table_deinit(&contents->jit_functions);
 	free(contents->text_path);
 	table_deinit(&contents->symbols);
 	arena_deinit(&contents->arena);
@@ -146,6 +148,28 @@ bool dso_elf_address(struct dso *dso, uint64_t address, uint64_t *elf_address)
 	if (holder)
 		*elf_address = address - holder->offset + holder->address;
 	return holder;
+}
+
+Elf *dso_unwinding_elf(struct dso *dso, uint64_t address, uint64_t *elf_address)
+{
+	if (dso->kind == DSO_JIT_DUMP)
+		return jit_dump_frames_at(&dso_use(dso)->jit_dump, address, elf_address);
+	return dso_elf_address(dso, address, elf_address) ? dso_elf(dso) : NULL;
+}
+
+static bool has_linkage_name(const void *symbol, const void *name)
+{
+	return text_equal(((const struct symbol *)symbol)->linkage_name, name);
+}
+
+static void join_other_compilations(struct dso_contents *contents, struct symbol *symbol)
+{
+	const uint64_t hash = hash_text(symbol->linkage_name);
+
+	symbol->first_compilation =
+		table_find(&contents->jit_functions, hash, has_linkage_name, symbol->linkage_name);
+	if (!symbol->first_compilation)
+		table_add(&contents->jit_functions, hash, symbol);
 }
 
 static const struct symtab_entry *choose_entry(const struct dso *dso, uint64_t address)
@@ -195,6 +219,8 @@ const struct symbol *dso_symbol_at(struct dso *dso, uint64_t address)
 
 			symbol->linkage_name = arena_strdup(&contents->arena, name);
 		}
+		if (dso->kind == DSO_JIT_MAP || dso->kind == DSO_JIT_DUMP)
+			join_other_compilations(contents, symbol);
 		table_add(&contents->symbols, index, symbol);
 	}
 	return symbol;

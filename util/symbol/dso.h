@@ -57,11 +57,19 @@ static inline uint32_t dso_rank(const struct dso *dso)
 struct symbol {
 	uint64_t start, size; /* in dso addresses; both 0 for an inlined function */
 	struct dso *dso;
-	const char *linkage_name; /* as in the binary: use symbol_name() */
-	const char *name;	  /* NULL until symbol_name() has made it */
+	const char *linkage_name;		/* as in the binary: use symbol_name() */
+	const char *name;			/* NULL until symbol_name() has made it */
+	const struct symbol *first_compilation; /* use symbol_function() */
 	bool inlined;
 	bool is_label; /* it has no size of its own, so its code may run on into the next symbol */
 };
+
+/* A runtime may compile one function many times. This is the same pointer for each piece of code.
+ */
+static inline const struct symbol *symbol_function(const struct symbol *symbol)
+{
+	return symbol && symbol->first_compilation ? symbol->first_compilation : symbol;
+}
 
 struct source_line {
 	const char *file; /* printable, as the debug info gives it; NULL if unknown */
@@ -153,10 +161,14 @@ struct Dwarf_CFI_s *dso_debug_frame(struct dso *dso);
 /* To the address in the ELF file and its debug info. False if no segment holds it. */
 bool dso_elf_address(struct dso *dso, uint64_t address, uint64_t *elf_address);
 
+/* The binary, or for JIT code an image of its own tables, and the address in it. NULL if none. */
+Elf *dso_unwinding_elf(struct dso *dso, uint64_t address, uint64_t *elf_address);
+
 /* A piece of JIT code, from the time when it was loaded or moved there. */
 struct jit_load {
 	uint64_t time, start, size;
 	uint64_t dso_address; /* of its first byte */
+	uint32_t pid;	      /* as the process itself saw it */
 };
 
 /*

@@ -310,7 +310,7 @@ struct dso *dsos_for_jit_dump(struct dsos *dsos, const struct mmap_record *mmap,
 	struct dso *dso = find_or_add(dsos, DSO_JIT_DUMP, mmap->path, mmap);
 	const struct dso_contents *contents = dso_use(dso);
 
-	*loads = contents->jit_loads.list.items;
-	*count = contents->jit_loads.list.count;
+	*loads = contents->jit_dump.loads.items;
+	*count = contents->jit_dump.loads.count;
 	return dso;
 }

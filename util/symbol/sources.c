@@ -136,6 +136,11 @@ void dso_prepare_source_frames(struct dso *dso, const uint64_t *addresses, size_
 
 size_t dso_source_frames(struct dso *dso, uint64_t address, const struct source_frame **frames)
 {
+	if (dso->kind == DSO_JIT_DUMP) {
+		*frames = jit_dump_line_at(&dso_use(dso)->jit_dump, address);
+		return *frames != NULL;
+	}
+
 	struct inlines *inlines = open_sources(dso)->inlines;
 
 	*frames = NULL;

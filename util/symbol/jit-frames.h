@@ -1,0 +1,23 @@
+/* A jitdump's unwinding tables, in the form that libdw and libunwind read: an ELF file. */
+#pragma once
+
+#include "util/base/arena.h"
+#include "util/base/cursor.h"
+
+#include <libelf.h>
+
+struct jit_frames {
+	char *image; /* NULL without a table */
+	size_t size;
+	Elf *elf; /* NULL until it is needed */
+};
+
+/*
+ * `record` is the body of the unwinding record that came before a load. In the image, the code is
+ * at address 0. False if the record is damaged.
+ */
+bool jit_frames_init(struct jit_frames *frames, struct arena *arena, struct cursor record,
+		     uint16_t machine, uint64_t code_size);
+void jit_frames_deinit(struct jit_frames *frames);
+
+Elf *jit_frames_elf(struct jit_frames *frames);
