@@ -18,6 +18,14 @@ static const struct option_spec archive_option_table[] = {
 	{ 0 }
 };
 
+static void show_contents(struct strbuf *out, const struct archive_summary *summary)
+{
+	vector_for_each(name, &summary->names) {
+		text_add_printable(out, *name, SIZE_MAX);
+		strbuf_add_char(out, '\n');
+	}
+}
+
 static void show_summary(struct strbuf *out, const char *output,
 			 const struct archive_summary *summary)
 {
@@ -43,14 +51,16 @@ static struct error *archive(struct reading *reading, const void *context)
 	AUTO_FREE char *output =
 		options->output ? xstrdup(options->output) : xasprintf("%s.tar.gz", input);
 	AUTO_VECTOR struct dso_list hits = { 0 };
-	struct archive_summary summary;
+	CLEANUP(archive_summary_deinit) struct archive_summary summary = { 0 };
 
 	if (recording_is_read_from(reading->recording, output))
 		return error_new(ERR_USAGE, "%s: the archive would replace the recording", output);
 	TRY(dso_hits_collect(reading->session, HITS_EVERY_ADDRESS, &hits));
 	TRY(progress_update(&reading->progress, "Packing", 0, 0));
-	TRY(archive_write(output, input, hits.dsos.items, hits.dsos.count, reading->notes,
-			  &summary));
+	TRY(archive_write(output, reading->recording, hits.dsos.items, hits.dsos.count,
+			  reading->notes, &summary));
+	if (options->reading.verbose)
+		show_contents(&reading->output.text, &summary);
 	if (!options->reading.quiet)
 		show_summary(&reading->output.text, output, &summary);
 	return NULL;

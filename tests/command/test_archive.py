@@ -83,7 +83,8 @@ class Archive(NamingTest):
         self.assertRegex(warnings, "lacks the symbols of .*secret")
         self.assertIn("leads out of the archive", warnings)
         with tarfile.open(self.tmp / "out.tgz") as archive:
-            self.assertEqual(archive.getnames(), ["perf.data", "perf.data.symbols"])
+            files = [member.name for member in archive if not member.isdir()]
+        self.assertEqual(files, ["perf.data", "perf.data.symbols/.recording"])
 
     def test_refusals(self):
         recording = self.save(with_jit_code([0])).read_bytes()

@@ -60,10 +60,36 @@ static struct kernel_extent find_extent(const char *listing)
 	return extent;
 }
 
-void synthesize_kernel(const struct synthesis *synthesis, const char *listing, struct notes *notes)
+static void synthesize_modules(const struct synthesis *synthesis, const char *cache,
+			       struct notes *notes)
 {
+	CLEANUP(loaded_modules_deinit) struct loaded_modules modules = { 0 };
+	AUTO_STRBUF struct strbuf text = { 0 };
+
+	system_text(&text, "/proc/modules");
+	loaded_modules_parse(&modules, strbuf_text(&text));
+	vector_for_each(module, &modules.list)
+		synthesize_kernel_map(synthesis, module->name, module->start, module->size, 0);
+	if (cache)
+		notes_add_error(notes, error_wrap(module_cache_add(cache, modules.list.items,
+								   modules.list.count),
+						  "the build-id cache lacks the modules' symbols"));
+}
+
+/* Returns the path of the cached copy, which may be from any boot, or NULL. */
+static char *cache_kallsyms(const char *cache, struct notes *notes)
+{
+	struct build_id id = { 0 };
+
+	notes_add_error(notes, error_wrap(build_id_cache_add_kallsyms(cache, &id),
+					  "the build-id cache lacks the kernel's symbols"));
+	return id.size ? build_id_path(cache, &id, "/kallsyms") : NULL;
+}
+
+void synthesize_kernel(const struct synthesis *synthesis, const char *cache, struct notes *notes)
+{
+	AUTO_FREE char *listing = cache ? cache_kallsyms(cache, notes) : NULL;
 	const struct kernel_extent kernel = find_extent(listing);
-	AUTO_STRBUF struct strbuf modules = { 0 };
 
 	if (!kernel.start_symbol || !kernel.start) {
 		notes_add(notes, NOTE_WARNING,
@@ -76,42 +102,42 @@ void synthesize_kernel(const struct synthesis *synthesis, const char *listing, s
 	const uint64_t end = kernel.end ? kernel.end : UINT64_MAX;
 
 	synthesize_kernel_map(synthesis, name, kernel.start, end - kernel.start, kernel.start);
-	system_text(&modules, "/proc/modules");
-	synthesize_modules(synthesis, strbuf_text(&modules));
+	synthesize_modules(synthesis, cache, notes);
 }
-
-struct module {
-	uint64_t start, size;
-	char *name;
-};
 
 static int compare_modules(const void *a, const void *b)
 {
-	return COMPARE(((const struct module *)a)->start, ((const struct module *)b)->start);
+	return COMPARE(((const struct loaded_module *)a)->start,
+		       ((const struct loaded_module *)b)->start);
 }
 
-void synthesize_modules(const struct synthesis *synthesis, const char *modules)
+void loaded_modules_parse(struct loaded_modules *modules, const char *text)
 {
-	AUTO_VECTOR VECTOR(struct module) list = { 0 };
 	AUTO_STRBUF struct strbuf buffer = { 0 };
 
 	/* "name size users dependants state address" */
-	while (text_next_item(&modules, '\n', &buffer)) {
+	while (text_next_item(&text, '\n', &buffer)) {
 		const char *line = strbuf_text(&buffer), *size = strchr(line, ' ');
 		const char *address = strstr(line, " 0x");
 		const uint64_t start = address ? strtoull(address, NULL, 16) : 0;
 
 		if (size && start)
-			vector_push(&list, (struct module){
-						   start, strtoull(size, NULL, 10),
-						   xasprintf("[%.*s]", (int)(size - line), line) });
+			vector_push(&modules->list,
+				    (struct loaded_module){
+					    xasprintf("[%.*s]", (int)(size - line), line), start,
+					    strtoull(size, NULL, 10) });
 	}
-	vector_sort(&list, compare_modules);
-	vector_for_each(module, &list) {
+	vector_sort(&modules->list, compare_modules);
+	vector_for_each(module, &modules->list) {
 		/* The size includes data that lies elsewhere, and so may reach the next module. */
-		if (module != vector_last(&list))
+		if (module != vector_last(&modules->list))
 			module->size = MIN(module->size, module[1].start - module->start);
-		synthesize_kernel_map(synthesis, module->name, module->start, module->size, 0);
-		free(module->name);
 	}
+}
+
+void loaded_modules_deinit(struct loaded_modules *modules)
+{
+	vector_for_each(module, &modules->list)
+		free(module->name);
+	vector_deinit(&modules->list);
 }

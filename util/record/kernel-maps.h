@@ -3,9 +3,15 @@
 
 #include "util/base/notes.h"
 #include "util/record/synthesis.h"
+#include "util/symbol/module-cache.h"
 
-/* `listing` is a copy of this kernel's kallsyms, from any boot, or NULL. It only saves time. */
-void synthesize_kernel(const struct synthesis *synthesis, const char *listing, struct notes *notes);
+/* Also keeps their symbols in the build-id cache, unless that is NULL. */
+void synthesize_kernel(const struct synthesis *synthesis, const char *cache, struct notes *notes);
 
-/* `modules` is the text of /proc/modules. */
-void synthesize_modules(const struct synthesis *synthesis, const char *modules);
+struct loaded_modules {
+	VECTOR(struct loaded_module) list; /* in order of address */
+};
+
+/* `text` is that of /proc/modules. */
+void loaded_modules_parse(struct loaded_modules *modules, const char *text);
+void loaded_modules_deinit(struct loaded_modules *modules);

@@ -79,18 +79,9 @@ static bool samples_kernel(const struct requests *requests)
 
 static struct error *write_kernel(struct recorder *recorder)
 {
-	struct notes *notes = recorder->setup.notes;
-	struct build_id id = { 0 };
-
 	if (!samples_kernel(recorder->setup.requests))
 		return NULL;
-	if (recorder->cache)
-		notes_add_error(notes, error_wrap(build_id_cache_add_kallsyms(recorder->cache, &id),
-						  "the build-id cache lacks the kernel's symbols"));
-
-	AUTO_FREE char *listing = id.size ? build_id_path(recorder->cache, &id, "/kallsyms") : NULL;
-
-	synthesize_kernel(&recorder->synthesis, listing, notes);
+	synthesize_kernel(&recorder->synthesis, recorder->cache, recorder->setup.notes);
 	return write_records(recorder);
 }
 

@@ -1,115 +1,182 @@
 #include "util/symbol/archive.h"
 
 #include "util/base/file.h"
+#include "util/base/leftovers.h"
+#include "util/base/text.h"
 #include "util/base/whole-file.h"
+#include "util/data/recording.h"
 #include "util/symbol/belongings.h"
 #include "util/symbol/paths.h"
+#include "util/symbol/unpacked.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <spawn.h>
-#include <stdio.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define SYMBOLS_SUFFIX ".symbols"
-#define OPEN_FOLDERS 16
-
-/* A temporary folder of links, which tar follows. */
+/* A temporary folder that looks like the unpacked archive. tar follows the links in it. */
 struct stage {
 	char *folder;
 	char *recording, *symbols; /* names in it */
+	mode_t permissions; /* of the files that are written anew, which may hold kernel addresses
+			     */
+	struct archive_summary *summary;
 };
 
-char *archive_find_symbols(const char *recording)
+void archive_summary_deinit(struct archive_summary *summary)
 {
-	AUTO_FREE char *path = path_trim(recording);
-	AUTO_FREE char *folder = xasprintf("%s" SYMBOLS_SUFFIX, path);
-	struct stat status;
-
-	return !stat(folder, &status) && S_ISDIR(status.st_mode) ? TAKE(folder) : NULL;
-}
-
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
-{
-	(void)status, (void)kind, (void)place;
-	return remove(path);
+	vector_for_each(name, &summary->names)
+		free(*name);
+	vector_deinit(&summary->names);
 }
 
 static void stage_deinit(struct stage *stage)
 {
-	if (stage->folder)
-		nftw(stage->folder, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
-	free(stage->folder);
+	leftover_remove(&stage->folder);
 	free(stage->recording);
 	free(stage->symbols);
 }
 
-static struct error *link_to(const char *source, const char *link)
-{
-	AUTO_FREE char *target = realpath(source, NULL);
-
-	return !target || symlink(target, link) ? error_os("%s", source) : NULL;
-}
-
 static struct error *stage_init(struct stage *stage, const char *recording)
 {
-	AUTO_FREE char *folder = xasprintf("%s/perfscope-XXXXXX", file_temporary_folder());
+	stage->folder = leftover_add(xasprintf("%s/perfscope-XXXXXX", file_temporary_folder()));
+	if (!mkdtemp(stage->folder)) {
+		struct error *error = error_os("cannot make a temporary folder in %s (set TMPDIR)",
+					       file_temporary_folder());
 
-	if (!mkdtemp(folder))
-		return error_os("cannot make a temporary folder like %s (set TMPDIR)", folder);
-	stage->folder = TAKE(folder);
+		leftover_forget(&stage->folder);
+		return error;
+	}
 	stage->recording = xstrdup(path_base(recording));
-	stage->symbols = xasprintf("%s" SYMBOLS_SUFFIX, stage->recording);
-
-	AUTO_FREE char *link = path_join(stage->folder, stage->recording);
-	AUTO_FREE char *symbols = xasprintf("%s/%s/", stage->folder, stage->symbols);
-
-	TRY(path_make_folders(symbols));
-	return link_to(recording, link);
+	stage->symbols = xasprintf("%s" UNPACKED_SUFFIX, stage->recording);
+	return NULL;
 }
 
-static struct error *stage_file(const struct stage *stage, const struct belonging *file,
-				struct archive_summary *summary)
+static struct error *stage_link(const struct stage *stage, const char *name, const char *source)
 {
-	AUTO_FREE char *path = xasprintf("%s/%s/%s", stage->folder, stage->symbols, file->place);
+	AUTO_FREE char *link = path_join(stage->folder, name);
+	AUTO_FREE char *target = realpath(source, NULL);
+	struct stat status;
+
+	if (!target || stat(target, &status))
+		return error_os("%s", source);
+	if (!S_ISREG(status.st_mode))
+		return error_new(ERR_UNSUPPORTED, "%s: not a regular file", source);
+	TRY(path_make_folders(link));
+	if (symlink(target, link))
+		return error_os("%s", link);
+	vector_push(&stage->summary->names, xstrdup(name));
+	return NULL;
+}
+
+static struct error *stage_image(const struct stage *stage, const char *name,
+				 const struct strbuf *image)
+{
+	AUTO_FREE char *path = path_join(stage->folder, name);
+	struct whole_file file;
+
+	TRY(path_make_folders(path));
+	TRY(whole_file_open(&file, path));
+
+	struct error *error = file_write(file.fd, image->bytes, image->length);
+
+	TRY(whole_file_finish(&file, error ?: whole_file_share(&file, stage->permissions)));
+	vector_push(&stage->summary->names, xstrdup(name));
+	return NULL;
+}
+
+static struct error *stage_part(const struct stage *stage, const struct recording *recording,
+				const char *part)
+{
+	AUTO_FREE char *path = path_join(recording->path, part);
+	AUTO_FREE char *name = path_join(stage->recording, part);
+	struct stat status;
+
+	if (!text_starts_with(part, "data") || !recording_is_read_from(recording, path))
+		return NULL;
+	if (!lstat(path, &status) && S_ISLNK(status.st_mode))
+		return error_new(ERR_UNSUPPORTED, "%s: a symbolic link, which is never packed",
+				 path);
+	return stage_link(stage, name, path);
+}
+
+DEFINE_CLEANUP(DIR, closedir)
+
+/* Of a directory, only the files that hold records. */
+static struct error *stage_recording(const struct stage *stage, const struct recording *recording)
+{
+	CLEANUP(closedir_cleanup) DIR *folder = opendir(recording->path);
+
+	if (!folder)
+		return stage_link(stage, stage->recording, recording->path);
+	for (const struct dirent *entry; (entry = readdir(folder));)
+		TRY(stage_part(stage, recording, entry->d_name));
+
+	AUTO_FREE char *copy = path_join(stage->folder, stage->recording);
+	struct stat status;
+
+	if (stat(recording->path, &status) || chmod(copy, status.st_mode | S_IRWXU))
+		return error_os("%s", copy);
+	return NULL;
+}
+
+/* The name in the archive of a place under --symfs. */
+static char *name_of(const struct stage *stage, const char *place)
+{
+	return path_join(stage->symbols, place + strspn(place, "/"));
+}
+
+static bool is_staged(const struct stage *stage, const char *place)
+{
+	AUTO_FREE char *name = name_of(stage, place);
+	AUTO_FREE char *path = path_join(stage->folder, name);
+
+	return !access(path, F_OK);
+}
+
+static struct error *stage_file(const struct stage *stage, const struct belonging *file)
+{
+	AUTO_FREE char *name = name_of(stage, file->place);
 
 	if (path_climbs(file->place))
 		return error_new(ERR_UNSUPPORTED, "%s: the path leads out of the archive",
 				 file->place);
-	if (!access(path, F_OK))
+	if (is_staged(stage, file->place))
 		return NULL;
-	TRY(path_make_folders(path));
-	if (file->source) {
-		TRY(link_to(file->source, path));
-	} else {
-		AUTO_CLOSE int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
-
-		TRY(fd < 0 ? error_os("%s", path) : file_write(fd, file->image, file->size));
-	}
-	summary->files++;
+	TRY(file->source ? stage_link(stage, name, file->source)
+			 : stage_image(stage, name, &file->image));
+	stage->summary->files++;
 	return NULL;
 }
 
-static void stage_dso(const struct stage *stage, struct dso *dso, struct notes *notes,
-		      struct archive_summary *summary)
+static struct error *stage_symbols(const struct stage *stage, const struct recording *recording,
+				   struct dso *const *dsos, size_t count, struct notes *notes)
 {
 	CLEANUP(belongings_deinit) struct belongings files = { 0 };
+	AUTO_STRBUF struct strbuf stamp = { 0 };
+	AUTO_FREE char *stamp_name = name_of(stage, UNPACKED_STAMP);
 
-	belongings_add(&files, dso);
-
-	bool is_whole = files.list.count || dso->kind == DSO_KSYMBOL || dso->kind == DSO_ANONYMOUS;
-
-	vector_for_each(file, &files.list) {
-		struct error *error = stage_file(stage, file, summary);
-
-		is_whole &= !error;
-		notes_add_error(notes, error);
+	for (size_t i = 0; i < count; i++) {
+		if (!belongings_add(&files, dsos[i]))
+			notes_add(notes, NOTE_WARNING, "the archive lacks the symbols of %s",
+				  dsos[i]->name);
 	}
-	if (!is_whole)
-		notes_add(notes, NOTE_WARNING, "the archive lacks the symbols of %s", dso->name);
+	belongings_finish(&files);
+	vector_for_each(file, &files.list)
+		notes_add_error(notes,
+				error_wrap(stage_file(stage, file), "the archive lacks a file"));
+	unpacked_begin_stamp(&stamp, recording);
+	vector_for_each(place, &files.unchecked) {
+		if (!path_climbs(*place) && !is_staged(stage, *place))
+			unpacked_add_absence(&stamp, *place);
+	}
+	/* Writing would go through that link, and replace the binary. */
+	if (is_staged(stage, UNPACKED_STAMP))
+		return error_new(ERR_UNSUPPORTED, "a binary may not be called /" UNPACKED_STAMP);
+	return stage_image(stage, stamp_name, &stamp);
 }
 
 static struct error *run_tar(const struct stage *stage, int output)
@@ -128,13 +195,18 @@ static struct error *run_tar(const struct stage *stage, int output)
 	errno = posix_spawnp(&child, "tar", &actions, NULL, (char *const *)arguments, environ);
 	if (errno)
 		return error_os("cannot run tar");
-	if (TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) < 0)
+	leftovers_set_child(child);
+
+	const bool has_ended = TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) == child;
+
+	leftovers_set_child(0);
+	if (!has_ended)
 		return error_os("cannot wait for tar");
 	return status ? error_new(ERR_OS, "tar failed") : NULL;
 }
 
 /* The archive appears whole or not at all, and is private, like the recording in it. */
-static struct error *pack(const struct stage *stage, const char *output, uint64_t *size)
+static struct error *pack(const struct stage *stage, const char *output)
 {
 	struct whole_file file;
 
@@ -142,31 +214,32 @@ static struct error *pack(const struct stage *stage, const char *output, uint64_
 
 	struct error *error = run_tar(stage, file.fd);
 
-	*size = (uint64_t)lseek(file.fd, 0, SEEK_END);
+	stage->summary->size = (uint64_t)lseek(file.fd, 0, SEEK_END);
 	return whole_file_finish(&file, error);
 }
 
-static struct error *check_files(const char *output, const char *recording)
+static int compare_names(const void *a, const void *b)
 {
-	struct stat from, to;
-
-	if (stat(recording, &from) || !(S_ISREG(from.st_mode) || S_ISDIR(from.st_mode)))
-		return error_new(ERR_UNSUPPORTED, "%s: not a file; save the recording first",
-				 recording);
-	if (!stat(output, &to) && !S_ISREG(to.st_mode))
-		return error_new(ERR_UNSUPPORTED, "%s: not a regular file", output);
-	return NULL;
+	return strverscmp(*(char *const *)a, *(char *const *)b);
 }
 
-struct error *archive_write(const char *output, const char *recording, struct dso *const *dsos,
-			    size_t count, struct notes *notes, struct archive_summary *summary)
+struct error *archive_write(const char *output, const struct recording *recording,
+			    struct dso *const *dsos, size_t count, struct notes *notes,
+			    struct archive_summary *summary)
 {
-	CLEANUP(stage_deinit) struct stage stage = { 0 };
+	CLEANUP(stage_deinit) struct stage stage = { .summary = summary };
+	AUTO_FREE char *input = path_trim(recording->path);
+	struct stat from, to;
 
-	*summary = (struct archive_summary){ 0 };
-	TRY(check_files(output, recording));
-	TRY(stage_init(&stage, recording));
-	for (size_t i = 0; i < count; i++)
-		stage_dso(&stage, dsos[i], notes, summary);
-	return pack(&stage, output, &summary->size);
+	if (stat(input, &from) || !(S_ISREG(from.st_mode) || S_ISDIR(from.st_mode)))
+		return error_new(ERR_UNSUPPORTED, "%s: not a file; save the recording first",
+				 input);
+	if (!stat(output, &to) && !S_ISREG(to.st_mode))
+		return error_new(ERR_UNSUPPORTED, "%s: not a regular file", output);
+	stage.permissions = S_ISREG(from.st_mode) && from.st_mode & S_IROTH ? DEFFILEMODE : S_IRWXU;
+	TRY(stage_init(&stage, input));
+	TRY(stage_recording(&stage, recording));
+	TRY(stage_symbols(&stage, recording, dsos, count, notes));
+	vector_sort(&summary->names, compare_names);
+	return pack(&stage, output);
 }

@@ -6,18 +6,30 @@
 #include "util/symbol/paths.h"
 #include "util/symbol/sources.h"
 
+#include <sys/stat.h>
+
 void belongings_deinit(struct belongings *belongings)
 {
 	vector_for_each(belonging, &belongings->list) {
 		free(belonging->place);
 		free(belonging->source);
+		strbuf_deinit(&belonging->image);
 	}
 	vector_deinit(&belongings->list);
+	vector_deinit(&belongings->unchecked);
+	strbuf_deinit(&belongings->kallsyms);
 }
 
 static void add_file(struct belongings *belongings, const char *place, const char *source)
 {
 	vector_push(&belongings->list, (struct belonging){ xstrdup(place), xstrdup(source) });
+}
+
+/* Returns the buffer to fill, which is good until the next file is added. */
+static struct strbuf *add_image(struct belongings *belongings, const char *place)
+{
+	vector_push(&belongings->list, (struct belonging){ xstrdup(place) });
+	return &vector_last(&belongings->list)->image;
 }
 
 static char *place_of_binary(const struct dso *dso)
@@ -94,24 +106,103 @@ static void add_binary(struct belongings *belongings, struct dso *dso)
 	AUTO_FREE char *place = place_of_binary(dso);
 
 	if (binary->image) {
-		struct belonging *belonging = vector_add(&belongings->list);
+		size_t size = 0;
+		const char *image = elf_rawfile(binary->elf, &size);
 
-		belonging->place = xstrdup(place);
-		belonging->image = elf_rawfile(binary->elf, &belonging->size);
+		strbuf_add(add_image(belongings, place), image, size);
 	} else {
 		add_file(belongings, place, binary->path);
 	}
 	add_debug_info(belongings, dso, place);
 }
 
-void belongings_add(struct belongings *belongings, struct dso *dso)
+/* At the recorded addresses, since the kernel and each module may be listed as of another boot. */
+static void add_kallsyms(struct belongings *belongings, const struct dso *dso)
 {
+	const struct dso_contents *contents = dso->contents;
+	const bool is_module = dso->kind == DSO_MODULE;
+
+	vector_for_each(entry, &contents->table->entries)
+		kallsyms_add_line(&belongings->kallsyms, entry,
+				  contents->bias + (is_module ? contents->start : 0),
+				  is_module ? dso->short_name : NULL);
+}
+
+/* The names point into the file's text, and of two for one address the later wins. */
+static int compare_places_in_file(const void *a, const void *b)
+{
+	return COMPARE(((const struct symtab_entry *)a)->name,
+		       ((const struct symtab_entry *)b)->name);
+}
+
+static void add_jit_map(struct belongings *belongings, const struct dso *dso)
+{
+	AUTO_VECTOR VECTOR(struct symtab_entry) entries = { 0 };
+	struct strbuf *text = add_image(belongings, dso->path);
+
+	vector_for_each(entry, &dso->contents->table->entries)
+		vector_push(&entries, *entry);
+	vector_sort(&entries, compare_places_in_file);
+	vector_for_each(entry, &entries)
+		strbuf_addf(text, "%" PRIx64 " %" PRIx32 " %s\n", entry->start, entry->size,
+			    entry->name);
+}
+
+/* Anybody can put a link in /tmp, and no build id shows that it leads to the right file. */
+static bool add_jit_file(struct belongings *belongings, const struct dso *dso)
+{
+	const char *path = dso->contents->text_path;
+	struct stat status;
+
+	if (!lstat(path, &status) && S_ISLNK(status.st_mode)) {
+		notes_add(dso->contents->owner->notes, NOTE_WARNING,
+			  "%s is not packed: it is a symbolic link", path);
+		return false;
+	}
+	if (dso->kind == DSO_JIT_MAP)
+		add_jit_map(belongings, dso);
+	else
+		add_file(belongings, dso->path, path);
+	return true;
+}
+
+static void note_unchecked_places(struct belongings *belongings, const struct dso *dso)
+{
+	if (dso->kind == DSO_KERNEL || dso->kind == DSO_MODULE)
+		vector_push(&belongings->unchecked, KERNEL_NAME);
+	if (!dso->build_id.size)
+		vector_push(&belongings->unchecked,
+			    dso->kind == DSO_KERNEL ? SYMFS_VMLINUX : dso->path);
+}
+
+bool belongings_add(struct belongings *belongings, struct dso *dso)
+{
+	/* A file that was only read is the program's data, even if it is an ELF file. */
+	if (dso->kind == DSO_KSYMBOL || dso->kind == DSO_ANONYMOUS ||
+	    (dso->kind == DSO_USER && !dso->contents->holds_code))
+		return true;
+
 	const struct dso_contents *contents = dso_use(dso);
 
-	if (contents->binary.elf)
+	note_unchecked_places(belongings, dso);
+	if (contents->binary.elf) {
+		if (contents->binary.header.e_type == ET_CORE)
+			return false;
 		add_binary(belongings, dso);
-	else if (dso->kind == DSO_MODULE && contents->table)
-		add_file(belongings, KERNEL_NAME, contents->kernel->contents->text_path);
-	else if (contents->text_path && contents->table && contents->table->entries.count)
-		add_file(belongings, dso->path, contents->text_path);
+		return true;
+	}
+	if (!contents->table || !contents->table->entries.count)
+		return false;
+	if (dso->kind != DSO_KERNEL && dso->kind != DSO_MODULE)
+		return contents->text_path && add_jit_file(belongings, dso);
+	add_kallsyms(belongings, dso);
+	return true;
+}
+
+void belongings_finish(struct belongings *belongings)
+{
+	if (!belongings->kallsyms.length)
+		return;
+	*add_image(belongings, KERNEL_NAME) = belongings->kallsyms;
+	belongings->kallsyms = (struct strbuf){ 0 };
 }

@@ -17,6 +17,7 @@ struct dsos {
 	const char *root; /* --symfs or an archive's folder, else "" */
 	char *caches[2];  /* of build ids: under --symfs, and the user's; either may be NULL
 			   */
+	const struct recording *recording; /* NULL until it is added */
 	const char *os_release;
 	uint64_t began, ended; /* the recording, in nanoseconds since 1970; 0 if unknown */
 	unsigned jobs;
@@ -62,6 +63,9 @@ struct dso_contents {
 	const struct symtab *table; /* `own_table`, or one in a kernel's `kallsyms` */
 	struct symtab own_table;
 	struct kallsyms kallsyms;
+	enum kallsyms_origin kallsyms_origin;
+	struct kallsyms running_kallsyms; /* a kernel's, for its modules */
+	bool has_read_running_kallsyms;
 	struct listing jit_map;
 	struct jit_dump jit_dump;
 	char *text_path; /* where the kallsyms, JIT map or jitdump was found */

@@ -2,6 +2,7 @@
 #include "util/base/text.h"
 #include "util/symbol/binary.h"
 #include "util/symbol/kernel.h"
+#include "util/symbol/module.h"
 #include "util/symbol/names.h"
 #include "util/symbol/search.h"
 #include "util/symbol/sources.h"
@@ -52,7 +53,7 @@ void dso_load(struct dso *dso)
 {
 	static void (*const loaders[])(struct dso * dso) = {
 		[DSO_USER] = binary_load,	[DSO_VDSO] = binary_load_vdso,
-		[DSO_KERNEL] = kernel_load,	[DSO_MODULE] = kernel_load_module,
+		[DSO_KERNEL] = kernel_load,	[DSO_MODULE] = module_load,
 		[DSO_KSYMBOL] = load_ksymbol,	[DSO_JIT_MAP] = load_jit_file,
 		[DSO_JIT_DUMP] = load_jit_file, [DSO_ANONYMOUS] = load_nothing,
 		[DSO_GUEST] = load_nothing,
@@ -110,6 +111,7 @@ void dso_unload(struct dso *dso)
 	vector_deinit(&contents->segments);
 	symtab_deinit(&contents->own_table);
 	kallsyms_deinit(&contents->kallsyms);
+	kallsyms_deinit(&contents->running_kallsyms);
 	listing_deinit(&contents->jit_map);
 	jit_dump_deinit(&contents->jit_dump);
 	table_deinit(&contents->jit_functions);

@@ -1,11 +1,11 @@
 /* Which dso a map record shows, and what it is called. */
 #include "util/base/text.h"
 #include "util/data/recording.h"
-#include "util/symbol/archive.h"
 #include "util/symbol/build-id-cache.h"
 #include "util/symbol/contents.h"
 #include "util/symbol/identity.h"
 #include "util/symbol/paths.h"
+#include "util/symbol/unpacked.h"
 
 #include <sys/mman.h>
 
@@ -126,9 +126,11 @@ void dsos_add_build_id(struct dsos *dsos, const char *path, enum cpu_mode mode,
 void dsos_add_recording(struct dsos *dsos, const struct recording *recording)
 {
 	const struct features *features = &recording->features;
-	AUTO_FREE char *unpacked =
-		*dsos->root || !recording->path ? NULL : archive_find_symbols(recording->path);
+	AUTO_FREE char *unpacked = *dsos->root || !recording->path
+					   ? NULL
+					   : unpacked_find_symbols(recording, dsos->notes);
 
+	dsos->recording = recording;
 	if (unpacked) {
 		set_root(dsos, unpacked);
 		notes_add(dsos->notes, NOTE_VERBOSE, "reading symbols from %s", unpacked);

@@ -128,7 +128,7 @@ struct error *dwarf_file_inflate(struct dwarf_file *dwarf, enum dwarf_need need,
 			vector_push(&wanted, section);
 	}
 	parallel_for(jobs, wanted.count, inflate_one, wanted.items);
-	if (wanted.count && !elf_is_compressed_module(dwarf->file->path))
+	if (wanted.count && !dwarf->file->image)
 		elf_shed_pages(dwarf->file->elf);
 	vector_for_each(section, &wanted) {
 		if ((*section)->is_damaged)

@@ -48,12 +48,6 @@ static struct error *identify_or_close(struct elf_file *file)
 	return error;
 }
 
-bool elf_is_compressed_module(const char *path)
-{
-	return text_ends_with(path, ".ko.xz") || text_ends_with(path, ".ko.gz") ||
-	       text_ends_with(path, ".ko.zst");
-}
-
 /* libelf does not tell when it could not map a file, which would then seem to have no contents. */
 static struct error *check_mapped(struct elf_file *file, const char *path, int cause)
 {
@@ -76,12 +70,11 @@ struct error *elf_file_open(struct elf_file *file, const char *path)
 	elf_version(EV_CURRENT);
 	*file = (struct elf_file){ .path = xstrdup(path) };
 	errno = 0;
-	file->elf = elf_is_compressed_module(path) ? dwelf_elf_begin(fd)
-						   : elf_begin(fd, ELF_C_READ_MMAP, NULL);
+	file->elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
 
 	const int cause = errno;
 
-	/* From here on libelf has only what it could map or unpack. */
+	/* From here on libelf has only what it could map. */
 	elf_cntl(file->elf, ELF_C_FDDONE);
 	TRY(check_mapped(file, path, cause));
 	return identify_or_close(file);

@@ -14,13 +14,8 @@ struct elf_file {
 	struct build_id build_id;
 };
 
-/*
- * Fails with ERR_UNSUPPORTED for what is no ELF file at all. A kernel module (*.ko.xz and the like)
- * may be compressed.
- */
+/* Fails with ERR_UNSUPPORTED for what is no ELF file at all. */
 MUST_CHECK struct error *elf_file_open(struct elf_file *file, const char *path);
-
-bool elf_is_compressed_module(const char *path);
 
 /* Takes over allocated memory, even when it fails. */
 MUST_CHECK struct error *elf_file_adopt(struct elf_file *file, const char *name, void *image,

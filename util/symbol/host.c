@@ -41,7 +41,10 @@ struct build_id host_kernel_build_id(void)
 
 struct build_id host_module_build_id(const char *name)
 {
-	AUTO_FREE char *path = xasprintf("/sys/module/%s/notes/.note.gnu.build-id", name);
+	name += *name == '[';
+
+	AUTO_FREE char *path = xasprintf("/sys/module/%.*s/notes/.note.gnu.build-id",
+					 (int)strcspn(name, "]/"), name);
 
 	return read_build_id_note(path);
 }

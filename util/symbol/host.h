@@ -5,7 +5,7 @@
 
 #define HOST_KALLSYMS "/proc/kallsyms"
 
-/* Of size 0 if the kernel does not tell. A module's name has no brackets. */
+/* Of size 0 if the kernel does not tell. A module's name may be in brackets. */
 struct build_id host_kernel_build_id(void);
 struct build_id host_module_build_id(const char *name);
 

@@ -106,12 +106,11 @@ static void finish_table(struct symtab *table)
 	}
 }
 
-struct error *kallsyms_read(struct kallsyms *kallsyms, const char *path, struct notes *notes)
+static void parse(struct kallsyms *kallsyms, const char *path, struct notes *notes)
 {
 	struct listing *listing = &kallsyms->listing;
 	struct module_symbols *module;
 
-	TRY(listing_read(listing, path, KALLSYMS_SIZE_LIMIT));
 	vector_reserve(&kallsyms->kernel.entries, listing->text.length / TYPICAL_LINE_LENGTH);
 	for (char *line; (line = listing_next_line(listing));) {
 		if (!read_line(kallsyms, line))
@@ -123,6 +122,19 @@ struct error *kallsyms_read(struct kallsyms *kallsyms, const char *path, struct 
 	table_for_each(module, &kallsyms->modules)
 		finish_table(&module->table);
 	kallsyms->hides_addresses &= !kallsyms->kernel.entries.count;
+}
+
+struct error *kallsyms_read(struct kallsyms *kallsyms, const char *path, struct notes *notes)
+{
+	TRY(listing_read(&kallsyms->listing, path, KALLSYMS_SIZE_LIMIT));
+	parse(kallsyms, path, notes);
+	return NULL;
+}
+
+struct error *kallsyms_read_given(struct kallsyms *kallsyms, const char *path, struct notes *notes)
+{
+	TRY(listing_read_given(&kallsyms->listing, path, KALLSYMS_SIZE_LIMIT));
+	parse(kallsyms, path, notes);
 	return NULL;
 }
 
@@ -139,6 +151,32 @@ void kallsyms_deinit(struct kallsyms *kallsyms)
 	symtab_deinit(&kallsyms->kernel);
 	listing_deinit(&kallsyms->listing);
 	kallsyms->hides_addresses = false;
+}
+
+const struct symtab_entry *kallsyms_first_code(const struct symtab *table)
+{
+	vector_for_each(entry, &table->entries) {
+		if (kallsyms_is_code(entry))
+			return entry;
+	}
+	return NULL;
+}
+
+bool kallsyms_code_fits(const struct symtab *table, uint64_t start, uint64_t size)
+{
+	vector_for_each(entry, &table->entries) {
+		if (kallsyms_is_code(entry) && entry->start - start >= size)
+			return false;
+	}
+	return kallsyms_first_code(table);
+}
+
+void kallsyms_add_line(struct strbuf *text, const struct symtab_entry *entry, uint64_t slide,
+		       const char *module)
+{
+	strbuf_addf(text, "%016" PRIx64 " %c %s%s%s\n", entry->start + slide,
+		    kallsyms_is_code(entry) ? 'T' : 'D', entry->name, module ? "\t" : "",
+		    module ?: "");
 }
 
 bool kallsyms_text_has_addresses(const char *text)

@@ -9,6 +9,14 @@
 #define KALLSYMS_SIZE_LIMIT (256 * MIB)
 #define KERNEL_PAGE_SIZE UINT64_C(4096) /* the smallest */
 
+/* Where a kernel's list came from, which decides whether its modules are the recorded ones. */
+enum kallsyms_origin {
+	KALLSYMS_NONE,
+	KALLSYMS_GIVEN, /* by the user, or with the recording */
+	KALLSYMS_CACHED,
+	KALLSYMS_RUNNING,
+};
+
 /* A zeroed one is empty. */
 struct kallsyms {
 	struct listing listing;
@@ -20,6 +28,9 @@ struct kallsyms {
 /* Lines that cannot be read are skipped, with a note. */
 MUST_CHECK struct error *kallsyms_read(struct kallsyms *kallsyms, const char *path,
 				       struct notes *notes);
+/* For a path that the user gave: see listing_read_given(). */
+MUST_CHECK struct error *kallsyms_read_given(struct kallsyms *kallsyms, const char *path,
+					     struct notes *notes);
 void kallsyms_deinit(struct kallsyms *kallsyms);
 
 /* `name` is in brackets. NULL if the module is not listed. */
@@ -29,6 +40,16 @@ static inline bool kallsyms_is_code(const struct symtab_entry *entry)
 {
 	return entry->binding == BINDING_GLOBAL;
 }
+
+/* NULL if the table has no function. */
+const struct symtab_entry *kallsyms_first_code(const struct symtab *table);
+
+/* Whether it has functions, and all of them start in this stretch. */
+bool kallsyms_code_fits(const struct symtab *table, uint64_t start, uint64_t size);
+
+/* Writes an entry as a line of kallsyms. `module` is NULL for the kernel proper. */
+void kallsyms_add_line(struct strbuf *text, const struct symtab_entry *entry, uint64_t slide,
+		       const char *module);
 
 /* False for the text that the kernel gives a reader who may not see addresses. */
 bool kallsyms_text_has_addresses(const char *text);

@@ -1,10 +1,15 @@
 #include "util/symbol/kernel.h"
 
 #include "util/base/text.h"
+#include "util/data/recording.h"
 #include "util/symbol/binary.h"
 #include "util/symbol/build-id-cache.h"
 #include "util/symbol/host.h"
+#include "util/symbol/kallsyms-check.h"
+#include "util/symbol/paths.h"
 #include "util/symbol/search.h"
+
+#include <unistd.h>
 
 /* The recorded id; without one, the running kernel's if its release is the recorded one. */
 static struct build_id expected_build_id(const struct dso *kernel)
@@ -14,7 +19,7 @@ static struct build_id expected_build_id(const struct dso *kernel)
 	return kernel->build_id;
 }
 
-static bool is_running(const struct dso *kernel)
+bool kernel_is_running(const struct dso *kernel)
 {
 	const struct build_id running = host_kernel_build_id();
 
@@ -23,20 +28,21 @@ static bool is_running(const struct dso *kernel)
 	return host_has_release(kernel->contents->owner->os_release);
 }
 
-static bool try_kallsyms(struct search *search, struct dso *kernel, const char *path)
+/* Reads a list into the kernel's own, which stays empty if there is nothing in it to use. */
+static bool read_list(struct search *search, struct dso *kernel, const char *path)
 {
-	struct dso_contents *contents = kernel->contents;
-	struct error *error = kallsyms_read(&contents->kallsyms, path, contents->held_notes);
+	struct kallsyms *kallsyms = &kernel->contents->kallsyms;
+	struct notes *notes = kernel->contents->held_notes;
+	const bool is_option = path == search->dsos->options->kallsyms;
+	struct error *error = is_option ? kallsyms_read_given(kallsyms, path, notes)
+					: kallsyms_read(kallsyms, path, notes);
 
-	if (!error && contents->kallsyms.kernel.entries.count) {
-		contents->text_path = xstrdup(path);
+	if (!error && !kallsyms->hides_addresses &&
+	    (kallsyms->kernel.entries.count || kallsyms->modules.count))
 		return true;
-	}
-	if (error && path == search->dsos->options->kallsyms)
-		search_fail(search, DSO_DAMAGED, error);
-	else if (error)
-		search_fail(search, search_failure_of(error), error);
-	else if (contents->kallsyms.hides_addresses)
+	if (error)
+		search_fail(search, is_option ? DSO_DAMAGED : search_failure_of(error), error);
+	else if (kallsyms->hides_addresses)
 		search_fail(
 			search, DSO_RESTRICTED,
 			error_new(
@@ -46,8 +52,33 @@ static bool try_kallsyms(struct search *search, struct dso *kernel, const char *
 	else
 		search_fail(search, DSO_DAMAGED,
 			    error_new(ERR_CORRUPT, "%s: lists no kernel symbols", path));
-	kallsyms_deinit(&contents->kallsyms);
+	kallsyms_deinit(kallsyms);
 	return false;
+}
+
+static bool try_kallsyms(struct search *search, struct dso *kernel, const char *path,
+			 enum kallsyms_origin origin)
+{
+	struct dso_contents *contents = kernel->contents;
+
+	if (!read_list(search, kernel, path))
+		return false;
+
+	const bool has_recorded_id = origin != KALLSYMS_GIVEN && kernel->build_id.size;
+	const char *contradiction =
+		has_recorded_id ? NULL
+				: kallsyms_contradicts_map(&contents->kallsyms.kernel, kernel);
+
+	if (contradiction) {
+		search_fail(search, DSO_MISMATCHED,
+			    error_new(ERR_UNSUPPORTED, "%s: does not match the recording: %s", path,
+				      contradiction));
+		kallsyms_deinit(&contents->kallsyms);
+		return false;
+	}
+	contents->text_path = xstrdup(path);
+	contents->kallsyms_origin = origin;
+	return true;
 }
 
 static bool try_cached_kallsyms(struct search *search, struct dso *kernel)
@@ -55,16 +86,78 @@ static bool try_cached_kallsyms(struct search *search, struct dso *kernel)
 	const struct build_id id = expected_build_id(kernel);
 
 	/* A copy may be from another boot, and without an anchor it cannot be moved. */
-	if (!id.size || (!kernel->contents->page_offset && is_running(kernel)))
+	if (!id.size || (!kernel->contents->page_offset && kernel_is_running(kernel)))
 		return false;
 	for (size_t i = 0; i < ARRAY_SIZE(search->dsos->caches); i++) {
 		const char *cache = search->dsos->caches[i];
 		AUTO_FREE char *path = cache ? build_id_path(cache, &id, "/kallsyms") : NULL;
 
-		if (path && try_kallsyms(search, kernel, path))
+		if (path && try_kallsyms(search, kernel, path, KALLSYMS_CACHED))
 			return true;
 	}
 	return false;
+}
+
+/* The copy that `perf record --kcore` leaves in its directory. */
+static bool try_kcore_folder(struct search *search, struct dso *kernel)
+{
+	const struct recording *recording = search->dsos->recording;
+
+	if (!recording || !recording->path)
+		return false;
+
+	const bool is_part = text_equal(path_base(recording->path), "data");
+	AUTO_FREE char *folder = is_part ? path_folder(recording->path) : xstrdup(recording->path);
+	AUTO_FREE char *path = xasprintf("%s/kcore_dir/kallsyms", folder);
+
+	return try_kallsyms(search, kernel, path, KALLSYMS_GIVEN);
+}
+
+/* Where the recorded build's own list is to be had, it is the best witness. */
+static const char *contradiction_of_build(const struct dso *kernel)
+{
+	const struct dso_contents *contents = kernel->contents;
+	const struct dsos *dsos = contents->owner;
+	CLEANUP(kallsyms_deinit) struct kallsyms known = { 0 };
+	CLEANUP(notes_destroy_cleanup) struct notes *unheard = notes_create();
+
+	if (text_equal(dsos->options->kallsyms, HOST_KALLSYMS))
+		return kernel_is_running(kernel) || !(kernel->build_id.size || dsos->os_release)
+			       ? NULL
+			       : "another kernel is running";
+	if (!kernel->build_id.size)
+		return NULL;
+
+	AUTO_FREE char *cached =
+		dsos->caches[1] ? build_id_path(dsos->caches[1], &kernel->build_id, "/kallsyms")
+				: NULL;
+
+	if (cached && !access(cached, R_OK))
+		error_free(kallsyms_read(&known, cached, unheard));
+	else if (kernel_is_running(kernel))
+		error_free(kallsyms_read(&known, HOST_KALLSYMS, unheard));
+	return kallsyms_contradicts_list(&contents->kallsyms.kernel, &known.kernel, kernel);
+}
+
+/* The user's word stands, even against the recording's. */
+static bool use_kallsyms_option(struct search *search, struct dso *kernel)
+{
+	struct dso_contents *contents = kernel->contents;
+	const char *path = search->dsos->options->kallsyms;
+
+	if (!read_list(search, kernel, path))
+		return false;
+
+	const char *contradiction = kallsyms_contradicts_map(&contents->kallsyms.kernel, kernel)
+					    ?: contradiction_of_build(kernel);
+
+	if (contradiction)
+		notes_add(contents->held_notes, NOTE_WARNING,
+			  "%s: does not match the recording: %s; kernel names are probably wrong",
+			  path, contradiction);
+	contents->text_path = xstrdup(path);
+	contents->kallsyms_origin = KALLSYMS_GIVEN;
+	return true;
 }
 
 /* The caller holds the kernel's lock. */
@@ -77,10 +170,12 @@ static bool find_kallsyms(struct search *search, struct dso *kernel)
 		return kernel->contents->text_path;
 	kernel->contents->has_sought_kallsyms = true;
 	if (dsos->options->kallsyms)
-		return try_kallsyms(search, kernel, dsos->options->kallsyms);
-	return (*dsos->root && try_kallsyms(search, kernel, in_symfs)) ||
+		return use_kallsyms_option(search, kernel);
+	return try_kcore_folder(search, kernel) ||
+	       (*dsos->root && try_kallsyms(search, kernel, in_symfs, KALLSYMS_GIVEN)) ||
 	       try_cached_kallsyms(search, kernel) ||
-	       (is_running(kernel) && try_kallsyms(search, kernel, HOST_KALLSYMS));
+	       (kernel_is_running(kernel) &&
+		try_kallsyms(search, kernel, HOST_KALLSYMS, KALLSYMS_RUNNING));
 }
 
 static bool find_vmlinux(struct search *search, const struct dso *kernel)
@@ -109,20 +204,17 @@ static bool find_vmlinux(struct search *search, const struct dso *kernel)
 }
 
 /* The recording says where one symbol was, and all the others moved with it. */
-static bool undo_kaslr(struct search *search, struct dso_contents *contents,
-		       const struct symtab *table, const char *path)
+static bool undo_kaslr(struct search *search, struct dso *kernel, const struct symtab *table,
+		       const char *path)
 {
-	const bool is_anchored = contents->page_offset && *contents->anchor;
-	const struct symtab_entry *anchor =
-		is_anchored ? symtab_find_name(table, contents->anchor) : NULL;
+	struct dso_contents *contents = kernel->contents;
 
-	if (is_anchored && !anchor) {
+	if (!kallsyms_slide(table, kernel, &contents->bias)) {
 		search_fail(search, DSO_MISMATCHED,
 			    error_new(ERR_UNSUPPORTED, "%s: lacks %s, which places the kernel",
 				      path, contents->anchor));
 		return false;
 	}
-	contents->bias = anchor ? contents->page_offset - anchor->start : 0;
 	contents->table = table;
 	contents->state = DSO_NAMED;
 	return true;
@@ -133,7 +225,7 @@ static bool use_vmlinux(struct search *search, struct dso *kernel)
 	struct dso_contents *contents = kernel->contents;
 
 	binary_read_symbols(kernel);
-	if (undo_kaslr(search, contents, &contents->own_table, contents->binary.path))
+	if (undo_kaslr(search, kernel, &contents->own_table, contents->binary.path))
 		return true;
 	contents->table = NULL;
 	elf_file_close(&contents->binary);
@@ -178,7 +270,7 @@ void kernel_load(struct dso *kernel)
 	if (!options->kallsyms && find_vmlinux(&images, kernel) && use_vmlinux(&images, kernel))
 		return;
 	if (find_kallsyms(&lists, kernel) &&
-	    undo_kaslr(&lists, contents, &contents->kallsyms.kernel, contents->text_path))
+	    undo_kaslr(&lists, kernel, &contents->kallsyms.kernel, contents->text_path))
 		return;
 	if (search_servers(&images, DOWNLOAD_DEBUG_INFO, kernel) && use_vmlinux(&images, kernel))
 		return;
@@ -187,62 +279,27 @@ void kernel_load(struct dso *kernel)
 	search_report(&lists, kernel);
 }
 
-/* The module's lines in its kernel's kallsyms, or NULL. */
-static const struct symtab *listed_symbols(const struct dso *module)
+void kernel_seek_kallsyms(struct dso *kernel)
 {
-	struct dso *kernel = module->contents->kernel;
-
-	if (!kernel)
-		return NULL;
-
 	AUTO_SEARCH struct search search = search_for(kernel, &kernel->build_id, NULL);
 
 	dso_load(kernel);
 	pthread_mutex_lock(&kernel->contents->lock);
 	find_kallsyms(&search, kernel);
 	pthread_mutex_unlock(&kernel->contents->lock);
-	return kallsyms_module(&kernel->contents->kallsyms, module->short_name);
 }
 
-/*
- * kallsyms may be from another boot, which put the module elsewhere. Its code starts on a page of
- * its own, so a first function at the start of a page shows where it was then.
- */
-static bool place_module(struct dso_contents *contents, const struct symtab *listed)
+const struct kallsyms *kernel_running_kallsyms(struct dso *kernel)
 {
-	const bool may_be_same_boot = !contents->kernel->contents->bias;
+	struct dso_contents *contents = kernel->contents;
 
-	vector_for_each(first, &listed->entries) {
-		const bool starts_page = first->start % KERNEL_PAGE_SIZE == 0;
-
-		if (!kallsyms_is_code(first))
-			continue;
-		if (first->start - contents->start < contents->length &&
-		    (may_be_same_boot || !starts_page))
-			contents->bias = -contents->start;
-		else if (starts_page)
-			contents->bias = -first->start;
-		else
-			return false;
-		contents->table = listed;
-		contents->state = DSO_NAMED;
-		return true;
-	}
-	return false;
-}
-
-void kernel_load_module(struct dso *module)
-{
-	struct dso_contents *contents = module->contents;
-	AUTO_SEARCH struct search search = search_for(module, &module->build_id, &contents->binary);
-	const struct symtab *listed = listed_symbols(module);
-
-	if (listed && place_module(contents, listed))
-		return;
-	if ((*module->path == '/' &&
-	     search_try(&search, "%s%s", search.dsos->root, module->path)) ||
-	    search_caches(&search, "elf"))
-		binary_read_symbols(module);
-	else
-		search_report(&search, module);
+	if (contents->kallsyms_origin == KALLSYMS_RUNNING)
+		return &contents->kallsyms;
+	pthread_mutex_lock(&contents->lock);
+	if (!contents->has_read_running_kallsyms)
+		error_free(kallsyms_read(&contents->running_kallsyms, HOST_KALLSYMS,
+					 contents->held_notes));
+	contents->has_read_running_kallsyms = true;
+	pthread_mutex_unlock(&contents->lock);
+	return &contents->running_kallsyms;
 }

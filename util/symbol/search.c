@@ -43,6 +43,16 @@ static struct error *mismatch(const struct elf_file *file, const struct build_id
 			 has.length ? strbuf_text(&has) : "absent", strbuf_text(&recorded));
 }
 
+bool search_accept(struct search *search, struct elf_file *file)
+{
+	if (search->wanted.size && !build_id_equal(&file->build_id, &search->wanted)) {
+		search_fail(search, DSO_MISMATCHED, mismatch(file, &search->wanted));
+		return false;
+	}
+	elf_file_move(search->found, file);
+	return true;
+}
+
 bool search_try(struct search *search, const char *path_format, ...)
 {
 	AUTO_STRBUF struct strbuf path = { 0 };
@@ -56,12 +66,7 @@ bool search_try(struct search *search, const char *path_format, ...)
 		search_fail(search, search_failure_of(error), error);
 		return false;
 	}
-	if (search->wanted.size && !build_id_equal(&file.build_id, &search->wanted)) {
-		search_fail(search, DSO_MISMATCHED, mismatch(&file, &search->wanted));
-		return false;
-	}
-	elf_file_move(search->found, &file);
-	return true;
+	return search_accept(search, &file);
 }
 
 bool search_caches(struct search *search, const char *leaf)

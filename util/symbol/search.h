@@ -14,6 +14,9 @@ struct search {
 /* Opens `found`, if the file at this path is the one wanted. */
 bool search_try(struct search *search, const char *path_format, ...) PRINTF_LIKE(2);
 
+/* Moves an open file to `found`, if it is the one wanted. */
+bool search_accept(struct search *search, struct elf_file *file);
+
 /* Tries this file in the wanted id's folder of each build-id cache. */
 bool search_caches(struct search *search, const char *leaf);
 

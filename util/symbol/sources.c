@@ -15,7 +15,7 @@ static const struct elf_file *file_with_dwarf(struct dso *dso)
 	const struct elf_file *debug = binary_debug_file(dso, dso->contents->owner->notes);
 
 	/* A module's debug info would need relocating. */
-	if (dso->kind == DSO_MODULE || elf_is_compressed_module(debug->path ?: ""))
+	if (dso->kind == DSO_MODULE)
 		return NULL;
 	if (elf_file_has_dwarf(debug) || elf_file_has_section(debug, ".debug_frame"))
 		return debug->image ? NULL : debug;
