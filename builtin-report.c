@@ -106,6 +106,7 @@ static struct error *show_report(struct reading *reading, const struct report_op
 	if (options->colour != COLOUR_AUTO)
 		reading->output.colour = options->colour == COLOUR_ALWAYS;
 	TRY(report_create(profile, layout, NULL, &report));
+	report_note_no_match(report);
 	if (options->json)
 		write_json(reading, report, &options->overview.header);
 	else

@@ -351,6 +351,7 @@ static struct error *write_offcpu(struct reading *reading, const struct profile 
 	struct json_writer writer = { .output = &reading->output };
 
 	TRY(report_create(profile, layout, NULL, &report));
+	report_note_no_match(report);
 	if (!json) {
 		report_show_text(&reading->output, report, reading->options->quiet);
 		return NULL;
@@ -375,7 +376,7 @@ static struct error *show_offcpu(struct reading *reading, const struct filter *f
 
 	if (options->tui && (options->stdio || options->sched.json))
 		return error_new(ERR_USAGE, "--tui goes with neither --stdio nor --json");
-	TRY(scheduler_create(session, &scheduler));
+	TRY(offcpu_create_scheduler(session, &scheduler));
 	TRY(layout_init(&layout, &options->hist, session->recording, check_stacks(reading)));
 	layout_note_shortfalls(&layout, session->recording);
 	profile_init(&profile, session, stacks, filter, &layout.needs);

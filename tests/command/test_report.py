@@ -217,7 +217,7 @@ class Flat(Profiled):
         self.assert_fails(["report", "--mem-mode"], "no memory accesses")
         self.assertIn("record with -g", self.perfscope("report", "-g").stderr)
         self.assertIn("'weight'", self.perfscope("report", "-s", "weight").stderr)
-        self.assertIn("leaves no samples", self.perfscope("report", "--time", "9,").stderr)
+        self.assertIn("nothing matches --time", self.perfscope("report", "--time", "9,").stderr)
 
 
 class Names(Profiled):

@@ -88,7 +88,8 @@ static struct error *collect_events(struct collector *collector, const struct ev
 			    taken ? (uint32_t)samples->metrics.count : NO_METRIC);
 		if (taken)
 			vector_push(&samples->metrics,
-				    (struct metric){ event->name, event_is_clock(event) });
+				    (struct metric){ event->name,
+						     event_is_clock(event) || event->is_off_cpu });
 	}
 	return session_run(collector->session, &(struct tool){ collector, .sample = add_sample });
 }
@@ -126,13 +127,13 @@ static struct error *collect_time(struct collector *collector, const struct even
 	const bool is_wall = collector->wanted.weighing == WEIGH_WALL;
 	const struct offcpu_observer observer = { collector, add_wait, add_sample };
 
-	TRY(scheduler_create(collector->session, scheduler));
+	TRY(offcpu_create_scheduler(collector->session, scheduler));
 	if (is_wall)
 		TRY(choose_clock(collector, only));
 	vector_push(&collector->wanted.samples->metrics,
 		    (struct metric){ is_wall ? "wall" : "off-cpu", true });
-	return offcpu_run(*scheduler, collector->wanted.stacks, collector->wanted.filter,
-			  &observer);
+	return offcpu_run(collector->session, *scheduler, collector->wanted.stacks,
+			  collector->wanted.filter, &observer);
 }
 
 struct error *export_collect(const struct collection *collection)

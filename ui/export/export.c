@@ -37,9 +37,12 @@ static struct error *read_samples(const struct export_options *options, struct s
 	samples->keeps_moments =
 		options->format == EXPORT_FIREFOX || options->format == EXPORT_SPEEDSCOPE;
 	TRY(export_collect(&collection));
-	if (!samples->rows.count)
+	if (!samples->rows.count) {
 		notes_add(reading->notes, NOTE_WARNING, "%s: no samples to export",
 			  reading->recording->name);
+		filter_note_no_match(filter, options->symbol_filter ? "--symbol-filter" : NULL, "",
+				     reading->notes);
+	}
 	export_samples_finish(samples);
 	return frames_resolve(stacks_frames(stacks),
 			      samples->inlines || options->format == EXPORT_PPROF,

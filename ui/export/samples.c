@@ -39,8 +39,14 @@ struct error *export_samples_add(struct export_samples *samples, const struct ex
 	if (weight > INT64_MAX - metric->weight)
 		return error_new(ERR_UNSUPPORTED, "%s: the weights of %s add up to more than 2^63",
 				 samples->reading->recording->name, metric->name);
-	samples->first_time = samples->rows.count ? MIN(samples->first_time, time) : time;
-	samples->last_time = MAX(samples->last_time, time + (samples->are_durations ? weight : 0));
+	/* perf's totals of short sleeps have no time, and go at the end without moving it. */
+	if (time >= FIRST_MADE_UP_TIME) {
+		time = samples->last_time;
+	} else {
+		samples->first_time = samples->rows.count ? MIN(samples->first_time, time) : time;
+		samples->last_time =
+			MAX(samples->last_time, time + (samples->are_durations ? weight : 0));
+	}
 
 	struct export_row *row = row_for(samples, identity);
 

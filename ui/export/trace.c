@@ -19,7 +19,7 @@ struct trace {
 	struct sites sites;
 	struct table text_of_stack;
 	struct arena arena;
-	uint64_t arrows;
+	uint64_t arrows, spans;
 };
 
 static struct track track_of_cpu(int32_t cpu)
@@ -74,6 +74,7 @@ static void write_span(struct trace *trace, struct track track, const char *name
 		return;
 	}
 	json_set(event, "ts", microseconds(start));
+	trace->spans++;
 	json_set(event, "dur", microseconds(end - start));
 	json_write(&trace->json, NULL, event);
 }
@@ -232,6 +233,8 @@ void export_trace(const struct timeline *timeline, const struct filter *filter,
 	}
 	json_end(&trace.json);
 	json_end(&trace.json);
+	if (!trace.spans)
+		selection_note_emptiness(filter, NULL, timeline->scheduler);
 	sites_deinit(&trace.sites);
 	table_deinit(&trace.text_of_stack);
 	arena_deinit(&trace.arena);

@@ -15,7 +15,7 @@ struct script {
 	struct json_writer json;
 
 	const struct event *switch_on, *switch_off;
-	bool is_switched_off;
+	bool is_switched_off, has_match;
 	bool has_time_origin;
 	uint64_t time_origin;
 };
@@ -118,7 +118,10 @@ static struct error *on_sample(void *context, const struct sample *sample, struc
 			stacks_frame_at(script->context.stacks, thread, sample->mode, sample->ip);
 	if (filter_tests_code(&script->filter) && !filter_allows_frame(&script->filter, row.leaf))
 		return NULL;
-	if (!switches_allow(script, sample->event) || !row.style->fields)
+	if (!switches_allow(script, sample->event))
+		return NULL;
+	script->has_match = true;
+	if (!row.style->fields)
 		return NULL;
 	if (row.style->shows_stack)
 		find_stack(script, &row);
@@ -251,8 +254,14 @@ static struct error *run_session(struct script *script)
 		.keep_user_data_apart = options->keep_user_data_apart,
 		.pace = PACE_SLOW,
 	};
+	const char *switches = options->switch_on    ? "--switch-on"
+			       : options->switch_off ? "--switch-off"
+						     : NULL;
 
-	return session_run(script->context.session, &tool);
+	TRY(session_run(script->context.session, &tool));
+	if (!script->has_match)
+		filter_note_no_match(&script->filter, switches, "", script->reading->notes);
+	return NULL;
 }
 
 static struct error *find_switch(const struct recording *recording, const char *name,

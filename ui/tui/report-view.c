@@ -184,6 +184,7 @@ struct error *browse_report(struct browser *browser, const struct profile *profi
 
 	choice.options.separator = NULL;
 	TRY(report_page_create(profile, &choice, &report.page));
+	report_note_no_match(report.page->report);
 	report_rows_reset(&report.outline.view);
 	view_run(&report.outline.view, browser);
 	report_page_destroy(report.page);

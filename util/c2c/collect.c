@@ -18,6 +18,7 @@ struct collector {
 	VECTOR(struct timer_site *) sites; /* by frame index */
 	struct table jumps_taken;	   /* a set of threads with their jumps' targets */
 	uint64_t other_samples;
+	bool has_match;
 	struct accesses accesses;
 };
 
@@ -157,6 +158,7 @@ static void add_sample(struct collector *collector, const struct sample *sample,
 
 	if (!filter_allows(collector->filter, sample, thread, seen.stack->leaf))
 		return;
+	collector->has_match = true;
 	if (c2c->is_estimate)
 		add_timer_sample(collector, &seen);
 	else
@@ -176,7 +178,10 @@ static struct error *on_samples(void *context, const struct sighting *run, size_
 struct error *c2c_collect(struct c2c *c2c, const struct filter *filter)
 {
 	struct collector collector = { .c2c = c2c, .filter = filter };
-	const struct tool tool = { .context = &collector, .samples = on_samples };
+	const struct tool tool = { .context = &collector,
+				   .samples = on_samples,
+				   .sums_periods = true,
+				   .sums_weights = true };
 
 	accesses_init(&collector.accesses, c2c);
 	cpu_nodes_init(&collector.nodes, &c2c->session->recording->features);
@@ -185,6 +190,8 @@ struct error *c2c_collect(struct c2c *c2c, const struct filter *filter)
 
 	accesses_sum_up(&collector.accesses);
 	c2c->simultaneous_samples = collector.accesses.overlaps.simultaneous_samples;
+	if (!error && !collector.has_match)
+		filter_note_no_match(filter, NULL, "", c2c->session->notes);
 	if (collector.other_samples)
 		notes_add(c2c->session->notes, NOTE_WARNING,
 			  "%" PRIu64 " samples of other events were left out",

@@ -131,6 +131,33 @@ void filter_deinit(struct filter *filter)
 	ranges_deinit(&filter->times);
 }
 
+void filter_note_no_match(const struct filter *filter, const char *other, const char *remark,
+			  struct notes *notes)
+{
+	const struct {
+		bool is_given;
+		const char *name;
+	} options[] = {
+		{ filter->comms.names.count, "--comms" },
+		{ filter->pids.list.count, "--pid" },
+		{ filter->tids.list.count, "--tid" },
+		{ filter->dsos.names.count, "--dsos" },
+		{ filter->symbols.names.count, "--symbols" },
+		{ filter->hide_unresolved, "--hide-unresolved" },
+		{ filter->cpus.list.count, "--cpu" },
+		{ filter->times.list.count, "--time" },
+		{ other, other },
+	};
+	AUTO_STRBUF struct strbuf given = { 0 };
+
+	for (size_t i = 0; i < ARRAY_SIZE(options); i++) {
+		if (options[i].is_given)
+			strbuf_addf(&given, "%s%s", given.length ? " with " : "", options[i].name);
+	}
+	if (given.length)
+		notes_add(notes, NOTE_WARNING, "nothing matches %s%s", strbuf_text(&given), remark);
+}
+
 bool filter_allows_task(const struct filter *filter, const struct thread *thread,
 			const struct comm *comm)
 {

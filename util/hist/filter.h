@@ -32,6 +32,13 @@ MUST_CHECK struct error *filter_init(struct filter *filter, const struct filter_
 void filter_deinit(struct filter *filter);
 #define AUTO_FILTER CLEANUP(filter_deinit)
 
+/*
+ * For a command that has found nothing to show: warns that the options given match nothing, unless
+ * none was. `other` is a filtering option of the command's own, or NULL. `remark` ends the warning.
+ */
+void filter_note_no_match(const struct filter *filter, const char *other, const char *remark,
+			  struct notes *notes);
+
 /* --cpu and --time. A record without a time, or without a CPU, passes that test. */
 static inline bool filter_allows_moment(const struct filter *filter, const struct sample_id *at)
 {

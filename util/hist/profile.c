@@ -164,12 +164,15 @@ static struct error *add_thread_count(void *context, const struct record *record
 struct error *profile_read(struct profile *profile)
 {
 	const bool uses_branches = profile_uses_branches(profile);
+	const enum profile_unit unit = profile->options->unit;
 	const bool counts_threads = profile->options->thread_counts;
 	const struct tool tool = {
 		.context = profile,
 		.record = counts_threads ? add_thread_count : NULL,
 		.sample = uses_branches ? add_branches : NULL,
 		.samples = uses_branches ? NULL : add_samples,
+		.sums_periods = unit == PROFILE_SAMPLES || unit == PROFILE_BRANCH_HISTORY,
+		.sums_weights = unit == PROFILE_MEMORY || (profile->options->facts & FACT_WEIGHT),
 	};
 
 	TRY(session_run(profile->session, &tool));
@@ -212,7 +215,7 @@ struct error *profile_check_not_empty(const struct profile *profile)
 	if (!has_samples)
 		notes_add(session->notes, NOTE_WARNING, "%s has no samples", name);
 	else if (is_limited)
-		notes_add(session->notes, NOTE_WARNING, "--cpu or --time leaves no samples");
+		filter_note_no_match(profile->filter, NULL, "", session->notes);
 	else if (profile->options->unit == PROFILE_BLOCKS)
 		return error_new(
 			ERR_UNSUPPORTED,

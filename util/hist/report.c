@@ -125,6 +125,25 @@ struct error *report_create(const struct profile *profile, const struct layout *
 	return NULL;
 }
 
+void report_note_no_match(const struct report *report)
+{
+	const struct hist_options *options = &report->layout->options;
+	const char *other = options->symbol_filter   ? "--symbol-filter"
+			    : options->exclude_other ? "--exclude-other"
+						     : NULL;
+	bool has_entries = false;
+
+	vector_for_each(table, &report->tables) {
+		vector_for_each(entry, &(*table)->hists.entries) {
+			if (report_shows(report, *table, report_entry_of(*entry)))
+				return;
+			has_entries = true;
+		}
+	}
+	filter_note_no_match(report->profile->filter, has_entries ? "--percent-limit" : other, "",
+			     report->profile->session->notes);
+}
+
 void report_destroy(struct report *report)
 {
 	vector_for_each(table, &report->all_tables)

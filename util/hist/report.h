@@ -59,6 +59,9 @@ MUST_CHECK struct error *report_create(const struct profile *profile, const stru
 void report_destroy(struct report *report);
 DEFINE_CLEANUP(struct report, report_destroy)
 
+/* Warns if the filters have left no entry to show. */
+void report_note_no_match(const struct report *report);
+
 /* `member` counts a group's events from 0. */
 static inline const struct hist_weight *report_weight(const struct report_entry *entry,
 						      uint32_t member)

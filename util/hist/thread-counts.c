@@ -43,17 +43,21 @@ void thread_counts_add(struct thread_counts *counts, const struct record *record
 		total = ARENA_NEW(&counts->arena, uint64_t);
 		table_add(&thread->of_event, record->event->index, total);
 	}
-	*total += read.counter.value;
+	if (read.counter.value > UINT64_MAX - *total)
+		counts->unreadable++;
+	else
+		*total += read.counter.value;
 }
 
 void thread_counts_note_shortfalls(const struct thread_counts *counts,
 				   const struct recording *recording)
 {
 	if (counts->unreadable)
-		notes_add(recording->notes, NOTE_WARNING,
-			  "%s: %" PRIu64
-			  " READ records hold no count for their event, and are left out",
-			  recording->name, counts->unreadable);
+		notes_add(
+			recording->notes, NOTE_INCOMPLETE,
+			"%s: %" PRIu64
+			" READ records hold no count for their event, or an absurd one, and are left out",
+			recording->name, counts->unreadable);
 	else if (!counts->threads.count)
 		notes_add(recording->notes, NOTE_WARNING,
 			  "%s has no counts of threads: perf record -s adds those that end",

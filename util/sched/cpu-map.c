@@ -82,7 +82,7 @@ struct error *cpu_map_run(struct cpu_map *map)
 
 	TRY(scheduler_run(map->scheduler, &observer));
 	if (!map->columns.count)
-		selection_note_emptiness(map->filter, map->scheduler);
+		selection_note_emptiness(map->filter, NULL, map->scheduler);
 	return NULL;
 }
 

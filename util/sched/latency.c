@@ -194,7 +194,7 @@ struct error *latency_read(struct latency *latency, struct session *session,
 	TRY(scheduler_run(latency->scheduler, &observer));
 	gather_rows(latency, merge_names);
 	if (!latency->rows.count)
-		selection_note_emptiness(filter, latency->scheduler);
+		selection_note_emptiness(filter, NULL, latency->scheduler);
 	vector_for_each(row, &latency->rows)
 		vector_sort(&row->delays, compare_u64);
 	if (latency->rows.count)

@@ -73,17 +73,54 @@ static struct error *pass_sample(void *context, const struct sample *sample, str
 	return observer->other_sample(observer->context, sample, thread);
 }
 
-struct error *offcpu_run(struct scheduler *scheduler, struct stacks *stacks,
-			 const struct filter *filter, const struct offcpu_observer *observer)
+/* The sample comes at the sleep's end, after any wait for a CPU. A total has no time or CPU. */
+static struct error *pass_sleep(void *context, const struct sample *sample, struct thread *thread)
 {
-	struct collector collector = { &scheduler->session->machine, stacks, filter, observer };
+	const struct collector *collector = context;
+	const bool is_total = sample->at.time >= FIRST_MADE_UP_TIME;
+	uint64_t end = sample->at.time;
+	struct offcpu_part part = { thread, thread->comm, .start = end,
+				    .cpu = is_total ? -1 : sample->at.cpu };
+
+	if (!sample->event->is_off_cpu)
+		return collector->observer->other_sample ? pass_sample(context, sample, thread)
+							 : NULL;
+	if (is_total || sample->period > end) {
+		part.length = collector->filter->times.list.count ? 0 : sample->period;
+	} else {
+		part.start -= sample->period;
+		part.length = selected_time(collector->filter, part.start, end);
+		select_span(collector->filter, &part.start, &end);
+	}
+	if (!part.length || !selects_cpu(collector->filter, part.cpu))
+		return NULL;
+	part.stack = stacks_of_sample(collector->stacks, sample, thread);
+	return collector->observer->part(collector->observer->context, &part);
+}
+
+struct error *offcpu_create_scheduler(struct session *session, struct scheduler **scheduler)
+{
+	const struct events *events = &session->recording->events;
+
+	if (events->has_off_cpu_samples && !events_with_name(events, "sched:sched_switch"))
+		return NULL;
+	return scheduler_create(session, scheduler);
+}
+
+struct error *offcpu_run(struct session *session, struct scheduler *scheduler,
+			 struct stacks *stacks, const struct filter *filter,
+			 const struct offcpu_observer *observer)
+{
+	struct collector collector = { &session->machine, stacks, filter, observer };
 	const struct sched_observer relay = {
 		.context = &collector,
 		.wait = pass_wait,
 		.other_sample = observer->other_sample ? pass_sample : NULL,
 		.leaving_stacks = stacks,
 	};
-	struct error *error = scheduler_run(scheduler, &relay);
+	const struct tool sleeps = { &collector, .sample = pass_sleep, .sums_periods = true };
+	struct error *error =
+		scheduler ? scheduler_run(scheduler, &relay) : session_run(session, &sleeps);
 
 	vector_deinit(&collector.trimmed);
 	return error;
@@ -135,7 +172,7 @@ struct error *offcpu_read(struct profile *profile, struct scheduler *scheduler, 
 	struct profiler profiler = { profile, new_event(recording, "blocked"),
 				     new_event(recording, "runnable") };
 
-	TRY(offcpu_run(scheduler, profile->stacks, profile->filter,
+	TRY(offcpu_run(profile->session, scheduler, profile->stacks, profile->filter,
 		       &(struct offcpu_observer){ .context = &profiler, .part = add_row }));
 	/* Only now: the number of events affects how records are decoded. */
 	profiler.blocked->group_name = "off-CPU nanoseconds";

@@ -22,9 +22,13 @@ struct offcpu_observer {
 				      struct thread *thread);
 };
 
-/* Runs the scheduler, which owns some of the comms. Of the filter it applies --cpu and --time. */
-MUST_CHECK struct error *offcpu_run(struct scheduler *scheduler, struct stacks *stacks,
-				    const struct filter *filter,
+/* Leaves NULL if the waits are to come from the samples of 'perf record --off-cpu' instead. */
+MUST_CHECK struct error *offcpu_create_scheduler(struct session *session,
+						 struct scheduler **scheduler);
+
+/* Runs the session. The scheduler, if any, owns some comms. It filters by --cpu and --time. */
+MUST_CHECK struct error *offcpu_run(struct session *session, struct scheduler *scheduler,
+				    struct stacks *stacks, const struct filter *filter,
 				    const struct offcpu_observer *observer);
 
 /*

@@ -193,7 +193,8 @@ static struct error *take_other_sample(struct scheduler *scheduler, const struct
 {
 	const struct sched_observer *observer = &scheduler->observer;
 
-	scheduler->now = MAX(scheduler->now, sample->at.time);
+	if (sample->at.time < FIRST_MADE_UP_TIME)
+		scheduler->now = MAX(scheduler->now, sample->at.time);
 	return observer->other_sample ? observer->other_sample(observer->context, sample, thread)
 				      : NULL;
 }
@@ -341,7 +342,7 @@ static void add_notes(const struct scheduler *scheduler)
 	struct notes *notes = scheduler->session->notes;
 
 	if (scheduler->unreadable_samples)
-		notes_add(notes, NOTE_WARNING,
+		notes_add(notes, NOTE_INCOMPLETE,
 			  "%s: %" PRIu64
 			  " scheduler events do not fit their format and were skipped",
 			  scheduler->session->recording->name, scheduler->unreadable_samples);
@@ -354,16 +355,31 @@ static void add_notes(const struct scheduler *scheduler)
 									: NOTE_WARNING,
 			"no wake-ups were recorded, so the wait for a CPU after a sleep counts as sleep");
 	if (scheduler->lost_slices)
-		notes_add(notes, NOTE_WARNING,
+		notes_add(notes, NOTE_INCOMPLETE,
 			  "events are missing, so the times of %" PRIu64
 			  " of the slices are unknown and count in no total",
 			  scheduler->lost_slices);
 	if (scheduler->missing_switches)
 		notes_add(
-			notes, NOTE_WARNING,
+			notes, NOTE_INCOMPLETE,
 			"%" PRIu64
 			" of the switches were not recorded; the slices after them are estimates in timehist, and left out elsewhere",
 			scheduler->missing_switches);
+}
+
+/* Every total of time is a part of the sum of the tasks' lives. */
+static struct error *check_lives(const struct scheduler *scheduler)
+{
+	uint64_t sum = 0;
+
+	vector_for_each(task, &scheduler->tasks.list) {
+		if (__builtin_add_overflow(sum, (*task)->since - (*task)->first_seen, &sum))
+			return error_new(
+				ERR_UNSUPPORTED,
+				"%s: the tasks' times add up to more than the limit of 2^64 ns, at task %d",
+				scheduler->session->recording->name, (*task)->tid);
+	}
+	return NULL;
 }
 
 struct error *scheduler_run(struct scheduler *scheduler, const struct sched_observer *observer)
@@ -386,5 +402,5 @@ struct error *scheduler_run(struct scheduler *scheduler, const struct sched_obse
 		TRY(task_finish(scheduler, *task));
 	}
 	add_notes(scheduler);
-	return NULL;
+	return check_lives(scheduler);
 }

@@ -1,19 +1,17 @@
 #include "util/sched/selection.h"
 
-void selection_note_emptiness(const struct filter *filter, const struct scheduler *scheduler)
+void selection_note_emptiness(const struct filter *filter, const char *other,
+			      const struct scheduler *scheduler)
 {
 	AUTO_STRBUF struct strbuf span = { 0 };
 
-	if (selects_everything(filter))
-		return;
 	if (filter->times.list.count) {
 		strbuf_add_text(&span, "; the recording runs from ");
 		strbuf_add_decimal(&span, scheduler->first_time / NS_PER_US, 6, 0);
 		strbuf_add_text(&span, " to ");
 		strbuf_add_decimal(&span, scheduler->now / NS_PER_US, 6, 0);
 	}
-	notes_add(scheduler->session->notes, NOTE_WARNING,
-		  "nothing matches the chosen tasks, CPUs and times%s", strbuf_text(&span));
+	filter_note_no_match(filter, other, strbuf_text(&span), scheduler->session->notes);
 }
 
 bool selects_task(const struct filter *filter, const struct sched_task *task,

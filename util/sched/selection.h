@@ -14,8 +14,9 @@ static inline bool selects_everything(const struct filter *filter)
 	return !selects_some_tasks(filter) && !filter->cpus.list.count && !filter->times.list.count;
 }
 
-/* For a command that has found nothing to show: warns if the filter is why. */
-void selection_note_emptiness(const struct filter *filter, const struct scheduler *scheduler);
+/* filter_note_no_match(), with the times that the recording spans. */
+void selection_note_emptiness(const struct filter *filter, const char *other,
+			      const struct scheduler *scheduler);
 
 bool selects_task(const struct filter *filter, const struct sched_task *task,
 		  const struct comm *comm);

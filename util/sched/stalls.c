@@ -196,7 +196,7 @@ void stalls_find(struct stalls *stalls, const struct timeline *timeline,
 	vector_for_each(history, &timeline->history)
 		any |= add_history(stalls, history, filter);
 	if (!any)
-		selection_note_emptiness(filter, timeline->scheduler);
+		selection_note_emptiness(filter, NULL, timeline->scheduler);
 	vector_sort(&stalls->list, compare_stalls);
 	group_stalls(stalls);
 }

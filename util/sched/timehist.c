@@ -122,7 +122,9 @@ struct error *timehist_run(struct timehist *timehist, const struct timehist_view
 		timehist->view = *view;
 	TRY(scheduler_run(timehist->scheduler, &observer));
 	if (!timehist->has_selected)
-		selection_note_emptiness(timehist->filter, timehist->scheduler);
+		selection_note_emptiness(timehist->filter,
+					 timehist->priorities->list.count ? "--prio" : NULL,
+					 timehist->scheduler);
 	summary_finish(&timehist->summary, timehist->scheduler->cpus.count);
 	return NULL;
 }

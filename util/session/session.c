@@ -18,6 +18,8 @@ struct delivery {
 	struct sighting run[LONGEST_RUN];
 	struct record records[LONGEST_RUN];
 	size_t waiting;
+
+	uint64_t period_sum, weight_sum; /* over all events, as a group's table adds them */
 };
 
 typedef struct error *record_callback(void *context, const struct record *record);
@@ -64,12 +66,36 @@ void session_destroy(struct session *session)
 	free(session);
 }
 
+static struct error *check_sums(struct delivery *delivery, const struct sample *sample)
+{
+	const struct tool *tool = delivery->tool;
+	const bool periods_wrap =
+		tool->sums_periods &&
+		__builtin_add_overflow(delivery->period_sum, sample->period, &delivery->period_sum);
+	/* Where a weight stands for the sample, it counts as at least 1. */
+	const bool weights_wrap =
+		tool->sums_weights &&
+		__builtin_add_overflow(delivery->weight_sum, MAX(sample->weight, 1),
+				       &delivery->weight_sum);
+
+	if (LIKELY(!periods_wrap && !weights_wrap))
+		return NULL;
+	return error_new(
+		ERR_UNSUPPORTED,
+		"%s: the %s add up to more than the limit of 2^64, at the sample of %s at %" PRIu64
+		".%09" PRIu64 "; 'perfscope script' shows them",
+		delivery->session->recording->name, periods_wrap ? "periods" : "weights",
+		sample->event->name, sample->at.time / NS_PER_S, sample->at.time % NS_PER_S);
+}
+
 static struct error *deliver_run(struct delivery *delivery)
 {
 	const struct tool *tool = delivery->tool;
 	const size_t count = delivery->waiting;
 
 	delivery->waiting = 0;
+	for (size_t i = 0; i < count; i++)
+		TRY(check_sums(delivery, delivery->run[i].sample));
 	if (tool->samples)
 		return count ? tool->samples(tool->context, delivery->run, count) : NULL;
 	for (size_t i = 0; tool->sample && i < count; i++)

@@ -58,6 +58,9 @@ struct tool {
 	 * event. */
 	bool (*wants)(void *context, const struct event *event);
 
+	/* The tool adds these up, so the run fails rather than let their sum pass 2^64. */
+	bool sums_periods, sums_weights;
+
 	/* Samples keep USER_PART_AWAITED and the chain that was recorded. */
 	bool keep_user_data_apart;
 
