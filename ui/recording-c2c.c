@@ -77,7 +77,12 @@ static struct error *run_with_more_options(struct recording_options options,
 static struct error *run_c2c_record(const void *values, char *const *words)
 {
 	const struct c2c_record_options *options = values;
-	const struct recording_preset preset = { select_memory, &options->memory };
+	const struct memory_options timer_options = { .software = true };
+	const struct recording_preset timer = { select_memory, &timer_options };
+	const bool may_use_timer = memory_events_are_default(&options->memory) &&
+				   !options->recording.record.sampling.all_kernel;
+	const struct recording_preset preset = { select_memory, &options->memory,
+						 may_use_timer ? &timer : NULL };
 
 	if (wants_list(&options->memory))
 		return show_list(&options->memory);

@@ -7,6 +7,7 @@
 #include "util/base/text.h"
 #include "util/record/event-syntax.h"
 #include "util/record/filters.h"
+#include "util/record/open-events.h"
 #include "util/record/presets.h"
 #include "util/record/recorder.h"
 #include "util/record/sampling.h"
@@ -102,10 +103,11 @@ static struct error *record(const struct recording_options *options,
 	return status ? error_exit(status) : NULL;
 }
 
-struct error *recording_run(const struct recording_options *options,
-			    const struct recording_preset *preset, char *const *command)
+/* With `refusal` the events are tried first, and if the kernel refuses them it only gets why. */
+static struct error *select_and_record(const struct recording_options *options,
+				       const struct recording_preset *preset, char *const *command,
+				       struct notes *notes, struct error **refusal)
 {
-	CLEANUP(notes_destroy_cleanup) struct notes *notes = notes_create();
 	CLEANUP(requests_deinit) struct requests requests = { 0 };
 	CLEANUP(target_deinit) struct target target = { 0 };
 	struct record_options settled = options->record;
@@ -119,7 +121,28 @@ struct error *recording_run(const struct recording_options *options,
 		show_notes(notes, options->quiet, options->verbose);
 		return show_requests(&requests);
 	}
+	if (refusal && (*refusal = open_events_try(&requests, &target, notes)))
+		return NULL;
 	return record(options,
 		      &(const struct recorder_setup){ &settled, &requests, &target, command,
 						      "perfscope " PERFSCOPE_VERSION, notes });
+}
+
+struct error *recording_run(const struct recording_options *options,
+			    const struct recording_preset *preset, char *const *command)
+{
+	CLEANUP(notes_destroy_cleanup) struct notes *notes = notes_create();
+	struct error *refusal = NULL;
+
+	TRY(select_and_record(options, preset, command, notes,
+			      preset && preset->stand_in ? &refusal : NULL));
+	if (!refusal)
+		return NULL;
+
+	CLEANUP(notes_destroy_cleanup) struct notes *stand_in_notes = notes_create();
+
+	notes_add_error(
+		stand_in_notes,
+		error_wrap(refusal, "recording timer samples, so the report will be an estimate"));
+	return select_and_record(options, preset->stand_in, command, stand_in_notes, NULL);
 }

@@ -19,6 +19,8 @@ struct recording_preset {
 	struct error *(*select)(const void *context, struct requests *requests,
 				struct record_options *options, struct notes *notes);
 	const void *context;
+	/* Optional: timer samples, for when the kernel refuses the events. */
+	const struct recording_preset *stand_in;
 };
 
 /* `preset` may be NULL. Passes on the command's exit status as an ERR_EXIT. */

@@ -11,7 +11,7 @@ INTEL = {"type": 4, "format": INTEL_FORMAT, "events": MEMORY_EVENTS}
 AMD = {"type": 4, "format": {"event": "config:0-7,32-35", "edge": "config:18"}}
 IBS = {"type": 11, "format": {"cnt_ctl": "config:19"}}
 HYBRID = {
-    "cpu_atom": {"type": 10, "cpus": "1", "format": INTEL_FORMAT, "events": MEMORY_EVENTS},
+    "cpu_atom": {"type": 10, "cpus": "1-1023", "format": INTEL_FORMAT, "events": MEMORY_EVENTS},
     "cpu_core": INTEL
     | {"cpus": "0", "events": MEMORY_EVENTS | {"mem-loads-aux": "event=0x03,umask=0x82"}},
 }
@@ -52,6 +52,18 @@ class Syntax(Attributes):
         for text, latency in [("mem-loads:u", "0x3"), ("cpu/mem-loads,ldlat=64/", "0x40")]:
             self.assert_fields(self.only("-e", text, env=env), config="0x1cd", config1=latency)
 
+    def test_terms_that_start_like_a_raw_config(self):
+        terms = {"event": "config:0-7", "rand_en": "config:57", "rdpmc": "config1:1"}
+        env = self.model_sysfs(cpu={"type": 4, "format": terms | {"ref": "config:9"}})
+        for term, config, config1 in [
+            ("rand_en=1", "0x200000000000011", None),
+            ("rdpmc", "0x11", "0x2"),
+            ("ref", "0x211", None),
+            ("r1a8", "0x1a8", None),
+        ]:
+            event = self.only("-e", f"cpu/event=0x11,{term}/", env=env)
+            self.assert_fields(event, config=config, config1=config1)
+
     def test_a_group_is_started_by_its_leader(self):
         events = self.planned("-e", "{cs,faults:k}:u,cpu-clock/name='last'/", "true")
         self.assertEqual(list(events), ["cs", "faults:k", "last"])
@@ -61,7 +73,9 @@ class Syntax(Attributes):
 
     def test_each_kind_of_core_gets_its_own_cycles(self):
         events = self.planned("true", env=self.model_sysfs(**HYBRID))
-        self.assert_fields(events["cpu_atom/cycles/"], config="0xa00000000", cpus="1", mmap=None)
+        self.assert_fields(
+            events["cpu_atom/cycles/"], config="0xa00000000", cpus="1-1023", mmap=None
+        )
         self.assert_fields(events["cpu_core/cycles/"], config="0x400000000", cpus="0")
         self.assert_fields(events["dummy:u"], cpus=None, mmap="1")
 
@@ -71,7 +85,9 @@ class Syntax(Attributes):
             "-F 0100": dict(sample_freq="100"),
             "-F 0x10": dict(sample_freq="16"),
             "--call-graph fp,32,defer": dict(sample_max_stack="32", defer_callchain="1"),
-            "--call-graph lbr": dict(branch_sample_type="USER|CALL_STACK|NO_FLAGS|NO_CYCLES"),
+            "--call-graph lbr": dict(
+                branch_sample_type="USER|CALL_STACK|NO_FLAGS|NO_CYCLES|HW_INDEX"
+            ),
             "-b -c 9": dict(branch_sample_type="ANY", sample_type="IP|TID|TIME|BRANCH_STACK"),
             "-j any_call,u": dict(branch_sample_type="USER|ANY_CALL"),
             "-j k": dict(branch_sample_type="KERNEL|ANY"),

@@ -143,8 +143,13 @@ bool text_to_u64(const char *text, int base, uint64_t *value)
 	char *end;
 
 	errno = 0;
-	*value = strtoull(text, &end, base ?: strncasecmp(text, "0x", 2) ? 10 : 16);
-	return isxdigit((unsigned char)*text) && !*end && !errno;
+
+	const uint64_t number = strtoull(text, &end, base ?: strncasecmp(text, "0x", 2) ? 10 : 16);
+
+	if (!isxdigit((unsigned char)*text) || *end || errno)
+		return false;
+	*value = number;
+	return true;
 }
 
 bool text_to_duration(const char *text, uint64_t unit, uint64_t *nanoseconds)

@@ -69,6 +69,12 @@ struct event_attr {
 #define ATTR_DEFER_CALLCHAIN BIT(38)
 #define ATTR_DEFER_OUTPUT BIT(39)
 
+/* The upper half of such an event's config may be the type of its PMU. */
+static inline bool attr_is_generic_hardware(const struct event_attr *attr)
+{
+	return attr->type == PERF_TYPE_HARDWARE || attr->type == PERF_TYPE_HW_CACHE;
+}
+
 static inline unsigned attr_precise_ip(const struct event_attr *attr)
 {
 	return (unsigned)((attr->flags & ATTR_PRECISE_MASK) >> ATTR_PRECISE_SHIFT);

@@ -79,8 +79,8 @@ static void add_entry(struct catalog *catalog, char *const *filters, struct cata
 
 static bool can_open(const struct generic_event *event, struct notes *notes)
 {
-	const int code =
-		event_probe((struct event_attr){ .type = event->type, .config = event->config }, 0);
+	const int code = event_probe(
+		(struct event_attr){ .type = event->type, .config = event->config }, 0, -1);
 
 	if (code == EACCES || code == EPERM)
 		notes_add(notes, NOTE_WARNING,

@@ -80,67 +80,77 @@ static struct error *add_breakpoint(struct requests *requests, struct selector *
 	return NULL;
 }
 
-/* `event` is one that the PMU names, or empty. */
-static struct error *add_pmu_event(struct requests *requests, const struct selector *selector,
-				   const char *pmu, const char *event, const char *name)
+static struct request *add_on_pmu(struct requests *requests, const char *pmu, const char *name)
 {
 	struct request *request = requests_add(requests, pmu_type(pmu), 0, "%s", name);
 
+	request->pmu = arena_strdup(&requests->arena, pmu_name(pmu));
 	request->cpu_list = pmu_cpu_list(pmu, &requests->arena);
-	TRY(event_apply_terms(request, event, pmu, &requests->arena));
-	return event_apply_terms(request, selector->terms, pmu, &requests->arena);
+	return request;
 }
 
 /* Adds the selector's head once for each PMU, named after the PMU if there are several. */
 static struct error *add_for_each_pmu(struct requests *requests, const struct selector *selector,
-				      const glob_t *pmus)
+				      const glob_t *pmus, const struct generic_event *generic)
 {
 	for (size_t i = 0; i < pmus->gl_pathc; i++) {
-		AUTO_FREE char *name = xasprintf("%s/%s/%s", pmu_name(pmus->gl_pathv[i]),
-						 selector->head, selector->modifiers);
+		const char *pmu = pmus->gl_pathv[i];
+		AUTO_FREE char *name =
+			xasprintf("%s/%s/%s", pmu_name(pmu), selector->head, selector->modifiers);
+		struct request *request =
+			add_on_pmu(requests, pmu, pmus->gl_pathc > 1 ? name : selector->text);
 
-		TRY(add_pmu_event(requests, selector, pmus->gl_pathv[i], selector->head,
-				  pmus->gl_pathc > 1 ? name : selector->text));
+		request->continues_split = i > 0;
+		if (generic)
+			event_set_generic(request, pmu, generic->type, generic->config);
+		else
+			TRY(event_apply_terms(request, selector->head, pmu, &requests->arena));
+		TRY(event_apply_terms(request, selector->terms, generic ? NULL : pmu,
+				      &requests->arena));
 	}
 	return NULL;
 }
 
+/* Takes a generic event, or a raw one in the same form. */
 static struct error *add_numbered(struct requests *requests, const struct selector *selector,
-				  uint32_t type, uint64_t config)
+				  const struct generic_event *event)
 {
-	if (type != PERF_TYPE_SOFTWARE && !selector->in_group) {
+	if (event->type != PERF_TYPE_SOFTWARE && !selector->in_group) {
 		AUTO_GLOB glob_t cores = pmus_of_hybrid_cores();
 
-		if (cores.gl_pathc)
-			return add_for_each_pmu(requests, selector, &cores);
+		/* Split, it would pass over a CPU without a PMU in silence. */
+		if (cores.gl_pathc && !pmus_miss_a_cpu(&cores))
+			return add_for_each_pmu(requests, selector, &cores,
+						event->type == PERF_TYPE_RAW ? NULL : event);
 	}
-	return event_apply_terms(requests_add(requests, type, config, "%s", selector->text),
-				 selector->terms, NULL, &requests->arena);
+	return event_apply_terms(
+		requests_add(requests, event->type, event->config, "%s", selector->text),
+		selector->terms, NULL, &requests->arena);
 }
 
 /* Adds nothing if the head is not the name of an event or a PMU. */
 static struct error *add_named(struct requests *requests, const struct selector *selector)
 {
 	const char *head = selector->head;
-	struct generic_event generic;
-	uint64_t config;
+	struct generic_event generic, raw = { .type = PERF_TYPE_RAW };
 
 	if (generic_event_find(head, &generic))
-		return add_numbered(requests, selector, generic.type, generic.config);
-	if (head[0] == 'r' && text_to_u64(head + 1, 16, &config))
-		return add_numbered(requests, selector, PERF_TYPE_RAW, config);
+		return add_numbered(requests, selector, &generic);
+	if (head[0] == 'r' && text_to_u64(head + 1, 16, &raw.config))
+		return add_numbered(requests, selector, &raw);
 	if (!*head || strpbrk(head, "*?[\\"))
 		return NULL;
 
 	AUTO_FREE char *pmu = strchr(selector->text, '/') ? pmu_folder(head) : NULL;
 
 	if (pmu)
-		return add_pmu_event(requests, selector, pmu, "", selector->text);
+		return event_apply_terms(add_on_pmu(requests, pmu, selector->text), selector->terms,
+					 pmu, &requests->arena);
 
 	AUTO_FREE char *file = xasprintf("events/%s", head);
 	AUTO_GLOB glob_t pmus = pmus_with(file);
 
-	return add_for_each_pmu(requests, selector, &pmus);
+	return add_for_each_pmu(requests, selector, &pmus, NULL);
 }
 
 static struct error *add_tracepoints(struct requests *requests, const struct selector *selector,

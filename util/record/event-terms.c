@@ -5,8 +5,6 @@
 #include "util/record/generic-events.h"
 #include "util/record/pmu.h"
 
-#define PMU_TYPE_SHIFT 32
-
 /* Splits "name=value" in place. A bare name has the value 1. */
 static const char *split_term(char *term)
 {
@@ -43,22 +41,33 @@ static struct error *apply_named_event(struct request *request, const char *pmu,
 	return NULL;
 }
 
+void event_set_generic(struct request *request, const char *pmu, uint32_t type, uint64_t config)
+{
+	AUTO_GLOB glob_t cores = pmus_of_hybrid_cores();
+
+	request->attr.type = type;
+	request->attr.config = config;
+	if (cores.gl_pathc && pmu_has(pmu, "cpus"))
+		request->attr.config |= (uint64_t)pmu_type(pmu) << PERF_PMU_TYPE_SHIFT;
+}
+
 static struct error *apply_pmu_term(struct request *request, const char *pmu, const char *name,
 				    const char *value)
 {
 	AUTO_STRBUF struct strbuf terms = { 0 };
+	AUTO_FREE char *format = xasprintf("format/%s", name);
 	struct generic_event generic;
 
 	if (pmu_event_terms(pmu, name, &terms))
 		return apply_named_event(request, pmu, strbuf_text(&terms));
+	/* The PMU's own terms come first: "ref" reads as a raw config too. */
+	if (pmu_has(pmu, format))
+		return set_format_term(request, pmu, name, value);
 	if (name[0] == 'r' && text_to_u64(name + 1, 16, &request->attr.config))
 		return NULL;
 	if (!generic_event_find(name, &generic) || generic.type == PERF_TYPE_SOFTWARE)
 		return set_format_term(request, pmu, name, value);
-	request->attr.type = generic.type;
-	request->attr.config = generic.config;
-	if (pmu_has(pmu, "cpus"))
-		request->attr.config |= (uint64_t)pmu_type(pmu) << PMU_TYPE_SHIFT;
+	event_set_generic(request, pmu, generic.type, generic.config);
 	return NULL;
 }
 
@@ -152,6 +161,7 @@ struct error *event_apply_modifiers(struct request *request, const char *letters
 	request->highest_precision = strchr(letters, 'P');
 	request_set_precision(request, request->highest_precision ? HIGHEST_PRECISION : precision);
 	request->privilege_chosen = strpbrk(letters, "ukh");
+	request->guests_chosen = strpbrk(letters, "GH");
 	*flags |= exclusions(letters, "ukh", levels) | exclusions(letters, "GH", machines);
 	if (strchr(letters, 'S'))
 		request->attr.sample_type |= PERF_SAMPLE_READ;

@@ -7,4 +7,7 @@
 MUST_CHECK struct error *event_apply_terms(struct request *request, const char *terms,
 					   const char *pmu, struct arena *arena);
 
+/* Makes it a generic hardware or cache event of this PMU. */
+void event_set_generic(struct request *request, const char *pmu, uint32_t type, uint64_t config);
+
 MUST_CHECK struct error *event_apply_modifiers(struct request *request, const char *letters);

@@ -57,6 +57,12 @@ static bool spell_kind(const struct memory_kind *kind, const struct memory_optio
 	return pmus.gl_pathc;
 }
 
+static void spell_all(const struct memory_options *options, struct strbuf *out)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
+		spell_kind(&kinds[i], options, out);
+}
+
 static struct error *spell_chosen(const char *name, const struct memory_options *options,
 				  struct strbuf *out)
 {
@@ -77,8 +83,8 @@ static struct error *spell_events(const struct memory_options *options, struct s
 {
 	AUTO_STRBUF struct strbuf name = { 0 };
 
-	for (size_t i = 0; !options->kinds.values.count && i < ARRAY_SIZE(kinds); i++)
-		spell_kind(&kinds[i], options, out);
+	if (!options->kinds.values.count)
+		spell_all(options, out);
 	vector_for_each(list, &options->kinds.values) {
 		for (const char *rest = *list; text_next_item(&rest, ',', &name);)
 			TRY(spell_chosen(strbuf_text(&name), options, out));
@@ -130,6 +136,16 @@ struct error *memory_events_select(const struct memory_options *options, struct 
 		  "this machine has no memory events, so timer samples with registers are "
 		  "recorded; the report will be an estimate");
 	return select_timer(requests, sampling);
+}
+
+bool memory_events_are_default(const struct memory_options *options)
+{
+	AUTO_STRBUF struct strbuf events = { 0 };
+
+	if (options->software || options->kinds.values.count)
+		return false;
+	spell_all(options, &events);
+	return events.length;
 }
 
 void memory_events_list(const struct memory_options *options, struct strbuf *out)

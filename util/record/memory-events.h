@@ -18,5 +18,8 @@ MUST_CHECK struct error *memory_events_select(const struct memory_options *optio
 					      struct sampling_options *sampling,
 					      struct notes *notes);
 
+/* Whether the hardware's events are selected without the user having named any. */
+bool memory_events_are_default(const struct memory_options *options);
+
 /* A line for each kind of event, with what it is on this machine. */
 void memory_events_list(const struct memory_options *options, struct strbuf *out);

@@ -2,6 +2,7 @@
 
 #include "util/base/file.h"
 #include "util/record/event-open.h"
+#include "util/record/fallback.h"
 #include "util/record/filters.h"
 #include "util/record/refusal.h"
 #include "util/record/system.h"
@@ -15,31 +16,58 @@
 #define BULKY_RING_SIZE (8 * MIB)
 #define BULKY_TOTAL_SIZE (256 * MIB)
 #define LARGEST_READING (16 * KIB) /* the kernel refuses a group that needs more */
+#define NO_CPU "counts on none of the CPUs that are online and chosen"
 
 struct opening {
 	struct open_events *events;
 	struct requests *requests;
 	const struct target *target;
 	struct notes *notes;
-	int *leaders; /* of the current group, for each ring and thread */
+	int *leaders;	  /* of the current group, for each ring and thread */
+	bool starts_over; /* a request changed after some of its events were opened */
 };
 
-/* Leaves `*leader` at -1 if the thread has ended. */
-static struct error *open_one(const struct opening *opening, struct request *request,
-			      struct ring *ring, pid_t tid, int *leader)
+static void close_all(struct open_events *events, struct requests *requests)
 {
-	const size_t needed = opening->requests->list.count * opening->events->rings.count *
-			      opening->target->threads.count;
+	vector_for_each(event, &events->list)
+		close(event->fd);
+	events->list.count = 0;
+	vector_for_each(ring, &events->rings)
+		ring->fd = -1;
+	vector_for_each(request, &requests->list)
+		request->ids.count = 0;
+}
+
+/* Changes the requests for another try, or says why the event cannot be had. */
+static struct error *meet_refusal(struct opening *opening, struct request *request, int code,
+				  int cpu)
+{
+	struct requests *requests = opening->requests;
+	const struct target *target = opening->target;
+
+	if (fallback_adapt(requests, request, code, target, opening->notes))
+		opening->starts_over = request->ids.count;
+	else if (fallback_to_timer(requests, request, code, cpu, opening->notes))
+		opening->starts_over = true;
+	else
+		return refusal_explain(request, code, target,
+				       requests->list.count * opening->events->rings.count *
+					       target->threads.count);
+	return NULL;
+}
+
+/* Leaves `*leader` at -1 if the thread has ended. */
+static struct error *open_one(struct opening *opening, struct request *request, struct ring *ring,
+			      pid_t tid, int *leader)
+{
 	int fd;
 
 	while ((fd = event_open(&request->attr, tid, ring->cpu, *leader)) < 0) {
-		const int code = errno;
-
-		if (code == ESRCH)
+		if (errno == ESRCH)
 			return NULL;
-		if (request->ids.count || !refusal_adapt(opening->requests, request, code,
-							 opening->target, opening->notes))
-			return refusal_explain(request, code, opening->target, needed);
+		TRY(meet_refusal(opening, request, errno, ring->cpu));
+		if (opening->starts_over)
+			return NULL;
 	}
 	vector_push(&opening->events->list, (struct open_event){ fd, request, ring });
 	if (ring->fd < 0)
@@ -51,7 +79,7 @@ static struct error *open_one(const struct opening *opening, struct request *req
 	return filter_install(request, fd);
 }
 
-static struct error *open_request(const struct opening *opening, struct request *request)
+static struct error *open_request(struct opening *opening, struct request *request)
 {
 	const struct target *target = opening->target;
 	CLEANUP(ranges_deinit) struct ranges served = { 0 };
@@ -62,9 +90,9 @@ static struct error *open_request(const struct opening *opening, struct request 
 		TRY(ranges_parse(&served, request->cpu_list, LIMIT_CPUS - 1));
 	vector_for_each(ring, &opening->events->rings) {
 		const uint64_t cpu = (uint64_t)ring->cpu;
-		const bool wanted =
-			request->only_tracks ||
-			(ranges_allow(&served, cpu) && ranges_allow(&target->chosen_cpus, cpu));
+		const bool is_served = !request->cpu_list || ranges_contain(&served, cpu);
+		const bool wanted = request->only_tracks ||
+				    (is_served && ranges_allow(&target->chosen_cpus, cpu));
 
 		has_cpu |= wanted;
 		for (size_t i = 0; i < target->threads.count; i++, leader++) {
@@ -73,12 +101,33 @@ static struct error *open_request(const struct opening *opening, struct request 
 			if (wanted && (!request->is_member || *leader >= 0))
 				TRY(open_one(opening, request, ring, target->threads.items[i].tid,
 					     leader));
+			if (opening->starts_over)
+				return NULL;
 		}
 	}
-	if (!has_cpu)
-		notes_add(opening->notes, NOTE_WARNING, "%s counts on none of the chosen CPUs",
-			  request->name);
 	return has_cpu && !request->ids.count ? refusal_explain(request, ESRCH, target, 0) : NULL;
+}
+
+/* An event that is split by kind of core needs only one of its parts. */
+static struct error *check_cpus(const struct requests *requests, struct notes *notes)
+{
+	bool has_any = false, has_part = false;
+
+	for (size_t i = requests->list.count; i--;) {
+		const struct request *request = &requests->list.items[i];
+
+		has_part |= request->ids.count && !request->only_tracks;
+		has_any |= has_part;
+		if (request->continues_split)
+			continue;
+		if (!has_any && !i)
+			return error_new(ERR_UNSUPPORTED, "cannot record %s: it " NO_CPU,
+					 request->name);
+		if (!has_part && !request->only_tracks)
+			notes_add(notes, NOTE_WARNING, "%s " NO_CPU, request->name);
+		has_part = false;
+	}
+	return NULL;
 }
 
 struct error *open_events_init(struct open_events *events, struct requests *requests,
@@ -90,12 +139,30 @@ struct error *open_events_init(struct open_events *events, struct requests *requ
 	}
 
 	AUTO_FREE int *leaders = xcalloc(events->rings.count * target->threads.count, sizeof(int));
-	const struct opening opening = { events, requests, target, notes, leaders };
+	struct opening opening = { events, requests, target, notes, leaders };
 
 	file_raise_open_limit();
-	vector_for_each(request, &requests->list)
-		TRY(open_request(&opening, request));
-	return NULL;
+	do {
+		close_all(events, requests);
+		opening.starts_over = false;
+		for (size_t i = 0; i < requests->list.count && !opening.starts_over; i++)
+			TRY(open_request(&opening, &requests->list.items[i]));
+	} while (opening.starts_over);
+	return check_cpus(requests, notes);
+}
+
+struct error *open_events_try(struct requests *requests, const struct target *target,
+			      struct notes *notes)
+{
+	CLEANUP(open_events_deinit) struct open_events events = { 0 };
+	struct target_thread self = { 0, 0 };
+	struct target trial = *target;
+
+	if (target->kind == TARGET_COMMAND) {
+		trial.threads.items = &self;
+		trial.threads.count = 1;
+	}
+	return open_events_init(&events, requests, &trial, notes);
 }
 
 static size_t suitable_ring_size(const struct open_events *events, const struct requests *requests)

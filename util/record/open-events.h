@@ -23,6 +23,10 @@ struct open_events {
 MUST_CHECK struct error *open_events_init(struct open_events *events, struct requests *requests,
 					  const struct target *target, struct notes *notes);
 
+/* The same, closing them again. This thread stands in for a command, which need not be forked. */
+MUST_CHECK struct error *open_events_try(struct requests *requests, const struct target *target,
+					 struct notes *notes);
+
 /* A size of 0 takes what suits the requests, or as much of that as may be locked. */
 MUST_CHECK struct error *open_events_map(struct open_events *events,
 					 const struct requests *requests, size_t ring_size,

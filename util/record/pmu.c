@@ -8,15 +8,30 @@
 
 #define DEVICES "%s/bus/event_source/devices/"
 
+/* Intel's cpu_atom is there even when all its cores are switched off. */
+static bool has_no_cpus(const char *folder)
+{
+	AUTO_STRBUF struct strbuf cpus = { 0 };
+
+	return system_text(&cpus, "%s/cpus", folder) && !cpus.length;
+}
+
 glob_t pmus_with(const char *file)
 {
 	glob_t paths = system_glob(DEVICES "*/%s", sysfs_root(), file);
+	size_t kept = 0;
 
 	for (size_t i = 0; i < paths.gl_pathc; i++) {
-		char *name = paths.gl_pathv[i] + snprintf(NULL, 0, DEVICES, sysfs_root());
+		char *folder = paths.gl_pathv[i];
+		char *name = folder + snprintf(NULL, 0, DEVICES, sysfs_root());
 
 		name[strcspn(name, "/")] = '\0';
+		if (has_no_cpus(folder))
+			free(folder);
+		else
+			paths.gl_pathv[kept++] = folder;
 	}
+	paths.gl_pathc = kept;
 	return paths;
 }
 
@@ -28,6 +43,30 @@ glob_t pmus_of_hybrid_cores(void)
 		return paths;
 	globfree(&paths);
 	return (glob_t){ 0 };
+}
+
+static void add_cpus(struct ranges *cpus, const char *folder, const char *file)
+{
+	AUTO_STRBUF struct strbuf list = { 0 };
+
+	if (system_text(&list, "%s/%s", folder, file))
+		error_free(ranges_parse(cpus, strbuf_text(&list), LIMIT_CPUS - 1));
+}
+
+bool pmus_miss_a_cpu(const glob_t *cores)
+{
+	CLEANUP(ranges_deinit) struct ranges online = { 0 }, served = { 0 };
+
+	for (size_t i = 0; i < cores->gl_pathc; i++)
+		add_cpus(&served, cores->gl_pathv[i], "cpus");
+	add_cpus(&online, sysfs_root(), "devices/system/cpu/online");
+	vector_for_each(range, &online.list) {
+		for (uint64_t cpu = range->first; cpu <= range->last; cpu++) {
+			if (!ranges_contain(&served, cpu))
+				return true;
+		}
+	}
+	return false;
 }
 
 char *pmu_folder(const char *name)

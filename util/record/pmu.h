@@ -4,11 +4,14 @@
 #include "util/record/request.h"
 #include "util/record/system.h"
 
-/* The folders of all the PMUs that have this file, such as "events/mem-loads". */
+/* The folders of the PMUs that have this file, such as "events/mem-loads", and serve some CPU. */
 glob_t pmus_with(const char *file);
 
 /* The core PMUs of a machine that has several kinds of core; none on any other. */
 glob_t pmus_of_hybrid_cores(void);
+
+/* Whether some online CPU has none of these, as when the kernel lacks a driver for its kind. */
+bool pmus_miss_a_cpu(const glob_t *cores);
 
 /* The folder of the PMU with this name, for the caller to free; NULL if there is none. */
 char *pmu_folder(const char *name);

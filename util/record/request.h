@@ -12,7 +12,9 @@ struct request {
 	const char *name;
 	const char *tracepoint; /* "system:name", or NULL */
 	const char *filter;	/* a tracepoint's, or NULL */
-	const char *cpu_list;	/* the CPUs that its PMU serves; NULL for all */
+	const char *pmu;	/* the name of its PMU, or NULL */
+	const char *cpu_list;	/* the CPUs that its PMU serves, maybe none; NULL for all */
+	bool continues_split;	/* it is the previous request, for another kind of core */
 	const char *group_name; /* set in the leader of a group */
 	bool is_member;		/* of the group that the nearest earlier non-member leads */
 	struct stack_recording call_graph; /* if set, overrides the command line's */
@@ -20,6 +22,7 @@ struct request {
 	bool only_tracks;	  /* it has no samples, and follows maps and tasks on every CPU */
 	bool highest_precision;	  /* lower precise_ip until the kernel agrees */
 	bool privilege_chosen;	  /* :u or :k was given, so neither may be changed */
+	bool guests_chosen;	  /* by :G or :H, or after a refusal */
 	bool needs_kernel;	  /* it only ever fires in the kernel */
 	uint64_t optional_fields; /* PERF_SAMPLE_* to do without, if they are not allowed */
 
@@ -45,11 +48,6 @@ bool requests_sample(const struct requests *requests, uint64_t fields);
 
 /* The one that brings the records of maps and tasks. */
 const struct request *requests_tracker(const struct requests *requests);
-
-static inline bool request_is(const struct request *request, uint32_t type, uint64_t config)
-{
-	return request->attr.type == type && request->attr.config == config;
-}
 
 /* Its counts come with its leader's samples, and it has none of its own. */
 static inline bool request_only_counts(const struct request *request)

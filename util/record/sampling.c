@@ -64,7 +64,8 @@ static struct stack_recording call_graph_of(const struct request *request,
 	return graph;
 }
 
-static struct error *set_call_graph(struct event_attr *attr, struct stack_recording graph)
+static struct error *set_call_graph(struct event_attr *attr, struct stack_recording graph,
+				    bool with_user_part)
 {
 	if (graph.mode == STACKS_NONE)
 		return NULL;
@@ -72,12 +73,14 @@ static struct error *set_call_graph(struct event_attr *attr, struct stack_record
 	attr->sample_max_stack = graph.max_depth;
 	if (graph.defer)
 		attr->flags |= ATTR_DEFER_CALLCHAIN;
-	if (graph.mode == STACKS_DWARF) {
+	if (graph.mode == STACKS_FP && with_user_part) {
+		attr->sample_regs_user |= registers_leaf_caller_mask();
+	} else if (graph.mode == STACKS_DWARF) {
 		if (!registers_general_mask())
 			return error_new(ERR_UNSUPPORTED,
 					 "this architecture's registers are not known; use -g");
 		attr->flags |= ATTR_EXCLUDE_CALLCHAIN_USER;
-		attr->sample_regs_user |= registers_general_mask();
+		attr->sample_regs_user |= registers_general_mask() | registers_vector_length_mask();
 		attr->sample_stack_user = graph.stack_size ? graph.stack_size : DEFAULT_STACK_SIZE;
 	} else if (graph.mode == STACKS_LBR) {
 		if (attr->branch_sample_type)
@@ -144,7 +147,10 @@ static struct error *configure_samples(struct request *request,
 	attr->sample_regs_user = options->user_registers;
 	attr->sample_regs_intr = options->interrupt_registers;
 	TRY(set_rate(attr, options, notes));
-	TRY(set_call_graph(attr, call_graph_of(request, options)));
+	TRY(set_call_graph(attr, call_graph_of(request, options), !options->kernel_stacks_only));
+	/* --stitch-lbr needs to know where in the ring of registers a stack ends. */
+	if (attr->branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK)
+		attr->branch_sample_type |= PERF_SAMPLE_BRANCH_HW_INDEX;
 	set_fields(attr, options, target);
 	return NULL;
 }
