@@ -1,12 +1,12 @@
 #include "builtin.h"
 #include "ui/always-on.h"
+#include "ui/doctor/hint.h"
 #include "ui/filter-options.h"
 #include "ui/hist-options.h"
 #include "ui/stdio/overview.h"
 #include "ui/stdio/report.h"
 #include "ui/stdio/thread-counts.h"
 #include "ui/tui/report-view.h"
-#include "util/doctor/hint.h"
 #include "util/hist/unit.h"
 #include "util/session/losses.h"
 

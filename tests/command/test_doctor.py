@@ -102,6 +102,6 @@ class Doctor(CommandTest):
             self.add(count, [gone["lost"], self.app["main"]])
         self.assertEqual(
             self.findings()["unnamed_frames"]["text"],
-            "At least 60.0% of the samples have frames without names in one, two: "
+            "100.0% of the samples have frames without names in one, two: "
             "no file was found.",
         )

@@ -54,6 +54,20 @@ class Recorded(CommandTest):
         self.record("generated")
         self.assert_mostly(r"spin inner \[unknown\] in_generated_code main .* _start")
 
+    def test_a_fiber_and_a_signal_stack_are_whole_at_their_top(self):
+        shapes = {
+            "fiber": r"spin inner in_fiber \S+",
+            "signal-stack-below": r"spin inner in_handler \S+ \S+",
+            "signal-stack-above": r"spin inner in_handler \S+ \S+",
+        }
+        for shape, pattern in shapes.items():
+            self.record(shape, size=16384)
+            for unwinder in "libdw", "libunwind":
+                with self.subTest(shape=shape, unwinder=unwinder):
+                    self.assert_mostly(pattern, "--unwinder", unwinder)
+                    checkup = self.json("doctor", "--unwinder", unwinder)
+                    self.assertGreater(checkup["stacks"]["complete"], 0.85 * checkup["samples"])
+
     def test_doctor_suggests_a_stack_size_that_works(self):
         self.record("big")
         self.assert_mostly("spin inner in_big_frame")

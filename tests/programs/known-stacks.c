@@ -1,12 +1,15 @@
 /* Spins under a stack of known shape, chosen by argv[1]. */
 #include <dlfcn.h>
+#include <pthread.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <time.h>
+#include <ucontext.h>
 
 #define NOINLINE __attribute__((noinline))
 #define ROUNDS 60000000
+#define OTHER_STACK_SIZE 65536
 
 static volatile long total;
 
@@ -67,6 +70,44 @@ static NOINLINE void in_generated_code(void)
 	total++;
 }
 
+static NOINLINE void in_fiber(void)
+{
+	inner();
+	total++;
+}
+
+static NOINLINE void run_fiber(void)
+{
+	static char room[OTHER_STACK_SIZE];
+	static ucontext_t home, fiber;
+
+	getcontext(&fiber);
+	fiber.uc_stack = (stack_t){ .ss_sp = room, .ss_size = sizeof(room) };
+	fiber.uc_link = &home;
+	makecontext(&fiber, in_fiber, 0);
+	swapcontext(&home, &fiber);
+}
+
+static void *raise_on_stack(void *room)
+{
+	sigaltstack(&(stack_t){ .ss_sp = room, .ss_size = OTHER_STACK_SIZE }, NULL);
+	sigaction(SIGUSR1, &(struct sigaction){ .sa_handler = in_handler, .sa_flags = SA_ONSTACK },
+		  NULL);
+	raise(SIGUSR1);
+	return NULL;
+}
+
+/* A new thread's stack lies between the program's data and the main thread's stack. */
+static NOINLINE void run_on_signal_stack(int above)
+{
+	static char low_room[OTHER_STACK_SIZE];
+	char high_room[OTHER_STACK_SIZE];
+	pthread_t thread;
+
+	pthread_create(&thread, NULL, raise_on_stack, above ? high_room : low_room);
+	pthread_join(thread, NULL);
+}
+
 int main(int argc, char **argv)
 {
 	const char *shape = argc > 1 ? argv[1] : "";
@@ -84,6 +125,10 @@ int main(int argc, char **argv)
 #endif
 	else if (!strcmp(shape, "generated"))
 		in_generated_code();
+	else if (!strcmp(shape, "fiber"))
+		run_fiber();
+	else if (strstr(shape, "signal-stack"))
+		run_on_signal_stack(!strcmp(shape, "signal-stack-above"));
 	else
 		inner();
 	return total < 0;

@@ -7,6 +7,8 @@
 enum stack_end {
 	STACK_END_AS_RECORDED,	  /* the kernel or the LBR gave it, and does not say */
 	STACK_END_COMPLETE,	  /* unwound to the thread's first function */
+	STACK_END_FIBER,	  /* unwound to a fiber's first function */
+	STACK_END_SIGNAL_STACK,	  /* unwound to where a signal switched to its own stack */
 	STACK_END_NO_USER_STACK,  /* the kernel found none to copy, as inside an exec or an exit */
 	STACK_END_COPY_TOO_SMALL, /* the sampled copy of the stack ran out */
 	STACK_END_BINARY_MISSING,

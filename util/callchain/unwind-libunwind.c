@@ -164,7 +164,7 @@ enum stack_end libunwind_walk(struct libunwind_session *session, const struct ch
 			      struct unwind_state *state)
 {
 	unw_cursor_t cursor;
-	unw_word_t pc = state->pc, stack_pointer = state->stack_start;
+	unw_word_t pc = state->pc, stack_pointer = state->stack_start, old_stack = 0;
 
 	if (session->maps_version != chain->thread->process->maps.version)
 		unw_flush_cache(session->space, 0, 0);
@@ -185,6 +185,10 @@ enum stack_end libunwind_walk(struct libunwind_session *session, const struct ch
 
 		if (!node)
 			return STACK_END_DEPTH_LIMIT;
+		if (is_interrupted && !is_first &&
+		    unwind_signal_switched_stacks(old_stack, stack_pointer))
+			return STACK_END_SIGNAL_STACK;
+		old_stack = stack_pointer;
 		enter_binary(session, node);
 		state->wanted = 0;
 

@@ -48,6 +48,14 @@ static inline void unwind_set(struct unwind_state *state, unsigned number, uint6
 	state->known |= (uint32_t)BIT(number);
 }
 
+/* On one stack, the frame that a signal interrupts lies just above the kernel's signal frame. */
+static inline bool unwind_signal_switched_stacks(uint64_t handler_stack, uint64_t interrupted_stack)
+{
+	const uint64_t largest_signal_frame = 64 * KIB;
+
+	return interrupted_stack - handler_stack > largest_signal_frame;
+}
+
 /* Reads a word of the stack copy. */
 static inline bool unwind_read(struct unwind_state *state, uint64_t address, uint64_t *value)
 {

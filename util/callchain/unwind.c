@@ -1,5 +1,6 @@
 #include "util/callchain/unwind.h"
 
+#include "util/callchain/return-address.h"
 #include "util/callchain/unwind-libunwind.h"
 
 #include <sys/mman.h>
@@ -12,6 +13,8 @@ struct walk {
 	struct unwind_state state;
 	/* After a frame-pointer step on Arm, where the frame record is not at the frame's top. */
 	bool stack_pointer_is_estimate;
+	/* How many of the last frames are callers that a call-frame rule led to. */
+	size_t trusted_callers;
 };
 
 void unwinder_deinit(struct unwinder_state *unwinder)
@@ -169,12 +172,36 @@ static enum stack_end cause_of_failure(const struct unwind_state *state, enum ru
 	return ran_out_of_stack(state) ? STACK_END_COPY_TOO_SMALL : STACK_END_NO_RULE;
 }
 
+/*
+ * A fiber's first function returns to code that never called it. There the walk fails at once, or
+ * one false frame later if it took the rule of the function before that code.
+ */
+static bool end_at_fiber_start(const struct walk *walk)
+{
+	struct callchain_cursor *cursor = walk->chain->cursor;
+
+	for (size_t back = MIN(walk->trusted_callers, 2); back > 0; back--) {
+		const struct callchain_node *node =
+			&cursor->nodes.items[cursor->nodes.count - back];
+
+		if (!node->map || !(node->map->protection & PROT_EXEC) ||
+		    !return_address_is_planted(node->frame->dso, node->frame->address + 1))
+			continue;
+		cursor->nodes.count -= back - 1;
+		chain_mark_trampoline(walk->chain);
+		return true;
+	}
+	return false;
+}
+
 static enum stack_end walk_stack(struct unwinder_state *unwinder, struct walk *walk)
 {
 	struct unwind_state *state = &walk->state;
+	const uint64_t *stack_pointer = &state->values[state->arch->stack_pointer];
 
 	/* A return address can lie past its function's end, so callers are placed at the call. */
 	for (bool is_interrupted = true;;) {
+		const uint64_t old_stack = *stack_pointer;
 		struct callchain_node *node =
 			chain_add(walk->chain, MODE_USER, state->pc - !is_interrupted, false);
 
@@ -186,14 +213,23 @@ static enum stack_end walk_stack(struct unwinder_state *unwinder, struct walk *w
 
 		if (rule->kind == RULE_OUTERMOST)
 			return STACK_END_COMPLETE;
-		if (rule->is_signal_frame && !is_interrupted)
+		if (rule->is_signal_frame && !is_interrupted) {
 			chain_mark_trampoline(walk->chain);
+			walk->trusted_callers = 0;
+		}
 		if (!(rule->kind == RULE_STEP ? step_by_rule(walk, rule)
 					      : step_by_frame_pointer(walk)))
-			return cause_of_failure(state, rule->kind);
+			return end_at_fiber_start(walk) ? STACK_END_FIBER
+							: cause_of_failure(state, rule->kind);
 		if (!state->pc)
 			return STACK_END_COMPLETE;
 		is_interrupted = rule->is_signal_frame;
+		if (is_interrupted && unwind_signal_switched_stacks(old_stack, *stack_pointer))
+			return chain_add(walk->chain, MODE_USER, state->pc, false)
+				       ? STACK_END_SIGNAL_STACK
+				       : STACK_END_DEPTH_LIMIT;
+		walk->trusted_callers =
+			rule->kind == RULE_STEP && !is_interrupted ? walk->trusted_callers + 1 : 0;
 	}
 }
 
@@ -208,6 +244,10 @@ static enum stack_end walk_with_libunwind(struct unwinder_state *unwinder, struc
 
 	if (end != STACK_END_NO_RULE || !cursor->nodes.count)
 		return end;
+	/* libunwind does not say how it made its steps, so only the last frame is tried. */
+	walk->trusted_callers = cursor->nodes.count > 1 && !ran_out_of_stack(&walk->state);
+	if (end_at_fiber_start(walk))
+		return STACK_END_FIBER;
 	return cause_of_failure(&walk->state,
 				unwind_rule_absence(vector_last(&cursor->nodes)->frame->dso));
 }

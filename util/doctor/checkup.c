@@ -1,19 +1,26 @@
 #include "util/doctor/checkup.h"
 
-#include "util/session/losses.h"
+#include "util/callchain/unwind-rules.h"
+#include "util/doctor/tally.h"
 
 #define USUAL_STACK_LIMIT (8 * MIB)
 
 struct stack_tally {
 	const struct event *event;
+	enum origin runtime;
 	uint64_t samples;
 };
 
-/* Where a thread's stack was, to tell how large a copy would have held all of it. */
-struct thread_stack {
+struct thread_tally {
+	/* Where its stack was, to tell how large a copy would have held all of it. */
 	uint64_t top;	     /* that complete stacks reached; 0 if none did */
 	uint64_t lowest_cut; /* stack pointer of a sample whose copy ran out; 0 if none did */
 	uint64_t most_wanted;
+
+	/* What the first clock to sample it in user space alone saw. */
+	const struct event *clock;
+	uint64_t first_time;
+	struct user_time user_time;
 };
 
 struct throttling {
@@ -24,29 +31,53 @@ struct examination {
 	struct checkup *checkup;
 	struct stacks *stacks;
 	VECTOR(struct stack_tally) tallies;  /* by stack */
-	VECTOR(struct thread_stack) threads; /* by thread */
+	VECTOR(struct thread_tally) threads; /* by thread */
 	struct table throttled;
+	struct table runtimes; /* of enum origin, by pid */
+	struct unwind_rules rules;
 	struct arena arena;
 };
 
 static void measure_stack(struct examination *exam, const struct sample *sample,
-			  const struct thread *thread)
+			  struct thread_tally *thread)
 {
 	const struct callchain_cursor *cursor = stacks_latest_cursor(exam->stacks);
-	struct thread_stack *stack = vector_at(&exam->threads, thread->index);
 
 	exam->checkup->has_unwound_stacks = true;
 	/* A sample inside an exec still has the old image's stack. */
 	if (cursor->end == STACK_END_COMPLETE && sample->mode == MODE_USER)
-		stack->top = cursor->stack_top;
+		thread->top = cursor->stack_top;
 	if (cursor->end != STACK_END_COPY_TOO_SMALL)
 		return;
 	exam->checkup->copy_size = MAX(exam->checkup->copy_size, sample->user_stack_capacity);
 	exam->checkup->copies_stopped_early +=
 		sample->user_stack_size < sample->user_stack_capacity;
-	stack->lowest_cut = stack->lowest_cut ? MIN(stack->lowest_cut, cursor->stack_bottom)
-					      : cursor->stack_bottom;
-	stack->most_wanted = MAX(stack->most_wanted, cursor->stack_top - cursor->stack_bottom);
+	thread->lowest_cut = thread->lowest_cut ? MIN(thread->lowest_cut, cursor->stack_bottom)
+						: cursor->stack_bottom;
+	thread->most_wanted = MAX(thread->most_wanted, cursor->stack_top - cursor->stack_bottom);
+}
+
+static void measure_user_time(struct thread_tally *tally, const struct sample *sample,
+			      const struct thread *thread)
+{
+	if (!tally->clock) {
+		tally->clock = sample->event;
+		tally->first_time = sample->at.time;
+		tally->user_time.thread = thread;
+	} else if (tally->clock == sample->event && sample->at.time > tally->first_time) {
+		tally->user_time.span = sample->at.time - tally->first_time;
+		tally->user_time.sampled +=
+			MIN(sample->period, UINT64_MAX - tally->user_time.sampled);
+	}
+}
+
+static enum origin runtime_of(const struct examination *exam, const struct thread *thread)
+{
+	const enum origin *runtime = table_get(&exam->runtimes, (uint32_t)thread->pid);
+
+	if (!runtime)
+		runtime = table_get(&exam->runtimes, (uint32_t)thread->parent_pid);
+	return runtime ? *runtime : ORIGIN_OTHER;
 }
 
 static struct error *see_sample(void *context, const struct sample *sample, struct thread *thread)
@@ -55,16 +86,31 @@ static struct error *see_sample(void *context, const struct sample *sample, stru
 	const struct event *event = sample->event;
 	const struct stack *stack = stacks_of_sample(exam->stacks, sample, thread);
 	struct stack_tally *tally = vector_at(&exam->tallies, stack->index);
+	struct thread_tally *thread_tally = vector_at(&exam->threads, thread->index);
 
+	if (!tally->samples++)
+		tally->runtime = runtime_of(exam, thread);
 	tally->event = event;
-	tally->samples++;
 	sample_widen_span(sample, &exam->checkup->first_time, &exam->checkup->last_time);
-	exam->checkup->is_statistical |=
-		event->attr.type != PERF_TYPE_TRACEPOINT &&
-		(event->attr.sample_period > 1 || (event->attr.flags & ATTR_FREQ));
 	exam->checkup->has_lbr_stacks |= event_has_lbr_call_stack(event);
 	if (sample_has_stack_copy(sample))
-		measure_stack(exam, sample, thread);
+		measure_stack(exam, sample, thread_tally);
+	if (event_is_clock(event) && (event->attr.flags & ATTR_EXCLUDE_KERNEL))
+		measure_user_time(thread_tally, sample, thread);
+	return NULL;
+}
+
+static struct error *see_mmap(void *context, const struct record *record)
+{
+	struct examination *exam = context;
+	const enum origin runtime = runtime_of_path(record->mmap.path);
+	enum origin *known = table_get(&exam->runtimes, (uint32_t)record->mmap.pid);
+
+	if (origin_is_runtime(runtime) && known)
+		*known = runtime;
+	else if (origin_is_runtime(runtime))
+		table_add(&exam->runtimes, (uint32_t)record->mmap.pid,
+			  arena_copy(&exam->arena, &runtime, sizeof(runtime)));
 	return NULL;
 }
 
@@ -88,81 +134,86 @@ static struct error *see_record(void *context, const struct record *record)
 	return NULL;
 }
 
-static struct binary_health *health_of(struct checkup *checkup, struct dso *dso)
+/* A function that has not made a frame leaves the frame pointer at its caller's. */
+static bool skips_caller(struct examination *exam, const struct stack *stack)
 {
-	struct binary_health *binary = vector_at(&checkup->binaries, dso_rank(dso));
+	const size_t first = stack_first_user_frame(stack);
+	const struct unwind_arch *arch =
+		unwind_arch_of(features_elf_machine(&exam->checkup->session->recording->features),
+			       &(struct registers){ 0 });
 
-	binary->dso = dso;
-	return binary;
-}
+	if (!arch || first == stack->depth)
+		return false;
 
-static void count_frame(struct checkup *checkup, const struct stack *stack,
-			const struct frame *frame, bool calls_main, uint64_t samples)
-{
-	checkup->frames += samples;
-	if (!frame_lacks_name(frame))
-		return;
+	const struct unwind_rule *rule = unwind_rules_at(&exam->rules, arch, stack->frames[first]);
 
-	struct binary_health *binary = health_of(checkup, frame->dso);
-	const bool matters = frame == stack->leaf ||
-			     (!calls_main && frame->dso && dso_is_unavailable(frame->dso));
-
-	checkup->unnamed_frames += samples;
-	binary->unnamed_frames += samples;
-	if (matters && binary->last_counted != stack->index + 1) {
-		binary->last_counted = stack->index + 1;
-		binary->unnamed_samples += samples;
+	if (rule->kind != RULE_STEP || rule->cfa_expression.count)
+		return false;
+	for (size_t i = 0; arch->has_link_register && i < rule->saved_count; i++) {
+		if (rule->saved[i].number == arch->frame_pointer)
+			return false;
 	}
+	return rule->cfa_register != arch->frame_pointer;
 }
 
-static void count_stack(struct checkup *checkup, const struct stack *stack,
+static void count_stack(struct examination *exam, const struct stack *stack,
 			const struct stack_tally *tally)
 {
-	const struct stack_verdict verdict = stack_judge(stack, tally->event);
-	const size_t main_depth = stack_depth_to_main(stack, verdict.sound_depth);
+	const struct stack_verdict verdict = checkup_add_stack(exam->checkup, stack, tally->event,
+							       tally->runtime, tally->samples);
+	const size_t first = stack_first_user_frame(stack);
 
-	checkup->samples += tally->samples;
-	checkup->stacks[verdict.health] += tally->samples;
-	if (stack_is_affected(stack, &verdict))
-		checkup->affected_samples += tally->samples;
-	if (verdict.culprit)
-		health_of(checkup, verdict.culprit)->cut_stacks[verdict.health] += tally->samples;
-	if (!stack->depth || stack->frames[0] != stack->leaf)
-		count_frame(checkup, stack, stack->leaf, false, tally->samples);
-	for (size_t i = 0; i < verdict.sound_depth; i++)
-		count_frame(checkup, stack, stack->frames[i], i > main_depth, tally->samples);
+	/* Go's rules count from the stack pointer, whether or not a function has a frame. */
+	if (verdict.health == HEALTH_COMPLETE && event_uses_frame_pointers(tally->event) &&
+	    first < verdict.sound_depth &&
+	    exam->checkup->binaries.items[dso_rank(stack->frames[first]->dso)].origin !=
+		    ORIGIN_GO &&
+	    skips_caller(exam, stack))
+		exam->checkup->skipped_callers += tally->samples;
 }
 
-static void size_copy(struct checkup *checkup, const struct examination *exam)
+static void survey_threads(struct checkup *checkup, const struct examination *exam)
 {
 	checkup->copy_needed_is_known = true;
-	vector_for_each(stack, &exam->threads) {
-		const uint64_t depth = stack->top - stack->lowest_cut;
-		const bool known = depth >= stack->most_wanted && depth < USUAL_STACK_LIMIT;
+	vector_for_each(thread, &exam->threads) {
+		const uint64_t depth = thread->top - thread->lowest_cut;
+		const bool known = depth >= thread->most_wanted && depth < USUAL_STACK_LIMIT;
 
-		if (!stack->lowest_cut)
+		if (checkup->lacks_kernel && thread->user_time.sampled > checkup->user_time.sampled)
+			checkup->user_time = thread->user_time;
+		if (!thread->lowest_cut)
 			continue;
 		checkup->copy_needed_is_known &= known;
 		checkup->copy_needed =
-			MAX(checkup->copy_needed, known ? depth : stack->most_wanted);
+			MAX(checkup->copy_needed, known ? depth : thread->most_wanted);
 	}
 }
 
-static int compare_binaries(const void *left, const void *right)
+static void survey_events(struct checkup *checkup)
 {
-	const struct binary_health *a = left, *b = right;
+	uint64_t common_flags = UINT64_MAX;
 
-	if (a->unnamed_frames != b->unnamed_frames)
-		return COMPARE(b->unnamed_frames, a->unnamed_frames);
-	return COMPARE(dso_rank(a->dso), dso_rank(b->dso));
+	vector_for_each(event, &checkup->session->recording->events.list) {
+		const struct event_attr *attr = &(*event)->attr;
+
+		if (event_is_dummy(*event) || attr->type == PERF_TYPE_TRACEPOINT ||
+		    !(attr->sample_period > 1 || (attr->flags & ATTR_FREQ)))
+			continue;
+		checkup->is_statistical = true;
+		common_flags &= attr->flags;
+	}
+	checkup->lacks_kernel = checkup->is_statistical && (common_flags & ATTR_EXCLUDE_KERNEL);
+	checkup->lacks_user_space = checkup->is_statistical && (common_flags & ATTR_EXCLUDE_USER);
 }
 
 static void examination_deinit(struct examination *exam)
 {
+	unwind_rules_deinit(&exam->rules);
 	stacks_destroy(exam->stacks);
 	vector_deinit(&exam->tallies);
 	vector_deinit(&exam->threads);
 	table_deinit(&exam->throttled);
+	table_deinit(&exam->runtimes);
 	arena_deinit(&exam->arena);
 }
 
@@ -172,23 +223,29 @@ struct error *checkup_run(struct checkup *checkup, struct session *session,
 	CLEANUP(examination_deinit)
 	struct examination exam = { checkup, stacks_create(session, options) };
 
-	*checkup = (struct checkup){ .session = session };
-	TRY(session_run(session,
-			&(struct tool){ &exam, .record = see_record, .sample = see_sample }));
+	*checkup = (struct checkup){ session, options };
+	TRY(session_run(session, &(struct tool){ &exam, .record = see_record, .sample = see_sample,
+						 .mmap = see_mmap }));
 	TRY(frames_resolve(stacks_frames(exam.stacks), false, session->options.jobs,
 			   session->progress));
 	for (size_t i = 0; i < exam.tallies.count; i++) {
 		if (exam.tallies.items[i].samples)
-			count_stack(checkup, stacks_at(exam.stacks, i), &exam.tallies.items[i]);
+			count_stack(&exam, stacks_at(exam.stacks, i), &exam.tallies.items[i]);
 	}
-	size_copy(checkup, &exam);
-	vector_sort(&checkup->binaries, compare_binaries);
-	checkup->lost = losses_count(session);
+	survey_events(checkup);
+	survey_threads(checkup, &exam);
 	checkup->throttles = session->stats.records[PERF_RECORD_THROTTLE];
+	checkup_finish(checkup);
 	return NULL;
 }
 
-void checkup_deinit(struct checkup *checkup)
+uint64_t checkup_suggested_copy_size(const struct checkup *checkup)
 {
-	vector_deinit(&checkup->binaries);
+	const uint64_t with_margin = checkup->copy_needed + checkup->copy_needed / 8;
+
+	if (!checkup->stacks[HEALTH_COPY_TOO_SMALL])
+		return 0;
+	return checkup->copy_needed_is_known
+		       ? MIN(roundup(with_margin, COPY_GRAIN), LARGEST_STACK_COPY)
+		       : LARGEST_STACK_COPY;
 }

@@ -1,6 +1,8 @@
 #include "util/doctor/stack-health.h"
 
 #include "util/base/text.h"
+#include "util/callchain/return-address.h"
+#include "util/doctor/origin.h"
 
 #include <sys/mman.h>
 
@@ -24,26 +26,56 @@ static bool is_outermost_function(const struct frame *frame)
 		"clone3",
 		"_dl_start",
 		"_dl_start_user",
+		/* Go's threads and goroutines, and its switches to a thread's own stack. */
 		"runtime.goexit",
-		"runtime.goexit.abi0",
+		"runtime.mcall",
+		"runtime.morestack",
+		"runtime.mstart",
+		"runtime.rt0_go",
+		"runtime.systemstack",
 	};
 	const struct symbol *symbol = frame_symbol(frame);
 
 	for (size_t i = 0; symbol && i < ARRAY_SIZE(names); i++) {
-		if (text_equal(symbol->linkage_name, names[i]))
+		if (!text_starts_with(symbol->linkage_name, names[i]))
+			continue;
+
+		const char *rest = symbol->linkage_name + strlen(names[i]);
+
+		if (!*rest || text_equal(rest, ".abi0"))
 			return true;
 	}
 	return false;
 }
 
-/* Code that uses the frame pointer for something else leads the kernel nowhere, or into data. */
-static struct stack_verdict judge_frame_pointers(const struct stack *stack)
+/* How many of the first `depth` frames there are up to the last such function; 0 without one. */
+static size_t depth_of_outermost_function(const struct stack *stack, size_t depth)
+{
+	while (depth && !is_outermost_function(stack->frames[depth - 1]))
+		depth--;
+	return depth;
+}
+
+/* makecontext() and signals start a stack with an address in the C library that no call pushed. */
+static bool starts_other_stack(const struct frame *frame)
+{
+	return frame->is_return_address && dso_starts_threads(frame->dso) &&
+	       return_address_is_planted(frame->dso, frame->address);
+}
+
+size_t stack_first_user_frame(const struct stack *stack)
 {
 	size_t first = 0;
 
 	while (first < stack->depth && stack->frames[first]->mode != MODE_USER)
 		first++;
+	return first;
+}
 
+/* Code that uses the frame pointer for something else leads the kernel nowhere, or into data. */
+static struct stack_verdict judge_frame_pointers(const struct stack *stack)
+{
+	const size_t first = stack_first_user_frame(stack);
 	size_t end = MIN(first + 1, stack->depth);
 
 	while (end < stack->depth && is_code(stack->frames[end]))
@@ -57,10 +89,9 @@ static struct stack_verdict judge_frame_pointers(const struct stack *stack)
 	 */
 	if (first && !stack->frames[first]->map)
 		return (struct stack_verdict){ HEALTH_NO_USER_STACK, NULL, first };
-	for (size_t i = end; i-- > first;) {
-		if (is_outermost_function(stack->frames[i]))
-			return verdict;
-	}
+	if (depth_of_outermost_function(stack, end) > first ||
+	    starts_other_stack(stack->frames[end - 1]))
+		return verdict;
 	verdict.health = HEALTH_NO_FRAME_POINTER;
 	verdict.culprit = stack->frames[end - 1]->dso;
 	return verdict;
@@ -71,6 +102,8 @@ struct stack_verdict stack_judge(const struct stack *stack, const struct event *
 	static const enum stack_health of_end[STACK_END_COUNT] = {
 		[STACK_END_AS_RECORDED] = HEALTH_COMPLETE,
 		[STACK_END_COMPLETE] = HEALTH_COMPLETE,
+		[STACK_END_FIBER] = HEALTH_COMPLETE,
+		[STACK_END_SIGNAL_STACK] = HEALTH_COMPLETE,
 		[STACK_END_NO_USER_STACK] = HEALTH_NO_USER_STACK,
 		[STACK_END_COPY_TOO_SMALL] = HEALTH_COPY_TOO_SMALL,
 		[STACK_END_BINARY_MISSING] = HEALTH_BINARY_MISSING,
@@ -78,55 +111,29 @@ struct stack_verdict stack_judge(const struct stack *stack, const struct event *
 		[STACK_END_USER_PART_LOST] = HEALTH_USER_PART_LOST,
 		[STACK_END_DEPTH_LIMIT] = HEALTH_DEPTH_LIMIT,
 	};
-	const bool by_frame_pointers =
-		!event_has_lbr_call_stack(event) && !event_samples(event, PERF_SAMPLE_STACK_USER);
 
 	if (stack->end == STACK_END_AS_RECORDED && !stack->depth)
 		return (struct stack_verdict){ HEALTH_NO_STACK };
-	if (by_frame_pointers && stack->end != STACK_END_USER_PART_LOST) {
+	if (event_uses_frame_pointers(event) && stack->end != STACK_END_USER_PART_LOST) {
 		const struct stack_verdict verdict = judge_frame_pointers(stack);
 
 		if (stack->end == STACK_END_AS_RECORDED || verdict.sound_depth < stack->depth)
 			return verdict;
 	}
+	if (stack->end == STACK_END_NO_RULE) {
+		const size_t depth = depth_of_outermost_function(stack, stack->depth);
 
-	const bool has_culprit =
-		stack->end == STACK_END_BINARY_MISSING || stack->end == STACK_END_NO_RULE;
+		if (depth > stack_first_user_frame(stack))
+			return (struct stack_verdict){ HEALTH_COMPLETE, NULL, depth };
+	}
+
+	const bool has_culprit = stack->end == STACK_END_BINARY_MISSING ||
+				 stack->end == STACK_END_NO_RULE ||
+				 stack->end == STACK_END_COPY_TOO_SMALL;
 
 	return (struct stack_verdict){ of_end[stack->end],
 				       has_culprit && stack->depth
 					       ? stack->frames[stack->depth - 1]->dso
 					       : NULL,
 				       stack->depth };
-}
-
-bool dso_is_unavailable(struct dso *dso)
-{
-	const enum dso_state state = dso_state(dso);
-
-	return state != DSO_NAMED && state != DSO_STRIPPED;
-}
-
-size_t stack_depth_to_main(const struct stack *stack, size_t depth)
-{
-	for (size_t i = depth; i-- > 0;) {
-		const struct symbol *symbol = frame_symbol(stack->frames[i]);
-
-		if (symbol && text_equal(symbol->linkage_name, "main"))
-			return i;
-	}
-	return depth;
-}
-
-bool stack_is_affected(const struct stack *stack, const struct stack_verdict *verdict)
-{
-	if (stack_health_is_cut(verdict->health) || frame_lacks_name(stack->leaf))
-		return true;
-	for (size_t i = 0; i < verdict->sound_depth; i++) {
-		const struct frame *frame = stack->frames[i];
-
-		if (frame->dso && !frame_symbol(frame) && dso_is_unavailable(frame->dso))
-			return i < stack_depth_to_main(stack, verdict->sound_depth);
-	}
-	return false;
 }

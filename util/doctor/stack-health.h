@@ -24,23 +24,16 @@ struct stack_verdict {
 
 struct stack_verdict stack_judge(const struct stack *stack, const struct event *event);
 
+/* Its user stacks, if it has any, were walked by the kernel. */
+static inline bool event_uses_frame_pointers(const struct event *event)
+{
+	return !event_has_lbr_call_stack(event) && !event_samples(event, PERF_SAMPLE_STACK_USER);
+}
+
+/* The place of the innermost user frame, or the stack's depth if it has none. */
+size_t stack_first_user_frame(const struct stack *stack);
+
 static inline bool stack_health_is_cut(enum stack_health health)
 {
 	return health > HEALTH_COMPLETE;
 }
-
-/* False for the address of an event that samples none. */
-static inline bool frame_lacks_name(const struct frame *frame)
-{
-	return (frame->dso || frame->address) && !frame_symbol(frame);
-}
-
-/* How many of the first `depth` frames lie inside main(). Nobody misses the names of its callers.
- */
-size_t stack_depth_to_main(const struct stack *stack, size_t depth);
-
-/* Whether the stack is cut, or has unnamed frames that the user would miss. */
-bool stack_is_affected(const struct stack *stack, const struct stack_verdict *verdict);
-
-/* The whole binary lends no names, where a stripped one at least has its exported functions. */
-bool dso_is_unavailable(struct dso *dso);

@@ -5,6 +5,6 @@
 #include "util/doctor/problems.h"
 
 void doctor_show_text(struct output *output, const struct checkup *checkup,
-		      struct problems *problems);
+		      const struct problems *problems);
 void doctor_show_json(struct output *output, const struct checkup *checkup,
-		      struct problems *problems);
+		      const struct problems *problems);

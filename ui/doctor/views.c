@@ -1,12 +1,17 @@
-#include "ui/stdio/doctor.h"
+#include "ui/doctor/views.h"
 
+#include "ui/doctor/descriptions.h"
+#include "ui/doctor/labels.h"
+#include "ui/doctor/remedies.h"
 #include "ui/json.h"
 #include "util/base/text.h"
 
 #define SCREEN_WIDTH 80
 #define BINARIES_SHOWN 4
+#define HEADING_WIDTH 9
 
-static void add_verdict(struct output *output, const struct checkup *checkup, size_t problems)
+static void add_verdict(struct output *output, const struct checkup *checkup, size_t problems,
+			bool has_omissions)
 {
 	struct strbuf *text = &output->text;
 
@@ -17,7 +22,10 @@ static void add_verdict(struct output *output, const struct checkup *checkup, si
 	else
 		strbuf_add_text(text, "healthy");
 	output_set_colour(output, COLOUR_NONE);
-	strbuf_add_text(text, problems ? "\n\n" : "; this profile can be trusted\n\n");
+	if (!problems)
+		strbuf_addf(text, "; this profile can be trusted%s",
+			    has_omissions ? ", but see what it leaves out" : "");
+	strbuf_add_text(text, "\n\n");
 }
 
 static void add_samples(struct strbuf *text, const struct checkup *checkup)
@@ -59,28 +67,46 @@ static void add_names(struct strbuf *text, const struct checkup *checkup)
 
 		if (percent >= 0.05)
 			strbuf_addf(text, "%14.1f%%  %s: %s\n", percent, binary_health_name(binary),
-				    reason_of(binary->dso).label.text);
+				    unnamed_reason_label(unnamed_reason_of(binary->dso)).text);
+	}
+}
+
+static void add_omissions(struct strbuf *text, const struct checkup *checkup)
+{
+	for (enum omission omission = 0; omission < OMISSION_COUNT; omission++) {
+		AUTO_STRBUF struct strbuf what = { 0 };
+
+		if (!omission_describe(&what, checkup, omission))
+			continue;
+		strbuf_add_text(text, "Left out");
+		text_add_wrapped(text, strbuf_text(&what), HEADING_WIDTH, SCREEN_WIDTH);
 	}
 }
 
 void doctor_show_text(struct output *output, const struct checkup *checkup,
-		      struct problems *problems)
+		      const struct problems *problems)
 {
 	struct strbuf *text = &output->text;
+	AUTO_STRBUF struct strbuf omissions = { 0 };
 
-	add_verdict(output, checkup, problems->list.count);
+	add_omissions(&omissions, checkup);
+	add_verdict(output, checkup, problems->list.count, omissions.length);
 	add_samples(text, checkup);
 	if (checkup->samples) {
 		add_stacks(text, checkup);
 		add_names(text, checkup);
 	}
+	strbuf_add_text(text, strbuf_text(&omissions));
 	for (size_t i = 0; i < problems->list.count; i++) {
-		struct problem *problem = &problems->list.items[i];
+		AUTO_STRBUF struct strbuf description = { 0 };
+		AUTO_STRBUF struct strbuf remedy = { 0 };
 
+		problem_describe(&description, checkup, &problems->list.items[i]);
+		remedy_describe(&remedy, checkup, &problems->list.items[i]);
 		strbuf_addf(text, "\n%zu.", i + 1);
-		text_add_wrapped(text, strbuf_text(&problem->text), 3, SCREEN_WIDTH);
+		text_add_wrapped(text, strbuf_text(&description), 3, SCREEN_WIDTH);
 		strbuf_add_text(text, "   Remedy:");
-		text_add_wrapped(text, strbuf_text(&problem->remedy), 3, SCREEN_WIDTH);
+		text_add_wrapped(text, strbuf_text(&remedy), 3, SCREEN_WIDTH);
 	}
 }
 
@@ -105,7 +131,8 @@ static void write_binaries(struct json_writer *json, const struct checkup *check
 
 		json_set(row, "binary", json_text(binary->dso ? binary->dso->name : NULL));
 		json_set(row, "frames", json_unsigned(binary->unnamed_frames));
-		json_set(row, "reason", json_text(reason_of(binary->dso).label.key));
+		json_set(row, "reason",
+			 json_text(unnamed_reason_label(unnamed_reason_of(binary->dso)).key));
 		json_write(json, NULL, row);
 	}
 	json_end(json);
@@ -125,23 +152,47 @@ static void write_damage(struct json_writer *json, const struct damages *damages
 	json_end(json);
 }
 
-static void write_problems(struct json_writer *json, struct problems *problems)
+static void write_omissions(struct json_writer *json, const struct checkup *checkup)
+{
+	json_begin_array(json, "left_out");
+	for (enum omission omission = 0; omission < OMISSION_COUNT; omission++) {
+		AUTO_STRBUF struct strbuf what = { 0 };
+		const char *key = omission_describe(&what, checkup, omission);
+
+		if (!key)
+			continue;
+
+		struct json_object *row = json_new_object();
+
+		json_set(row, "kind", json_text(key));
+		json_set(row, "text", json_text(strbuf_text(&what)));
+		json_write(json, NULL, row);
+	}
+	json_end(json);
+}
+
+static void write_problems(struct json_writer *json, const struct checkup *checkup,
+			   const struct problems *problems)
 {
 	json_begin_array(json, "findings");
 	vector_for_each(problem, &problems->list) {
 		struct json_object *row = json_new_object();
+		AUTO_STRBUF struct strbuf description = { 0 };
+		AUTO_STRBUF struct strbuf remedy = { 0 };
 
-		json_set(row, "kind", json_text(problem->kind));
+		problem_describe(&description, checkup, problem);
+		remedy_describe(&remedy, checkup, problem);
+		json_set(row, "kind", json_text(problem_key(problem)));
 		json_set(row, "samples", json_unsigned(problem->samples));
-		json_set(row, "text", json_text(strbuf_text(&problem->text)));
-		json_set(row, "remedy", json_text(strbuf_text(&problem->remedy)));
+		json_set(row, "text", json_text(strbuf_text(&description)));
+		json_set(row, "remedy", json_text(strbuf_text(&remedy)));
 		json_write(json, NULL, row);
 	}
 	json_end(json);
 }
 
 void doctor_show_json(struct output *output, const struct checkup *checkup,
-		      struct problems *problems)
+		      const struct problems *problems)
 {
 	struct json_writer json = { .output = output };
 	const uint64_t copy_size = checkup_suggested_copy_size(checkup);
@@ -159,6 +210,7 @@ void doctor_show_json(struct output *output, const struct checkup *checkup,
 	json_write(&json, "unnamed_frames", json_unsigned(checkup->unnamed_frames));
 	write_binaries(&json, checkup);
 	write_damage(&json, &checkup->session->recording->damages);
-	write_problems(&json, problems);
+	write_omissions(&json, checkup);
+	write_problems(&json, checkup, problems);
 	json_end(&json);
 }

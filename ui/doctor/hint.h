@@ -3,5 +3,5 @@
 
 #include "util/hist/profile.h"
 
-/* Adds a note if more than 5% of a finished profile's samples are lost, cut short or unnamed. */
+/* Adds a note that names a finished profile's worst problem, if that affects over 5% of it. */
 void doctor_hint(const struct profile *profile);

@@ -1,0 +1,192 @@
+#include "util/doctor/tally.h"
+
+#include "util/base/text.h"
+#include "util/session/losses.h"
+
+/* A stack that is being counted. */
+struct counted_stack {
+	struct checkup *checkup;
+	const struct frame *const *frames; /* the leaf alone, if there is no chain */
+	size_t depth;
+	enum origin runtime;
+	uint64_t samples;
+};
+
+static struct binary_health *health_of(const struct counted_stack *stack, struct dso *dso)
+{
+	struct binary_health *binary = vector_at(&stack->checkup->binaries, dso_rank(dso));
+
+	if (!binary->is_seen)
+		*binary = (struct binary_health){ dso, true,
+						  dso_is_generated(dso) ? stack->runtime
+									: origin_of(dso) };
+	return binary;
+}
+
+static void count_once(const struct counted_stack *stack, struct stack_count *count)
+{
+	if (count->last_turn != stack->checkup->turn)
+		*count = (struct stack_count){ count->samples + stack->samples,
+					       stack->checkup->turn };
+}
+
+static bool has_name(const struct frame *frame, const char *name)
+{
+	const struct symbol *symbol = frame_symbol(frame);
+
+	return symbol && text_equal(symbol->linkage_name, name);
+}
+
+/*
+ * The frame that stands where the function of an interpreted program should, or NULL. The JVM and
+ * V8 name what they compile, so only the innermost frame of the program matters. The others name
+ * nothing, unless they make a piece of code for each function, as CPython can.
+ */
+static const struct frame *find_interpreter(const struct counted_stack *stack, bool is_whole)
+{
+	const struct frame *found = NULL;
+
+	for (size_t i = 0; i < stack->depth; i++) {
+		const struct frame *frame = stack->frames[i];
+		const enum origin origin = health_of(stack, frame->dso)->origin;
+
+		if (dso_is_generated(frame->dso))
+			return has_name(frame, "Interpreter") ? frame : NULL;
+		if (origin == ORIGIN_NODE && has_name(frame, "Builtins_InterpreterEntryTrampoline"))
+			return frame;
+		if (found || origin < ORIGIN_CPYTHON)
+			continue;
+		/* Its start and end run no Python. */
+		if (origin != ORIGIN_CPYTHON || !is_whole ||
+		    has_name(frame, "_PyEval_EvalFrameDefault") ||
+		    has_name(frame, "PyEval_EvalFrameEx"))
+			found = frame;
+	}
+	return found;
+}
+
+static void count_interpreter(const struct counted_stack *stack, bool is_whole)
+{
+	const struct frame *frame = find_interpreter(stack, is_whole);
+
+	if (!frame)
+		return;
+
+	struct binary_health *binary = health_of(stack, frame->dso);
+
+	if (dso_is_generated(frame->dso))
+		binary->origin = ORIGIN_JVM;
+	binary->interpreted += stack->samples;
+	stack->checkup->interpreted[binary->origin] += stack->samples;
+}
+
+/* Returns whether the frame lacks a name. */
+static bool count_frame(const struct counted_stack *stack, const struct frame *frame)
+{
+	struct binary_health *binary = health_of(stack, frame->dso);
+
+	count_once(stack, &binary->passing);
+	stack->checkup->frames += stack->samples;
+	if (!frame_lacks_name(frame))
+		return false;
+	stack->checkup->unnamed_frames += stack->samples;
+	binary->unnamed_frames += stack->samples;
+	return true;
+}
+
+static void miss_name(const struct counted_stack *stack, const struct frame *frame)
+{
+	count_once(stack, &health_of(stack, frame->dso)->unnamed);
+	count_once(stack, &stack->checkup->unnamed[unnamed_reason_of(frame->dso)]);
+}
+
+/* Returns whether the user would miss a name. */
+static bool count_names(const struct counted_stack *counted, const struct stack *stack,
+			size_t depth)
+{
+	const bool leaf_is_first = depth && stack->frames[0] == stack->leaf;
+	bool is_missed = count_frame(counted, stack->leaf);
+	size_t program_depth = SIZE_MAX;
+
+	if (is_missed)
+		miss_name(counted, stack->leaf);
+	for (size_t i = leaf_is_first; i < depth; i++) {
+		/* A caller in no mapping is where a stack broke off, and is counted as that. */
+		if (!count_frame(counted, stack->frames[i]) || !stack->frames[i]->dso)
+			continue;
+		if (program_depth == SIZE_MAX)
+			program_depth = stack_depth_of_program(stack, depth);
+		if (i < program_depth) {
+			miss_name(counted, stack->frames[i]);
+			is_missed = true;
+		}
+	}
+	return is_missed;
+}
+
+struct stack_verdict checkup_add_stack(struct checkup *checkup, const struct stack *stack,
+				       const struct event *event, enum origin runtime,
+				       uint64_t samples)
+{
+	struct stack_verdict verdict = stack_judge(stack, event);
+	const bool cut_on_request =
+		event_has_stacks(event) && stack->depth >= checkup->options->max_stack;
+	const struct counted_stack counted = { checkup, stack->depth ? stack->frames : &stack->leaf,
+					       stack->depth ? verdict.sound_depth : 1, runtime,
+					       samples };
+
+	if (verdict.health == HEALTH_DEPTH_LIMIT && !cut_on_request)
+		checkup->recorded_depth = event->attr.sample_max_stack;
+	else if (verdict.health == HEALTH_DEPTH_LIMIT && checkup->ignores_max_stack)
+		verdict.health = HEALTH_COMPLETE;
+	else if (verdict.health == HEALTH_DEPTH_LIMIT)
+		checkup->cut_by_max_stack += samples;
+	checkup->turn++;
+	checkup->samples += samples;
+	checkup->stacks[verdict.health] += samples;
+	if (stack->end == STACK_END_SIGNAL_STACK)
+		checkup->signal_stacks += samples;
+	if (verdict.culprit)
+		health_of(&counted, verdict.culprit)->cut_stacks[verdict.health] += samples;
+	if (count_names(&counted, stack, verdict.sound_depth) ||
+	    stack_health_is_cut(verdict.health))
+		checkup->affected_samples += samples;
+	if (!cut_on_request)
+		count_interpreter(&counted, verdict.health == HEALTH_COMPLETE);
+	return verdict;
+}
+
+static int compare_binaries(const void *left, const void *right)
+{
+	const struct binary_health *a = left, *b = right;
+
+	if (a->unnamed_frames != b->unnamed_frames)
+		return COMPARE(b->unnamed_frames, a->unnamed_frames);
+	return COMPARE(dso_rank(a->dso), dso_rank(b->dso));
+}
+
+void checkup_finish(struct checkup *checkup)
+{
+	vector_sort(&checkup->binaries, compare_binaries);
+	checkup->lost = losses_count(checkup->session);
+}
+
+void checkup_of_profile(struct checkup *checkup, const struct profile *profile)
+{
+	*checkup = (struct checkup){ profile->session, stacks_options(profile->stacks),
+				     .ignores_max_stack = true };
+	for (size_t i = 0; i < profile->rows.count; i++) {
+		const struct profile_row *row = profile_row_in_turn(profile, i);
+		/* A history of branches is no stack. */
+		const struct stack alone = { .leaf = row->stack->leaf };
+
+		checkup_add_stack(checkup, profile_uses_branches(profile) ? &alone : row->stack,
+				  row->event, ORIGIN_OTHER, row->samples);
+	}
+	checkup_finish(checkup);
+}
+
+void checkup_deinit(struct checkup *checkup)
+{
+	vector_deinit(&checkup->binaries);
+}
