@@ -57,8 +57,18 @@ enum record_type {
 
 	/* Never in a file. The 2018 proposal's record has KSYMBOL's number, and is renumbered. */
 	RECORD_USER_DATA,
+	RECORD_SIMPLEPERF, /* any of those below */
 	RECORD_UNKNOWN,
 	RECORD_TYPE_COUNT,
+};
+
+enum simpleperf_record_type {
+	SIMPLEPERF_KALLSYMS = 32769,
+	SIMPLEPERF_SPLIT = 32772, /* a piece of a record that is too long for its header */
+	SIMPLEPERF_SPLIT_END,
+	SIMPLEPERF_CALLCHAIN = 32775, /* these two serve to debug its unwinder */
+	SIMPLEPERF_UNWINDING_RESULT,
+	SIMPLEPERF_TRACING_DATA,
 };
 
 enum feature {
@@ -97,7 +107,9 @@ enum feature {
 	FEATURE_E_MACHINE,
 	FEATURE_CLN_SIZE,
 	FEATURE_KNOWN_END,
-	FEATURE_SIMPLEPERF_META = 129,
+	FEATURE_SIMPLEPERF_FILE = 128,
+	FEATURE_SIMPLEPERF_META,
+	FEATURE_SIMPLEPERF_FILE2 = 132,
 	FEATURE_BITS = 256,
 };
 

@@ -76,6 +76,43 @@ static struct error *add_tracing_data(struct recording *recording, struct source
 	return NULL;
 }
 
+/* Both kinds hold a length and so many bytes. */
+static void add_simpleperf_data(struct recording *recording, uint32_t type, struct cursor body,
+				uint64_t offset)
+{
+	const struct cursor data = cursor_split(&body, cursor_u32(&body));
+	struct strbuf *kallsyms = &recording->stored_symbols.kallsyms;
+
+	if (type != SIMPLEPERF_TRACING_DATA && type != RECORD_HEADER_TRACING_DATA &&
+	    type != SIMPLEPERF_KALLSYMS)
+		return;
+	if (body.overrun)
+		damages_add(&recording->damages, offset, 0, "a length in a record overruns it");
+	else if (type != SIMPLEPERF_KALLSYMS)
+		header_add_feature(recording, FEATURE_TRACING_DATA, data, offset);
+	else if (!kallsyms->length)
+		strbuf_add(kallsyms, data.at, strnlen((const char *)data.at, cursor_left(&data)));
+}
+
+static void add_simpleperf_record(struct recording *recording, struct strbuf *pieces,
+				  const struct record *record)
+{
+	struct cursor body = record->body;
+	uint32_t type = record->recorded_type;
+
+	if (type == SIMPLEPERF_SPLIT) {
+		strbuf_add(pieces, body.at, cursor_left(&body));
+		return;
+	}
+	if (type == SIMPLEPERF_SPLIT_END) {
+		body = cursor_over(strbuf_text(pieces), pieces->length, body.swap);
+		type = cursor_u32(&body);
+		cursor_u32(&body); /* the size */
+	}
+	add_simpleperf_data(recording, type, body, record->offset);
+	pieces->length = 0;
+}
+
 static void add_feature(struct recording *recording, const struct record *record)
 {
 	struct cursor body = record->body;
@@ -109,7 +146,10 @@ static struct error *apply(struct recording *recording, struct source *source,
 	case RECORD_HEADER_ATTR:
 		return recording->is_pipe ? add_event(recording, record) : NULL;
 	case RECORD_HEADER_TRACING_DATA:
-		return add_tracing_data(recording, source, record);
+		if (!record_holds_tracing_data(record))
+			return add_tracing_data(recording, source, record);
+		add_simpleperf_data(recording, record->type, body, record->offset);
+		return NULL;
 	case RECORD_HEADER_FEATURE:
 		add_feature(recording, record);
 		return NULL;
@@ -131,6 +171,7 @@ static struct error *apply(struct recording *recording, struct source *source,
 struct error *header_read_preamble(struct recording *recording, struct source *source)
 {
 	CLEANUP(preview_deinit) struct preview preview;
+	AUTO_STRBUF struct strbuf pieces = { 0 };
 	struct record record;
 
 	preview_init(&preview, recording, source);
@@ -138,6 +179,8 @@ struct error *header_read_preamble(struct recording *recording, struct source *s
 		TRY(preview_next(&preview, &record));
 		if (!record.bytes || record.type == PERF_RECORD_SAMPLE || preview.reader.decoder)
 			return NULL;
+		if (record.type == RECORD_SIMPLEPERF)
+			add_simpleperf_record(recording, &pieces, &record);
 		TRY(apply(recording, source, &record));
 		recording->preamble_end = record.offset + record.size;
 	}

@@ -102,7 +102,7 @@ uint64_t record_attachment_size(const struct record *record)
 	struct cursor body = record->body;
 
 	if (record->type == RECORD_HEADER_TRACING_DATA)
-		return cursor_u32(&body);
+		return record_holds_tracing_data(record) ? 0 : cursor_u32(&body);
 	return record->type == RECORD_AUXTRACE ? cursor_u64(&body) : 0;
 }
 

@@ -54,16 +54,26 @@ const char *record_type_name(uint32_t type)
 		"SCHEDSTAT_CPU",
 		"SCHEDSTAT_DOMAIN",
 		"USER_DATA",
+		"SIMPLEPERF",
 		"UNKNOWN",
 	};
 
 	return type < RECORD_TYPE_COUNT ? names[type] : NULL;
 }
 
+static bool is_known_from_simpleperf(uint32_t type)
+{
+	return type == SIMPLEPERF_KALLSYMS || type == SIMPLEPERF_SPLIT ||
+	       type == SIMPLEPERF_SPLIT_END ||
+	       (type >= SIMPLEPERF_CALLCHAIN && type <= SIMPLEPERF_TRACING_DATA);
+}
+
 static inline uint32_t type_of(const struct events *events, uint32_t recorded)
 {
 	if (UNLIKELY(recorded == PROPOSAL_RECORD_USER_DATA && events->has_proposal))
 		return RECORD_USER_DATA;
+	if (UNLIKELY(recorded >= SIMPLEPERF_KALLSYMS) && is_known_from_simpleperf(recorded))
+		return RECORD_SIMPLEPERF;
 	return recorded < RECORD_USER_DATA && record_type_name(recorded) ? recorded
 									 : RECORD_UNKNOWN;
 }
@@ -264,6 +274,15 @@ static bool read_body(const struct events *events, struct cursor *body, struct s
 	}
 }
 
+bool record_holds_tracing_data(const struct record *record)
+{
+	struct cursor body = record->body;
+	const struct cursor data = cursor_split(&body, cursor_u32(&body));
+
+	return cursor_left(&data) >= strlen(TRACING_MAGIC) &&
+	       !memcmp(data.at, TRACING_MAGIC, strlen(TRACING_MAGIC));
+}
+
 /* For the recorder's own records that decide how the rest is read. */
 static bool has_possible_size(const struct record *record)
 {
@@ -273,7 +292,8 @@ static bool has_possible_size(const struct record *record)
 	case RECORD_FINISHED_ROUND:
 		return record->size == RECORD_HEADER_SIZE;
 	case RECORD_HEADER_TRACING_DATA:
-		return record->size == 12 || record->size == 16;
+		return record->size == 12 || record->size == 16 ||
+		       record_holds_tracing_data(record);
 	case RECORD_AUXTRACE:
 		return record->size == 48;
 	case RECORD_HEADER_ATTR:

@@ -121,3 +121,6 @@ const char *record_decode(const struct events *events, const uint8_t *bytes,
 /* The same for a sound record, and quicker: `record` is zeroed, or holds an earlier result. */
 void record_decode_over(const struct events *events, const uint8_t *bytes, struct swap_space *space,
 			struct record *record);
+
+/* For a TRACING_DATA record: an old simpleperf's has the data inside it, and perf's after it. */
+bool record_holds_tracing_data(const struct record *record);

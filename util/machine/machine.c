@@ -46,7 +46,8 @@ static uint64_t first_dso_address(const struct dso *dso, const struct mmap_recor
 {
 	switch (dso->kind) {
 	case DSO_USER:
-		return mmap->page_offset;
+		return mmap->protection & SIMPLEPERF_PROT_JIT_SYMBOLS ? mmap->start
+								      : mmap->page_offset;
 	case DSO_VDSO:
 	case DSO_MODULE:
 		return 0;

@@ -121,10 +121,6 @@ static void synthesize_map(const struct synthesis *synthesis, pid_t pid,
 {
 	const bool is_code = map->protection & PROT_EXEC;
 	struct strbuf *out = synthesis->records;
-
-	if (!is_code && !(synthesis->data_maps && map->protection))
-		return;
-
 	const size_t place =
 		pack_record(out, PERF_RECORD_MMAP2,
 			    PERF_RECORD_MISC_USER | (is_code ? 0 : PERF_RECORD_MISC_MMAP_DATA));
@@ -144,11 +140,42 @@ static void synthesize_map(const struct synthesis *synthesis, pid_t pid,
 	end_record(synthesis, place, &at_start);
 }
 
+/* Whether code lies in a hole in one file's maps, as text does that a program has moved. */
+static bool fills_hole(const struct mmap_record *below, const struct mmap_record *code,
+		       const struct mmap_record *above)
+{
+	return (code->protection & PROT_EXEC) && below->file.inode &&
+	       below->file.inode == above->file.inode && below->file.inode != code->file.inode &&
+	       below->start + below->length == code->start &&
+	       code->start + code->length == above->start;
+}
+
+static void synthesize_maps(const struct synthesis *synthesis, pid_t pid, char *text)
+{
+	AUTO_VECTOR VECTOR(struct mmap_record) maps = { 0 };
+
+	for (const char *line; (line = strsep(&text, "\n"));) {
+		struct mmap_record map = { 0 };
+
+		if (parse_map(line, &map))
+			vector_push(&maps, map);
+	}
+	for (size_t i = 0; i < maps.count; i++) {
+		const struct mmap_record *map = &maps.items[i];
+
+		/* If all of a file's text was moved, only its data shows whose it is. */
+		if ((map->protection & PROT_EXEC) || (synthesis->data_maps && map->protection) ||
+		    (i + 2 < maps.count && fills_hole(map, map + 1, map + 2)) ||
+		    (i >= 2 && fills_hole(map - 2, map - 1, map)))
+			synthesize_map(synthesis, pid, map);
+	}
+}
+
 void synthesize_process(const struct synthesis *synthesis, pid_t pid)
 {
 	AUTO_GLOB glob_t threads = system_glob("/proc/%d/task/*", pid);
 	AUTO_FREE char *status = xasprintf("/proc/%d/status", pid);
-	AUTO_STRBUF struct strbuf parent = { 0 }, maps = { 0 }, line = { 0 };
+	AUTO_STRBUF struct strbuf parent = { 0 }, maps = { 0 };
 
 	if (!system_field(&parent, status, "PPid"))
 		return;
@@ -162,10 +189,8 @@ void synthesize_process(const struct synthesis *synthesis, pid_t pid)
 		if (!maps.length)
 			system_text(&maps, "%s/maps", threads.gl_pathv[i]);
 	}
-	for (const char *rest = strbuf_text(&maps); text_next_item(&rest, '\n', &line);) {
-		struct mmap_record map = { 0 };
 
-		if (parse_map(strbuf_text(&line), &map))
-			synthesize_map(synthesis, pid, &map);
-	}
+	AUTO_FREE char *text = strbuf_take(&maps);
+
+	synthesize_maps(synthesis, pid, text);
 }

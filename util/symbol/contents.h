@@ -42,10 +42,11 @@ struct dso_contents {
 	/* From the first record that mapped it. */
 	uint64_t start, length, page_offset;
 	struct file_identity file;
-	const char *anchor;	/* the kernel's symbol that was at `page_offset` */
-	struct dso *kernel;	/* a module's */
-	bool is_ambiguous;	/* the recording has several build ids for its path */
-	atomic_bool holds_code; /* some record mapped it executable */
+	const char *anchor;	      /* the kernel's symbol that was at `page_offset` */
+	struct dso *kernel;	      /* a module's */
+	bool is_ambiguous;	      /* the recording has several build ids for its path */
+	atomic_bool holds_code;	      /* some record mapped it executable */
+	_Atomic uint64_t code_offset; /* of the first such record */
 
 	pthread_mutex_t lock; /* for loading, which the prefetcher or a module may do too */
 	bool is_loaded;

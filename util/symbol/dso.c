@@ -6,6 +6,7 @@
 #include "util/symbol/names.h"
 #include "util/symbol/search.h"
 #include "util/symbol/sources.h"
+#include "util/symbol/stored.h"
 
 #include <unistd.h>
 
@@ -63,7 +64,7 @@ void dso_load(struct dso *dso)
 	pthread_mutex_lock(&contents->lock);
 	if (!contents->is_loaded) {
 		contents->held_notes = notes_create();
-		loaders[dso->kind](dso);
+		stored_load(dso, loaders[dso->kind]);
 		contents->is_loaded = true;
 	}
 	pthread_mutex_unlock(&contents->lock);

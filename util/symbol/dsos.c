@@ -274,8 +274,10 @@ static struct dso *for_user_mapping(struct dsos *dsos, const struct mmap_record 
 
 	struct dso *dso = find_or_add(dsos, DSO_USER, path, mmap);
 
-	if (is_code)
+	if (is_code && !dso->contents->holds_code) {
+		dso->contents->code_offset = mmap->page_offset;
 		dso->contents->holds_code = true;
+	}
 	return dso;
 }
 

@@ -138,6 +138,14 @@ struct error *kallsyms_read_given(struct kallsyms *kallsyms, const char *path, s
 	return NULL;
 }
 
+void kallsyms_read_text(struct kallsyms *kallsyms, const struct strbuf *text, const char *origin,
+			struct notes *notes)
+{
+	strbuf_add(&kallsyms->listing.text, text->bytes, text->length);
+	strbuf_text(&kallsyms->listing.text);
+	parse(kallsyms, origin, notes);
+}
+
 void kallsyms_deinit(struct kallsyms *kallsyms)
 {
 	struct module_symbols *module;

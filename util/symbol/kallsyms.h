@@ -31,6 +31,8 @@ MUST_CHECK struct error *kallsyms_read(struct kallsyms *kallsyms, const char *pa
 /* For a path that the user gave: see listing_read_given(). */
 MUST_CHECK struct error *kallsyms_read_given(struct kallsyms *kallsyms, const char *path,
 					     struct notes *notes);
+void kallsyms_read_text(struct kallsyms *kallsyms, const struct strbuf *text, const char *origin,
+			struct notes *notes);
 void kallsyms_deinit(struct kallsyms *kallsyms);
 
 /* `name` is in brackets. NULL if the module is not listed. */
