@@ -1,12 +1,13 @@
 """What a result says of what it lacks: JSON's `complete` and `warnings`, and lost samples."""
 
+import itertools
 import json
 import resource
 import unittest
 
 import specimens
 from generator import Event, Record, Recording
-from harness import SANITIZED, CommandTest
+from harness import SANITIZED, CommandTest, compile_program
 
 FILTERED_BY_BPF = 1 << 15
 JSON_COMMANDS = [
@@ -105,8 +106,30 @@ class Counts(CommandTest):
                 self.assertIn("holds counts from 'perf stat record'", said)
 
 
+@unittest.skipIf(SANITIZED, "a sanitizer has its own allocator, and needs its address space")
 class Memory(CommandTest):
-    @unittest.skipIf(SANITIZED, "a sanitizer needs more address space than the limit")
+    def test_what_libdw_cannot_allocate_is_neither_damaged_nor_absent(self):
+        program = compile_program("inlined.c")
+        symbols = (line.split() for line in self.execute("nm", program).stdout.splitlines())
+        main = next(int(words[0], 16) for words in symbols if words[-1] == "main")
+        recording = Recording()
+        recording.mmap(10, 0x400000, program.stat().st_size, program)
+        recording.sample(10, 0x400000 + main)
+        self.save(recording)
+        command = ["script", "--jobs", "1", "-F", "ip,sym,srcline"]
+        whole = self.output(*command)
+        self.assertIn("inlined.c:", whole)
+        preload = {"LD_PRELOAD": str(compile_program("scarce-memory.c", "-shared", "-fPIC"))}
+        for number in itertools.count(1):
+            result = self.perfscope(*command, env=preload | {"FAILING": str(number)}, status=(0, 1))
+            if result.stderr == "none failed\n":
+                break
+            if result.returncode:
+                self.assertRegex(result.stderr, "out of memory|Cannot allocate memory")
+            else:
+                self.assertEqual((result.stdout, result.stderr), (whole, ""), number)
+        self.assertGreater(number, 5)
+
     def test_a_zstd_window_that_does_not_fit_is_not_damage(self):
         recording = Recording()
         recording.sample(10, 0x1000)

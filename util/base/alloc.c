@@ -13,6 +13,12 @@ void *allocated(void *pointer)
 	return pointer;
 }
 
+void allocations_check(const int *watch UNUSED)
+{
+	if (errno == ENOMEM)
+		out_of_memory();
+}
+
 void *xmalloc(size_t size)
 {
 	return allocated(malloc(MAX(size, 1)));

@@ -6,6 +6,7 @@
 
 #include "util/base/compiler.h"
 
+#include <errno.h>
 #include <stdlib.h>
 
 /* Supplied by the program (ui/fatal.c), because util/ does not print. */
@@ -13,6 +14,14 @@ _Noreturn void out_of_memory(void);
 
 /* Returns a library's fresh allocation, unless it failed. */
 __attribute__((returns_nonnull)) void *allocated(void *pointer);
+
+/*
+ * libelf, libdw and libtraceevent report a failed allocation as damaged or absent data, but errno
+ * tells. This ends the program if one fails between here and the end of the block. The block must
+ * start no thread, since the work goes on without one that does not fit.
+ */
+#define WATCH_ALLOCATIONS CLEANUP(allocations_check) UNUSED int watch_ = (errno = 0)
+void allocations_check(const int *watch);
 
 __attribute__((returns_nonnull)) void *xmalloc(size_t size);
 __attribute__((returns_nonnull)) void *xcalloc(size_t count, size_t size);

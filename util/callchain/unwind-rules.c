@@ -91,23 +91,38 @@ static enum rule_kind translate(struct unwind_rules *rules, const struct unwind_
 	return RULE_STEP;
 }
 
+static Dwarf_CFI *open_table(Elf *elf)
+{
+	WATCH_ALLOCATIONS;
+
+	return dwarf_getcfi_elf(elf);
+}
+
+static Dwarf_Frame *frame_in(Dwarf_CFI *table, uint64_t address)
+{
+	WATCH_ALLOCATIONS;
+	Dwarf_Frame *frame;
+
+	return table && !dwarf_cfi_addrframe(table, address, &frame) ? frame : NULL;
+}
+
 static Dwarf_Frame *find_frame(struct unwind_rules *rules, struct dso *dso, uint64_t address)
 {
 	struct frame_tables *tables = vector_at(&rules->by_dso, dso->index);
-	Dwarf_Frame *frame;
 
 	if (!tables->is_open)
-		*tables = (struct frame_tables){ true, dwarf_getcfi_elf(dso_elf(dso)) };
-	if (tables->eh_frame && !dwarf_cfi_addrframe(tables->eh_frame, address, &frame))
+		*tables = (struct frame_tables){ true, open_table(dso_elf(dso)) };
+
+	Dwarf_Frame *frame = frame_in(tables->eh_frame, address);
+
+	if (frame)
 		return frame;
 
 	/* Only now, because opening debug info can be slow. */
 	if (!tables->has_sought_debug_frame)
 		tables->debug_frame = dso_debug_frame(dso);
 	tables->has_sought_debug_frame = true;
-	if (tables->debug_frame && !dwarf_cfi_addrframe(tables->debug_frame, address, &frame))
-		return frame;
-	return NULL;
+	return frame_in(tables->debug_frame, address);
 }
 
 static bool is_in_plt(Elf *elf, uint64_t address)
@@ -167,15 +182,13 @@ static enum rule_kind jit_rule(struct unwind_rules *rules, const struct unwind_a
 {
 	uint64_t address;
 	Elf *elf = dso_unwinding_elf(frame->dso, frame->address, &address);
-	Dwarf_CFI *table = elf ? dwarf_getcfi_elf(elf) : NULL;
-	AUTO_FREE Dwarf_Frame *found = NULL;
+	Dwarf_CFI *table = elf ? open_table(elf) : NULL;
 
 	if (!table)
 		return RULE_ABSENT;
 
-	const enum rule_kind kind = dwarf_cfi_addrframe(table, address, &found)
-					    ? RULE_ABSENT
-					    : translate(rules, arch, found, rule);
+	AUTO_FREE Dwarf_Frame *found = frame_in(table, address);
+	const enum rule_kind kind = found ? translate(rules, arch, found, rule) : RULE_ABSENT;
 
 	dwarf_cfi_end(table);
 	return kind;

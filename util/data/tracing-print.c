@@ -69,6 +69,7 @@ void trace_printer_destroy(struct trace_printer *printer)
 
 static struct tep_event *parse_print_format(const struct tracepoint *tracepoint)
 {
+	WATCH_ALLOCATIONS;
 	if (!tracepoint_print_text_is_sound(tracepoint))
 		return NULL;
 

@@ -107,6 +107,7 @@ static struct error *open_shared_file(struct debug_info *info, struct dso *dso, 
 
 static struct error *list_units(struct debug_info *info, Dwarf *dwarf)
 {
+	WATCH_ALLOCATIONS;
 	Dwarf_CU *unit = NULL;
 	Dwarf_Die root;
 	uint8_t type;
@@ -206,6 +207,7 @@ char *debug_info_split_path(const struct debug_info *info, Dwarf_Die *skeleton)
 struct error *debug_reader_unit(const struct debug_reader *reader, const struct debug_info *info,
 				size_t index, struct unit_roots *roots)
 {
+	WATCH_ALLOCATIONS;
 	const char *path = info->main.file->path;
 	Dwarf_Die split;
 

@@ -163,6 +163,7 @@ static bool substitute(Elf *elf, const struct packed_section *section)
 
 struct error *dwarf_handle_open(struct dwarf_handle *handle, const struct dwarf_file *dwarf)
 {
+	WATCH_ALLOCATIONS;
 	const char *path = dwarf->file->path;
 	AUTO_CLOSE int fd = -1;
 

@@ -141,6 +141,8 @@ bool elf_file_has_dwarf(const struct elf_file *file)
 struct error *elf_section_data(const struct elf_file *file, const struct elf_section *section,
 			       Elf_Data **data)
 {
+	WATCH_ALLOCATIONS;
+
 	*data = elf_getdata(section->handle, NULL);
 	if (*data && ((*data)->d_buf || !(*data)->d_size))
 		return NULL;

@@ -119,6 +119,7 @@ static void limit_memory(struct worker *worker)
 static struct error *read_batch(struct inlines *inlines, struct worker *worker,
 				const struct batch *batch)
 {
+	WATCH_ALLOCATIONS;
 	const struct debug_info *info = inlines->info;
 	const size_t index = batch->sites[0]->unit;
 	struct unit *unit = &inlines->units[index];
