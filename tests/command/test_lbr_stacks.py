@@ -39,8 +39,14 @@ class CallStacks(CommandTest):
         for names in ("c b a main", "e d c b a main", "f e d c b a main", "a b c d e f"):
             self.sample(names, self.app.stack(names[0]))
         self.save(self.recording)
+        self.assertNotIn("no effect", self.perfscope("script", "--stitch-lbr").stderr)
         self.assertEqual(stacks_of(self)[1:3], ["e d c b a", "f e d c b"])
         self.assertEqual(
             stacks_of(self, "--stitch-lbr"),
             ["c b a main", "e d c b a main", "f e d c b a main", "a b c d e"],
         )
+
+    def test_stitching_says_when_it_cannot_work(self):
+        self.sample("c b a main", self.app.stack("c"))
+        self.save(self.recording)
+        self.assertIn("--stitch-lbr has no effect", self.perfscope("script", "--stitch-lbr").stderr)

@@ -169,3 +169,47 @@ class Arm64(Assembled):
         # Four words of bare's locals lie between its frame record and middle's.
         words = [STACK + 48, self.at["middle"] + 4, 0, 0, 0, 0, 0, self.at["first"] + 4, 0, 0]
         self.assertEqual(self.unwind(self.at["bare"], words, fp=STACK, lr=0), "bare middle first")
+
+
+class Arm64FramePointers(Assembled):
+    arch = "aarch64"
+    FRAME = ".cfi_def_cfa_offset 16\n.cfi_offset x29, -16\n.cfi_offset x30, -8"
+
+    def setUp(self):
+        framed = [function(name, self.FRAME) for name in ("framed", "left", "right", "main")]
+        self.assemble(function("leaf", ""), function("bare"), *framed)
+        self.recording = Recording(
+            Event("cycles", "callchain regs_user", regs_user=1 << 30), arch=self.arch
+        )
+        self.recording.mmap(10, TEXT, 0x100000, self.tmp / "code")
+
+    def sample(self, names, link, signature=0, kernel=()):
+        stack = [*kernel, *(self.at[name] + 4 for name in names.split())]
+        self.recording.sample(10, stack, regs_user={30: self.at[link] + 4 | signature})
+
+    def stacks(self, *options):
+        self.save(self.recording)
+        return stacks_of(self, *options)
+
+    def test_the_link_register_gives_the_caller_of_a_leaf(self):
+        self.sample("leaf main", "left")
+        self.sample("leaf main", "right", signature=0x2A << 48)
+        self.sample("leaf", "main")
+        self.assertEqual(self.stacks(), ["leaf left main", "leaf right main", "leaf main"])
+        self.assertEqual(self.stacks("--max-stack", 2), ["leaf left", "leaf right", "leaf main"])
+        folded = self.output("export", "--format", "folded", "--samples")
+        self.assertRegex(folded, r"(?s);main;left;leaf 1\n.*;main;right;leaf 1\n")
+
+    def test_a_leaf_that_called_the_kernel(self):
+        self.sample("leaf main", "left", kernel=[0xFFFF800008001000, 0xFFFF800008002000])
+        self.assertEqual(self.stacks()[0].split()[2:], ["leaf", "left", "main"])
+
+    def test_without_a_rule_that_says_so_the_register_may_be_stale(self):
+        self.sample("framed main", "left")
+        self.sample("bare main", "left")
+        self.assertEqual(self.stacks(), ["framed main", "bare main"])
+
+    def test_a_caller_repeats_only_in_recursion(self):
+        self.sample("leaf left main", "left")
+        self.sample("leaf leaf main", "leaf")
+        self.assertEqual(self.stacks(), ["leaf left main", "leaf leaf leaf main"])

@@ -9,13 +9,28 @@ struct lbr_history {
 	uint64_t hardware_index;
 };
 
-void lbr_init(struct lbr *lbr, const struct features *features, bool stitch)
+static bool has_ring_positions(const struct recording *recording)
 {
-	const char *depth = features_capability(features, "branches");
+	vector_for_each(event, &recording->events.list) {
+		if (event_has_lbr_call_stack(*event) &&
+		    (*event)->attr.branch_sample_type & PERF_SAMPLE_BRANCH_HW_INDEX)
+			return true;
+	}
+	return false;
+}
+
+void lbr_init(struct lbr *lbr, const struct session *session, bool stitch)
+{
+	const char *depth = features_capability(&session->recording->features, "branches");
 
 	*lbr = (struct lbr){ .stitch = stitch };
 	if (depth && !text_to_u64(depth, 10, &lbr->depth))
 		lbr->depth = 0;
+	if (stitch && !(lbr->depth && has_ring_positions(session->recording)))
+		notes_add(
+			session->notes, NOTE_WARNING,
+			"--stitch-lbr has no effect: it needs a recording made with --call-graph lbr "
+			"on Linux 5.7 or later");
 }
 
 void lbr_deinit(struct lbr *lbr)

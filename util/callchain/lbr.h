@@ -11,7 +11,7 @@ struct lbr {
 	VECTOR(struct lbr_history) by_thread;
 };
 
-void lbr_init(struct lbr *lbr, const struct features *features, bool stitch);
+void lbr_init(struct lbr *lbr, const struct session *session, bool stitch);
 void lbr_deinit(struct lbr *lbr);
 
 /* Adds the user part of a sample's stack. */

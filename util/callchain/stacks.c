@@ -2,6 +2,7 @@
 
 #include "util/callchain/branch-history.h"
 #include "util/callchain/lbr.h"
+#include "util/callchain/link-register.h"
 #include "util/callchain/unwind.h"
 
 #define SPARE_HASHES 16384
@@ -33,7 +34,7 @@ struct stacks *stacks_create(struct session *session, const struct stack_options
 	stacks->unwinder.kernel_machine = features_elf_machine(&session->recording->features);
 	stacks->unwinder.notes = session->notes;
 	stacks->unwinder.use_libunwind = options->unwinder == UNWINDER_LIBUNWIND;
-	lbr_init(&stacks->lbr, &session->recording->features, options->stitch_lbr);
+	lbr_init(&stacks->lbr, session, options->stitch_lbr);
 	return stacks;
 }
 
@@ -178,6 +179,9 @@ stacks_fill_cursor(struct stacks *stacks, const struct sample *sample, const str
 		chain_add_recorded(&chain, 0, sample->callchain_length);
 		if (stacks->cursor.nodes.count == kernel_max_stack(sample->event))
 			stacks->cursor.end = STACK_END_DEPTH_LIMIT;
+		if (sample->user_registers.abi)
+			link_register_add_caller(&stacks->unwinder.rules,
+						 stacks->unwinder.kernel_machine, &chain);
 	}
 	return &stacks->cursor;
 }
@@ -224,7 +228,7 @@ const struct stack *stacks_build(struct stacks *stacks, const struct sample *sam
 uint64_t stacks_hash(const struct stacks *stacks, const struct sample *sample,
 		     const struct thread *thread, uint64_t salt)
 {
-	uint64_t code = sample->ip;
+	uint64_t code = sample->ip, link;
 	/* From the low end: the mode, the user part, the depth limit and the kernel's maps. */
 	uint64_t kind = stacks->resolver.machine->kernel_version << 24 | sample->mode;
 
@@ -233,6 +237,8 @@ uint64_t stacks_hash(const struct stacks *stacks, const struct sample *sample,
 		    event_has_lbr_call_stack(sample->event))
 			return NO_STACK_HASH;
 		code ^= hash_bytes(sample->callchain, sample->callchain_length * sizeof(uint64_t));
+		if (link_register_of(sample, &link))
+			code = hash_pair(code, link);
 		kind |= (sample->user_part + 1) << 4 | kernel_max_stack(sample->event) << 8;
 	}
 

@@ -55,9 +55,11 @@ const struct unwind_arch *unwind_arch_of(unsigned kernel_machine, const struct r
 {
 	const bool is_32_bit = sampled->abi == PERF_SAMPLE_REGS_ABI_32;
 
-	/* A recording that lost its features: only arm64 has this many registers. */
+	/* A recording that lost its features: only arm64 has these registers. */
 	if (kernel_machine == EM_NONE)
-		kernel_machine = sampled->mask & BIT(ARM64_SAMPLED_PC) ? EM_AARCH64 : EM_X86_64;
+		kernel_machine = sampled->mask & (BIT(ARM64_SAMPLED_PC) | BIT(arm64.return_column))
+					 ? EM_AARCH64
+					 : EM_X86_64;
 	switch (kernel_machine) {
 	case EM_X86_64:
 		return is_32_bit ? &x86_32 : &x86_64;
