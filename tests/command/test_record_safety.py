@@ -80,6 +80,10 @@ class Endings(RecorderTest):
         events = self.output("script", "--show-lost-events")
         self.assertGreater(int(lost), 100)
         self.assertEqual(sum(map(int, re.findall(r"RECORD_LOST lost (\d+)", events))), int(lost))
+        self.assertEqual(self.json("report")["lost_samples"], int(lost))
+        # perf counts these alone.
+        totals = re.findall(r"lost samples :(\d+)", self.output("report", "-D"))
+        self.assertEqual(sum(map(int, totals)), int(lost))
         self.assertNotIn(" -m ", self.record("-m", size, *command).stderr)
 
     def test_the_exit_status_is_the_commands(self):

@@ -283,11 +283,13 @@ static struct losses losses_of(const struct open_event *event)
 	return (struct losses){ words[first + 1], words[first + 2] };
 }
 
+/* perf's count of lost samples is the sum of LOST_SAMPLES records, so those repeat every loss. */
 static void report_losses(const struct open_events *events, const struct ring *ring,
 			  const struct synthesis *synthesis, uint64_t time)
 {
 	const bool overflowed = ring->reported_losses || ring->may_have_overflowed;
-	struct sample_id at = { .cpu = ring->cpu, .time = time };
+	/* A total has no time, or a reader would take it for a late loss. */
+	struct sample_id at = { .cpu = ring->cpu, .time = overflowed ? 0 : time };
 	uint64_t total = 0;
 
 	vector_for_each(event, &events->list) {
@@ -298,9 +300,11 @@ static void report_losses(const struct open_events *events, const struct ring *r
 			continue;
 		at.id = losses.id;
 		total += losses.count;
-		if (!overflowed)
-			synthesize_lost_samples(synthesis, &at, losses.count);
+		synthesize_lost_samples(synthesis, &at, losses.count);
 	}
+	if (total < ring->reported_losses)
+		synthesize_lost_samples(synthesis, &at, ring->reported_losses - total);
+	at.time = time;
 	if (overflowed && total > ring->reported_losses)
 		synthesize_lost(synthesis, &at, total - ring->reported_losses);
 }

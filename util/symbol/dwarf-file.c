@@ -142,6 +142,7 @@ struct error *dwarf_file_inflate(struct dwarf_file *dwarf, enum dwarf_need need,
 /* Shows libdw the section as a plain one, or hides it. This changes only the handle's own copy. */
 static bool substitute(Elf *elf, const struct packed_section *section)
 {
+	WATCH_ALLOCATIONS;
 	Elf_Scn *handle = elf_getscn(elf, section->index);
 	Elf_Data *data = section->bytes ? elf_getdata(handle, NULL) : NULL;
 	Elf_Data *raw = data ? elf_rawdata(handle, NULL) : NULL;
