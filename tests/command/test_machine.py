@@ -1,6 +1,6 @@
 """Threads, their names and their maps, as they were at each sample."""
 
-from generator import Event, Recording
+from generator import Event, Mode, Recording
 from harness import CommandTest, rows
 from samples import samples_of, stacks_of
 
@@ -54,6 +54,13 @@ class Machine(CommandTest):
         self.recording.sample(10, self.old["old_work"])
         self.assertEqual(self.seen(), [("first", 10, "old_work"), ("second", 10, "[unknown]")])
 
+    def test_a_user_map_that_perf_inject_marked_as_a_guests(self):
+        self.recording.comm(10, "app")
+        self.recording.load(10, self.old, build_id=self.old.build_id, mode=Mode.GUEST_USER)
+        self.recording.load(10, self.new, mode=Mode.GUEST_USER)
+        self.recording.sample(10, self.old["old_work"])
+        self.assertEqual(self.seen(), [("app", 10, "old_work")])
+
     def test_the_first_real_name_replaces_the_placeholder(self):
         for name in (None, "named", "renamed"):
             if name:
@@ -84,3 +91,51 @@ class Machine(CommandTest):
         self.recording.comm(10, b"a\x1b[2J\xffb\xc2\x9b\xc3\xa9")
         self.recording.sample(10, 0x1000)
         self.assertEqual(self.seen()[0][0], r"a\x1b[2J\xffb\xc2\x9bé")
+
+
+class Exits(CommandTest):
+    """Ended processes give up their maps once there are very many."""
+
+    def setUp(self):
+        self.app = self.binary("app", "work")
+        self.recording = Recording(Event("cycles", "callchain"))
+        self.recording.process(10, "app", self.app)
+        for number in range(2000):
+            self.recording.mmap(10, 0x10000 * (number + 1), 0x1000, "/library")
+        self.recording.fork(11, 10)
+
+    def names_after_many_exits(self, meanwhile=lambda: None):
+        for pid in range(100, 200):
+            self.recording.fork(pid, 10)
+            self.recording.exit(pid)
+            meanwhile()
+        self.recording.sample(11, self.app["work"])
+        self.save(self.recording)
+        return set(stacks_of(self))
+
+    def test_a_process_that_is_long_gone_has_no_maps(self):
+        self.recording.exit(11)
+        self.assertEqual(self.names_after_many_exits(), {"[unknown]"})
+
+    def test_the_list_of_maps_has_them_all_the_same(self):
+        self.recording.exit(11)
+        self.names_after_many_exits()
+        self.assertEqual(self.output("report", "--mmaps").count(str(self.app.path)), 102)
+
+    def test_a_process_that_is_still_being_torn_down_keeps_them(self):
+        self.recording.exit(11)
+        names = self.names_after_many_exits(lambda: self.recording.sample(11, self.app["work"]))
+        self.assertEqual(names, {"work"})
+
+    def test_a_thread_that_outlives_the_leader_keeps_them(self):
+        self.recording.fork(11, 11, tid=12)
+        self.recording.exit(11)
+        self.recording.exit(11)
+        self.assertEqual(self.names_after_many_exits(), {"work"})
+
+    def test_a_thread_that_execs_takes_the_leaders_place(self):
+        self.recording.fork(11, 11, tid=12)
+        self.recording.exit(11)
+        self.recording.process(11, "again", self.app)
+        self.recording.fork(12, 10)
+        self.assertEqual(self.names_after_many_exits(), {"work"})

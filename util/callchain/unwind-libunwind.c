@@ -154,9 +154,7 @@ static void enter_binary(struct libunwind_session *session, const struct callcha
 	uint64_t elf_address = 0;
 
 	session->map = node->map;
-	session->elf = dso && dso_elf_address(dso, node->frame->address, &elf_address)
-			       ? dso_elf(dso)
-			       : NULL;
+	session->elf = dso ? dso_unwinding_elf(dso, node->frame->address, &elf_address) : NULL;
 	session->bias = node->address - elf_address;
 }
 

@@ -303,6 +303,16 @@ static void read_simpleperf_meta(struct section *section)
 	}
 }
 
+static void read_simpleperf_files(struct section *section)
+{
+	stored_symbols_read(&section->features->stored_symbols, &section->bytes);
+}
+
+static void read_simpleperf_files2(struct section *section)
+{
+	stored_symbols_read_protobuf(&section->features->stored_symbols, &section->bytes);
+}
+
 enum plain_kind {
 	PLAIN_NONE,
 	PLAIN_STRING,
@@ -355,7 +365,9 @@ static const struct feature_reader readers[] = {
 	[FEATURE_CPU_DOMAIN_INFO] = { "CPU_DOMAIN_INFO" },
 	[FEATURE_E_MACHINE] = { "E_MACHINE", PLAIN(PLAIN_U32, elf_machine) },
 	[FEATURE_CLN_SIZE] = { "CLN_SIZE", PLAIN(PLAIN_U32, cache_line_size) },
+	[FEATURE_SIMPLEPERF_FILE] = { "SIMPLEPERF_FILE", read_simpleperf_files },
 	[FEATURE_SIMPLEPERF_META] = { "SIMPLEPERF_META", read_simpleperf_meta },
+	[FEATURE_SIMPLEPERF_FILE2] = { "SIMPLEPERF_FILE2", read_simpleperf_files2 },
 };
 
 const char *feature_name(unsigned feature)
@@ -412,6 +424,7 @@ void features_deinit(struct features *features)
 	vector_deinit(&features->pmus);
 	vector_deinit(&features->capabilities);
 	vector_deinit(&features->hybrid_pmus);
+	stored_symbols_deinit(&features->stored_symbols);
 	arena_deinit(&features->arena);
 }
 

@@ -4,6 +4,7 @@
 #include "util/base/ranges.h"
 #include "util/data/build-id.h"
 #include "util/data/sample.h"
+#include "util/data/stored-symbols.h"
 
 struct string_list {
 	VECTOR(const char *) strings;
@@ -59,6 +60,7 @@ struct features {
 	uint64_t total_memory_kb;
 	struct string_list command_line;
 	VECTOR(struct recorded_binary) binaries;
+	struct stored_symbols stored_symbols;
 
 	struct string_list socket_siblings, core_siblings, die_siblings;
 	VECTOR(struct cpu_place) cpu_places;

@@ -81,7 +81,7 @@ static void add_simpleperf_data(struct recording *recording, uint32_t type, stru
 				uint64_t offset)
 {
 	const struct cursor data = cursor_split(&body, cursor_u32(&body));
-	struct strbuf *kallsyms = &recording->stored_symbols.kallsyms;
+	struct strbuf *kallsyms = &recording->features.stored_symbols.kallsyms;
 
 	if (type != SIMPLEPERF_TRACING_DATA && type != RECORD_HEADER_TRACING_DATA &&
 	    type != SIMPLEPERF_KALLSYMS)

@@ -149,7 +149,6 @@ void recording_close(struct recording *recording)
 		source_deinit(source);
 	vector_deinit(&recording->sources);
 	tracing_destroy(recording->tracing);
-	stored_symbols_deinit(&recording->stored_symbols);
 	events_deinit(&recording->events);
 	features_deinit(&recording->features);
 	free(recording);

@@ -6,7 +6,6 @@
 #include "util/data/features.h"
 #include "util/data/record.h"
 #include "util/data/source.h"
-#include "util/data/stored-symbols.h"
 
 struct tracing;
 
@@ -16,7 +15,6 @@ struct recording {
 	struct events events;
 	struct features features;
 	struct tracing *tracing; /* NULL without tracepoint formats */
-	struct stored_symbols stored_symbols;
 
 	bool is_pipe;	    /* in pipe format, even if saved in a file */
 	bool is_unfinished; /* its recorder was killed, or is still writing */

@@ -93,7 +93,7 @@ void stored_load(struct dso *dso, void (*load)(struct dso *dso))
 	if (is_file_first)
 		load(dso);
 	if (recording && !(contents->table && contents->state == DSO_NAMED))
-		use_stored(dso, &recording->stored_symbols);
+		use_stored(dso, &recording->features.stored_symbols);
 	if (!is_file_first && !contents->table)
 		load(dso);
 }
