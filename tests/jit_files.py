@@ -22,7 +22,7 @@ def with_jit_code(offsets):
 
 
 def dump(records, order="<", padding=0):
-    return struct.pack(f"{order}6I2Q", 0x4A695444, 1, 40, 62, padding, PID, 0, 0) + records
+    return struct.pack(f"{order}6I2Q", 0x4A695444, 1, 40, 0, padding, PID, 0, 0) + records
 
 
 def _record(kind, time, body, order):

@@ -182,7 +182,13 @@ static enum rule_kind jit_rule(struct unwind_rules *rules, const struct unwind_a
 {
 	uint64_t address;
 	Elf *elf = dso_unwinding_elf(frame->dso, frame->address, &address);
-	Dwarf_CFI *table = elf ? open_table(elf) : NULL;
+
+	if (!elf)
+		return RULE_ABSENT;
+	/* libdw takes the rules that a table leaves out from the machine's conventions. */
+	elf64_getehdr(elf)->e_machine = (uint16_t)arch->machine;
+
+	Dwarf_CFI *table = open_table(elf);
 
 	if (!table)
 		return RULE_ABSENT;

@@ -34,7 +34,6 @@ struct dump_reader {
 	int fd;
 	uint64_t size;
 	bool swap;
-	uint16_t machine;
 	uint8_t *window;
 	uint64_t window_start, window_end;
 
@@ -111,8 +110,7 @@ static void add_tables(struct dump_reader *reader, const struct jit_load *load, 
 		note_table_damage(reader, *lines, "line");
 	if (reader->unwinding.offset &&
 	    !jit_frames_init(&piece.frames, reader->names,
-			     read_table(reader, reader->unwinding, &buffer), reader->machine,
-			     load->size))
+			     read_table(reader, reader->unwinding, &buffer), load->size))
 		note_table_damage(reader, reader->unwinding, "unwinding");
 	if (piece.lines.count || piece.frames.image)
 		vector_push(&reader->result->pieces, piece);
@@ -237,7 +235,7 @@ static struct error *read_records(struct dump_reader *reader)
 
 	uint64_t offset = cursor_u32(&header);
 
-	reader->machine = (uint16_t)cursor_u32(&header);
+	cursor_u32(&header); /* the machine */
 	reader->result->lines.is_from_v8 = cursor_u32(&header) == V8_HEADER_PADDING;
 	if ((reader->swap && magic != __builtin_bswap32(JIT_MAGIC)) || offset < JIT_HEADER_SIZE ||
 	    offset > reader->size)

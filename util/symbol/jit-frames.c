@@ -13,8 +13,7 @@ struct image_start {
 	char section_names[16];
 };
 
-static struct image_start describe(uint16_t machine, uint64_t address, uint64_t frames_size,
-				   uint64_t index_size)
+static struct image_start describe(uint64_t address, uint64_t frames_size, uint64_t index_size)
 {
 	const uint64_t offset = sizeof(struct image_start), size = frames_size + index_size;
 
@@ -24,7 +23,6 @@ static struct image_start describe(uint16_t machine, uint64_t address, uint64_t 
 				     BYTE_ORDER == LITTLE_ENDIAN ? ELFDATA2LSB : ELFDATA2MSB,
 				     EV_CURRENT },
 			.e_type = ET_DYN,
-			.e_machine = machine,
 			.e_version = EV_CURRENT,
 			.e_phoff = offsetof(struct image_start, segments),
 			.e_shoff = offsetof(struct image_start, sections),
@@ -51,7 +49,7 @@ static struct image_start describe(uint16_t machine, uint64_t address, uint64_t 
 }
 
 bool jit_frames_init(struct jit_frames *frames, struct arena *arena, struct cursor record,
-		     uint16_t machine, uint64_t code_size)
+		     uint64_t code_size)
 {
 	const uint64_t size = cursor_u64(&record), index_size = cursor_u64(&record);
 
@@ -67,8 +65,8 @@ bool jit_frames_init(struct jit_frames *frames, struct arena *arena, struct curs
 		return true;
 
 	const struct image_start start =
-		describe(machine, (code_size + TABLE_ALIGNMENT - 1) & -TABLE_ALIGNMENT,
-			 size - index_size, index_size);
+		describe((code_size + TABLE_ALIGNMENT - 1) & -TABLE_ALIGNMENT, size - index_size,
+			 index_size);
 
 	/* libunwind reads whole words, also at the end. */
 	frames->size = sizeof(start) + size + sizeof(uint64_t);

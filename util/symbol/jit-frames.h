@@ -14,10 +14,11 @@ struct jit_frames {
 
 /*
  * `record` is the body of the unwinding record that came before a load. In the image, the code is
- * at address 0. False if the record is damaged.
+ * at address 0. It names no machine, since Python leaves that field of a jitdump unset. False if
+ * the record is damaged.
  */
 bool jit_frames_init(struct jit_frames *frames, struct arena *arena, struct cursor record,
-		     uint16_t machine, uint64_t code_size);
+		     uint64_t code_size);
 void jit_frames_deinit(struct jit_frames *frames);
 
 Elf *jit_frames_elf(struct jit_frames *frames);
