@@ -38,6 +38,51 @@ class Doctor(CommandTest):
         checkup = self.json("doctor", "--kallsyms", "kallsyms")
         self.assertEqual((checkup["healthy"], checkup["stacks"]["no_user_stack"]), (True, 100))
 
+    def test_small_faults_that_add_up_are_not_healthy(self):
+        gone = self.binary("gone", "lost", start=0x7F0000001000)
+        gone.path.unlink()
+        self.recording.load(10, gone)
+        self.recording.mmap(10, 0x7000, 0x1000, "//anon")
+        self.add(943, self.app.stack("work main"))
+        self.add(19, [gone["lost"], self.app["main"]])
+        self.add(19, [0x7010, self.app["main"]])
+        self.add(19, [self.app["work"]])
+        self.assertEqual([found["samples"] for found in self.findings().values()], [19])
+
+    def user_space(self, gap):
+        self.recording = Recording(Event("cpu-clock", flags="exclude_kernel", period=1000))
+        self.recording.process(10, "app", self.app)
+        for number in range(200):
+            self.recording.sample(
+                10, self.app["work"], time=2 * 10**9 + number * gap, period=1000
+            )
+        return self.findings()
+
+    def test_a_profile_of_user_space_says_that_it_leaves_out_the_kernel(self):
+        self.assertEqual(self.user_space(gap=1000), {})
+        self.assertEqual([entry["kind"] for entry in self.json("doctor")["left_out"]], ["kernel"])
+        self.assertIn("but see what it leaves out", self.output("doctor"))
+
+    def test_a_thread_that_is_seldom_in_user_space_is_a_finding(self):
+        finding = self.user_space(gap=20000)["user_space_only"]
+        self.assertIn("(app) was there for 5.0% of 3.98 ms", finding["text"])
+        self.assertIn("perf_event_paranoid", finding["remedy"])
+
+    def test_reports_pointer_names_the_worst_problem(self):
+        self.add(140, self.app.stack("work main"))
+        self.add(60, [self.app["work"]])
+        self.recording.lost(20)
+        self.save(self.recording)
+        self.assertIn(
+            "30% of the samples have stacks cut short: code seems to lack frame pointers; "
+            "see 'perfscope doctor'",
+            self.perfscope("report").stderr,
+        )
+
+    def test_unnamed_callers_count_in_a_binary_that_has_other_names(self):
+        self.add(200, [self.app["work"], self.app.start + 0x800, self.app["main"]])
+        self.assertEqual(self.findings()["unnamed_frames"]["samples"], 200)
+
     def test_too_few_samples(self):
         self.add(25, self.app.stack("work main"))
         self.assertIn("off by 20 points", self.findings()["too_few_samples"]["text"])
@@ -50,7 +95,7 @@ class Doctor(CommandTest):
         findings = self.findings()
         self.assertIn("(25.0%)", findings["lost_samples"]["text"])
         self.assertIn("3.00 ms", findings["throttled"]["text"])
-        self.assertIn("25% of the samples", self.perfscope("report").stderr)
+        self.assertIn("25% of the samples were lost", self.perfscope("report").stderr)
 
     def test_the_warning_and_the_finding_count_the_same_losses(self):
         self.add(300, self.app.stack("work main"))
@@ -102,6 +147,5 @@ class Doctor(CommandTest):
             self.add(count, [gone["lost"], self.app["main"]])
         self.assertEqual(
             self.findings()["unnamed_frames"]["text"],
-            "100.0% of the samples have frames without names in one, two: "
-            "no file was found.",
+            "100.0% of the samples have frames without names in one, two: " "no file was found.",
         )

@@ -1,6 +1,6 @@
 """Each reason for a missing name or a cut stack comes with the remedy that fits it."""
 
-from generator import Event, Mode, Recording
+from generator import Event, Feature, Mode, Recording
 from harness import CommandTest
 from jit_files import CODE
 
@@ -30,6 +30,7 @@ class Remedies(CommandTest):
         self.assert_unnamed(
             kernel["read"], "mismatched", "--kallsyms", lambda r: r.load_kernel(kernel)
         )
+        self.assertTrue(self.json("doctor", "--kallsyms", "kallsyms")["healthy"])
 
     def test_generated_code(self):
         self.assert_unnamed(
@@ -53,3 +54,70 @@ class Remedies(CommandTest):
         finding = self.finding(recording, "depth_limit")
         self.assertEqual(finding["samples"], 100)
         self.assertIn("kernel.perf_event_max_stack", finding["remedy"])
+
+    def remedy_in(self, runtime, command_line, kind, stack, *options):
+        """For a process of this runtime with generated code. `stack` gets the runtime's binary."""
+        binary = self.binary(runtime, "main _PyEval_EvalFrameDefault")
+        recording = Recording(Event("cycles", "callchain"))
+        recording.features[Feature.CMDLINE] = recording.pack.strings(command_line.split())
+        recording.process(10, "app", binary)
+        recording.mmap(10, CODE, 0x1000, "//anon")
+        recording.lost(1)
+        for _ in range(100):
+            recording.sample(10, stack(binary))
+        return self.finding(recording, kind, *options)["remedy"]
+
+    def test_no_flag_is_advised_that_was_given(self):
+        cases = (
+            ("libjvm.so", "unnamed_frames", "-XX:+DumpPerfMapAtExit"),
+            ("libjvm.so", "unnamed_frames", "-XX:+UnlockDiagnosticVMOptions"),
+            ("libjvm.so", "no_frame_pointers", "-XX:+PreserveFramePointer"),
+            ("node", "unnamed_frames", "--perf-basic-prof"),
+            ("node", "unnamed_frames", "--interpreted-frames-native-stack"),
+            ("app", "lost_samples", "-m 16M"),
+        )
+        for runtime, kind, flag in cases:
+            with self.subTest(flag):
+                self.assertIn(flag, self.remedy_in(runtime, "-g", kind, lambda _: [CODE]))
+                self.assertNotIn(flag, self.remedy_in(runtime, flag, kind, lambda _: [CODE]))
+
+    def test_each_interpreter_has_its_own_remedy(self):
+        def stack(binary):
+            return binary.stack("_PyEval_EvalFrameDefault main")
+
+        cases = {
+            "python3.11": "Python 3.11 cannot",
+            "libpython3.13.so.1.0": "Start python with -X perf",
+            "perl": "a profiler made for Perl",
+            "libruby-3.1.so.3.1.2": "a profiler made for Ruby",
+            "php8.2": "a profiler made for PHP",
+            "lua5.4": "a profiler made for Lua",
+        }
+        for runtime, remedy in cases.items():
+            with self.subTest(runtime):
+                self.assertIn(remedy, self.remedy_in(runtime, "", "interpreted_functions", stack))
+
+    def test_symfs_names_a_missing_binary_and_is_not_advised_twice(self):
+        app = self.binary("app", "work")
+        recording = Recording()
+        recording.process(10, "app", app)
+        for _ in range(100):
+            recording.sample(10, app["work"])
+        copy = self.tmp / "root" / app.path.relative_to("/")
+        copy.parent.mkdir(parents=True)
+        app.path.rename(copy)
+        self.assertIn("--symfs", self.finding(recording, "unnamed_frames")["remedy"])
+        remedy = self.finding(recording, "unnamed_frames", "--symfs", "nowhere")["remedy"]
+        self.assertEqual(remedy, f"Put the recorded build of {app.path} under nowhere.")
+        self.assertTrue(self.json("doctor", "--symfs", "root")["healthy"])
+
+    def test_a_cut_that_was_asked_for(self):
+        app = self.binary("app", "main work")
+        recording = Recording(Event("cycles", "callchain"))
+        recording.process(10, "app", app)
+        for _ in range(100):
+            recording.sample(10, app.stack("work work work main"))
+        remedy = self.finding(recording, "depth_limit", "--max-stack", "2")["remedy"]
+        self.assertEqual(remedy, "Read without --max-stack.")
+        self.assertTrue(self.json("doctor")["healthy"])
+        self.assertEqual(self.perfscope("report", "--max-stack", "2").stderr, "")

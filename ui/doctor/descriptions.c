@@ -82,6 +82,15 @@ double problem_percent(const struct checkup *checkup, const struct problem *prob
 						   : 0;
 }
 
+static void add_culprits(struct strbuf *out, const struct problem *problem)
+{
+	for (size_t i = 0; i < problem->culprit_count; i++)
+		strbuf_addf(out, "%s %s", i ? "," : " in",
+			    binary_health_name(problem->culprits[i].binary));
+	if (problem->further_culprits)
+		strbuf_addf(out, " and %zu more", problem->further_culprits);
+}
+
 void problem_add_predicate(struct strbuf *out, const struct problem *problem)
 {
 	if (problem->kind == PROBLEM_LOST_SAMPLES) {
@@ -92,13 +101,12 @@ void problem_add_predicate(struct strbuf *out, const struct problem *problem)
 	} else if (problem->kind == PROBLEM_INTERPRETER) {
 		strbuf_addf(out, "show the interpreter, but not the %s function that it ran",
 			    origin_language(problem->interpreter));
+	} else if (problem->kind == PROBLEM_SKIPPED_CALLERS) {
+		strbuf_add_text(out, "have stacks that skip callers: there are no frame pointers");
+		add_culprits(out, problem);
 	} else {
 		strbuf_add_text(out, "have frames without names");
-		for (size_t i = 0; i < problem->culprit_count; i++)
-			strbuf_addf(out, "%s %s", i ? "," : " in",
-				    binary_health_name(problem->culprits[i].binary));
-		if (problem->further_culprits)
-			strbuf_addf(out, " and %zu more", problem->further_culprits);
+		add_culprits(out, problem);
 		strbuf_addf(out, ": %s", unnamed_reason_label(problem->reason).text);
 	}
 }
@@ -144,6 +152,7 @@ void problem_describe(struct strbuf *out, const struct checkup *checkup,
 		break;
 	case PROBLEM_UNNAMED_FRAMES:
 	case PROBLEM_INTERPRETER:
+	case PROBLEM_SKIPPED_CALLERS:
 		strbuf_addf(out, "%.1f%% of the samples ", problem_percent(checkup, problem));
 		problem_add_predicate(out, problem);
 		strbuf_add_char(out, '.');
@@ -169,6 +178,10 @@ const char *omission_describe(struct strbuf *out, const struct checkup *checkup,
 	switch (omission) {
 	case OMISSION_KERNEL:
 		strbuf_add_text(out, "what ran in the kernel: only user space was sampled");
+		if (checkup->user_time.span)
+			strbuf_addf(out, ", where the busiest thread spent %.0f%% of its time",
+				    MIN(100, percent_of(checkup->user_time.sampled,
+							checkup->user_time.span)));
 		return checkup->lacks_kernel ? "kernel" : NULL;
 	case OMISSION_USER_SPACE:
 		strbuf_add_text(out, "what ran in user space: only the kernel was sampled");

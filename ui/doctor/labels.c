@@ -55,6 +55,7 @@ const char *problem_key(const struct problem *problem)
 		[PROBLEM_THROTTLED] = "throttled",
 		[PROBLEM_USER_SPACE_ONLY] = "user_space_only",
 		[PROBLEM_UNNAMED_FRAMES] = "unnamed_frames",
+		[PROBLEM_SKIPPED_CALLERS] = "skipped_callers",
 		[PROBLEM_INTERPRETER] = "interpreted_functions",
 	};
 

@@ -286,6 +286,8 @@ void remedy_describe(struct strbuf *out, const struct checkup *checkup,
 	case PROBLEM_TOO_FEW_SAMPLES:
 		advise(advice, "Record for longer%s.",
 		       rate && text_equal(rate, "max") ? "" : ", or at a higher rate (-F)");
+		if (checkup->lacks_kernel && !checkup->samples)
+			advise_on_kernel_time(advice);
 		break;
 	case PROBLEM_LOST_SAMPLES:
 		advise_on_buffer(advice);
@@ -306,6 +308,9 @@ void remedy_describe(struct strbuf *out, const struct checkup *checkup,
 	case PROBLEM_UNNAMED_FRAMES:
 		for (size_t i = 0; i < problem->culprit_count; i++)
 			advise_on_names(advice, problem->reason, &problem->culprits[i]);
+		break;
+	case PROBLEM_SKIPPED_CALLERS:
+		advise_on_frame_pointers(advice, problem);
 		break;
 	case PROBLEM_INTERPRETER:
 		advise_on_interpreter(advice, problem->culprits[0].binary);

@@ -24,12 +24,27 @@ static void advise_on_lost_map(const struct advice *advice)
 		       "'perfscope archive' there.");
 }
 
+/* The times in a jitdump file mean nothing beside those of the kernel's own clock. */
+static bool has_dump_without_clock(const struct session *session)
+{
+	if (session->recording->events.list.items[0]->attr.flags & ATTR_USE_CLOCKID)
+		return false;
+	for (size_t i = 0; i < dsos_count(session->dsos); i++) {
+		if (dsos_at(session->dsos, i)->kind == DSO_JIT_DUMP &&
+		    dso_state(dsos_at(session->dsos, i)) == DSO_NAMED)
+			return true;
+	}
+	return false;
+}
+
 void advise_on_generated_names(const struct advice *advice, const struct binary_health *code)
 {
 	const enum dso_state state = dso_state(code->dso);
 
 	if (state == DSO_RESTRICTED) {
 		advise(advice, "Run perfscope as a user who may read %s.", code->dso->name);
+	} else if (has_dump_without_clock(advice->checkup->session)) {
+		advise(advice, "Record with -k mono, the clock of the runtime's jitdump file.");
 	} else if (state != DSO_MISSING && code->origin == ORIGIN_JVM) {
 		advise(advice, "The JVM's map lists only the code that it had when it wrote it. "
 			       "Record a JVM that has warmed up, and right afterwards run "
@@ -91,8 +106,7 @@ void advise_on_generated_stacks(const struct advice *advice, const struct binary
 		advise(advice, "Use a Python that was built with -fno-omit-frame-pointer.");
 	else
 		advise(advice,
-		       "Start python%s with -X perf_jit instead, which describes its "
-		       "frames, and record with -k mono.",
+		       "Start python%s with -X perf_jit instead, which describes its frames.",
 		       python_version(advice->checkup) >= PYTHON_WITH_DUMP ? "" : " 3.13 or later");
 }
 
@@ -122,15 +136,19 @@ static void advise_on_python(const struct advice *advice, const struct binary_he
 	const bool needs_unwinding =
 		!checkup->has_unwound_stacks &&
 		checkup->stacks[HEALTH_COMPLETE] < checkup->samples - python->interpreted / 2;
+	/* Only perf_jit says how to unwind the code that it makes. */
+	const bool needs_dump = needs_unwinding || checkup->has_unwound_stacks;
+	const char *flag = needs_dump && version != PYTHON_WITH_MAP ? "-X perf_jit" : "-X perf";
+	const char *oldest = needs_dump ? "3.13" : "3.12";
 
 	if (version && version < PYTHON_WITH_MAP)
 		advise(advice,
-		       "Python %u.%u cannot name its functions to a profiler. Run the "
-		       "program with 3.12 or later, and -X perf.",
-		       version / 100, version % 100);
+		       "Python %u.%u cannot name its functions to a profiler. Run the program with %s or later, and %s.",
+		       version / 100, version % 100, oldest, flag);
+	else if (!python_writes_names(checkup) && version)
+		advise(advice, "Start python with %s.", flag);
 	else if (!python_writes_names(checkup))
-		advise(advice, "Start python%s with -X perf, or set PYTHONPERFSUPPORT=1.",
-		       version ? "" : " (3.12 or later)");
+		advise(advice, "Start python with %s, which takes %s or later.", flag, oldest);
 	else if (!needs_unwinding)
 		advise(advice, "Python names only the functions that it calls after it has started "
 			       "up, and only whole stacks reach them. Record for longer.");

@@ -1,6 +1,6 @@
 #include "util/doctor/checkup.h"
 
-#include "util/callchain/unwind-rules.h"
+#include "util/doctor/frameless.h"
 #include "util/doctor/tally.h"
 
 #define USUAL_STACK_LIMIT (8 * MIB)
@@ -134,26 +134,39 @@ static struct error *see_record(void *context, const struct record *record)
 	return NULL;
 }
 
-/* A function that has not made a frame leaves the frame pointer at its caller's. */
-static bool skips_caller(struct examination *exam, const struct stack *stack)
+static void count_skipped_callers(struct examination *exam, const struct stack *stack, size_t depth,
+				  const struct stack_tally *tally)
 {
-	const size_t first = stack_first_user_frame(stack);
+	const uint64_t samples = tally->samples;
+	struct checkup *checkup = exam->checkup;
 	const struct unwind_arch *arch =
-		unwind_arch_of(features_elf_machine(&exam->checkup->session->recording->features),
+		unwind_arch_of(features_elf_machine(&checkup->session->recording->features),
 			       &(struct registers){ 0 });
+	bool skips = false;
 
-	if (!arch || first == stack->depth)
-		return false;
+	for (size_t i = stack_first_user_frame(stack); arch && i < depth; i++) {
+		const struct frame *frame = stack->frames[i];
+		struct binary_health *binary = &checkup->binaries.items[dso_rank(frame->dso)];
 
-	const struct unwind_rule *rule = unwind_rules_at(&exam->rules, arch, stack->frames[first]);
+		/* Go's rules count from the stack pointer, whether or not a function has a frame.
+		 */
+		if (binary->origin == ORIGIN_GO || frame_is_named(frame, "main"))
+			continue;
 
-	if (rule->kind != RULE_STEP || rule->cfa_expression.count)
-		return false;
-	for (size_t i = 0; arch->has_link_register && i < rule->saved_count; i++) {
-		if (rule->saved[i].number == arch->frame_pointer)
-			return false;
+		const enum framing framing = frame_framing(&exam->rules, arch, frame);
+
+		/* A sampled link register gives a leaf its caller. */
+		if (framing == FRAMING_LEAF && arch->has_link_register &&
+		    event_samples(tally->event, PERF_SAMPLE_REGS_USER))
+			continue;
+		skips |= framing != FRAMING_KEPT;
+		if (framing == FRAMING_OMITTED) {
+			binary->without_frames += samples;
+			checkup->without_frames += samples;
+			break;
+		}
 	}
-	return rule->cfa_register != arch->frame_pointer;
+	checkup->skipped_callers += skips ? samples : 0;
 }
 
 static void count_stack(struct examination *exam, const struct stack *stack,
@@ -161,15 +174,10 @@ static void count_stack(struct examination *exam, const struct stack *stack,
 {
 	const struct stack_verdict verdict = checkup_add_stack(exam->checkup, stack, tally->event,
 							       tally->runtime, tally->samples);
-	const size_t first = stack_first_user_frame(stack);
 
-	/* Go's rules count from the stack pointer, whether or not a function has a frame. */
-	if (verdict.health == HEALTH_COMPLETE && event_uses_frame_pointers(tally->event) &&
-	    first < verdict.sound_depth &&
-	    exam->checkup->binaries.items[dso_rank(stack->frames[first]->dso)].origin !=
-		    ORIGIN_GO &&
-	    skips_caller(exam, stack))
-		exam->checkup->skipped_callers += tally->samples;
+	if (verdict.health == HEALTH_COMPLETE && event_uses_frame_pointers(tally->event))
+		count_skipped_callers(exam, stack,
+				      stack_depth_of_program(stack, verdict.sound_depth), tally);
 }
 
 static void survey_threads(struct checkup *checkup, const struct examination *exam)

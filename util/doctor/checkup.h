@@ -21,6 +21,7 @@ struct binary_health {
 	uint64_t unnamed_frames;
 	struct stack_count unnamed; /* samples that miss a name because of it */
 	uint64_t cut_stacks[HEALTH_COUNT];
+	uint64_t without_frames;
 	uint64_t interpreted; /* samples that show this interpreter, but not what it ran */
 };
 
@@ -51,6 +52,7 @@ struct checkup {
 	unsigned recorded_depth;  /* the kernel's limit, if stacks reached it and it is known */
 	uint64_t signal_stacks;	  /* that end where a signal left the thread's own stack */
 	uint64_t skipped_callers; /* by a frame-pointer chain, since the callee has no frame */
+	uint64_t without_frames;  /* those of them where it was built without a frame pointer */
 	uint64_t copy_size;	  /* of the stack, as recorded */
 	uint64_t copy_needed;
 	bool copy_needed_is_known;     /* else it is only a lower bound */

@@ -12,7 +12,11 @@
 /* Runtimes that compile start out by interpreting. */
 #define NOTABLY_INTERPRETED_PERCENT 10.0
 
-#define LEAST_USER_PERCENT 50.0
+/* Most C libraries have no frame pointers, and most programs spend some time in them. */
+#define NOTABLY_FRAMELESS_PERCENT 20.0
+
+/* Well under what a thread gets that only waits for a CPU on a busy machine. */
+#define LEAST_USER_PERCENT 25.0
 
 bool checkup_finds_notable(const struct checkup *checkup, uint64_t samples)
 {
@@ -53,6 +57,8 @@ static uint64_t part_of(const struct binary_health *binary, const struct problem
 {
 	if (problem->kind == PROBLEM_CUT_STACKS)
 		return binary->cut_stacks[problem->health];
+	if (problem->kind == PROBLEM_SKIPPED_CALLERS)
+		return binary->without_frames;
 	if (problem->kind == PROBLEM_INTERPRETER)
 		return binary->origin == problem->interpreter ? binary->interpreted : 0;
 	return binary->unnamed.samples && unnamed_reason_of(binary->dso) == problem->reason
@@ -117,6 +123,9 @@ static void list_candidates(struct problems *all, const struct checkup *checkup)
 			vector_push(&all->list, (struct problem){ PROBLEM_INTERPRETER, samples,
 								  .interpreter = origin });
 	}
+	add_if(all,
+	       percent_of(checkup->without_frames, checkup->samples) >= NOTABLY_FRAMELESS_PERCENT,
+	       PROBLEM_SKIPPED_CALLERS, checkup->without_frames);
 	vector_sort(&all->list, compare_problems);
 }
 
@@ -135,7 +144,7 @@ void problems_find(struct problems *problems, const struct checkup *checkup)
 
 		if (!is_needed && !checkup_finds_notable(checkup, problem->samples))
 			continue;
-		if (problem->kind != PROBLEM_INTERPRETER)
+		if (problem->kind == PROBLEM_CUT_STACKS || problem->kind == PROBLEM_UNNAMED_FRAMES)
 			unexplained -= MIN(unexplained, problem->samples);
 		find_culprits(problem, checkup);
 		vector_push(&problems->list, *problem);

@@ -1,6 +1,5 @@
 #include "util/doctor/tally.h"
 
-#include "util/base/text.h"
 #include "util/session/losses.h"
 
 /* A stack that is being counted. */
@@ -30,13 +29,6 @@ static void count_once(const struct counted_stack *stack, struct stack_count *co
 					       stack->checkup->turn };
 }
 
-static bool has_name(const struct frame *frame, const char *name)
-{
-	const struct symbol *symbol = frame_symbol(frame);
-
-	return symbol && text_equal(symbol->linkage_name, name);
-}
-
 /*
  * The frame that stands where the function of an interpreted program should, or NULL. The JVM and
  * V8 name what they compile, so only the innermost frame of the program matters. The others name
@@ -51,15 +43,16 @@ static const struct frame *find_interpreter(const struct counted_stack *stack, b
 		const enum origin origin = health_of(stack, frame->dso)->origin;
 
 		if (dso_is_generated(frame->dso))
-			return has_name(frame, "Interpreter") ? frame : NULL;
-		if (origin == ORIGIN_NODE && has_name(frame, "Builtins_InterpreterEntryTrampoline"))
+			return frame_is_named(frame, "Interpreter") ? frame : NULL;
+		if (origin == ORIGIN_NODE &&
+		    frame_is_named(frame, "Builtins_InterpreterEntryTrampoline"))
 			return frame;
 		if (found || origin < ORIGIN_CPYTHON)
 			continue;
 		/* Its start and end run no Python. */
 		if (origin != ORIGIN_CPYTHON || !is_whole ||
-		    has_name(frame, "_PyEval_EvalFrameDefault") ||
-		    has_name(frame, "PyEval_EvalFrameEx"))
+		    frame_is_named(frame, "_PyEval_EvalFrameDefault") ||
+		    frame_is_named(frame, "PyEval_EvalFrameEx"))
 			found = frame;
 	}
 	return found;

@@ -30,12 +30,17 @@ enum unnamed_reason unnamed_reason_of(struct dso *dso)
 	return UNNAMED_NO_FILE;
 }
 
+bool frame_is_named(const struct frame *frame, const char *linkage_name)
+{
+	const struct symbol *symbol = frame_symbol(frame);
+
+	return symbol && text_equal(symbol->linkage_name, linkage_name);
+}
+
 size_t stack_depth_of_program(const struct stack *stack, size_t depth)
 {
 	for (size_t i = depth; i-- > 0;) {
-		const struct symbol *symbol = frame_symbol(stack->frames[i]);
-
-		if (symbol && text_equal(symbol->linkage_name, "main"))
+		if (frame_is_named(stack->frames[i], "main"))
 			return i + 1;
 	}
 	while (depth && dso_starts_threads(stack->frames[depth - 1]->dso))

@@ -29,6 +29,8 @@ static inline bool frame_lacks_name(const struct frame *frame)
 	return (frame->dso || frame->address) && !frame_symbol(frame);
 }
 
+bool frame_is_named(const struct frame *frame, const char *linkage_name);
+
 /* Of the first `depth` frames, how many are left without those that start main() or a thread. */
 size_t stack_depth_of_program(const struct stack *stack, size_t depth);
 

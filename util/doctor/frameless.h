@@ -1,0 +1,15 @@
+/* A frame-pointer chain looks sound even where it skips a caller. Call-frame rules show where. */
+#pragma once
+
+#include "util/callchain/unwind-rules.h"
+
+enum framing {
+	FRAMING_KEPT, /* or not known */
+	FRAMING_LEAF, /* no frame yet, or none needed: compilers do this whatever they are told */
+	FRAMING_OMITTED, /* the function was built without a frame pointer */
+};
+
+/* Without a frame, the function leaves the frame pointer at its caller's, so the chain skips that.
+ */
+enum framing frame_framing(struct unwind_rules *rules, const struct unwind_arch *arch,
+			   const struct frame *frame);
