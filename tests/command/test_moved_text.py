@@ -107,7 +107,10 @@ class Recorded(RecorderTest):
             self.assertEqual(self.hottest(), "work")
 
     def test_attached(self):
-        process = self.start(self.program, 2**62, stdout=subprocess.PIPE)
-        process.stdout.readline()
-        self.record("-p", process.pid, "sleep", "0.5")
-        self.assertEqual(self.hottest(), "work")
+        whole = compile_program("moves-all-text.c", "-Wl,-z,separate-code,-z,max-page-size=4096")
+        for program in (self.program, whole):
+            process = self.start(program, 2**62, stdout=subprocess.PIPE)
+            process.stdout.readline()
+            self.record("-p", process.pid, "sleep", "0.5")
+            process.kill()
+            self.assertEqual(self.hottest(), "work")
