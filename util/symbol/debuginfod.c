@@ -58,7 +58,8 @@ static int follow_transfer(debuginfod_client *client, long received, long total)
 	struct transfer *transfer = LOOK_UP(get_user_data)(client);
 	const uint64_t time = monotonic_now();
 
-	if (total > 0 && received != transfer->received) {
+	/* Until a server answers, `received` counts the calls of this function instead of bytes. */
+	if (LOOK_UP(get_url)(client) && received != transfer->received) {
 		transfer->received = received;
 		transfer->last_heard = time;
 	}
@@ -85,6 +86,29 @@ static struct error *connect_client(struct debuginfod *servers)
 	return NULL;
 }
 
+/*
+ * libdebuginfod takes DEBUGINFOD_TIMEOUT for the time in which 100 KiB must arrive, and so ends a
+ * slow but steady download. follow_transfer() keeps the time instead.
+ */
+static int find_without_timeout(debuginfod_client *client, enum download kind,
+				const struct build_id *id, char **path)
+{
+	const char *given = getenv(DEBUGINFOD_TIMEOUT_ENV_VAR);
+	AUTO_FREE char *timeout = given ? xstrdup(given) : NULL;
+
+	setenv(DEBUGINFOD_TIMEOUT_ENV_VAR, "0", true);
+
+	const int result = (kind == DOWNLOAD_BINARY
+				    ? LOOK_UP(find_executable)
+				    : LOOK_UP(find_debuginfo))(client, id->bytes, id->size, path);
+
+	if (timeout)
+		setenv(DEBUGINFOD_TIMEOUT_ENV_VAR, timeout, true);
+	else
+		unsetenv(DEBUGINFOD_TIMEOUT_ENV_VAR);
+	return result;
+}
+
 static struct error *download(struct debuginfod *servers, enum download kind,
 			      const struct build_id *id, const char *name, char **path)
 {
@@ -103,9 +127,7 @@ static struct error *download(struct debuginfod *servers, enum download kind,
 
 	LOOK_UP(set_user_data)(servers->client, &transfer);
 
-	AUTO_CLOSE int result =
-		(kind == DOWNLOAD_BINARY ? LOOK_UP(find_executable) : LOOK_UP(find_debuginfo))(
-			servers->client, id->bytes, id->size, path);
+	AUTO_CLOSE int result = find_without_timeout(servers->client, kind, id, path);
 
 	progress_finish(transfer.progress);
 	if (result >= 0)
