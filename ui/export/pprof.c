@@ -2,6 +2,7 @@
 #include "ui/export/pprof-stream.h"
 #include "ui/export/writers.h"
 #include "util/base/text.h"
+#include "util/callchain/functions.h"
 
 #define APPEND(pprof, field, type, message) \
 	pprof_append(&(pprof)->stream, pprof_Profile_##field##_tag, type##_fields, message)
@@ -55,13 +56,17 @@ static bool is_same_function(const void *item, const void *wanted)
 	return a->name == b->name && a->system_name == b->system_name && a->filename == b->filename;
 }
 
-static uint64_t function_id(struct pprof *pprof, const struct symbol *symbol, const char *file)
+static uint64_t function_id(struct pprof *pprof, const struct call *call, const char *file)
 {
+	AUTO_STRBUF struct strbuf name = { 0 };
 	AUTO_STRBUF struct strbuf linkage_name = { 0 };
 	pprof_Function wanted = { .id = pprof->functions.count + 1 };
 
-	text_add_printable(&linkage_name, symbol->linkage_name, SIZE_MAX);
-	wanted.name = string(pprof, symbol_name(symbol));
+	function_add_name(&name, call);
+	text_add_printable(&linkage_name,
+			   call->symbol ? call->symbol->linkage_name : strbuf_text(&name),
+			   SIZE_MAX);
+	wanted.name = string(pprof, strbuf_text(&name));
 	wanted.system_name = string(pprof, strbuf_text(&linkage_name));
 	wanted.filename = string(pprof, file);
 
@@ -84,12 +89,11 @@ static void find_lines(struct pprof *pprof, const struct frame *frame, pprof_Map
 		const struct call call = frame_call(frame, inlines, level);
 		const struct source_line source = call_source_line(&call);
 
-		if (!call.symbol)
+		if (!call.symbol && !frame_is_in_unnamed_function(frame))
 			continue;
-		vector_push(
-			&pprof->lines,
-			(pprof_Line){ function_id(pprof, call.symbol, source.file), source.line });
-		mapping->has_functions = true;
+		vector_push(&pprof->lines,
+			    (pprof_Line){ function_id(pprof, &call, source.file), source.line });
+		mapping->has_functions |= call.symbol != NULL;
 		if (source.file) {
 			mapping->has_filenames = mapping->has_line_numbers = true;
 			mapping->has_inline_frames = inlines;

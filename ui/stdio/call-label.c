@@ -39,17 +39,15 @@ void call_node_add_label(struct strbuf *out, const struct call_node *node,
 {
 	const struct call *call = node->call;
 
+	call_add_name(out, call);
 	if (call->symbol) {
-		strbuf_add_text(out, symbol_name(call->symbol));
 		if (options->key != CALL_KEY_FUNCTION)
 			add_location(out, call, options);
 		if (call->symbol->inlined)
 			strbuf_add_text(out, " (inlined)");
-	} else {
-		const struct frame *frame = call->frame;
-
-		strbuf_addf(out, "%#" PRIx64,
-			    frame->virtual_address ? frame->virtual_address : frame->address);
+	} else if (options->key == CALL_KEY_ADDRESS && frame_is_in_unnamed_function(call->frame)) {
+		strbuf_addf(out, " +%" PRIu64,
+			    call->frame->address - frame_unnamed_start(call->frame));
 	}
 	if (node->branches) {
 		AUTO_STRBUF struct strbuf notes = { 0 };

@@ -17,7 +17,9 @@ static void describe_call(struct json_object *object, const struct call *call, b
 	json_set(object, "kernel", json_boolean(call->frame->mode == MODE_KERNEL));
 	json_set(object, "inlined", json_boolean(call->symbol && call->symbol->inlined));
 	if (with_address || !call->symbol)
-		json_set(object, "address", json_address(call->frame->address));
+		json_set(object, "address",
+			 json_address(with_address ? call->frame->address
+						   : frame_unnamed_start(call->frame)));
 }
 
 static struct json_object *key_value(struct table_writer *writer, const struct sort_key *key,

@@ -81,6 +81,28 @@ static inline int32_t cursor_s32(struct cursor *cursor)
 	return (int32_t)cursor_u32(cursor);
 }
 
+/* A pointer or the like, of 4 or 8 bytes. */
+static inline uint64_t cursor_word(struct cursor *cursor, size_t size)
+{
+	return size == sizeof(uint64_t) ? cursor_u64(cursor) : cursor_u32(cursor);
+}
+
+/* Seven bits in each byte, the lowest first. A number of more than ten bytes overruns. */
+static inline uint64_t cursor_uleb128(struct cursor *cursor)
+{
+	uint64_t value = 0;
+
+	for (unsigned shift = 0; shift < 64; shift += 7) {
+		const uint8_t byte = cursor_u8(cursor);
+
+		value |= (uint64_t)(byte & 0x7f) << shift;
+		if (!(byte & 0x80))
+			return value;
+	}
+	cursor_fail(cursor);
+	return 0;
+}
+
 /* Steps over a string and its NUL. Without a NUL it overruns and gives "". */
 static inline const char *cursor_string(struct cursor *cursor)
 {

@@ -1,6 +1,7 @@
 #include "util/callchain/frame.h"
 
 #include "util/base/parallel.h"
+#include "util/symbol/sources.h"
 
 #include <gelf.h>
 
@@ -55,6 +56,7 @@ const struct frame *frames_intern(struct frames *frames, const struct map *map, 
 		.is_return_address = is_return_address && map,
 		.has_symbol = !map,
 		.has_source = !map,
+		.has_sought_start = !map,
 	};
 	const uint64_t hash = hash_place(map, address);
 	struct frame *frame = table_find(&frames->by_address, hash, same_frame, &key);
@@ -86,6 +88,19 @@ static bool follows_call(const struct frame *frame)
 	       file[frame->address - 5] == 0xe8;
 }
 
+/* A symbol without a size reaches the next one, which stripping may have moved many functions on.
+ */
+static const struct symbol *symbol_at(struct dso *dso, uint64_t address)
+{
+	const struct symbol *symbol = dso_symbol_at(dso, address);
+	uint64_t start;
+
+	if (symbol && symbol->is_label && dso_state(dso) == DSO_STRIPPED &&
+	    dso_function_start(dso, address, &start) && start > symbol->start)
+		return NULL;
+	return symbol;
+}
+
 /*
  * A call that never returns can be a function's last instruction, and then its return address is
  * not in that function. But a chain may also hold a function's own start, such as a trampoline's.
@@ -93,11 +108,11 @@ static bool follows_call(const struct frame *frame)
 void frame_look_up_symbol(const struct frame *frame)
 {
 	struct frame *filled = (struct frame *)frame;
-	const struct symbol *symbol = dso_symbol_at(frame->dso, frame->address);
+	const struct symbol *symbol = symbol_at(frame->dso, frame->address);
 
 	if (frame->is_return_address && (!symbol || symbol->start == frame->address) &&
 	    follows_call(frame)) {
-		const struct symbol *before = dso_symbol_at(frame->dso, frame->address - 1);
+		const struct symbol *before = symbol_at(frame->dso, frame->address - 1);
 
 		/* Assembly without sizes runs on from label to label. */
 		if (!symbol || !before || !before->is_label)
@@ -105,6 +120,39 @@ void frame_look_up_symbol(const struct frame *frame)
 	}
 	filled->symbol = symbol;
 	filled->has_symbol = true;
+}
+
+void frame_look_up_start(const struct frame *frame)
+{
+	struct frame *filled = (struct frame *)frame;
+	uint64_t start;
+
+	filled->has_sought_start = true;
+	if (frame_symbol(frame))
+		return;
+
+	bool found = dso_function_start(frame->dso, frame->address, &start);
+
+	if (frame->is_return_address && (!found || start == frame->address) && follows_call(frame))
+		found = dso_function_start(frame->dso, frame->address - 1, &start);
+	if (found)
+		filled->start = start;
+	filled->has_start = found;
+}
+
+void address_add_as_name(struct strbuf *out, uint64_t address)
+{
+	strbuf_add_text(out, address ? "0x" : "");
+	strbuf_repeat(out, '0', __builtin_clzll(address | 1) / 4);
+	strbuf_add_hex(out, address, 0);
+}
+
+void call_add_name(struct strbuf *out, const struct call *call)
+{
+	if (call->symbol)
+		strbuf_add_text(out, symbol_name(call->symbol));
+	else
+		address_add_as_name(out, frame_unnamed_address(call->frame));
 }
 
 static uint64_t source_address(const struct frame *frame)
@@ -189,7 +237,7 @@ static void resolve_dso(void *context, size_t index)
 	const struct dso_frames *frames = &resolution->by_dso.items[index];
 
 	vector_for_each(frame, &frames->list) {
-		if (frame_symbol(*frame))
+		if (!frame_is_in_unnamed_function(*frame) && frame_symbol(*frame))
 			symbol_name((*frame)->symbol);
 	}
 	if (resolution->sources && frames->list.count)

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "util/base/strbuf.h"
 #include "util/machine/map.h"
 
 /* It fills one cache line: waiting for frames is much of what an analysis costs. */
@@ -19,9 +20,12 @@ struct frame {
 	bool is_return_address : 1;
 
 	/* The rest is filled on demand: use the functions below. */
-	bool has_symbol : 1, has_source : 1;
+	bool has_symbol : 1, has_source : 1, has_sought_start : 1, has_start : 1;
 	uint16_t source_count;
-	const struct symbol *symbol;
+	union {
+		const struct symbol *symbol;
+		uint64_t start; /* if `has_start`: that of a function without a name */
+	};
 	const struct source_frame *source;
 };
 
@@ -32,8 +36,36 @@ static inline const struct symbol *frame_symbol(const struct frame *frame)
 {
 	if (UNLIKELY(!frame->has_symbol))
 		frame_look_up_symbol(frame);
-	return frame->symbol;
+	return frame->has_start ? NULL : frame->symbol;
 }
+
+void frame_look_up_start(const struct frame *frame);
+
+/* Whether the frame has no symbol, but lies in a function whose bounds are known. */
+static inline bool frame_is_in_unnamed_function(const struct frame *frame)
+{
+	if (UNLIKELY(!frame->has_sought_start))
+		frame_look_up_start(frame);
+	return frame->has_start;
+}
+
+/* For a frame without a symbol: the dso address of its function's start, or else its own. */
+static inline uint64_t frame_unnamed_start(const struct frame *frame)
+{
+	return frame_is_in_unnamed_function(frame) ? frame->start : frame->address;
+}
+
+/* What stands for a missing name. As in perf, a caller without bounds has its virtual address. */
+static inline uint64_t frame_unnamed_address(const struct frame *frame)
+{
+	return frame->is_return_address && frame->virtual_address &&
+			       !frame_is_in_unnamed_function(frame)
+		       ? frame->virtual_address
+		       : frame_unnamed_start(frame);
+}
+
+/* An address in a name's place: "%#.16x", which gives zero no prefix. */
+void address_add_as_name(struct strbuf *out, uint64_t address);
 
 /* The address's own line: the innermost, where functions are inlined. */
 struct source_line frame_source_line(const struct frame *frame);
@@ -54,6 +86,9 @@ static inline struct call frame_real_call(const struct frame *frame)
 /* How many calls a frame makes: 1 unless `inlines` is set and functions are inlined there. */
 size_t frame_call_count(const struct frame *frame, bool inlines);
 struct call frame_call(const struct frame *frame, bool inlines, size_t level);
+
+/* The function's name, or the address that stands for it. */
+void call_add_name(struct strbuf *out, const struct call *call);
 
 /* The line that this call's function was at. */
 struct source_line call_source_line(const struct call *call);

@@ -51,13 +51,17 @@ static enum function_kind kind_of(const struct call *call)
 									      : FUNCTION_USER;
 }
 
-static void add_name(struct strbuf *out, const struct call *call)
+void function_add_name(struct strbuf *out, const struct call *call)
 {
 	const char *binary = call->frame->dso ? call->frame->dso->short_name : "unknown";
 
+	if (call->symbol || frame_is_in_unnamed_function(call->frame))
+		call_add_name(out, call);
 	if (call->symbol)
-		strbuf_add_text(out, symbol_name(call->symbol));
-	else if (text_starts_with(binary, "[") && text_ends_with(binary, "]"))
+		return;
+	if (frame_is_in_unnamed_function(call->frame))
+		strbuf_add_char(out, ' ');
+	if (text_starts_with(binary, "[") && text_ends_with(binary, "]"))
 		strbuf_add_text(out, binary);
 	else
 		strbuf_addf(out, "[%s]", binary);
@@ -71,7 +75,7 @@ const struct function *functions_of_call(struct functions *functions, const stru
 	if (!function) {
 		AUTO_STRBUF struct strbuf name = { 0 };
 
-		add_name(&name, call);
+		function_add_name(&name, call);
 		function = intern(functions, (struct function){ strbuf_text(&name),
 								call->frame->dso, kind_of(call) });
 		table_add(&functions->by_origin, origin, function);

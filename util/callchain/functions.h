@@ -13,7 +13,7 @@ enum function_kind {
 };
 
 struct function {
-	const char *name;      /* without a symbol, "[binary]" or "[unknown]" */
+	const char *name;      /* as function_add_name() gives it */
 	const struct dso *dso; /* may be NULL */
 	enum function_kind kind;
 	uint32_t index; /* from 0, in order of creation */
@@ -30,6 +30,9 @@ void functions_deinit(struct functions *functions);
 
 const struct function *functions_of_call(struct functions *functions, const struct call *call);
 const struct function *functions_of_label(struct functions *functions, const char *label);
+
+/* Without a symbol: "0xSTART [binary]" if the bounds are known, else "[binary]" or "[unknown]". */
+void function_add_name(struct strbuf *out, const struct call *call);
 
 /* "user", "kernel", "inlined", "jit" or "label". */
 const char *function_kind_name(enum function_kind kind);

@@ -56,7 +56,8 @@ static struct label label_of(enum call_key key, const struct call *call)
 
 	if (!call->symbol || key == CALL_KEY_ADDRESS) {
 		label.dso = call->frame->dso;
-		label.address = call->frame->address;
+		label.address = key == CALL_KEY_ADDRESS ? call->frame->address
+							: frame_unnamed_start(call->frame);
 	} else if (key == CALL_KEY_SRCLINE) {
 		const struct source_line line = call_source_line(call);
 

@@ -83,7 +83,9 @@ static void sum_branches(struct call_tree *tree, struct call_node *node)
 
 static uint64_t start_of(const struct call *call)
 {
-	return call->symbol && !call->symbol->inlined ? call->symbol->start : call->frame->address;
+	if (!call->symbol)
+		return frame_unnamed_start(call->frame);
+	return call->symbol->inlined ? call->frame->address : call->symbol->start;
 }
 
 /* Ties fall much as in perf: from the last binary and the highest address down. */

@@ -76,21 +76,15 @@ static int compare_symbols(const struct symbol *a, const struct symbol *b)
 	return order ? order : strcmp(a->linkage_name, b->linkage_name);
 }
 
-/* As in perf, a caller has the virtual address that it has in call graphs. */
-static uint64_t shown_address(const struct frame *frame)
-{
-	return frame->is_return_address && frame->virtual_address ? frame->virtual_address
-								  : frame->address;
-}
-
 static uint64_t hash_symbol(const struct sort_key *key, const struct hist_point *point)
 {
 	const struct call call = sort_key_call(key, point);
 
-	return call.symbol ? (uintptr_t)symbol_function(call.symbol) : call.frame->address;
+	return call.symbol ? (uintptr_t)symbol_function(call.symbol)
+			   : frame_unnamed_start(call.frame);
 }
 
-/* Without a symbol, each address stands for itself. */
+/* Without a symbol or bounds, each address stands for itself. */
 static int compare_symbol(const struct sort_key *key, const struct hist_point *a,
 			  const struct hist_point *b)
 {
@@ -98,9 +92,9 @@ static int compare_symbol(const struct sort_key *key, const struct hist_point *a
 
 	if (left.symbol || right.symbol)
 		return compare_symbols(symbol_function(left.symbol), symbol_function(right.symbol));
-	if (shown_address(left.frame) != shown_address(right.frame))
-		return COMPARE(shown_address(left.frame), shown_address(right.frame));
-	return compare_frames(left.frame, right.frame);
+	return COMPARE(frame_unnamed_address(left.frame), frame_unnamed_address(right.frame))
+		       ?: COMPARE(frame_unnamed_start(left.frame), frame_unnamed_start(right.frame))
+		       ?: compare_binaries(left.frame->dso, right.frame->dso);
 }
 
 static uint64_t rank_symbol(const struct sort_key *key, const struct hist_point *point,
@@ -109,15 +103,7 @@ static uint64_t rank_symbol(const struct sort_key *key, const struct hist_point 
 	const struct call call = sort_key_call(key, point);
 
 	return call.symbol ? rank_text(symbol_name(call.symbol), depth)
-			   : BIT(63) | shown_address(call.frame) >> 1;
-}
-
-/* As "%#.16x", which gives zero no prefix. */
-static void add_address(struct strbuf *out, uint64_t address)
-{
-	strbuf_add_text(out, address ? "0x" : "");
-	strbuf_repeat(out, '0', __builtin_clzll(address | 1) / 4);
-	strbuf_add_hex(out, address, 0);
+			   : BIT(63) | frame_unnamed_address(call.frame) >> 1;
 }
 
 static void add_call(struct strbuf *out, const struct call *call, uint64_t address)
@@ -126,7 +112,7 @@ static void add_call(struct strbuf *out, const struct call *call, uint64_t addre
 	if (call->symbol)
 		strbuf_add_text(out, symbol_name(call->symbol));
 	else
-		add_address(out, address);
+		address_add_as_name(out, address);
 }
 
 static char origin_letter(const struct call *call)
@@ -155,7 +141,7 @@ static void format_symbol(const struct sort_key *key, const struct hist_point *p
 	if (key->style & STYLE_VERBOSE)
 		strbuf_addf(out, "%-#*" PRIx64 " %c ", 2 + ADDRESS_DIGITS, call.frame->address,
 			    origin_letter(&call));
-	add_call(out, &call, shown_address(call.frame));
+	add_call(out, &call, frame_unnamed_address(call.frame));
 	if (call.symbol && call.symbol->inlined)
 		strbuf_add_text(out, " (inlined)");
 }

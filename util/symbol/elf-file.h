@@ -1,6 +1,7 @@
 /* An open ELF file. A zeroed one is closed. It holds no descriptor, so thousands may be open. */
 #pragma once
 
+#include "util/base/cursor.h"
 #include "util/base/error.h"
 #include "util/data/build-id.h"
 
@@ -43,6 +44,28 @@ bool elf_file_has_dwarf(const struct elf_file *file);
 
 MUST_CHECK struct error *elf_section_data(const struct elf_file *file,
 					  const struct elf_section *section, Elf_Data **data);
+
+static inline size_t elf_word_size(const struct elf_file *file)
+{
+	return file->header.e_ident[EI_CLASS] == ELFCLASS64 ? sizeof(uint64_t) : sizeof(uint32_t);
+}
+
+/* Over some of the file's bytes, in its byte order. `bytes` may be NULL if there are none. */
+static inline struct cursor elf_file_cursor(const struct elf_file *file, const void *bytes,
+					    size_t size)
+{
+	return cursor_over(bytes ?: "", bytes ? size : 0,
+			   file->header.e_ident[EI_DATA] == ELFDATA2MSB);
+}
+
+/* Empty if the section cannot be read. */
+static inline struct cursor elf_section_cursor(const struct elf_file *file,
+					       const struct elf_section *section)
+{
+	const Elf_Data *data = elf_rawdata(section->handle, NULL);
+
+	return elf_file_cursor(file, data ? data->d_buf : NULL, data ? data->d_size : 0);
+}
 
 /* Gives the pages that were read of a mapped file back to the system. Pointers stay good. */
 void elf_shed_pages(Elf *elf);

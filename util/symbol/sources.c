@@ -1,12 +1,18 @@
 #include "util/symbol/sources.h"
 
 #include "util/symbol/binary.h"
+#include "util/symbol/function-bounds.h"
+#include "util/symbol/go-table.h"
 #include "util/symbol/inlines.h"
 
+/* Each part is read when it is first wanted. */
 struct sources {
+	bool has_sought_lines, has_sought_bounds;
 	struct debug_info info;
 	struct inlines *inlines;   /* NULL without debug info that can be read */
 	struct debug_reader whole; /* dso_dwarf()'s */
+	struct go_table *go;	   /* stands in for debug info */
+	struct symtab bounds;
 };
 
 static const struct elf_file *file_with_dwarf(struct dso *dso)
@@ -22,14 +28,23 @@ static const struct elf_file *file_with_dwarf(struct dso *dso)
 	return !binary->image && elf_file_has_section(binary, ".debug_frame") ? binary : NULL;
 }
 
-static struct sources *open_sources(struct dso *dso)
+static struct sources *sources_of(struct dso *dso)
 {
 	struct dso_contents *contents = dso_use(dso);
 
-	if (contents->sources)
-		return contents->sources;
+	if (!contents->sources)
+		contents->sources = NEW(struct sources);
+	return contents->sources;
+}
 
-	struct sources *sources = NEW(struct sources);
+static struct sources *open_sources(struct dso *dso)
+{
+	struct sources *sources = sources_of(dso);
+	const struct dso_contents *contents = dso->contents;
+
+	if (sources->has_sought_lines)
+		return sources;
+
 	const struct elf_file *file = file_with_dwarf(dso);
 	CLEANUP(debug_reader_close) struct debug_reader reader = { 0 };
 	struct error *error = file ? debug_info_init(&sources->info, dso, file, &reader) : NULL;
@@ -38,7 +53,11 @@ static struct sources *open_sources(struct dso *dso)
 		sources->inlines = inlines_create(dso, &sources->info, &reader);
 	notes_add_error(contents->owner->notes,
 			error_wrap(error, "no lines or inlined functions for %s", dso->short_name));
-	return contents->sources = sources;
+	if (!sources->inlines || !sources->info.unit_offsets.count)
+		notes_add_error(contents->owner->notes,
+				go_table_open(&contents->binary, &sources->go));
+	sources->has_sought_lines = true;
+	return sources;
 }
 
 void sources_destroy(struct sources *sources)
@@ -46,7 +65,28 @@ void sources_destroy(struct sources *sources)
 	inlines_destroy_cleanup(&sources->inlines);
 	debug_reader_close(&sources->whole);
 	debug_info_deinit(&sources->info);
+	go_table_close_cleanup(&sources->go);
+	symtab_deinit(&sources->bounds);
 	free(sources);
+}
+
+bool dso_function_start(struct dso *dso, uint64_t address, uint64_t *start)
+{
+	struct sources *sources = sources_of(dso);
+	const struct symtab_entry *entry;
+	uint64_t elf_address;
+
+	if (!sources->has_sought_bounds) {
+		notes_add_error(dso->contents->owner->notes,
+				function_bounds_add(&sources->bounds, &dso->contents->binary));
+		symtab_finish(&sources->bounds);
+		sources->has_sought_bounds = true;
+	}
+	if (!dso_elf_address(dso, address, &elf_address) ||
+	    !(entry = symtab_first_at(&sources->bounds, elf_address)))
+		return false;
+	*start = address - (elf_address - entry->start);
+	return true;
 }
 
 static struct debug_info *info_of(struct dso *dso)
@@ -141,10 +181,15 @@ size_t dso_source_frames(struct dso *dso, uint64_t address, const struct source_
 		return *frames != NULL;
 	}
 
-	struct inlines *inlines = open_sources(dso)->inlines;
+	const struct sources *sources = open_sources(dso);
+	uint64_t elf_address;
 
 	*frames = NULL;
-	return inlines ? inlines_at(inlines, address, frames) : 0;
+	if (sources->go && dso_elf_address(dso, address, &elf_address)) {
+		*frames = go_table_frame_at(sources->go, elf_address);
+		return *frames != NULL;
+	}
+	return sources->inlines ? inlines_at(sources->inlines, address, frames) : 0;
 }
 
 void dso_read_lines(struct dso *dso)

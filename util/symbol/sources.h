@@ -1,4 +1,4 @@
-/* Inlined functions and source lines: the part of dso.h that debug info answers. */
+/* What a binary says of its code beyond its symbols: lines, inlined functions and bounds. */
 #pragma once
 
 #include "util/symbol/dso.h"
@@ -10,6 +10,9 @@ struct sources;
 
 void sources_destroy(struct sources *sources);
 DEFINE_CLEANUP(struct sources, sources_destroy)
+
+/* The start of the function that holds an address, by .eh_frame alone. False if there is none. */
+bool dso_function_start(struct dso *dso, uint64_t address, uint64_t *start);
 
 /* NULL if the dso has none that can be read. */
 const struct debug_info *dso_debug_info(struct dso *dso);
