@@ -38,6 +38,25 @@ static void read_list(struct section *section, struct string_list *list)
 		vector_push(&list->strings, read_string(section));
 }
 
+/* It follows the path's padding. */
+static bool read_file_note(struct cursor rest, const char *path, struct file_note *note)
+{
+	cursor_take(&rest, -(strlen(path) + 1) % sizeof(uint64_t) + sizeof(uint32_t));
+	if (cursor_u64(&rest) != FILE_NOTE_MAGIC)
+		return false;
+	note->file.major = cursor_u32(&rest);
+	note->file.minor = cursor_u32(&rest);
+	note->file.inode = cursor_u64(&rest);
+	note->file.generation = cursor_u64(&rest);
+	note->part.start = cursor_u64(&rest);
+	note->part.size = cursor_u64(&rest);
+	note->pid = cursor_s32(&rest);
+	note->inner_pid = cursor_s32(&rest);
+	note->since = cursor_u64(&rest);
+	note->process_start = cursor_u64(&rest);
+	return !rest.overrun;
+}
+
 bool recorded_binary_read(struct cursor *entries, struct recorded_binary *binary)
 {
 	cursor_u32(entries);
@@ -57,12 +76,13 @@ bool recorded_binary_read(struct cursor *entries, struct recorded_binary *binary
 	}
 	binary->build_id = build_id_from(id, misc & MISC_BUILD_ID_SIZE ? id[BUILD_ID_MAX_SIZE]
 								       : BUILD_ID_MAX_SIZE);
+	binary->has_note = read_file_note(entry, binary->path, &binary->note);
 	return true;
 }
 
 static void read_build_ids(struct section *section)
 {
-	struct recorded_binary binary;
+	struct recorded_binary binary = { 0 };
 
 	while (cursor_left(&section->bytes) && recorded_binary_read(&section->bytes, &binary)) {
 		binary.path = arena_strdup(&section->features->arena, binary.path);

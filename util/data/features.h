@@ -2,8 +2,7 @@
 #pragma once
 
 #include "util/base/ranges.h"
-#include "util/data/build-id.h"
-#include "util/data/sample.h"
+#include "util/data/file-note.h"
 #include "util/data/stored-symbols.h"
 
 struct string_list {
@@ -15,6 +14,8 @@ struct recorded_binary {
 	struct build_id build_id;
 	enum cpu_mode mode;
 	int32_t pid; /* -1 for the host */
+	bool has_note;
+	struct file_note note;
 };
 
 struct cpu_place {

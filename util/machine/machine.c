@@ -170,6 +170,7 @@ static void apply_cgroup(struct machine *machine, const struct cgroup_record *cg
 
 void machine_apply(struct machine *machine, const struct record *record)
 {
+	dsos_see_record(machine->dsos, record);
 	switch (record->type) {
 	case PERF_RECORD_COMM:
 		tasks_apply_comm(machine, &record->comm, record->at.time);

@@ -1,236 +1,397 @@
 #include "util/record/binaries.h"
 
-#include "util/base/file.h"
+#include "util/base/clock.h"
 #include "util/base/text.h"
-#include "util/record/pack.h"
-#include "util/symbol/build-id-cache.h"
+#include "util/record/file-notes.h"
+#include "util/record/held-binary.h"
+#include "util/symbol/content-id.h"
 #include "util/symbol/host.h"
+#include "util/symbol/jit-source.h"
+#include "util/symbol/jit.h"
+#include "util/symbol/process.h"
+#include "util/symbol/zip.h"
 
-#include <linux/fs.h>
-#include <sys/ioctl.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
+#include <unistd.h>
 
-#define PAGE_BITS 12
-#define MMAP2_IDENTITY_OFFSET 40
+#define JIT_INTERVAL (100 * NS_PER_MS)
+#define PAUSE_PER_SPAN 4000   /* in nanoseconds: keeps the search for hits to 1% of a core */
+#define MOST_CLOCK_DRIFT 1000 /* one part in so many */
 
 struct mapped_binary {
 	const char *path;
-	const char *source; /* where it was found; NULL for the kernel's own */
 	struct file_identity file;
-	struct build_id id;
 	enum cpu_mode mode;
-	struct mapped_binary *twin; /* an earlier one with the same path and id, or NULL */
-	bool was_replaced;	    /* before its id could be read */
-	bool is_successor;	    /* its path is announced with another id */
+	struct held_binary held;
+	pid_t sought_in;		 /* the process that was last asked for it */
+	struct mapped_binary *next_held; /* of the same process */
+	struct mapped_binary *twin;	 /* an earlier one with the same path and id, or NULL */
+	bool is_announced;		 /* perf takes its path to have its id */
+	bool needs_id_in_map;		 /* its path or inode is announced with another id */
+	bool is_outdated;		 /* it was rewritten between its mapping and our look */
 	bool hit;
 };
 
+void binaries_init(struct binaries *binaries, const char *cache, bool all_count_as_hit)
+{
+	*binaries = (struct binaries){ .all_count_as_hit = all_count_as_hit,
+				       .most_descriptors = getdtablesize() / 4 * 3,
+				       .jit_files.saver = &binaries->saver };
+	saver_init(&binaries->saver, cache);
+}
+
 void binaries_deinit(struct binaries *binaries)
 {
+	if (!binaries->jit_files.saver)
+		return;
+	saver_deinit(&binaries->saver);
+	jit_files_deinit(&binaries->jit_files);
+	vector_for_each(binary, &binaries->list)
+		held_binary_drop(&(*binary)->held);
 	arena_deinit(&binaries->arena);
 	vector_deinit(&binaries->list);
+	table_deinit(&binaries->by_file);
 	table_deinit(&binaries->by_path);
+	table_deinit(&binaries->by_holder);
 	vector_deinit(&binaries->spans);
-	table_deinit(&binaries->hit_pages);
+	hit_pages_deinit(&binaries->hits);
 }
 
-static bool is_same_file(const void *item, const void *wanted)
+static uint64_t hash_file(const struct mmap_record *map)
 {
-	const struct mapped_binary *a = item, *b = wanted;
-
-	return text_equal(a->path, b->path) && !memcmp(&a->file, &b->file, sizeof(a->file));
+	return hash_pair(hash_text(map->path), hash_bytes(&map->file, sizeof(map->file)));
 }
 
-static bool announces_path(const void *item, const void *path)
+static bool is_mapped_by(const void *item, const void *wanted)
 {
 	const struct mapped_binary *binary = item;
+	const struct mmap_record *map = wanted;
 
-	return binary->id.size && !binary->is_successor && !binary->twin &&
-	       text_equal(binary->path, path);
+	return text_equal(binary->path, map->path) &&
+	       !memcmp(&binary->file, &map->file, sizeof(map->file)) &&
+	       file_part_holds(&binary->held.part, map->page_offset);
 }
 
-/* A new file often gets the inode of the one just removed; the generation tells them apart. */
-static bool is_mapped_file(int fd, const struct file_identity *file)
+static bool has_path(const void *binary, const void *path)
 {
-	struct stat status;
-	unsigned long generation = 0;
-
-	return !fstat(fd, &status) && status.st_ino == file->inode &&
-	       (!file->generation || ioctl(fd, FS_IOC_GETVERSION, &generation) ||
-		(uint32_t)generation == (uint32_t)file->generation);
+	return text_equal(((const struct mapped_binary *)binary)->path, path);
 }
 
-static bool identify_at(struct mapped_binary *binary, const char *source, struct arena *arena)
+static void mark_hit(struct binaries *binaries, struct mapped_binary *binary)
 {
-	AUTO_CLOSE int fd = -1;
-
-	error_free(file_open_regular(source, &fd));
-	if (fd < 0)
-		return false;
-	binary->was_replaced = !is_mapped_file(fd, &binary->file);
-	if (binary->was_replaced)
-		return false;
-	error_free(build_id_of_file(source, &binary->id));
-	binary->source = arena_strdup(arena, source);
-	return true;
+	binary->hit = true;
+	if (binary->twin)
+		binary->twin->hit = true;
+	held_binary_save(&binary->held, &binaries->saver);
 }
 
-static void identify(struct mapped_binary *binary, pid_t pid, struct arena *arena)
+static struct build_id id_on_host(const struct mapped_binary *binary)
 {
-	if (text_equal(binary->path, KERNEL_NAME)) {
-		binary->id = host_kernel_build_id();
-	} else if (binary->mode == MODE_KERNEL) {
+	AUTO_ELF_FILE struct elf_file vdso = { 0 };
+
+	if (text_equal(binary->path, KERNEL_NAME))
+		return host_kernel_build_id();
+	if (binary->mode == MODE_KERNEL) {
 		AUTO_FREE char *module = xstrndup(binary->path + 1, strlen(binary->path) - 2);
 
-		binary->id = host_module_build_id(module);
-	} else if (text_equal(binary->path, VDSO_NAME)) {
-		AUTO_ELF_FILE struct elf_file vdso = { 0 };
+		return host_module_build_id(module);
+	}
+	error_free(host_open_vdso(&vdso));
+	return vdso.build_id;
+}
 
-		error_free(host_open_vdso(&vdso));
-		binary->id = vdso.build_id;
-	} else if (!identify_at(binary, binary->path, arena)) {
-		AUTO_FREE char *in_container = xasprintf("/proc/%d/root%s", pid, binary->path);
+/* A process that has ended may have left another in its container. */
+static int open_file(struct binaries *binaries, const struct mmap_record *map)
+{
+	struct mmap_record other = *map;
+	int fd = process_open_mapped_file(map);
 
-		identify_at(binary, in_container, arena);
+	for (size_t i = 0; fd < 0 && i < MIN(binaries->guest_count, RECENT_GUESTS); i++) {
+		other.pid = other.tid = binaries->guests[i];
+		fd = process_open_mapped_file(&other);
+	}
+	return fd;
+}
+
+static void remember_guest(struct binaries *binaries, pid_t pid)
+{
+	for (size_t i = 0; i < RECENT_GUESTS; i++) {
+		if (binaries->guests[i] == pid)
+			return;
+	}
+	if (process_has_own_root(pid))
+		binaries->guests[binaries->guest_count++ % RECENT_GUESTS] = pid;
+}
+
+/* While a process runs, what it has mapped is what the file holds. */
+static bool was_written_since(const struct binaries *binaries, const struct stat *status,
+			      const struct record *record)
+{
+	return record->at.time && binaries->clock_offset &&
+	       status_last_write(status) > record->at.time + binaries->clock_offset &&
+	       !process_is_running(record->mmap.pid);
+}
+
+static void take_hold(struct binaries *binaries, struct mapped_binary *binary,
+		      const struct record *record)
+{
+	struct held_binary *held = &binary->held;
+	struct mmap_record map = record->mmap;
+	const bool is_vdso32 = text_equal(binary->path, VDSO32_NAME);
+
+	map.path = binary->path;
+	binary->sought_in = map.pid;
+	if (!is_vdso32 && (binary->mode == MODE_KERNEL || text_equal(map.path, VDSO_NAME))) {
+		*held = (struct held_binary){ HELD_IDENTIFIED, id_on_host(binary) };
+		return;
+	}
+	held_binary_take(held, is_vdso32 ? process_copy_mapping(&map) : open_file(binaries, &map),
+			 &map, binaries->saver.cache, &binaries->arena);
+	if (!is_vdso32 && held->state == HELD_IDENTIFIED &&
+	    was_written_since(binaries, &held->status, record)) {
+		held_binary_drop(held);
+		held->id = content_id_unknown();
+		binary->is_outdated = binary->needs_id_in_map = true;
+	}
+	if (!held->is_at_path)
+		remember_guest(binaries, map.pid);
+}
+
+static void announce(struct binaries *binaries, struct mapped_binary *binary, struct strbuf *out)
+{
+	const struct held_binary *held = &binary->held;
+	const uint64_t hash = hash_text(binary->path);
+	struct mapped_binary *first = table_find(&binaries->by_path, hash, has_path, binary->path);
+
+	if (binary->file.inode && held->state != HELD_NO_PROGRAM && !binary->needs_id_in_map)
+		pack_file_note(out, binary->path, &held->id,
+			       &(struct file_note){ binary->file, held->part });
+	/* perf would refuse a file that does not carry the id. */
+	if (!held->id.size || build_id_is_made(&held->id) || held->part.size)
+		return;
+	if (!first) {
+		binary->is_announced = true;
+		pack_build_id(out, binary->path, binary->mode, &held->id);
+		table_add(&binaries->by_path, hash, binary);
+	} else if (build_id_equal(&first->held.id, &held->id)) {
+		binary->twin = first;
+	} else {
+		binary->needs_id_in_map = true;
 	}
 }
 
-static void pack_build_id(struct strbuf *out, const struct mapped_binary *binary)
+/* An open file keeps its file system busy, so one that may be unmounted is not held for long. */
+static void plan_saving(struct binaries *binaries, struct mapped_binary *binary)
 {
-	const size_t place = pack_record(out, RECORD_HEADER_BUILD_ID,
-					 (uint16_t)(binary->mode | MISC_BUILD_ID_SIZE));
+	const struct held_binary *held = &binary->held;
+	const uint64_t holder = (uint32_t)binary->sought_in;
+	struct stat root;
 
-	pack_u32(out, HOST_PID);
-	strbuf_add(out, binary->id.bytes, sizeof(binary->id.bytes));
-	strbuf_add_char(out, (char)binary->id.size);
-	strbuf_repeat(out, '\0', 3);
-	pack_text(out, binary->path);
-	strbuf_repeat(out, '\0', sizeof(uint32_t));
-	pack_record_end(out, place);
-}
-
-static struct mapped_binary *add_binary(struct binaries *binaries,
-					const struct mapped_binary *wanted, uint64_t hash,
-					pid_t pid, struct strbuf *announcements)
-{
-	struct mapped_binary *announced =
-		table_find(&binaries->by_path, hash, announces_path, wanted->path);
-	struct mapped_binary *binary = arena_copy(&binaries->arena, wanted, sizeof(*wanted));
-
-	binary->path = arena_strdup(&binaries->arena, wanted->path);
-	identify(binary, pid, &binaries->arena);
-	if (announced && build_id_equal(&announced->id, &binary->id))
-		binary->twin = announced;
-	else if (announced)
-		binary->is_successor = binary->id.size;
-	else if (binary->id.size)
-		pack_build_id(announcements, binary);
-	table_add(&binaries->by_path, hash, binary);
-	vector_push(&binaries->list, binary);
-	return binary;
-}
-
-static void put_id_in_map(void *bytes, const struct build_id *id)
-{
-	struct perf_event_header *header = bytes;
-	uint8_t *identity = (uint8_t *)bytes + MMAP2_IDENTITY_OFFSET;
-
-	header->misc |= PERF_RECORD_MISC_MMAP_BUILD_ID;
-	memset(identity, 0, sizeof(uint32_t));
-	identity[0] = id->size;
-	memcpy(identity + sizeof(uint32_t), id->bytes, sizeof(id->bytes));
-}
-
-static bool shows_binary(const struct record *record)
-{
-	const struct mmap_record *map = &record->mmap;
-
-	/* A process of another word size has another vdso than ours. */
-	if (text_equal(map->path, VDSO_NAME))
-		return (map->start > UINT32_MAX) == (sizeof(void *) > sizeof(uint32_t));
-	return record->mode == MODE_KERNEL || (map->protection & PROT_EXEC && map->file.inode);
-}
-
-void binaries_see_map(struct binaries *binaries, const struct record *record, void *bytes,
-		      struct strbuf *announcements)
-{
-	const struct mmap_record *map = &record->mmap;
-
-	if (!shows_binary(record))
+	if (binaries->all_count_as_hit)
+		mark_hit(binaries, binary);
+	if (!held->file_count)
 		return;
+	if (held->files[0].fd > binaries->most_descriptors) {
+		held_binary_save(&binary->held, &binaries->saver);
+	} else if (!held->is_at_path || stat("/", &root) || root.st_dev != held->status.st_dev) {
+		binary->next_held = table_get(&binaries->by_holder, holder);
+		if (binary->next_held)
+			table_remove(&binaries->by_holder, holder, binary->next_held);
+		table_add(&binaries->by_holder, holder, binary);
+	}
+}
 
-	const struct mapped_binary wanted = {
-		.path = text_starts_with(map->path, KERNEL_NAME) ? KERNEL_NAME : map->path,
+static void see_exit(struct binaries *binaries, pid_t pid)
+{
+	struct mapped_binary *binary = table_get(&binaries->by_holder, (uint32_t)pid);
+
+	if (binary)
+		table_remove(&binaries->by_holder, (uint32_t)pid, binary);
+	for (; binary; binary = binary->next_held)
+		held_binary_save(&binary->held, &binaries->saver);
+}
+
+static bool is_worth_another_look(const struct mapped_binary *binary, const struct mmap_record *map)
+{
+	if (binary->held.state == HELD_UNREAD)
+		return binary->sought_in != map->pid;
+	return binary->is_outdated ||
+	       (binary->file.inode && held_binary_was_rewritten(&binary->held, map));
+}
+
+static struct mapped_binary *add_binary(struct binaries *binaries, const struct record *record,
+					const struct mmap_record *map, struct mapped_binary *last,
+					struct strbuf *announcements)
+{
+	struct mapped_binary binary = {
+		.path = last ? last->path : arena_strdup(&binaries->arena, map->path),
 		.file = map->file,
 		.mode = record->mode,
 	};
-	const uint64_t hash = hash_text(wanted.path);
-	struct mapped_binary *binary = table_find(&binaries->by_path, hash, is_same_file, &wanted);
 
-	if (!binary)
-		binary = add_binary(binaries, &wanted, hash, map->pid, announcements);
-	if (binary->is_successor)
-		put_id_in_map(bytes, &binary->id);
-	vector_push(&binaries->spans, (struct code_span){ map->start, map->start + map->length,
-							  binary->twin ? binary->twin : binary });
-}
-
-/*
- * Hits are kept by address alone, which costs the recorded program almost nothing and needs no
- * order among the records. Two programs at one address both count as hit, which is harmless.
- */
-static void see_address(struct binaries *binaries, uint64_t address)
-{
-	if (!table_get(&binaries->hit_pages, address >> PAGE_BITS))
-		table_add(&binaries->hit_pages, address >> PAGE_BITS, binaries);
-}
-
-void binaries_see_sample(struct binaries *binaries, const struct sample *sample)
-{
-	see_address(binaries, sample->ip);
-	for (size_t i = 0; i < sample->callchain_length; i++) {
-		if (!callchain_value_is_marker(sample->callchain[i]))
-			see_address(binaries, sample->callchain[i]);
+	take_hold(binaries, &binary, record);
+	if (last && last->held.state == binary.held.state &&
+	    build_id_equal(&last->held.id, &binary.held.id) &&
+	    last->held.part.start == binary.held.part.start) {
+		last->sought_in = binary.sought_in;
+		last->held.status = binary.held.status;
+		/* If it was touched before it was saved, only this look's copy will do. */
+		if (binary.held.file_count) {
+			held_binary_drop(&last->held);
+			held_binary_save(&binary.held, &binaries->saver);
+		}
+		return last;
 	}
-	for (size_t i = 0; i < sample->branches.count; i++) {
-		see_address(binaries, sample->branches.entries[i].from);
-		see_address(binaries, sample->branches.entries[i].to);
+	/* An inode has one note. A map record has no room for a place in a zip. */
+	if (last && last->held.id.size) {
+		binary.needs_id_in_map = true;
+		if (!binary.held.id.size || binary.held.part.size)
+			binary.held.id = content_id_unknown();
 	}
+
+	struct mapped_binary *added = arena_copy(&binaries->arena, &binary, sizeof(binary));
+
+	vector_push(&binaries->list, added);
+	announce(binaries, added, announcements);
+	plan_saving(binaries, added);
+	return added;
 }
 
-struct page {
-	uint64_t address;
-};
-
-static int compare_pages(const void *a, const void *b)
+static const char *name_of_binary(const struct mmap_record *map)
 {
-	return COMPARE(((const struct page *)a)->address, ((const struct page *)b)->address);
+	if (text_starts_with(map->path, KERNEL_NAME))
+		return KERNEL_NAME;
+	/* A process of another word size has another vdso than ours. */
+	if (text_equal(map->path, VDSO_NAME) &&
+	    (map->start > UINT32_MAX) != (sizeof(void *) > sizeof(uint32_t)))
+		return VDSO32_NAME;
+	return map->path;
 }
 
-void binaries_settle(struct binaries *binaries, bool all_count_as_hit, struct notes *notes)
+static struct mapped_binary *find_binary(struct binaries *binaries, const struct record *record,
+					 struct strbuf *announcements)
 {
-	AUTO_VECTOR VECTOR(struct page) pages = { 0 };
+	struct mmap_record map = record->mmap;
 
-	for (size_t i = 0; i < binaries->hit_pages.capacity; i++) {
-		const struct table_slot *slot = &binaries->hit_pages.slots[i];
+	map.path = name_of_binary(&map);
 
-		if (slot->item)
-			vector_push(&pages, (struct page){ slot->key << PAGE_BITS });
+	const uint64_t hash = hash_file(&map);
+	struct mapped_binary *last = table_find(&binaries->by_file, hash, is_mapped_by, &map);
+
+	if (last && !is_worth_another_look(last, &map))
+		return last;
+
+	struct mapped_binary *binary = add_binary(binaries, record, &map, last, announcements);
+
+	if (last)
+		table_remove(&binaries->by_file, hash, last);
+	table_add(&binaries->by_file, hash, binary);
+	return binary;
+}
+
+static void see_map(struct binaries *binaries, const struct record *record, void *bytes,
+		    struct strbuf *announcements)
+{
+	const struct mmap_record *map = &record->mmap;
+	const bool is_host = record->mode == MODE_KERNEL || text_equal(map->path, VDSO_NAME);
+
+	if (!is_host && !(map->protection & PROT_EXEC))
+		return;
+	if (!is_host && (jit_may_fill(map->path) || jit_is_dump_name(map->path))) {
+		jit_files_see_map(&binaries->jit_files, map, announcements);
+		return;
 	}
-	vector_sort(&pages, compare_pages);
+	if (!is_host && !map->file.inode)
+		return;
+
+	struct mapped_binary *binary = find_binary(binaries, record, announcements);
+
+	if (binary->held.state != HELD_IDENTIFIED && !is_host)
+		jit_files_see_map(&binaries->jit_files, map, announcements);
+	if (binary->needs_id_in_map)
+		put_id_in_map(bytes, &binary->held.id);
+	if (!binary->hit)
+		vector_push(&binaries->spans,
+			    (struct code_span){ map->start, map->start + map->length, binary });
+}
+
+void binaries_see_record(struct binaries *binaries, const struct record *record, void *bytes,
+			 struct strbuf *announcements)
+{
+	binaries->latest_time = MAX(binaries->latest_time, record->at.time);
+	if (record->type == PERF_RECORD_SAMPLE || record_is_user_data(record))
+		hit_pages_add(&binaries->hits, &record->sample);
+	else if (record->type == PERF_RECORD_MMAP || record->type == PERF_RECORD_MMAP2)
+		see_map(binaries, record, bytes, announcements);
+	else if (record->type == PERF_RECORD_FORK)
+		jit_files_see_fork(&binaries->jit_files, &record->task, announcements);
+	else if (record->type == PERF_RECORD_EXIT && record->task.pid == record->task.tid)
+		see_exit(binaries, record->task.pid);
+}
+
+static void find_hits(struct binaries *binaries)
+{
+	size_t kept = 0;
+
+	hit_pages_turn(&binaries->hits);
 	vector_for_each(span, &binaries->spans) {
-		const struct page *last = vector_floor(&pages, address, span->end - 1);
-		const bool hit = last && last->address >> PAGE_BITS >= span->start >> PAGE_BITS;
-
-		span->binary->hit |= hit || all_count_as_hit;
-		if (hit && span->binary->was_replaced)
-			notes_add(
-				notes, NOTE_WARNING,
-				"%s was replaced before its build id could be read, so its symbols "
-				"may be wrong",
-				span->binary->path);
+		if (!span->binary->hit && hit_pages_touch(&binaries->hits, span->start, span->end))
+			mark_hit(binaries, span->binary);
+		if (!span->binary->hit)
+			binaries->spans.items[kept++] = *span;
 	}
+	binaries->spans.count = kept;
+}
+
+/* No record is from the future, so each round bounds the offset between the two clocks. */
+static void compare_clocks(struct binaries *binaries, uint64_t now)
+{
+	const uint64_t bound = clock_now(CLOCK_REALTIME) - binaries->latest_time;
+	const uint64_t drifted =
+		binaries->clock_offset + (now - binaries->last_round) / MOST_CLOCK_DRIFT;
+
+	if (binaries->latest_time)
+		binaries->clock_offset = binaries->clock_offset ? MIN(bound, drifted) : bound;
+	binaries->last_round = now;
+}
+
+void binaries_end_round(struct binaries *binaries)
+{
+	const uint64_t now = monotonic_now();
+
+	compare_clocks(binaries, now);
+	if (now >= binaries->next_hits) {
+		find_hits(binaries);
+		binaries->next_hits = now + binaries->spans.count * PAUSE_PER_SPAN;
+	}
+	if (now >= binaries->next_jit) {
+		jit_files_save(&binaries->jit_files, binaries->latest_time);
+		binaries->next_jit = now + JIT_INTERVAL;
+	}
+}
+
+void binaries_settle(struct binaries *binaries, struct notes *notes)
+{
+	const char *first = NULL;
+	size_t count = 0;
+
+	find_hits(binaries);
+	jit_files_save(&binaries->jit_files, binaries->latest_time);
+	vector_for_each(entry, &binaries->list) {
+		const struct mapped_binary *binary = *entry;
+		const struct mmap_record map = { .path = binary->path, .file = binary->file };
+		const bool stayed_unread = binary->held.state == HELD_UNREAD &&
+					   table_find(&binaries->by_file, hash_file(&map),
+						      is_mapped_by, &map) == binary;
+
+		if (binary->hit && (stayed_unread || binary->is_outdated) && !count++)
+			first = binary->path;
+	}
+	if (count)
+		notes_add(notes, NOTE_WARNING,
+			  "%zu of the binaries (%s%s) changed, were gone or may not be read, and "
+			  "will have no names",
+			  count, first, count > 1 ? " and others" : "");
 }
 
 void binaries_describe(const struct binaries *binaries, struct strbuf *build_id_table)
@@ -238,39 +399,20 @@ void binaries_describe(const struct binaries *binaries, struct strbuf *build_id_
 	vector_for_each(entry, &binaries->list) {
 		const struct mapped_binary *binary = *entry;
 
-		if (binary->hit && binary->id.size && !binary->is_successor)
-			pack_build_id(build_id_table, binary);
+		if (binary->hit && binary->is_announced)
+			pack_build_id(build_id_table, binary->path, binary->mode, &binary->held.id);
 	}
 }
 
-static struct error *store(const struct mapped_binary *binary, const char *cache)
+void binaries_finish_saving(struct binaries *binaries, struct notes *notes)
 {
+	const struct mapped_binary *vdso =
+		table_find(&binaries->by_path, hash_text(VDSO_NAME), has_path, VDSO_NAME);
 	struct build_id id;
 
-	if (text_equal(binary->path, VDSO_NAME))
-		return build_id_cache_add_vdso(cache, &id);
-	if (!binary->source)
-		return NULL;
-	TRY(build_id_of_file(binary->source, &id));
-	if (!build_id_equal(&id, &binary->id))
-		return error_new(ERR_UNSUPPORTED, "%s changed during the recording", binary->path);
-	return build_id_cache_add_binary(cache, binary->path, binary->source, &id);
-}
-
-void binaries_store(const struct binaries *binaries, const char *cache, struct notes *notes)
-{
-	struct error *first = NULL;
-	size_t failures = 0;
-
-	vector_for_each(binary, &binaries->list) {
-		struct error *error =
-			(*binary)->hit && (*binary)->id.size ? store(*binary, cache) : NULL;
-
-		if (error && !failures++)
-			first = error;
-		else
-			error_free(error);
-	}
-	notes_add_error(
-		notes, error_wrap(first, "the build-id cache lacks %zu of the binaries", failures));
+	saver_finish(&binaries->saver, notes);
+	if (binaries->saver.cache && vdso && vdso->hit)
+		notes_add_error(notes,
+				error_wrap(build_id_cache_add_vdso(binaries->saver.cache, &id),
+					   "the build-id cache lacks the vdso"));
 }

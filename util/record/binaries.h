@@ -1,36 +1,54 @@
-/* The binaries that a recording maps: their build ids, and which of them its samples hit. */
+/* The files that a recording maps: their ids, which of them its samples hit, and their saving. */
 #pragma once
 
-#include "util/base/notes.h"
-#include "util/data/record.h"
+#include "util/record/hit-pages.h"
+#include "util/record/jit-files.h"
 
 struct code_span {
 	uint64_t start, end;
 	struct mapped_binary *binary;
 };
 
-/* A zeroed one is empty. */
+#define RECENT_GUESTS 8
+
 struct binaries {
 	struct arena arena;
 	VECTOR(struct mapped_binary *) list;
-	struct table by_path;
-	VECTOR(struct code_span) spans;
-	struct table hit_pages;
+	struct table by_file;		/* the latest for each path and inode */
+	struct table by_path;		/* the one that perf is told of */
+	struct table by_holder;		/* those to save when the process that brought them ends */
+	VECTOR(struct code_span) spans; /* of binaries that are not yet hit */
+	struct hit_pages hits;
+	bool all_count_as_hit;
+	pid_t guests[RECENT_GUESTS]; /* processes with another root */
+	size_t guest_count;
+	int most_descriptors;
+
+	uint64_t latest_time;  /* of any record */
+	uint64_t clock_offset; /* from that to the time of day, at most; 0 if not yet known */
+	uint64_t last_round, next_hits, next_jit; /* monotonic */
+
+	struct saver saver;
+	struct jit_files jit_files;
 };
 
+/* Nothing is saved if `cache` is NULL. A zeroed one may be given to binaries_deinit() too. */
+void binaries_init(struct binaries *binaries, const char *cache, bool all_count_as_hit);
 void binaries_deinit(struct binaries *binaries);
 
 /*
- * Takes in a map record, and appends a BUILD_ID record to `announcements` if its binary is new. If
- * the path stood for another binary before, puts the id into the record's own `bytes` instead.
+ * Takes in any record, and appends BUILD_ID records to `announcements` for a file that is new. If
+ * its path stood for another binary before, puts the id into a map record's own `bytes` too.
  */
-void binaries_see_map(struct binaries *binaries, const struct record *record, void *bytes,
-		      struct strbuf *announcements);
-void binaries_see_sample(struct binaries *binaries, const struct sample *sample);
+void binaries_see_record(struct binaries *binaries, const struct record *record, void *bytes,
+			 struct strbuf *announcements);
+
+/* After each pass over the rings: has what was hit by now saved. */
+void binaries_end_round(struct binaries *binaries);
 
 /* Decides which were hit, once all records have been seen. */
-void binaries_settle(struct binaries *binaries, bool all_count_as_hit, struct notes *notes);
+void binaries_settle(struct binaries *binaries, struct notes *notes);
 
 /* These two deal with those that were hit. */
 void binaries_describe(const struct binaries *binaries, struct strbuf *build_id_table);
-void binaries_store(const struct binaries *binaries, const char *cache, struct notes *notes);
+void binaries_finish_saving(struct binaries *binaries, struct notes *notes);

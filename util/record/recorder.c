@@ -15,8 +15,11 @@
 #include <poll.h>
 #include <sched.h>
 
-/* The longest that a record waits in its ring, and so the most that a kill can cost. */
-#define FLUSH_INTERVAL_MS 100
+/*
+ * The longest that a record waits in its ring: the most that a kill can cost, and the time in which
+ * a mapped file can go away unseen.
+ */
+#define FLUSH_INTERVAL_MS 20
 
 /* perf's name for the command between its fork and its exec. */
 #define LAUNCH_NAME "perf-exec"
@@ -65,6 +68,7 @@ static struct error *drain_rings(struct recorder *recorder)
 			TRY(write_records(recorder));
 		ring->reported_losses += recorder->tally.lost.records - losses_before;
 	}
+	binaries_end_round(&recorder->tally.binaries);
 	return recorder->writer.size > size_before ? end_round(recorder) : NULL;
 }
 
@@ -160,6 +164,10 @@ struct error *recorder_open(const struct recorder_setup *setup, struct recorder 
 	TRY(open_events_init(&recorder->events, setup->requests, setup->target, setup->notes));
 	TRY(open_events_map(&recorder->events, setup->requests, options->ring_size, setup->notes));
 	TRY(tally_init(&recorder->tally, setup->requests));
+	/* What a copied stack passes through is not known until it is unwound. */
+	binaries_init(&recorder->tally.binaries, recorder->cache,
+		      options->build_ids.all ||
+			      requests_sample(setup->requests, PERF_SAMPLE_STACK_USER));
 	recorder->tally.follows_binaries = !options->build_ids.none;
 	recorder->tally.touches_stacks = setup->target->kind != TARGET_CPUS &&
 					 requests_sample(setup->requests, PERF_SAMPLE_STACK_USER);
@@ -266,16 +274,12 @@ static struct error *finish(struct recorder *recorder)
 		pack_u64(times, tally->first_time);
 		pack_u64(times, tally->last_time);
 	}
-	/* What a copied stack passes through is not known until it is unwound. */
-	binaries_settle(&tally->binaries,
-			build_ids->all || requests_sample(setup->requests, PERF_SAMPLE_STACK_USER),
-			setup->notes);
+	binaries_settle(&tally->binaries, setup->notes);
 	if (!build_ids->none)
 		binaries_describe(&tally->binaries,
 				  description_begin(&recorder->description, FEATURE_BUILD_ID));
 	TRY(writer_finish(&recorder->writer, &recorder->description));
-	if (recorder->cache)
-		binaries_store(&tally->binaries, recorder->cache, setup->notes);
+	binaries_finish_saving(&tally->binaries, setup->notes);
 	if (tally->throttles)
 		notes_add(setup->notes, NOTE_WARNING,
 			  "the kernel paused sampling %" PRIu64 " times; a lower rate avoids that",

@@ -50,12 +50,8 @@ void tally_records(struct tally *tally, struct strbuf *records, struct strbuf *a
 		count(tally, &record);
 		if (tally->touches_stacks && record.type == PERF_RECORD_MMAP2)
 			stack_pages_touch(&record.mmap);
-		if (!tally->follows_binaries)
-			continue;
-		if (record.type == PERF_RECORD_SAMPLE || record_is_user_data(&record))
-			binaries_see_sample(&tally->binaries, &record.sample);
-		else if (record.type == PERF_RECORD_MMAP || record.type == PERF_RECORD_MMAP2)
-			binaries_see_map(&tally->binaries, &record, bytes, announcements);
+		if (tally->follows_binaries)
+			binaries_see_record(&tally->binaries, &record, bytes, announcements);
 	}
 }
 

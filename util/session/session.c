@@ -214,12 +214,8 @@ static struct error *take_in_description(struct session *session, const struct r
 		error_free(
 			features_read(features, &recording->events, FEATURE_BUILD_ID,
 				      cursor_over(record->bytes, record->size, record->body.swap)));
-		for (size_t i = known; i < features->binaries.count; i++) {
-			const struct recorded_binary *binary = &features->binaries.items[i];
-
-			dsos_add_build_id(session->dsos, binary->path, binary->mode,
-					  &binary->build_id);
-		}
+		for (size_t i = known; i < features->binaries.count; i++)
+			dsos_add_build_id(session->dsos, &features->binaries.items[i]);
 	}
 	return NULL;
 }

@@ -1,8 +1,10 @@
 #include "util/symbol/belongings.h"
 
+#include "util/base/file.h"
 #include "util/symbol/binary.h"
 #include "util/symbol/build-id-cache.h"
 #include "util/symbol/debug-info.h"
+#include "util/symbol/jit-source.h"
 #include "util/symbol/paths.h"
 #include "util/symbol/sources.h"
 
@@ -32,6 +34,18 @@ static struct strbuf *add_image(struct belongings *belongings, const char *place
 	return &vector_last(&belongings->list)->image;
 }
 
+static void add_elf_file(struct belongings *belongings, const char *place,
+			 const struct elf_file *file)
+{
+	size_t size = 0;
+	const char *image = elf_rawfile(file->elf, &size);
+
+	if (file->image || file->is_detached)
+		strbuf_add(add_image(belongings, place), image, size);
+	else
+		add_file(belongings, place, file->path);
+}
+
 static char *place_of_binary(const struct dso *dso)
 {
 	if (dso->build_id.size)
@@ -44,6 +58,8 @@ static char *place_of_debug_file(const struct dso *dso, const struct elf_file *f
 {
 	if (file->build_id.size)
 		return build_id_path(SYSTEM_DEBUG_FOLDER, &file->build_id, ".debug");
+	if (dso->build_id.size)
+		return build_id_path("/.debug", &dso->build_id, "/debug");
 
 	AUTO_FREE char *folder = path_folder(dso->path);
 
@@ -90,7 +106,7 @@ static void add_debug_info(struct belongings *belongings, struct dso *dso, const
 		is_separate ? place_of_debug_file(dso, file) : xstrdup(binary_place);
 
 	if (is_separate)
-		add_file(belongings, place, file->path);
+		add_elf_file(belongings, place, file);
 	if (info && info->shared_file.elf) {
 		AUTO_FREE char *shared_place = place_of_debug_file(dso, &info->shared_file);
 
@@ -105,14 +121,11 @@ static void add_binary(struct belongings *belongings, struct dso *dso)
 	const struct elf_file *binary = &dso->contents->binary;
 	AUTO_FREE char *place = place_of_binary(dso);
 
-	if (binary->image) {
-		size_t size = 0;
-		const char *image = elf_rawfile(binary->elf, &size);
-
-		strbuf_add(add_image(belongings, place), image, size);
-	} else {
+	/* Without an id, a library in a zip is found again only through the zip. */
+	if (dso->contents->part.size && !dso->build_id.size)
 		add_file(belongings, place, binary->path);
-	}
+	else
+		add_elf_file(belongings, place, binary);
 	add_debug_info(belongings, dso, place);
 }
 
@@ -135,10 +148,10 @@ static int compare_places_in_file(const void *a, const void *b)
 		       ((const struct symtab_entry *)b)->name);
 }
 
-static void add_jit_map(struct belongings *belongings, const struct dso *dso)
+static void add_jit_map(struct belongings *belongings, const struct dso *dso, const char *place)
 {
 	AUTO_VECTOR VECTOR(struct symtab_entry) entries = { 0 };
-	struct strbuf *text = add_image(belongings, dso->path);
+	struct strbuf *text = add_image(belongings, place);
 
 	vector_for_each(entry, &dso->contents->table->entries)
 		vector_push(&entries, *entry);
@@ -152,17 +165,27 @@ static void add_jit_map(struct belongings *belongings, const struct dso *dso)
 static bool add_jit_file(struct belongings *belongings, const struct dso *dso)
 {
 	const char *path = dso->contents->text_path;
+	const struct known_file *noted = dso->contents->jit_note;
+	const bool is_held = dso->contents->text_fd >= 0;
+	/* The processes of two containers may use one path. */
+	AUTO_FREE char *place = noted && noted->id.size
+					? build_id_path("/.debug", &noted->id, "/" JIT_LEAF)
+					: xstrdup(dso->path);
 	struct stat status;
 
-	if (!lstat(path, &status) && S_ISLNK(status.st_mode)) {
+	if (!is_held && !lstat(path, &status) && S_ISLNK(status.st_mode)) {
 		notes_add(dso->contents->owner->notes, NOTE_WARNING,
 			  "%s is not packed: it is a symbolic link", path);
 		return false;
 	}
 	if (dso->kind == DSO_JIT_MAP)
-		add_jit_map(belongings, dso);
+		add_jit_map(belongings, dso, place);
+	else if (is_held)
+		notes_add_error(
+			dso->contents->owner->notes,
+			file_read_all(path, CACHE_FILE_LIMIT, add_image(belongings, place)));
 	else
-		add_file(belongings, dso->path, path);
+		add_file(belongings, place, path);
 	return true;
 }
 

@@ -2,17 +2,17 @@
 
 #include "util/base/file.h"
 #include "util/base/text.h"
+#include "util/symbol/build-id-cache.h"
+#include "util/symbol/content-id.h"
 #include "util/symbol/elf-symbols.h"
 #include "util/symbol/host.h"
 #include "util/symbol/identity.h"
-#include "util/symbol/paths.h"
 #include "util/symbol/plt.h"
+#include "util/symbol/process.h"
 #include "util/symbol/search.h"
+#include "util/symbol/zip.h"
 
-#include <elfutils/libdwelf.h>
 #include <zlib.h>
-
-#define DELETED_SUFFIX " (deleted)"
 
 /* A debug link's checksum is needed only where there is no build id to compare. */
 static bool check_link(struct search *search, uint32_t checksum)
@@ -38,22 +38,47 @@ static bool keep_best(struct search *search, struct elf_file *best)
 	return elf_file_has_dwarf(best);
 }
 
-static bool follow_debug_link(struct search *search, const struct dso *dso, struct elf_file *best)
+static bool try_places(struct search *search, const struct dso *dso, struct elf_file *best)
 {
-	static const struct {
-		const char *before, *after; /* the binary's folder */
-	} places[] = { { "", "" }, { "", "/.debug" }, { SYSTEM_DEBUG_FOLDER, "" } };
-	GElf_Word checksum;
-	const char *link = dwelf_elf_gnu_debuglink(dso->contents->binary.elf, &checksum);
-	AUTO_FREE char *folder = path_folder(dso->path);
+	const struct dso_contents *contents = dso->contents;
+	AUTO_DEBUG_PLACES struct debug_places places =
+		debug_places_of(&contents->binary, dso->path);
 
-	for (size_t i = 0; link && i < ARRAY_SIZE(places); i++) {
-		const bool is_itself = i == 0 && text_equal(link, path_base(dso->path));
+	vector_for_each(path, &places.paths) {
+		if (search_try(search, "%s%s", search->dsos->root, *path) &&
+		    check_link(search, places.checksum) && keep_best(search, best))
+			return true;
+	}
+	if (search->wanted.size || !dso->build_id.size)
+		return false;
 
-		if (!is_itself &&
-		    search_try(search, "%s%s%s%s/%s", search->dsos->root, places[i].before, folder,
-			       places[i].after, link) &&
-		    check_link(search, checksum) && keep_best(search, best))
+	/* `record` keeps it under the id that it made for the binary. */
+	for (size_t i = 0; i < ARRAY_SIZE(search->dsos->caches); i++) {
+		AUTO_FREE char *path =
+			build_id_path(search->dsos->caches[i] ?: "", &dso->build_id, "/debug");
+
+		if (search->dsos->caches[i] && search_try(search, "%s", path) &&
+		    check_link(search, places.checksum) && keep_best(search, best))
+			return true;
+	}
+	return false;
+}
+
+static bool try_places_of_process(struct search *search, const struct dso *dso,
+				  struct elf_file *best)
+{
+	const pid_t pid = dso->contents->pid;
+
+	if (!process_has_own_root(pid))
+		return false;
+
+	AUTO_CLOSE int root = process_open_root(pid);
+	AUTO_DEBUG_PLACES struct debug_places places =
+		debug_places_of(&dso->contents->binary, process_own_path(pid, dso->path));
+
+	vector_for_each(path, &places.paths) {
+		if (search_try_open(search, root_open_file(root, *path), *path) &&
+		    check_link(search, places.checksum) && keep_best(search, best))
 			return true;
 	}
 	return false;
@@ -62,13 +87,10 @@ static bool follow_debug_link(struct search *search, const struct dso *dso, stru
 static bool find_debug_file(struct search *search, const struct dso *dso, struct elf_file *best)
 {
 	return (search_debug_folder(search) && keep_best(search, best)) ||
-	       follow_debug_link(search, dso, best) ||
+	       try_places(search, dso, best) ||
 	       (search_caches(search, "debug") && keep_best(search, best)) ||
 	       (search_caches(search, "elf") && keep_best(search, best)) ||
-	       (search->wanted.size &&
-		search_try(search, "%s" SYSTEM_DEBUG_FOLDER "%s.debug", search->dsos->root,
-			   dso->path) &&
-		keep_best(search, best)) ||
+	       try_places_of_process(search, dso, best) ||
 	       (search_servers(search, DOWNLOAD_DEBUG_INFO, dso) && keep_best(search, best));
 }
 
@@ -135,8 +157,9 @@ static struct error *read_segments(struct dso_contents *contents)
 	for (int i = 0; gelf_getphdr(binary->elf, i, &header); i++) {
 		if (header.p_type == PT_LOAD)
 			vector_push(&contents->segments,
-				    (struct segment){ header.p_offset, header.p_vaddr,
-						      header.p_filesz, header.p_memsz });
+				    (struct segment){ contents->part.start + header.p_offset,
+						      header.p_vaddr, header.p_filesz,
+						      header.p_memsz });
 	}
 	if (contents->segments.count)
 		return NULL;
@@ -159,34 +182,83 @@ static void read_binary(struct search *search, struct dso *dso)
 		search_report(search, dso);
 }
 
+/* Takes over the descriptor of the mapped file, which may be a zip that holds the binary. */
+static bool try_mapped_file(struct search *search, const struct dso *dso, int fd, const char *name)
+{
+	const struct file_part *part = &dso->contents->part;
+	AUTO_CLOSE int zip = part->size ? fd : -1;
+
+	return search_try_open(search, part->size ? zip_extract(zip, part) : fd, name);
+}
+
 static bool try_recorded_path(struct search *search, const struct dso *dso)
 {
 	size_t length = strlen(dso->path);
+	int fd;
 
 	/* What stands in a deleted file's place is trusted only by its build id. */
 	if (search->wanted.size && text_ends_with(dso->path, DELETED_SUFFIX))
 		length -= strlen(DELETED_SUFFIX);
-	return search_try(search, "%s%s%.*s", search->dsos->root,
-			  *search->dsos->root && *dso->path != '/' ? "/" : "", (int)length,
-			  dso->path);
+
+	AUTO_FREE char *path = xasprintf("%s%s%.*s", search->dsos->root,
+					 *search->dsos->root && *dso->path != '/' ? "/" : "",
+					 (int)length, dso->path);
+	struct error *error = file_open_regular(path, &fd);
+
+	if (error)
+		search_fail(search, search_failure_of(error), error);
+	return try_mapped_file(search, dso, fd, path);
+}
+
+/* A copy that is not stripped has other contents, and --symfs is the way to insist on it. */
+static void insist(struct search *search, const struct dso *dso)
+{
+	AUTO_SEARCH struct search any = search_for(dso, &(struct build_id){ 0 }, search->found);
+
+	if (search->dsos->options->symfs && try_recorded_path(&any, dso))
+		notes_add(dso->contents->held_notes, NOTE_WARNING,
+			  "%s has other contents than the file that ran; using it, as --symfs asks",
+			  search->found->path);
+}
+
+static void find_by_id(struct search *search, const struct dso *dso)
+{
+	const struct mmap_record mmap = dso_first_mapping(dso);
+
+	if (try_recorded_path(search, dso) || search_caches(search, "elf") ||
+	    try_mapped_file(search, dso, process_open_mapped_file(&mmap), dso->path) ||
+	    search_servers(search, DOWNLOAD_BINARY, dso))
+		return;
+	if (build_id_is_made(&dso->build_id))
+		insist(search, dso);
+}
+
+static void find_by_inode(struct search *search, const struct dso *dso)
+{
+	const struct mmap_record mmap = dso_first_mapping(dso);
+	struct error *reason = NULL;
+	const int fd = identity_open(search->dsos, &mmap, dso->contents->mapped_at, &reason);
+
+	if (reason)
+		search_fail(search,
+			    reason->kind == ERR_OS ? search_failure_of(reason) : DSO_MISMATCHED,
+			    reason);
+	try_mapped_file(search, dso, fd, dso->path);
 }
 
 static void find_binary(struct search *search, const struct dso *dso)
 {
-	const char *doubt = NULL;
+	const struct dso_contents *contents = dso->contents;
 
-	if (dso->contents->is_ambiguous)
-		doubt = "the recording has several binaries of this path, and does not say which was mapped where";
-	else if (try_recorded_path(search, dso))
-		doubt = identity_was_replaced(dso) ? "it was replaced during the recording" : NULL;
-	else if (!search_caches(search, "elf"))
-		search_servers(search, DOWNLOAD_BINARY, dso);
-	if (!doubt)
-		return;
-	elf_file_close(search->found);
-	search_fail(search, DSO_MISMATCHED,
-		    error_new(ERR_UNSUPPORTED, "%s: %s (record with --buildid-mmap)", dso->name,
-			      doubt));
+	if (contents->doubt)
+		search_fail(search, DSO_MISMATCHED,
+			    error_new(ERR_UNSUPPORTED, "%s: %s", dso->name, contents->doubt));
+	else if (dso->build_id.size)
+		find_by_id(search, dso);
+	else if (contents->file.inode && !*search->dsos->root)
+		find_by_inode(search, dso);
+	else
+		try_recorded_path(search, dso);
 }
 
 void binary_load(struct dso *dso)
@@ -213,6 +285,18 @@ static void try_own_vdso(struct search *search)
 		elf_file_close(own);
 }
 
+/* Every 32-bit process of one kernel has the same. */
+static void try_vdso_of_process(struct search *search, const struct dso *dso)
+{
+	const struct mmap_record mmap = dso_first_mapping(dso);
+	AUTO_SEARCH struct search quiet = search_for(dso, &search->wanted, search->found);
+
+	if (host_has_release(search->dsos->os_release) &&
+	    search_try_open(&quiet, process_copy_mapping(&mmap), dso->path) &&
+	    !elf_file_has_section(search->found, ".dynsym"))
+		elf_file_close(search->found);
+}
+
 void binary_load_vdso(struct dso *dso)
 {
 	struct elf_file *binary = &dso->contents->binary;
@@ -225,5 +309,7 @@ void binary_load_vdso(struct dso *dso)
 	/* A 32-bit process has another vdso under the same name. */
 	if (binary->header.e_ident[EI_CLASS] == ELFCLASS64 && dso->contents->start <= UINT32_MAX)
 		elf_file_close(binary);
+	if (!binary->elf && dso->contents->start <= UINT32_MAX)
+		try_vdso_of_process(&search, dso);
 	read_binary(&search, dso);
 }

@@ -8,8 +8,13 @@
 #include "util/base/error.h"
 #include "util/data/build-id.h"
 
+#include <sys/stat.h>
+
 #define KERNEL_NAME "[kernel.kallsyms]"
 #define VDSO_NAME "[vdso]"
+#define VDSO32_NAME "[vdso32]"
+
+#define CACHE_FILE_LIMIT (UINT64_C(8) << 30)
 
 /* `chosen` if it is not NULL, else $PERF_BUILDID_DIR, else ~/.debug. NULL without a home. */
 char *build_id_cache_folder(const char *chosen);
@@ -20,12 +25,20 @@ char *build_id_path(const char *folder, const struct build_id *id, const char *s
 /* An id of size 0 if the file has none. */
 MUST_CHECK struct error *build_id_of_file(const char *path, struct build_id *id);
 
-/*
- * Each keeps what is in the cache already, and does nothing for an id of size 0. `path` is the
- * binary's name in the recording, and `source` where it can be read now.
- */
-MUST_CHECK struct error *build_id_cache_add_binary(const char *cache, const char *path,
-						   const char *source, const struct build_id *id);
+/* An open file on its way into the cache. */
+struct cache_file {
+	const char *name; /* in the recording */
+	struct build_id id;
+	const char *leaf; /* "elf", "debug", "vdso" or "jit" */
+	int fd;
+	struct stat status; /* when it got its id */
+	bool may_link;	    /* its name leads to it, and nobody rewrites it */
+	bool grows;	    /* a JIT's file, which may be added again when it has changed */
+};
+
+/* False too if the cache has only a smaller file, such as a stripped copy. */
+bool build_id_cache_has(const char *cache, const struct cache_file *file);
+MUST_CHECK struct error *build_id_cache_add_file(const char *cache, const struct cache_file *file);
 
 /* The running kernel's, whose id they give. Symbols with hidden addresses are not kept. */
 MUST_CHECK struct error *build_id_cache_add_kallsyms(const char *cache, struct build_id *id);

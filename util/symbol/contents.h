@@ -1,15 +1,17 @@
 /* The insides of dso.h's types, for util/symbol alone. */
 #pragma once
 
+#include "util/base/work-queue.h"
+#include "util/symbol/debug-link.h"
 #include "util/symbol/debuginfod.h"
 #include "util/symbol/elf-file.h"
 #include "util/symbol/jit.h"
 #include "util/symbol/kallsyms.h"
-#include "util/symbol/prefetch.h"
+#include "util/symbol/known-files.h"
+#include "util/symbol/period.h"
 
 #include <stdatomic.h>
 
-#define SYSTEM_DEBUG_FOLDER "/usr/lib/debug"
 #define SYMFS_VMLINUX "/vmlinux"
 
 struct dsos {
@@ -19,16 +21,19 @@ struct dsos {
 			   */
 	const struct recording *recording; /* NULL until it is added */
 	const char *os_release;
-	uint64_t began, ended; /* the recording, in nanoseconds since 1970; 0 if unknown */
+	struct period period;
+	uint64_t now; /* the time of the latest record */
 	unsigned jobs;
 	struct notes *notes;
 
 	VECTOR(struct dso *) list;
 	struct table paths; /* of struct known_path */
+	struct table builds;
+	struct known_files files;
 	struct dso *kernel;
 	struct arena arena;
 
-	struct prefetch prefetch;
+	struct work_queue prefetch;
 	struct debuginfod debuginfod;
 };
 
@@ -41,10 +46,15 @@ struct dso_contents {
 
 	/* From the first record that mapped it. */
 	uint64_t start, length, page_offset;
+	int32_t pid;
+	uint64_t mapped_at, process_started;
 	struct file_identity file;
-	const char *anchor;	      /* the kernel's symbol that was at `page_offset` */
-	struct dso *kernel;	      /* a module's */
-	bool is_ambiguous;	      /* the recording has several build ids for its path */
+	struct file_part part;
+	const struct known_file *jit_note; /* the recorder's; NULL if there is none */
+	const char *anchor;		   /* the kernel's symbol that was at `page_offset` */
+	struct dso *kernel;		   /* a module's */
+	const char *doubt;		   /* why no file can be trusted to be it; else NULL */
+	bool takes_late_id;	      /* one that a pipe gives for its path after the mapping */
 	atomic_bool holds_code;	      /* some record mapped it executable */
 	_Atomic uint64_t code_offset; /* of the first such record */
 
@@ -70,12 +80,22 @@ struct dso_contents {
 	struct listing jit_map;
 	struct jit_dump jit_dump;
 	char *text_path; /* where the kallsyms, JIT map or jitdump was found */
+	int text_fd;	 /* what `text_path` refers to, for a file in another root; else -1 */
 
 	struct table symbols;	    /* of struct symbol, by table entry */
 	struct table jit_functions; /* the first symbol of each name */
 	struct sources *sources;
 	struct arena arena;
 };
+
+static inline struct mmap_record dso_first_mapping(const struct dso *dso)
+{
+	const struct dso_contents *contents = dso->contents;
+
+	return (struct mmap_record){ contents->pid,    contents->pid,	      contents->start,
+				     contents->length, contents->page_offset, contents->file,
+				     .path = dso->path };
+}
 
 /* Reads the symbols, on any thread, unless that is done. */
 void dso_load(struct dso *dso);

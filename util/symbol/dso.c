@@ -1,14 +1,14 @@
 /* Loading a dso on demand, and the symbol at an address in it. */
+#include "util/base/file.h"
 #include "util/base/text.h"
 #include "util/symbol/binary.h"
+#include "util/symbol/jit-source.h"
 #include "util/symbol/kernel.h"
 #include "util/symbol/module.h"
 #include "util/symbol/names.h"
 #include "util/symbol/search.h"
 #include "util/symbol/sources.h"
 #include "util/symbol/stored.h"
-
-#include <unistd.h>
 
 static void load_ksymbol(struct dso *dso)
 {
@@ -26,8 +26,17 @@ static void load_jit_file(struct dso *dso)
 	struct dso_contents *contents = dso->contents;
 	struct symtab *table = &contents->own_table;
 	AUTO_SEARCH struct search search = search_for(dso, &dso->build_id, NULL);
-	AUTO_FREE char *in_symfs = xasprintf("%s%s", contents->owner->root, dso->path);
-	const char *path = access(in_symfs, F_OK) ? dso->path : in_symfs;
+	struct error *absence = jit_source_find(dso);
+
+	if (absence) {
+		search_fail(&search,
+			    absence->kind == ERR_OS ? search_failure_of(absence) : DSO_MISMATCHED,
+			    absence);
+		search_report(&search, dso);
+		return;
+	}
+
+	const char *path = contents->text_path;
 	struct error *error =
 		dso->kind == DSO_JIT_MAP
 			? jit_map_read(path, &contents->jit_map, table, contents->held_notes)
@@ -41,7 +50,6 @@ static void load_jit_file(struct dso *dso)
 	notes_add_error(contents->held_notes, error);
 	symtab_finish(table);
 	contents->table = table;
-	contents->text_path = xstrdup(path);
 	contents->state = error || contents->jit_map.bad_lines ? DSO_DAMAGED : DSO_NAMED;
 }
 
@@ -97,7 +105,7 @@ void dso_prefetch(struct dso *dso)
 	if (dsos->debuginfod.is_enabled)
 		dso_load(dso);
 	else if (dsos->jobs > 1)
-		prefetch_add(&dsos->prefetch, dso);
+		work_queue_add(&dsos->prefetch, dso);
 }
 
 void dso_unload(struct dso *dso)
@@ -117,6 +125,7 @@ void dso_unload(struct dso *dso)
 	jit_dump_deinit(&contents->jit_dump);
 	table_deinit(&contents->jit_functions);
 	free(contents->text_path);
+	file_close(&contents->text_fd);
 	table_deinit(&contents->symbols);
 	arena_deinit(&contents->arena);
 	pthread_mutex_destroy(&contents->lock);

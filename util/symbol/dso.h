@@ -90,6 +90,7 @@ struct symbol_options {
 
 /* All of a session's binaries. */
 struct dsos;
+struct recorded_binary;
 struct recording;
 
 /* `os_release` is the recording's, or NULL. The arguments outlive the result. */
@@ -103,9 +104,11 @@ void dsos_destroy(struct dsos *dsos);
  */
 void dsos_add_recording(struct dsos *dsos, const struct recording *recording);
 
-/* An entry of the recording's build-id table, for dsos of that path that bring no id. */
-void dsos_add_build_id(struct dsos *dsos, const char *path, enum cpu_mode mode,
-		       const struct build_id *id);
+/* An entry of the recording's build-id table, for dsos of that path that bring no id; or a note. */
+void dsos_add_build_id(struct dsos *dsos, const struct recorded_binary *binary);
+
+/* Takes in a record of a task or a mapping, before its dso is asked for. */
+void dsos_see_record(struct dsos *dsos, const struct record *record);
 
 /*
  * The dso that a map record shows: any kind but DSO_KSYMBOL and DSO_JIT_DUMP. Records for the same

@@ -2,27 +2,26 @@
 #include "util/base/text.h"
 #include "util/data/recording.h"
 #include "util/symbol/build-id-cache.h"
-#include "util/symbol/contents.h"
-#include "util/symbol/identity.h"
+#include "util/symbol/dso-list.h"
+#include "util/symbol/jit-source.h"
 #include "util/symbol/paths.h"
 #include "util/symbol/unpacked.h"
+#include "util/symbol/user-dsos.h"
 
 #include <sys/mman.h>
 
 #define KERNEL_PREFIX "[kernel.kallsyms"
 #define GUEST_KERNEL_NAME "[guest.kernel.kallsyms]"
-#define VDSO32_NAME "[vdso32]"
-
-struct known_path {
-	const char *path;
-	VECTOR(struct build_id) build_ids; /* from the recording's table */
-	VECTOR(struct dso *) dsos;
-};
 
 static void set_root(struct dsos *dsos, const char *root)
 {
 	dsos->root = arena_strdup(&dsos->arena, root);
 	dsos->caches[0] = *root ? xasprintf("%s/.debug", root) : NULL;
+}
+
+static void load_in_background(void *dso)
+{
+	dso_load(dso);
 }
 
 struct dsos *dsos_create(const struct symbol_options *options, const char *os_release,
@@ -36,7 +35,7 @@ struct dsos *dsos_create(const struct symbol_options *options, const char *os_re
 	dsos->os_release = os_release;
 	dsos->jobs = MAX(jobs, 1);
 	dsos->notes = notes;
-	prefetch_init(&dsos->prefetch, dso_load);
+	work_queue_init(&dsos->prefetch, load_in_background);
 	debuginfod_init(&dsos->debuginfod, notes, progress);
 	return dsos;
 }
@@ -45,7 +44,7 @@ void dsos_destroy(struct dsos *dsos)
 {
 	struct known_path *known;
 
-	prefetch_deinit(&dsos->prefetch);
+	work_queue_deinit(&dsos->prefetch);
 	debuginfod_deinit(&dsos->debuginfod);
 	vector_for_each(dso, &dsos->list)
 		dso_unload(*dso);
@@ -54,6 +53,8 @@ void dsos_destroy(struct dsos *dsos)
 		vector_deinit(&known->dsos);
 	}
 	table_deinit(&dsos->paths);
+	table_deinit(&dsos->builds);
+	known_files_deinit(&dsos->files);
 	vector_deinit(&dsos->list);
 	arena_deinit(&dsos->arena);
 	for (size_t i = 0; i < ARRAY_SIZE(dsos->caches); i++)
@@ -71,24 +72,6 @@ struct dso *dsos_at(const struct dsos *dsos, size_t index)
 	return dsos->list.items[index];
 }
 
-static bool has_path(const void *known, const void *path)
-{
-	return text_equal(((const struct known_path *)known)->path, path);
-}
-
-static struct known_path *know_path(struct dsos *dsos, const char *path)
-{
-	const uint64_t hash = hash_text(path);
-	struct known_path *known = table_find(&dsos->paths, hash, has_path, path);
-
-	if (!known) {
-		known = ARENA_NEW(&dsos->arena, struct known_path);
-		known->path = arena_strdup(&dsos->arena, path);
-		table_add(&dsos->paths, hash, known);
-	}
-	return known;
-}
-
 /* Where ".ko" starts in the name of a module's file, which may be compressed; else NULL. */
 static const char *module_suffix(const char *path)
 {
@@ -97,16 +80,24 @@ static const char *module_suffix(const char *path)
 	return suffix && (!suffix[3] || suffix[3] == '.') ? suffix : NULL;
 }
 
-void dsos_add_build_id(struct dsos *dsos, const char *path, enum cpu_mode mode,
-		       const struct build_id *id)
+void dsos_add_build_id(struct dsos *dsos, const struct recorded_binary *binary)
 {
+	const char *path = binary->path;
+	const enum cpu_mode mode = binary->mode;
+	const struct build_id *id = &binary->build_id;
+
+	if (binary->has_note) {
+		known_files_add_note(&dsos->files, dsos_know_path(dsos, path)->path, id,
+				     &binary->note);
+		return;
+	}
 	if (!id->size || mode == MODE_GUEST_KERNEL || mode == MODE_GUEST_USER)
 		return;
 
 	/* perf lists the kernel under the path of its vmlinux, if it found one. */
 	const bool is_kernel = text_starts_with(path, "[kernel.") ||
 			       (mode == MODE_KERNEL && *path != '[' && !module_suffix(path));
-	struct known_path *known = know_path(dsos, is_kernel ? KERNEL_NAME : path);
+	struct known_path *known = dsos_know_path(dsos, is_kernel ? KERNEL_NAME : path);
 
 	if (known->build_ids.count && build_id_equal(vector_last(&known->build_ids), id))
 		return;
@@ -115,7 +106,7 @@ void dsos_add_build_id(struct dsos *dsos, const char *path, enum cpu_mode mode,
 	/* In a pipe, an id comes after the mapping but before the first sample in it. */
 	struct dso *newest = known->dsos.count ? *vector_last(&known->dsos) : NULL;
 
-	if (!newest)
+	if (!newest || !newest->contents->takes_late_id)
 		return;
 	pthread_mutex_lock(&newest->contents->lock);
 	if (!newest->build_id.size && !newest->contents->is_loaded)
@@ -135,25 +126,15 @@ void dsos_add_recording(struct dsos *dsos, const struct recording *recording)
 		set_root(dsos, unpacked);
 		notes_add(dsos->notes, NOTE_VERBOSE, "reading symbols from %s", unpacked);
 	}
-	identity_set_period(dsos, recording);
+	dsos->period = period_of(recording);
 	vector_for_each(binary, &features->binaries)
-		dsos_add_build_id(dsos, binary->path, binary->mode, &binary->build_id);
+		dsos_add_build_id(dsos, binary);
 }
 
-static struct dso *add_dso(struct dsos *dsos, enum dso_kind kind, const char *path)
+void dsos_see_record(struct dsos *dsos, const struct record *record)
 {
-	struct dso *dso = ARENA_NEW(&dsos->arena, struct dso);
-
-	dso->kind = kind;
-	dso->index = (uint32_t)dsos->list.count;
-	dso->path = path;
-	dso->name = text_printable(&dsos->arena, path, SIZE_MAX);
-	dso->short_name = *dso->name == '[' ? dso->name : path_base(dso->name);
-	dso->contents = ARENA_NEW(&dsos->arena, struct dso_contents);
-	dso->contents->owner = dsos;
-	pthread_mutex_init(&dso->contents->lock, NULL);
-	vector_push(&dsos->list, dso);
-	return dso;
+	dsos->now = record->at.time;
+	known_files_see_record(&dsos->files, record);
 }
 
 static bool shows(const struct dso *dso, enum dso_kind kind, const struct mmap_record *mmap)
@@ -162,9 +143,9 @@ static bool shows(const struct dso *dso, enum dso_kind kind, const struct mmap_r
 		return false;
 	if (kind == DSO_KERNEL || kind == DSO_MODULE)
 		return dso->contents->start == mmap->start;
-	if (mmap->build_id.size)
-		return build_id_equal(&dso->build_id, &mmap->build_id);
-	return kind != DSO_USER || identity_may_equal(&dso->contents->file, &mmap->file);
+	if (kind == DSO_VDSO && (dso->contents->start > UINT32_MAX) != (mmap->start > UINT32_MAX))
+		return false;
+	return !mmap->build_id.size || build_id_equal(&dso->build_id, &mmap->build_id);
 }
 
 static const char *module_name(struct dsos *dsos, const char *file_name)
@@ -185,10 +166,7 @@ static void describe(struct dsos *dsos, struct dso *dso, const struct mmap_recor
 {
 	struct dso_contents *contents = dso->contents;
 
-	contents->start = mmap->start;
-	contents->length = mmap->length;
-	contents->page_offset = mmap->page_offset;
-	contents->file = mmap->file;
+	contents->takes_late_id = true;
 	if (dso->kind == DSO_KERNEL) {
 		const char *bracket = strchr(mmap->path, ']');
 
@@ -197,34 +175,16 @@ static void describe(struct dsos *dsos, struct dso *dso, const struct mmap_recor
 	} else if (dso->kind == DSO_MODULE) {
 		contents->kernel = dsos->kernel;
 		dso->short_name = module_name(dsos, dso->short_name);
-	} else if (dso->kind == DSO_JIT_MAP) {
-		AUTO_FREE char *name = xasprintf("[JIT] tid %d", mmap->pid);
-
-		dso->short_name = arena_strdup(&dsos->arena, name);
 	}
 }
 
-static void assign_build_id(struct dso *dso, const struct known_path *known,
-			    const struct mmap_record *mmap)
-{
-	const struct build_id *id = known->build_ids.items;
-
-	if (mmap->build_id.size)
-		id = &mmap->build_id;
-	else if (known->build_ids.count > 1 && dso->kind == DSO_USER)
-		id = identity_choose(dso, id, known->build_ids.count);
-	if (id)
-		dso->build_id = *id;
-	dso->contents->is_ambiguous = !id && known->build_ids.count;
-}
-
-/* Only the latest few files of a path are compared, so that a path's history is never slow. */
+/* For all but the files of processes. Only so many of a path are compared, to stay quick. */
 #define MOST_FILES_COMPARED 64
 
 static struct dso *find_or_add(struct dsos *dsos, enum dso_kind kind, const char *path,
 			       const struct mmap_record *mmap)
 {
-	struct known_path *known = know_path(dsos, path);
+	struct known_path *known = dsos_know_path(dsos, path);
 
 	for (size_t age = 0; age < MIN(known->dsos.count, MOST_FILES_COMPARED); age++) {
 		struct dso *dso = known->dsos.items[known->dsos.count - 1 - age];
@@ -233,24 +193,14 @@ static struct dso *find_or_add(struct dsos *dsos, enum dso_kind kind, const char
 			return dso;
 	}
 
-	struct dso *dso = add_dso(dsos, kind, known->path);
+	struct dso *dso = dsos_add_mapped(dsos, kind, known, mmap);
 
-	vector_push(&known->dsos, dso);
 	describe(dsos, dso, mmap);
-	assign_build_id(dso, known, mmap);
+	if (mmap->build_id.size)
+		dso->build_id = mmap->build_id;
+	else if (known->build_ids.count)
+		dso->build_id = known->build_ids.items[0];
 	return dso;
-}
-
-static bool may_hold_jit_code(const char *path)
-{
-	static const char *const prefixes[] = { "//anon", "/dev/zero", "/anon_hugepage", "[heap]",
-						"[stack", "/SYSV",     "[anon:" };
-
-	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++) {
-		if (text_starts_with(path, prefixes[i]))
-			return true;
-	}
-	return false;
 }
 
 static struct dso *for_user_mapping(struct dsos *dsos, const struct mmap_record *mmap)
@@ -258,21 +208,18 @@ static struct dso *for_user_mapping(struct dsos *dsos, const struct mmap_record 
 	const bool is_code = mmap->protection & PROT_EXEC;
 	const char *path = mmap->path;
 
-	if (is_code && may_hold_jit_code(path)) {
-		AUTO_FREE char *map_path = xasprintf("/tmp/perf-%d.map", mmap->pid);
-
-		return find_or_add(dsos, DSO_JIT_MAP, map_path, mmap);
-	}
+	if (is_code && jit_may_fill(path))
+		return user_dso_of_jit_map(dsos, mmap);
 	if (text_equal(path, VDSO_NAME)) {
-		const bool is_compatible =
-			mmap->start <= UINT32_MAX && know_path(dsos, VDSO32_NAME)->build_ids.count;
+		const bool is_compatible = mmap->start <= UINT32_MAX &&
+					   dsos_know_path(dsos, VDSO32_NAME)->build_ids.count;
 
 		return find_or_add(dsos, DSO_VDSO, is_compatible ? VDSO32_NAME : VDSO_NAME, mmap);
 	}
-	if (*path == '[' || !*path || may_hold_jit_code(path))
+	if (*path == '[' || !*path || jit_may_fill(path))
 		return find_or_add(dsos, DSO_ANONYMOUS, path, mmap);
 
-	struct dso *dso = find_or_add(dsos, DSO_USER, path, mmap);
+	struct dso *dso = user_dso_of_file(dsos, mmap);
 
 	if (is_code && !dso->contents->holds_code) {
 		dso->contents->code_offset = mmap->page_offset;
@@ -298,7 +245,7 @@ struct dso *dsos_for_mapping(struct dsos *dsos, const struct mmap_record *mmap, 
 
 struct dso *dsos_for_ksymbol(struct dsos *dsos, const struct ksymbol_record *ksymbol)
 {
-	struct dso *dso = add_dso(dsos, DSO_KSYMBOL, arena_strdup(&dsos->arena, ksymbol->name));
+	struct dso *dso = dsos_add(dsos, DSO_KSYMBOL, arena_strdup(&dsos->arena, ksymbol->name));
 
 	dso->contents->start = ksymbol->address;
 	dso->contents->length = ksymbol->length;
@@ -311,7 +258,7 @@ struct dso *dsos_for_jit_dump(struct dsos *dsos, const struct mmap_record *mmap,
 	if (!(mmap->protection & PROT_EXEC) || !jit_is_dump_name(mmap->path))
 		return NULL;
 
-	struct dso *dso = find_or_add(dsos, DSO_JIT_DUMP, mmap->path, mmap);
+	struct dso *dso = user_dso_of_jit_dump(dsos, mmap);
 	const struct dso_contents *contents = dso_use(dso);
 
 	*loads = contents->jit_dump.loads.items;

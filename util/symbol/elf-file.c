@@ -22,20 +22,23 @@ static struct error *check_extent(const struct elf_file *file)
 	return NULL;
 }
 
-static struct error *identify(struct elf_file *file)
+static void read_build_id(struct elf_file *file)
 {
 	const void *id;
+	const ssize_t size = dwelf_elf_gnu_build_id(file->elf, &id);
 
+	if (size > 0)
+		file->build_id = build_id_from(id, (size_t)size);
+}
+
+static struct error *identify(struct elf_file *file)
+{
 	if (!file->elf)
 		return error_at(ERR_CORRUPT, 0, "%s: %s", file->path, elf_errmsg(-1));
 	if (elf_kind(file->elf) != ELF_K_ELF || !gelf_getehdr(file->elf, &file->header))
 		return error_new(ERR_UNSUPPORTED, "%s: not an ELF file", file->path);
 	TRY(check_extent(file));
-
-	const ssize_t size = dwelf_elf_gnu_build_id(file->elf, &id);
-
-	if (size > 0)
-		file->build_id = build_id_from(id, (size_t)size);
+	read_build_id(file);
 	return NULL;
 }
 
@@ -67,6 +70,11 @@ struct error *elf_file_open(struct elf_file *file, const char *path)
 	AUTO_CLOSE int fd = -1;
 
 	TRY(file_open_regular(path, &fd));
+	return elf_file_map(file, fd, path);
+}
+
+struct error *elf_file_map(struct elf_file *file, int fd, const char *path)
+{
 	elf_version(EV_CURRENT);
 	*file = (struct elf_file){ .path = xstrdup(path) };
 	errno = 0;
@@ -78,6 +86,17 @@ struct error *elf_file_open(struct elf_file *file, const char *path)
 	elf_cntl(file->elf, ELF_C_FDDONE);
 	TRY(check_mapped(file, path, cause));
 	return identify_or_close(file);
+}
+
+bool elf_file_peek(struct elf_file *file, int fd)
+{
+	elf_version(EV_CURRENT);
+	*file = (struct elf_file){ elf_begin(fd, ELF_C_READ, NULL) };
+	if (elf_kind(file->elf) == ELF_K_ELF && gelf_getehdr(file->elf, &file->header))
+		read_build_id(file);
+	else
+		elf_file_close(file);
+	return file->elf;
 }
 
 struct error *elf_file_adopt(struct elf_file *file, const char *name, void *image, size_t size)

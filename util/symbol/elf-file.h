@@ -9,14 +9,24 @@
 
 struct elf_file {
 	Elf *elf;
-	char *path;  /* for messages, if the file is an image in memory */
-	void *image; /* NULL for a file on disk */
+	char *path;	  /* for messages, if the file is an image in memory */
+	void *image;	  /* NULL for a file on disk */
+	bool is_detached; /* `path` is only its name: it is in another root, a zip, or deleted */
 	GElf_Ehdr header;
 	struct build_id build_id;
 };
 
 /* Fails with ERR_UNSUPPORTED for what is no ELF file at all. */
 MUST_CHECK struct error *elf_file_open(struct elf_file *file, const char *path);
+
+/* The same for a file that is open already. The descriptor stays the caller's. */
+MUST_CHECK struct error *elf_file_map(struct elf_file *file, int fd, const char *path);
+
+/*
+ * Reads on demand instead of mapping, and so survives a file that shrinks. The descriptor must stay
+ * open. False for what is no ELF file.
+ */
+bool elf_file_peek(struct elf_file *file, int fd);
 
 /* Takes over allocated memory, even when it fails. */
 MUST_CHECK struct error *elf_file_adopt(struct elf_file *file, const char *name, void *image,

@@ -2,70 +2,81 @@
 
 #include "util/base/clock.h"
 #include "util/base/file.h"
-#include "util/data/recording.h"
+#include "util/symbol/paths.h"
+#include "util/symbol/process.h"
 #include "util/symbol/search.h"
-
-#include <linux/fs.h>
-#include <sys/ioctl.h>
-#include <sys/stat.h>
-#include <sys/sysmacros.h>
 
 #define MOST_RIVALS 64
 
-bool identity_may_equal(const struct file_identity *a, const struct file_identity *b)
+/*
+ * `cp -p` shows only in the time of the status. So does a hard link, such as the cache makes to
+ * packaged files, which are never rewritten.
+ */
+static uint64_t last_change(int fd, const char *path)
 {
-	if (!a->inode || !b->inode)
-		return true;
-	return a->inode == b->inode && a->major == b->major && a->minor == b->minor &&
-	       (!a->generation || !b->generation || a->generation == b->generation);
-}
-
-/* Samples are timed from the boot. If that was not this one, no file will fit the period. */
-void identity_set_period(struct dsos *dsos, const struct recording *recording)
-{
-	struct timespec now;
 	struct stat status;
 
-	if (!recording->path || stat(recording->path, &status) ||
-	    clock_gettime(CLOCK_REALTIME, &now))
-		return;
-
-	const uint64_t boot = timespec_to_ns(now) - monotonic_now();
-
-	dsos->began = boot + recording->features.first_sample_time;
-	dsos->ended =
-		MIN(boot + recording->features.last_sample_time, timespec_to_ns(status.st_mtim));
+	if (fstat(fd, &status))
+		return UINT64_MAX;
+	if (status.st_nlink == 1 && !path_is_packaged(path))
+		return timespec_to_ns(status.st_ctim);
+	return MAX(status_last_write(&status), file_birth(fd));
 }
 
-/* False unless the path leads to the device that the mapping was on, where inodes compare. */
-static bool identify_path(const struct dso *dso, struct file_identity *file, uint64_t *changed)
+int identity_open(const struct dsos *dsos, const struct mmap_record *mmap, uint64_t time,
+		  struct error **reason)
 {
-	const struct file_identity *mapped = &dso->contents->file;
-	AUTO_CLOSE int fd = -1;
-	unsigned long generation = 0;
+	int fd = process_open_mapped_file(mmap);
+
+	if (fd < 0) {
+		*reason =
+			file_open_regular(mmap->path, &fd)
+				?: error_new(ERR_UNSUPPORTED,
+					     "%s: is another file than the one that ran, which has "
+					     "no recorded build id (" HOW_TO_INSIST ")",
+					     mmap->path);
+		file_close(&fd);
+	} else if (last_change(fd, mmap->path) > period_date(&dsos->period, time)) {
+		*reason = error_new(ERR_UNSUPPORTED,
+				    "%s: has changed since it ran, and has no recorded build id "
+				    "(" HOW_TO_INSIST ")",
+				    mmap->path);
+		file_close(&fd);
+	}
+	return fd;
+}
+
+static int open_path(const struct dsos *dsos, const struct mmap_record *mmap)
+{
+	int fd = -1;
+
+	if (mmap->file.inode && !*dsos->root)
+		error_free(file_open_regular(mmap->path, &fd));
+	return fd;
+}
+
+static bool is_at_path(const struct dsos *dsos, const char *path, const struct build_id *id)
+{
+	AUTO_ELF_FILE struct elf_file file = { 0 };
+	AUTO_SEARCH struct search search = search_in(dsos, id, &file);
+
+	return search_try(&search, "%s", path);
+}
+
+bool identity_was_replaced(const struct dsos *dsos, const struct mmap_record *mmap,
+			   const struct build_id *id)
+{
+	AUTO_CLOSE int fd = open_path(dsos, mmap);
 	struct stat status;
 
-	if (!mapped->inode || *dso->contents->owner->root)
+	if (fstat(fd, &status))
 		return false;
-	error_free(file_open_regular(dso->path, &fd));
-	if (fd < 0 || fstat(fd, &status))
-		return false;
-	ioctl(fd, FS_IOC_GETVERSION, &generation);
-	*file = (struct file_identity){ major(status.st_dev), minor(status.st_dev), status.st_ino,
-					(uint32_t)generation };
-	*changed = timespec_to_ns(status.st_ctim);
-	return file->major == mapped->major && file->minor == mapped->minor;
-}
 
-bool identity_was_replaced(const struct dso *dso)
-{
-	const struct dsos *dsos = dso->contents->owner;
-	struct file_identity file;
-	uint64_t changed;
+	const bool is_same = file_is_mapped_one(fd, &mmap->file);
+	const uint64_t since = is_same ? period_date(&dsos->period, dsos->now) : dsos->period.began;
+	const uint64_t changed = is_same ? status_last_write(&status) : last_change(fd, mmap->path);
 
-	return identify_path(dso, &file, &changed) &&
-	       !identity_may_equal(&file, &dso->contents->file) && dsos->began <= changed &&
-	       changed < dsos->ended;
+	return since < changed && changed < dsos->period.ended && is_at_path(dsos, mmap->path, id);
 }
 
 /* Whether mapping one of the file's segments gives this stretch, at any page size. */
@@ -86,46 +97,59 @@ static bool has_segment(const struct elf_file *file, uint64_t page_offset, uint6
 	return false;
 }
 
-static bool may_be_mapped(const struct dso *dso, const struct build_id *id)
+static bool may_be_mapped(const struct dsos *dsos, const struct mmap_record *mmap,
+			  const struct build_id *id)
 {
 	AUTO_ELF_FILE struct elf_file file = { 0 };
-	AUTO_SEARCH struct search search = search_for(dso, id, &file);
+	AUTO_SEARCH struct search search = search_in(dsos, id, &file);
 
-	if (!search_try(&search, "%s%s", search.dsos->root, dso->path) &&
-	    !search_caches(&search, "elf"))
+	if (!search_try(&search, "%s%s", dsos->root, mmap->path) && !search_caches(&search, "elf"))
 		return true;
-	return has_segment(&file, dso->contents->page_offset, dso->contents->length);
+	return has_segment(&file, mmap->page_offset, mmap->length);
 }
 
-static bool is_at_path(const struct dso *dso, const struct build_id *id)
-{
-	AUTO_ELF_FILE struct elf_file file = { 0 };
-	AUTO_SEARCH struct search search = search_for(dso, id, &file);
-	struct file_identity identity;
-	uint64_t changed;
-
-	return identify_path(dso, &identity, &changed) &&
-	       identity_may_equal(&identity, &dso->contents->file) &&
-	       search_try(&search, "%s", dso->path);
-}
-
-const struct build_id *identity_choose(const struct dso *dso, const struct build_id *ids,
-				       size_t count)
+const struct build_id *identity_choose(const struct dsos *dsos, const struct mmap_record *mmap,
+				       const struct build_id *ids, size_t count)
 {
 	const struct build_id *chosen = NULL;
 
 	if (count > MOST_RIVALS)
 		return NULL;
-	for (size_t i = 0; i < count; i++) {
-		if (is_at_path(dso, &ids[i]))
+
+	AUTO_CLOSE int fd = mmap->file.inode && !*dsos->root ? process_open_mapped_file(mmap) : -1;
+	AUTO_ELF_FILE struct elf_file mapped = { 0 };
+
+	for (size_t i = 0; fd >= 0 && i < count; i++) {
+		if ((mapped.elf || elf_file_peek(&mapped, fd)) &&
+		    build_id_equal(&mapped.build_id, &ids[i]))
 			return &ids[i];
 	}
 	for (size_t i = 0; i < count; i++) {
-		if (!may_be_mapped(dso, &ids[i]))
+		if (!may_be_mapped(dsos, mmap, &ids[i]))
 			continue;
 		if (chosen && !build_id_equal(chosen, &ids[i]))
 			return NULL;
 		chosen = &ids[i];
 	}
 	return chosen;
+}
+
+/* 0 without a copy of that build. */
+static size_t size_of_copy(const struct dso *dso, const char *path, bool or_cached)
+{
+	AUTO_ELF_FILE struct elf_file file = { 0 };
+	AUTO_SEARCH struct search search = search_for(dso, &dso->build_id, &file);
+	size_t size = 0;
+
+	if (search_try(&search, "%s%s", search.dsos->root, path) ||
+	    (or_cached && search_caches(&search, "elf")))
+		elf_rawfile(file.elf, &size);
+	return size;
+}
+
+bool identity_is_better_copy(const struct dso *dso, const char *path)
+{
+	const size_t size = size_of_copy(dso, path, false);
+
+	return size && size > size_of_copy(dso, dso->path, true);
 }

@@ -27,6 +27,11 @@ bool path_climbs(const char *path)
 	return strstr(framed, "/../");
 }
 
+bool path_is_packaged(const char *path)
+{
+	return text_starts_with(path, "/usr/") && !text_starts_with(path, "/usr/local/");
+}
+
 struct error *path_make_folders(const char *file)
 {
 	AUTO_FREE char *path = xstrdup(file);

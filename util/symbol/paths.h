@@ -12,6 +12,9 @@ char *path_folder(const char *path);
 /* Whether any part of the path is "..". */
 bool path_climbs(const char *path);
 
+/* Package managers replace a file by renaming. Others may rewrite it, and a hard link with it. */
+bool path_is_packaged(const char *path);
+
 /* Makes the folders that a file of this name needs. */
 MUST_CHECK struct error *path_make_folders(const char *file);
 

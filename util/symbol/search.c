@@ -1,6 +1,9 @@
 #include "util/symbol/search.h"
 
+#include "util/base/file.h"
 #include "util/symbol/build-id-cache.h"
+#include "util/symbol/content-id.h"
+#include "util/symbol/process.h"
 
 #include <errno.h>
 #include <sys/stat.h>
@@ -36,6 +39,10 @@ static struct error *mismatch(const struct elf_file *file, const struct build_id
 	AUTO_STRBUF struct strbuf has = { 0 };
 	AUTO_STRBUF struct strbuf recorded = { 0 };
 
+	if (build_id_is_made(wanted))
+		return error_new(ERR_UNSUPPORTED,
+				 "%s: does not match the recording: it has other contents",
+				 file->path);
 	build_id_add_text(&file->build_id, &has);
 	build_id_add_text(wanted, &recorded);
 	return error_new(ERR_UNSUPPORTED,
@@ -43,9 +50,24 @@ static struct error *mismatch(const struct elf_file *file, const struct build_id
 			 has.length ? strbuf_text(&has) : "absent", strbuf_text(&recorded));
 }
 
+static bool has_id(const struct elf_file *file, const struct build_id *wanted)
+{
+	size_t size = 0;
+
+	if (file->build_id.size || !build_id_is_made(wanted))
+		return build_id_equal(&file->build_id, wanted);
+
+	const char *bytes = elf_rawfile(file->elf, &size);
+	const struct build_id id = content_id_of_bytes(bytes, size);
+
+	if (!file->image)
+		elf_shed_pages(file->elf);
+	return build_id_equal(&id, wanted);
+}
+
 bool search_accept(struct search *search, struct elf_file *file)
 {
-	if (search->wanted.size && !build_id_equal(&file->build_id, &search->wanted)) {
+	if (search->wanted.size && !has_id(file, &search->wanted)) {
 		search_fail(search, DSO_MISMATCHED, mismatch(file, &search->wanted));
 		return false;
 	}
@@ -66,6 +88,25 @@ bool search_try(struct search *search, const char *path_format, ...)
 		search_fail(search, search_failure_of(error), error);
 		return false;
 	}
+	return search_accept(search, &file);
+}
+
+bool search_try_open(struct search *search, int fd, const char *name)
+{
+	AUTO_CLOSE int owned = fd;
+	AUTO_ELF_FILE struct elf_file file = { 0 };
+	struct stat opened, named;
+
+	if (fstat(owned, &opened))
+		return false;
+
+	struct error *error = elf_file_map(&file, owned, name);
+
+	if (error) {
+		search_fail(search, search_failure_of(error), error);
+		return false;
+	}
+	file.is_detached = stat(name, &named) || !status_is_same_file(&opened, &named);
 	return search_accept(search, &file);
 }
 
@@ -95,11 +136,15 @@ bool search_debug_folder(struct search *search)
 	AUTO_FREE char *path = build_id_path(SYSTEM_DEBUG_FOLDER, &search->wanted, ".debug");
 
 	return search_try(search, "%s%s", search->dsos->root, path) ||
-	       (*search->dsos->root && search_try(search, "%s", path));
+	       (*search->dsos->root && search_try(search, "%s", path)) ||
+	       search_caches(search, "debug");
 }
 
 bool search_servers(struct search *search, enum download kind, const struct dso *dso)
 {
+	if (build_id_is_made(&search->wanted))
+		return false;
+
 	AUTO_FREE char *path = debuginfod_fetch(&dso->contents->owner->debuginfod, kind,
 						&search->wanted, dso->name);
 

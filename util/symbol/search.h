@@ -17,10 +17,13 @@ bool search_try(struct search *search, const char *path_format, ...) PRINTF_LIKE
 /* Moves an open file to `found`, if it is the one wanted. */
 bool search_accept(struct search *search, struct elf_file *file);
 
+/* The same for a descriptor, which it takes over, and which may be -1. */
+bool search_try_open(struct search *search, int fd, const char *name);
+
 /* Tries this file in the wanted id's folder of each build-id cache. */
 bool search_caches(struct search *search, const char *leaf);
 
-/* Tries /usr/lib/debug/.build-id, under --symfs and then on this system. */
+/* Tries /usr/lib/debug/.build-id, under --symfs and then on this system, then the caches. */
 bool search_debug_folder(struct search *search);
 bool search_servers(struct search *search, enum download kind, const struct dso *dso);
 
@@ -36,8 +39,14 @@ void search_report(struct search *search, struct dso *dso);
 void search_deinit(struct search *search);
 #define AUTO_SEARCH CLEANUP(search_deinit)
 
+static inline struct search search_in(const struct dsos *dsos, const struct build_id *wanted,
+				      struct elf_file *found)
+{
+	return (struct search){ dsos, *wanted, found, DSO_MISSING };
+}
+
 static inline struct search search_for(const struct dso *dso, const struct build_id *wanted,
 				       struct elf_file *found)
 {
-	return (struct search){ dso->contents->owner, *wanted, found, DSO_MISSING };
+	return search_in(dso->contents->owner, wanted, found);
 }

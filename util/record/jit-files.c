@@ -1,0 +1,232 @@
+#include "util/record/jit-files.h"
+
+#include "util/base/clock.h"
+#include "util/base/file.h"
+#include "util/record/file-notes.h"
+#include "util/symbol/content-id.h"
+#include "util/symbol/jit-source.h"
+#include "util/symbol/jit.h"
+#include "util/symbol/process.h"
+
+#include <fcntl.h>
+#include <sys/sysmacros.h>
+#include <unistd.h>
+
+struct jit_process {
+	struct file_note note;
+	int proc, tmp; /* its /proc/PID, which no later process answers for, and its /tmp */
+	bool is_running, has_own_code;
+	uint64_t ended;
+
+	/* The status of each is the one that was last saved. */
+	struct cache_file map;
+	VECTOR(struct cache_file) dumps;
+};
+
+static bool is_there(const struct jit_process *process)
+{
+	return process->proc >= 0 && !faccessat(process->proc, "stat", F_OK, 0);
+}
+
+/* A file that grows cannot be named by its contents, and each recording gets its own copy. */
+static struct cache_file new_file(struct jit_files *files, const char *path, pid_t pid, int fd)
+{
+	const uint64_t seed[] = { clock_now(CLOCK_REALTIME), (uint64_t)getpid(), (uint64_t)pid,
+				  hash_text(path) };
+
+	return (struct cache_file){ arena_strdup(&files->arena, path),
+				    content_id_of_bytes(seed, sizeof(seed)), JIT_LEAF, fd,
+				    .grows = true };
+}
+
+static void keep_newer(int *fd, int newer)
+{
+	if (newer >= 0) {
+		file_close(fd);
+		*fd = newer;
+	}
+}
+
+static void find_map(struct jit_process *process)
+{
+	AUTO_CLOSE int root = openat(process->proc, "root", O_PATH | O_CLOEXEC);
+	AUTO_FREE char *path = jit_map_path(process->note.inner_pid);
+
+	keep_newer(&process->tmp, root_open_folder(root, JIT_MAP_FOLDER));
+	keep_newer(&process->map.fd,
+		   root >= 0 ? root_open_file(root, path)
+			     : root_open_file(process->tmp, path + strlen(JIT_MAP_FOLDER)));
+}
+
+/* "START SIZE NAME", perhaps after a byte order mark or a blank. */
+static bool starts_like_a_map(const char *text)
+{
+	text += strspn(text, "\xef\xbb\xbf \t\r\n");
+	for (int i = 0; i < 2; i++) {
+		const size_t digits = strspn(text, "0123456789abcdefABCDEFxX");
+		const size_t blanks = strspn(text + digits, " \t");
+
+		if (!digits || !blanks)
+			return false;
+		text += digits + blanks;
+	}
+	return true;
+}
+
+static bool starts_like_a_dump(const char *bytes)
+{
+	return !memcmp(bytes, "DTiJ", 4);
+}
+
+/* A link may lead to any file of the root, and only a JIT's is saved. */
+static void save_if_changed(struct jit_files *files, const struct jit_process *process,
+			    struct cache_file *file, bool (*starts_well)(const char *bytes))
+{
+	char start[128] = "";
+	struct stat now;
+
+	if (file->fd < 0 || fstat(file->fd, &now) || !now.st_size ||
+	    status_has_same_contents(&now, &file->status) ||
+	    jit_file_is_older(&now, process->note.process_start) ||
+	    pread(file->fd, start, sizeof(start) - 1, 0) <= 0 || !starts_well(start))
+		return;
+	file->status = now;
+
+	struct cache_file copy = *file;
+
+	copy.fd = fcntl(file->fd, F_DUPFD_CLOEXEC, 0);
+	if (copy.fd >= 0)
+		saver_add(files->saver, &copy);
+}
+
+static void let_go(struct jit_process *process)
+{
+	file_close(&process->proc);
+	file_close(&process->tmp);
+	file_close(&process->map.fd);
+	vector_for_each(dump, &process->dumps)
+		file_close(&dump->fd);
+	vector_deinit(&process->dumps);
+	process->is_running = false;
+}
+
+static void save_process(struct jit_files *files, struct jit_process *process, uint64_t now)
+{
+	/* Asked first, so that the look that follows a no sees all that it ever wrote. */
+	const bool goes_on = is_there(process);
+
+	if (files->saver->cache) {
+		find_map(process);
+		save_if_changed(files, process, &process->map, starts_like_a_map);
+		vector_for_each(dump, &process->dumps)
+			save_if_changed(files, process, dump, starts_like_a_dump);
+	}
+	if (!goes_on) {
+		let_go(process);
+		process->ended = now;
+	}
+}
+
+void jit_files_save(struct jit_files *files, uint64_t now)
+{
+	size_t kept = 0;
+
+	vector_for_each(process, &files->running) {
+		save_process(files, *process, now);
+		if ((*process)->is_running)
+			files->running.items[kept++] = *process;
+	}
+	files->running.count = kept;
+}
+
+static struct jit_process *follow(struct jit_files *files, pid_t pid)
+{
+	struct jit_process *last = table_get(&files->by_pid, (uint32_t)pid);
+
+	if (last && last->is_running)
+		return last;
+
+	struct jit_process *process = ARENA_NEW(&files->arena, struct jit_process);
+	AUTO_FREE char *proc = xasprintf("/proc/%d", pid);
+	AUTO_FREE char *path = jit_map_path(pid);
+
+	*process = (struct jit_process){
+		.note = { .pid = pid,
+			  .inner_pid = process_inner_pid(pid),
+			  .since = last ? last->ended : 0,
+			  .process_start = process_start_time(pid) },
+		.proc = open(proc, O_PATH | O_CLOEXEC),
+		.tmp = -1,
+		.is_running = true,
+		.map = new_file(files, path, pid, -1),
+	};
+	if (last)
+		table_remove(&files->by_pid, (uint32_t)pid, last);
+	table_add(&files->by_pid, (uint32_t)pid, process);
+	vector_push(&files->running, process);
+	return process;
+}
+
+static void announce_map(struct jit_process *process, struct strbuf *announcements)
+{
+	struct file_note note = process->note;
+	struct stat folder;
+
+	find_map(process);
+	if (process->tmp >= 0 && !fstat(process->tmp, &folder))
+		note.file = (struct file_identity){ major(folder.st_dev), minor(folder.st_dev),
+						    folder.st_ino };
+	if (note.process_start)
+		pack_file_note(announcements, process->map.name, &process->map.id, &note);
+}
+
+static void take_dump(struct jit_files *files, struct jit_process *process,
+		      const struct mmap_record *map, struct strbuf *announcements)
+{
+	struct file_note note = process->note;
+
+	vector_for_each(dump, &process->dumps) {
+		if (file_is_mapped_one(dump->fd, &map->file))
+			return;
+	}
+
+	const int fd = process_open_mapped_file(map);
+
+	if (fd < 0)
+		return;
+	vector_push(&process->dumps, new_file(files, map->path, map->pid, fd));
+	note.file = map->file;
+	pack_file_note(announcements, map->path, &vector_last(&process->dumps)->id, &note);
+}
+
+void jit_files_see_map(struct jit_files *files, const struct mmap_record *map,
+		       struct strbuf *announcements)
+{
+	struct jit_process *process = follow(files, map->pid);
+
+	/* Since its fork, it may have entered another root. */
+	if (!process->has_own_code)
+		announce_map(process, announcements);
+	process->has_own_code = true;
+	if (jit_is_dump_name(map->path))
+		take_dump(files, process, map, announcements);
+}
+
+void jit_files_see_fork(struct jit_files *files, const struct task_record *fork,
+			struct strbuf *announcements)
+{
+	const struct jit_process *parent = table_get(&files->by_pid, (uint32_t)fork->parent_pid);
+	const struct jit_process *child = table_get(&files->by_pid, (uint32_t)fork->pid);
+
+	if (parent && parent->is_running && !(child && child->is_running))
+		announce_map(follow(files, fork->pid), announcements);
+}
+
+void jit_files_deinit(struct jit_files *files)
+{
+	vector_for_each(process, &files->running)
+		let_go(*process);
+	vector_deinit(&files->running);
+	table_deinit(&files->by_pid);
+	arena_deinit(&files->arena);
+}
