@@ -1,21 +1,41 @@
 #include "ui/export/collect.h"
 
+#include "util/data/split-events.h"
 #include "util/sched/offcpu.h"
 
-#define NO_METRIC UINT32_MAX
+/* What becomes of one event's samples. */
+struct event_use {
+	bool is_taken;
+	uint32_t metric;
+	uint64_t time_per_sample; /* stands in for the period, if not 0 */
+};
 
 struct collector {
 	struct collection wanted;
 	struct session *session;
-	VECTOR(uint32_t) metric_of_event;
-	uint64_t time_per_sample; /* stands in for the period, if not 0 */
+	struct whole_events wholes;
+	VECTOR(struct event_use) uses; /* by event index */
+
+	/* What --event names: a whole event, or else one part of one. */
+	const struct whole_event *only_whole;
+	const struct event *only_part;
 };
 
-static bool ticks_like_a_clock(const struct event *event)
+static const struct whole_event *whole_of(const struct collector *collector,
+					  const struct event *event)
 {
-	return event->attr.type == PERF_TYPE_HARDWARE &&
-	       (uint32_t)event->attr.config == PERF_COUNT_HW_CPU_CYCLES &&
-	       (event->attr.flags & ATTR_FREQ) && event->attr.sample_period;
+	return collector->wholes.of_part.items[event->index];
+}
+
+static bool is_named(const struct collector *collector, const struct event *event)
+{
+	return event == collector->only_part || whole_of(collector, event) == collector->only_whole;
+}
+
+static bool ticks_like_a_clock(const struct collector *collector, const struct event *event)
+{
+	return whole_of(collector, event)->counts_cycles && (event->attr.flags & ATTR_FREQ) &&
+	       event->attr.sample_period;
 }
 
 static bool has_wanted_name(const struct collection *wanted, const struct frame *leaf)
@@ -35,18 +55,19 @@ static struct error *add_sample(void *context, const struct sample *sample, stru
 	const uint32_t index = sample->event->index;
 	struct export_row row = { .thread = thread, .comm = thread->comm };
 
-	row.metric = index < collector->metric_of_event.count
-			     ? collector->metric_of_event.items[index]
-			     : NO_METRIC;
-	if (row.metric == NO_METRIC || (wanted->weighing == WEIGH_WALL && thread->tid == 0))
+	if (index >= collector->uses.count || !collector->uses.items[index].is_taken ||
+	    (wanted->weighing == WEIGH_WALL && thread->tid == 0))
 		return NULL;
+
+	const struct event_use *use = &collector->uses.items[index];
+
+	row.metric = use->metric;
 	row.stack = stacks_of_sample(wanted->stacks, sample, thread);
 	if (!filter_allows(wanted->filter, sample, thread, row.stack->leaf) ||
 	    !has_wanted_name(wanted, row.stack->leaf))
 		return NULL;
 	return export_samples_add(wanted->samples, &row, sample->at.time,
-				  collector->time_per_sample ? collector->time_per_sample
-							     : sample->period);
+				  use->time_per_sample ? use->time_per_sample : sample->period);
 }
 
 static struct error *add_wait(void *context, const struct offcpu_part *part)
@@ -76,52 +97,75 @@ static struct error *no_such_event(const struct recording *recording, const char
 			 strbuf_text(&names));
 }
 
-static struct error *collect_events(struct collector *collector, const struct event *only)
+static struct error *find_named(struct collector *collector, const char *name)
+{
+	const struct recording *recording = collector->session->recording;
+
+	vector_for_each(whole, &collector->wholes.of_part) {
+		if (event_name_matches((*whole)->name, name)) {
+			collector->only_whole = *whole;
+			return NULL;
+		}
+	}
+	collector->only_part = events_with_name(&recording->events, name);
+	return collector->only_part ? NULL : no_such_event(recording, name);
+}
+
+static struct error *collect_events(struct collector *collector)
 {
 	struct export_samples *samples = collector->wanted.samples;
+	CLEANUP(table_deinit) struct table first_uses = { 0 }; /* by whole event */
 
 	vector_for_each(slot, &collector->session->recording->events.list) {
 		const struct event *event = *slot;
-		const bool taken = only ? event == only : !event_is_dummy(event);
+		const struct whole_event *whole = whole_of(collector, event);
+		struct event_use *use = &collector->uses.items[event->index];
+		const struct event_use *first = table_get(&first_uses, (uintptr_t)whole);
 
-		vector_push(&collector->metric_of_event,
-			    taken ? (uint32_t)samples->metrics.count : NO_METRIC);
-		if (taken)
-			vector_push(&samples->metrics,
-				    (struct metric){ event->name,
-						     event_is_clock(event) || event->is_off_cpu });
+		use->is_taken = collector->wanted.event ? is_named(collector, event)
+							: !event_is_dummy(event);
+		use->metric = first ? first->metric : (uint32_t)samples->metrics.count;
+		if (!use->is_taken || first)
+			continue;
+		table_add(&first_uses, (uintptr_t)whole, use);
+		vector_push(&samples->metrics,
+			    (struct metric){ collector->only_part ? event->name : whole->name,
+					     event_is_clock(event) || event->is_off_cpu });
 	}
 	return session_run(collector->session, &(struct tool){ collector, .sample = add_sample });
 }
 
-static struct error *choose_clock(struct collector *collector, const struct event *only)
+static struct error *choose_clock(struct collector *collector)
 {
 	const struct recording *recording = collector->session->recording;
-	const struct event *clock = NULL;
+	const struct whole_event *clock = NULL;
 
-	vector_for_each(event, &recording->events.list) {
-		const bool fits = event_is_clock(*event) || ticks_like_a_clock(*event);
-		const bool taken = fits && !clock && (!only || *event == only);
+	vector_for_each(slot, &recording->events.list) {
+		const struct event *event = *slot;
+		struct event_use *use = &collector->uses.items[event->index];
 
-		vector_push(&collector->metric_of_event, taken ? 0 : NO_METRIC);
-		if (taken)
-			clock = *event;
-	}
-	if (!clock)
-		return error_new(
-			ERR_UNSUPPORTED,
-			"%s: --wall needs cpu-clock samples for the time on the CPU; record with 'perfscope record --off-cpu', or use --off-cpu",
-			recording->name);
-	if (!event_is_clock(clock)) {
-		collector->time_per_sample = MAX(NS_PER_S / clock->attr.sample_period, 1);
+		use->is_taken = (event_is_clock(event) || ticks_like_a_clock(collector, event)) &&
+				(!clock || clock == whole_of(collector, event)) &&
+				(!collector->wanted.event || is_named(collector, event));
+		if (!use->is_taken)
+			continue;
+		clock = whole_of(collector, event);
+		if (event_is_clock(event))
+			continue;
+		use->time_per_sample = MAX(NS_PER_S / event->attr.sample_period, 1);
 		notes_add(collector->session->notes, NOTE_WARNING,
 			  "time on the CPU is estimated from the frequency at which %s was sampled",
 			  clock->name);
 	}
-	return NULL;
+	if (clock)
+		return NULL;
+	return error_new(
+		ERR_UNSUPPORTED,
+		"%s: --wall needs cpu-clock samples for the time on the CPU; record with 'perfscope record --off-cpu', or use --off-cpu",
+		recording->name);
 }
 
-static struct error *collect_time(struct collector *collector, const struct event *only)
+static struct error *collect_time(struct collector *collector)
 {
 	struct scheduler **scheduler = &collector->wanted.samples->scheduler;
 	const bool is_wall = collector->wanted.weighing == WEIGH_WALL;
@@ -129,7 +173,7 @@ static struct error *collect_time(struct collector *collector, const struct even
 
 	TRY(offcpu_create_scheduler(collector->session, scheduler));
 	if (is_wall)
-		TRY(choose_clock(collector, only));
+		TRY(choose_clock(collector));
 	vector_push(&collector->wanted.samples->metrics,
 		    (struct metric){ is_wall ? "wall" : "off-cpu", true });
 	return offcpu_run(collector->session, *scheduler, collector->wanted.stacks,
@@ -139,19 +183,15 @@ static struct error *collect_time(struct collector *collector, const struct even
 struct error *export_collect(const struct collection *collection)
 {
 	struct session *session = collection->samples->reading->session;
-	struct collector collector = { *collection, session };
-	const struct event *only = NULL;
+	struct collector collector = { *collection, session, whole_events_of(session->recording) };
+	struct error *error = collection->event ? find_named(&collector, collection->event) : NULL;
 
-	if (collection->event) {
-		only = events_with_name(&session->recording->events, collection->event);
-		if (!only)
-			return no_such_event(session->recording, collection->event);
-	}
-
-	struct error *error = collection->weighing == WEIGH_EVENTS
-				      ? collect_events(&collector, only)
-				      : collect_time(&collector, only);
-
-	vector_deinit(&collector.metric_of_event);
+	while (collector.uses.count < collector.wholes.of_part.count)
+		vector_add(&collector.uses);
+	if (!error)
+		error = collection->weighing == WEIGH_EVENTS ? collect_events(&collector)
+							     : collect_time(&collector);
+	vector_deinit(&collector.uses);
+	vector_deinit(&collector.wholes.of_part);
 	return error;
 }

@@ -94,10 +94,17 @@ static bool has_name(const struct event *event, const char *name)
 	       (!event->name[length] || event->name[length] == ':');
 }
 
+bool event_name_matches(const char *own, const char *name)
+{
+	const size_t length = strlen(name);
+
+	return text_starts_with(own, name) && (!own[length] || own[length] == ':');
+}
+
 const struct event *events_with_name(const struct events *events, const char *name)
 {
 	vector_for_each(event, &events->list) {
-		if (has_name(*event, name))
+		if (event_name_matches((*event)->name, name))
 			return *event;
 	}
 	return NULL;

@@ -76,7 +76,10 @@ static inline const struct event *events_identify(const struct events *events, s
 	return id ? events_with_id(events, id) : events->list.items[0];
 }
 
-/* The first event with this name, which may go on with ":modifiers". NULL if there is none. */
+/* Whether an event's own name is this one, or goes on from it with ":modifiers". */
+bool event_name_matches(const char *own, const char *name);
+
+/* The first event whose name matches, or NULL. */
 const struct event *events_with_name(const struct events *events, const char *name);
 
 void event_set_name(struct events *events, struct event *event, const char *name, size_t limit);
