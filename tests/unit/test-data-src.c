@@ -15,9 +15,9 @@ static void shows_whole_words_as_perf_does(void **state)
 {
 	assert_text(data_src_add_all, 0, "|OP No|LVL N/A|SNP N/A|TLB N/A|LCK No|BLK  N/A");
 	assert_text(data_src_add_all, 0x10668800842,
-		    "|OP LOAD|LVL L3 or L3 hit|SNP HitM|TLB L1 or L2 hit|LCK No|BLK  N/A");
+		    "|OP LOAD|LVL L3 hit|SNP HitM|TLB L1 or L2 hit|LCK No|BLK  N/A");
 	assert_text(data_src_add_all, 0x1e05080144,
-		    "|OP STORE|LVL L1 or N/A hit|SNP N/A|TLB N/A|LCK N/A|BLK  N/A");
+		    "|OP STORE|LVL L1 hit|SNP N/A|TLB N/A|LCK N/A|BLK  N/A");
 }
 
 static void shows_levels(void **state)
@@ -25,8 +25,21 @@ static void shows_levels(void **state)
 	assert_text(data_src_add_mem, 0x180, "L1 miss");
 	assert_text(data_src_add_mem, 0x3a00000040, "Remote RAM hit");
 	assert_text(data_src_add_mem, 0x103600008040, "Remote node, same socket Any cache hit");
+	assert_text(data_src_add_mem, 0x3600088042, "Remote Any cache hit");
+	assert_text(data_src_add_mem, 0x88842, "L3 or Remote Cache (1 hop) hit");
+	assert_text(data_src_add_mem, 0x1e00080024, "N/A");
 	assert_text(data_src_add_mem, 0xa00000040, "L2 MHB hit");
 	assert_text(data_src_add_mem, 0x380600000040, "L3 hit");
+}
+
+static void shows_regions(void **state)
+{
+	assert_text(data_src_add_all, UINT64_C(5) << 46,
+		    "|OP No|LVL N/A|SNP N/A|TLB N/A|LCK No|BLK  N/A|REGION Other shared cache");
+	assert_text(data_src_add_all, UINT64_C(15) << 46,
+		    "|OP No|LVL N/A|SNP N/A|TLB N/A|LCK No|BLK  N/A|REGION Memory 7");
+	assert_text(data_src_add_all, UINT64_C(31) << 46,
+		    "|OP No|LVL N/A|SNP N/A|TLB N/A|LCK No|BLK  N/A|REGION Unknown (31)");
 }
 
 static void shows_flags(void **state)
@@ -42,6 +55,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(shows_whole_words_as_perf_does),
 		cmocka_unit_test(shows_levels),
+		cmocka_unit_test(shows_regions),
 		cmocka_unit_test(shows_flags),
 	};
 

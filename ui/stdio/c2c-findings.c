@@ -80,6 +80,13 @@ static void add_evidence(struct strbuf *out, const struct c2c *c2c, const struct
 			" samples (%.1f%%) followed an access to this line while another thread was on it; ",
 			contended, c2c->totals[COUNT_SAMPLES],
 			percent_of(contended, c2c->totals[COUNT_SAMPLES]));
+	} else if (c2c->is_inferred) {
+		strbuf_addf(
+			out,
+			"Estimate from who writes and reads the line, since this CPU reports no HITMs: %" PRIu64
+			" of its %" PRIu64
+			" samples missed their core's caches after another thread's write; ",
+			contended, finding->parts.usage.samples);
 	} else {
 		strbuf_add_text(out, "Evidence: ");
 		add_contended_loads(out, line);
@@ -235,7 +242,7 @@ static void add_undecided(struct sheet *sheet, const struct findings *findings, 
 		    finding->line->address);
 	add_subject(text, finding);
 	strbuf_addf(text, "): %s; ", finding->verdict.reason);
-	if (findings->c2c->is_estimate)
+	if (findings->c2c->is_estimate || findings->c2c->is_inferred)
 		strbuf_addf(text, "estimate of %" PRIu64 " samples", finding->parts.usage.samples);
 	else
 		add_contended_loads(text, finding->line);
@@ -310,6 +317,12 @@ void c2c_add_no_finding(struct strbuf *out, const struct findings *findings)
 		break;
 	case DOUBT_NO_LOADS:
 		strbuf_add_text(out, "No finding, but cannot tell: no loads were sampled.\n");
+		break;
+	case DOUBT_NO_HITMS:
+		strbuf_addf(out,
+			    "No finding in %" PRIu64
+			    " memory samples, but cannot tell: this CPU reports no HITMs.\n",
+			    samples);
 		break;
 	case DOUBT_MANY_LEFT_OUT:
 		strbuf_addf(out,

@@ -131,7 +131,7 @@ static struct json_object *json_finding(const struct c2c *c2c, const struct find
 	json_set(object, "verdict", json_text(verdict_text(finding->verdict.kind)));
 	json_set(object, "likely", json_boolean(finding->verdict.is_likely));
 	json_set(object, "address", json_address(finding->line->address));
-	if (!c2c->is_estimate)
+	if (!c2c->is_estimate && !c2c->is_inferred)
 		json_set(object, "cycles", json_unsigned(finding->line->contended_cycles));
 	json_set(object, "explanation",
 		 json_text(is_decided ? strbuf_text(&explanation) : finding->verdict.reason));
@@ -270,6 +270,7 @@ void c2c_write_json(struct output *output, const struct findings *findings)
 
 	json_begin_object(&writer, NULL);
 	json_write(&writer, "estimate", json_boolean(c2c->is_estimate));
+	json_write(&writer, "inferred", json_boolean(c2c->is_inferred));
 	json_write(&writer, "line_size", json_unsigned(c2c->line_size));
 	json_write(&writer, "totals", json_counts(totals_of(c2c), c2c->totals));
 	if (c2c->is_estimate) {

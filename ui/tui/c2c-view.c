@@ -70,6 +70,8 @@ static void add_title(struct view *view, struct strbuf *out)
 	strbuf_addf(out, "Cache-line contention: %zu finding%s%s", findings->list.count,
 		    findings->list.count == 1 ? "" : "s",
 		    findings->c2c->is_estimate ? ", estimated from timer samples" : "");
+	if (findings->c2c->is_inferred)
+		strbuf_add_text(out, ", estimated without HITMs");
 }
 
 static size_t row_count(const struct view *view)

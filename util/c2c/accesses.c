@@ -32,6 +32,7 @@ void accesses_deinit(struct accesses *accesses)
 {
 	table_deinit(&accesses->uses);
 	overlaps_deinit(&accesses->overlaps);
+	transfers_deinit(&accesses->transfers);
 }
 
 static struct c2c_line *line_of(struct c2c *c2c, const struct access *access)
@@ -106,6 +107,10 @@ static void count(struct accesses *accesses, const struct access *access)
 	if (access->site)
 		overlaps_add(&accesses->overlaps, use, access->cpu, access->time,
 			     access->window_start);
+	else if (accesses->c2c->is_inferred)
+		transfers_add(&accesses->transfers, use, access->cpu,
+			      access->counters & BIT(COUNT_WRITES),
+			      access->counters & BIT(COUNT_CORE_MISSES));
 }
 
 void accesses_flush(struct accesses *accesses)

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "util/c2c/overlap.h"
+#include "util/c2c/transfers.h"
 
 /* What either kind of sample tells of one access. */
 struct access {
@@ -26,6 +27,7 @@ struct accesses {
 	struct c2c *c2c;
 	struct table uses;
 	struct overlaps overlaps;
+	struct transfers transfers;
 	size_t waiting;
 	struct access batch[LONGEST_RUN];
 };

@@ -1,6 +1,7 @@
 #include "util/c2c/c2c.h"
 
 #include "util/c2c/collect.h"
+#include "util/c2c/processor.h"
 #include "util/c2c/rows.h"
 
 #include <elf.h>
@@ -9,10 +10,12 @@
 
 /* Threads that only hand a line over now and then overlap in a few samples by chance. */
 #define FEWEST_OVERLAPS 4
+#define FEWEST_TRANSFERS 4
 
 static bool is_timer_event(const struct event *event)
 {
-	return event_is_clock(event) &&
+	/* arm64 samples one register, the link register, with every chain of frame pointers. */
+	return event_is_clock(event) && __builtin_popcountll(event->attr.sample_regs_user) > 1 &&
 	       event_samples(event, PERF_SAMPLE_IP | PERF_SAMPLE_TIME | PERF_SAMPLE_REGS_USER);
 }
 
@@ -76,6 +79,7 @@ static struct error *prepare(struct c2c *c2c)
 	c2c->is_estimate = !has_event(recording, is_memory_event);
 	if (c2c->is_estimate && !has_event(recording, is_timer_event))
 		return no_memory_samples(recording);
+	c2c->is_inferred = !c2c->is_estimate && !processor_marks_only_hitms(&recording->features);
 	TRY(choose_metric(c2c));
 	c2c->line_size = options->double_line ? 2 * line_size : line_size;
 	c2c->stacks = stacks_create(c2c->session, &options->stacks);
@@ -104,6 +108,15 @@ static void dismiss_harmless_overlaps(struct c2c_line *line)
 		use->tally.counters[COUNT_CONTENDED] = 0;
 }
 
+static void take_transfers_for_contention(struct c2c_line *line)
+{
+	if (line->counters[COUNT_TRANSFERS] < FEWEST_TRANSFERS)
+		return;
+	line->counters[COUNT_CONTENDED] = line->counters[COUNT_TRANSFERS];
+	for (struct c2c_use *use = line->uses; use; use = use->next)
+		use->tally.counters[COUNT_CONTENDED] = use->tally.counters[COUNT_TRANSFERS];
+}
+
 static void sum_lines(struct c2c *c2c)
 {
 	for (size_t i = 0; i < c2c->lines.entries.count; i++) {
@@ -111,6 +124,8 @@ static void sum_lines(struct c2c *c2c)
 
 		if (c2c->is_estimate)
 			dismiss_harmless_overlaps(line);
+		else if (c2c->is_inferred)
+			take_transfers_for_contention(line);
 		line->metric = counters_sum(line->counters, c2c->metric_counters);
 		c2c->metric_total += line->metric;
 		if (!line->counters[COUNT_CONTENDED])
@@ -195,6 +210,13 @@ struct error *c2c_read(struct c2c *c2c, struct session *session, const struct c2
 	if (lacks_memory_samples(c2c))
 		return no_memory_samples(session->recording);
 	note_left_out(c2c);
+	/* Without loads, nothing shows what the CPU can report. */
+	c2c->is_inferred &=
+		c2c->totals[COUNT_LOADS] || processor_samples_by_ibs(session->recording);
+	if (c2c->is_inferred)
+		notes_add(
+			session->notes, NOTE_WARNING,
+			"the recording's CPU reports no HITMs, so their counts say nothing; contention is estimated from who writes and reads each line");
 	sum_lines(c2c);
 	return choose_shown_lines(c2c);
 }

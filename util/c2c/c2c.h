@@ -99,6 +99,7 @@ struct c2c {
 	struct call_paths *paths; /* NULL without call graphs */
 
 	bool is_estimate; /* the samples are a timer's */
+	bool is_inferred; /* they are the hardware's, but so far it shows no way to report a HITM */
 	uint32_t line_size;
 	enum c2c_display display;
 	uint64_t metric_counters, metric_total;

@@ -2,6 +2,7 @@
 
 #include "util/c2c/accesses.h"
 #include "util/c2c/nodes.h"
+#include "util/c2c/processor.h"
 
 #define PRECISE_WITHOUT_SKID 2
 #define KNOWN_KINDS 256
@@ -18,6 +19,7 @@ struct collector {
 	VECTOR(struct timer_site *) sites; /* by frame index */
 	struct table jumps_taken;	   /* a set of threads with their jumps' targets */
 	uint64_t other_samples;
+	bool is_ibs;
 	bool has_match;
 	struct accesses accesses;
 };
@@ -65,10 +67,10 @@ static uint64_t classify(struct collector *collector, const struct sample *sampl
 	struct access_kind *kind = &collector->kinds[hash_pair(sample->data_src, 0) % KNOWN_KINDS];
 
 	if (!sample->address)
-		return c2c_classify(sample->data_src, false);
+		return c2c_classify(sample->data_src, false, collector->is_ibs);
 	if (kind->data_src != sample->data_src || !kind->counters)
-		*kind = (struct access_kind){ sample->data_src,
-					      c2c_classify(sample->data_src, true) };
+		*kind = (struct access_kind){ sample->data_src, c2c_classify(sample->data_src, true,
+									     collector->is_ibs) };
 	return kind->counters;
 }
 
@@ -77,6 +79,8 @@ static void add_hardware_sample(struct collector *collector, const struct stacke
 	const struct sample *sample = seen->sample;
 	uint64_t counters = classify(collector, sample);
 
+	if (counters & BIT(COUNT_SNOOPED_LOADS))
+		collector->c2c->is_inferred = false;
 	if (!sample->address || (counters & BIT(COUNT_UNPARSED))) {
 		counters_raise(collector->c2c->totals, counters);
 		return;
@@ -183,6 +187,7 @@ struct error *c2c_collect(struct c2c *c2c, const struct filter *filter)
 				   .sums_periods = true,
 				   .sums_weights = true };
 
+	collector.is_ibs = processor_samples_by_ibs(c2c->session->recording);
 	accesses_init(&collector.accesses, c2c);
 	cpu_nodes_init(&collector.nodes, &c2c->session->recording->features);
 

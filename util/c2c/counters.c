@@ -5,11 +5,8 @@
 /* Whether the access was served at its level. A level number alone says that it was. */
 static bool is_hit(const struct data_src *source)
 {
-	const bool is_numbered =
-		source->level_number != LEVEL_UNSET && source->level_number != LEVEL_UNAVAILABLE;
-
 	return (source->level_flags & LEVEL_FLAG_HIT) ||
-	       (is_numbered && !(source->level_flags & LEVEL_FLAG_MISS));
+	       (data_src_has_level_number(source) && !(source->level_flags & LEVEL_FLAG_MISS));
 }
 
 static bool is_memory(enum memory_level level)
@@ -92,11 +89,26 @@ static uint64_t classify_store(const struct data_src *source)
 	}
 }
 
-uint64_t c2c_classify(uint64_t data_src, bool has_address)
+static bool hits_own_cache(const struct data_src *source)
 {
-	const struct data_src source = data_src_decode(data_src);
+	const enum memory_level level = data_src_level(source);
+
+	return is_hit(source) && !source->remote &&
+	       (level == LEVEL_L0 || level == LEVEL_L1 || level == LEVEL_L2);
+}
+
+uint64_t c2c_classify(uint64_t data_src, bool has_address, bool is_ibs)
+{
+	struct data_src source = data_src_decode(data_src);
 	uint64_t set = BIT(COUNT_SAMPLES);
 
+	/* Older kernels leave the hops out. */
+	if (is_ibs && !source.hops && source.level_flags & LEVEL_FLAG_CACHE_ONE_HOP)
+		source.hops = HOPS_OTHER_CORE;
+	if (!hits_own_cache(&source))
+		set |= BIT(COUNT_CORE_MISSES);
+	if (source.operation & OPERATION_LOAD && source.snoop & ~SNOOP_UNAVAILABLE)
+		set |= BIT(COUNT_SNOOPED_LOADS);
 	if (source.lock & LOCK_LOCKED)
 		set |= BIT(COUNT_LOCKED);
 	if (source.blocked & BLOCKED_BY_DATA)

@@ -16,6 +16,7 @@ enum c2c_counter {
 	COUNT_SAMPLES = LATENCY_COUNTERS,
 	COUNT_CONTENDED, /* a HITM or peer load; or a timer sample that overlaps another thread's */
 	COUNT_WRITES,	 /* a store or a locked load */
+	COUNT_TRANSFERS, /* what stands for contention where the CPU reports no HITMs */
 	COUNT_SERVED_LOADS, /* by a cache or by memory */
 	COUNT_STORES,
 	COUNT_STORE_L1_HIT,
@@ -45,6 +46,8 @@ enum c2c_counter {
 	COUNT_STORE_NO_ADDRESS,
 	COUNT_UNMAPPED,
 	COUNT_UNPARSED,
+	COUNT_SNOOPED_LOADS, /* with any snoop result, even "none" */
+	COUNT_CORE_MISSES,   /* not served by the core's own caches */
 	ALL_COUNTERS,
 };
 
@@ -56,8 +59,8 @@ enum c2c_counter {
 	(BIT(COUNT_LOCAL_DRAM) | BIT(COUNT_REMOTE_DRAM) | BIT(COUNT_REMOTE_HIT) | \
 	 BIT(COUNT_REMOTE_HITM))
 
-/* The counters that a sample with this data_src raises. */
-uint64_t c2c_classify(uint64_t data_src, bool has_address);
+/* The counters that a sample with this data_src raises. `is_ibs` says that AMD's IBS took it. */
+uint64_t c2c_classify(uint64_t data_src, bool has_address, bool is_ibs);
 
 static inline void counters_raise(uint64_t *counters, uint64_t set)
 {

@@ -79,6 +79,8 @@ static enum doubt find_doubt(const struct c2c *c2c)
 
 	if (samples < (c2c->is_estimate ? FEWEST_TIMER_SAMPLES : FEWEST_HARDWARE_SAMPLES))
 		return DOUBT_FEW_SAMPLES;
+	if (c2c->is_inferred)
+		return DOUBT_NO_HITMS;
 	if (!c2c->is_estimate)
 		return c2c->totals[COUNT_LOADS] ? DOUBT_NONE : DOUBT_NO_LOADS;
 	if (c2c_left_out(c2c) > samples / 4)

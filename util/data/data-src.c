@@ -19,7 +19,7 @@ enum memory_level data_src_level(const struct data_src *source)
 		{ LEVEL_FLAG_UNCACHED, LEVEL_UNCACHED },
 	};
 
-	if (source->level_number != LEVEL_UNSET && source->level_number != LEVEL_UNAVAILABLE)
+	if (data_src_has_level_number(source))
 		return source->level_number;
 	for (size_t i = 0; i < ARRAY_SIZE(levels); i++) {
 		if (source->level_flags & levels[i].flags)
@@ -30,10 +30,12 @@ enum memory_level data_src_level(const struct data_src *source)
 
 bool data_src_is_remote(const struct data_src *source)
 {
-	if (source->level_flags & (LEVEL_FLAG_REMOTE_RAM | LEVEL_FLAG_REMOTE_CACHE))
-		return true;
-	/* The remote bit may also mean another core of this node, but then the hops say so. */
-	return source->hops ? source->hops != HOPS_OTHER_CORE : source->remote;
+	/* The remote bit and flags may also mean another core of this node, but then the hops say
+	 * so. */
+	if (source->hops)
+		return source->hops != HOPS_OTHER_CORE;
+	return source->remote ||
+	       source->level_flags & (LEVEL_FLAG_REMOTE_RAM | LEVEL_FLAG_REMOTE_CACHE);
 }
 
 /* Adds the names of the set bits, with "or" between them. Returns whether there were any. */
@@ -76,24 +78,23 @@ void data_src_add_mem(struct strbuf *out, uint64_t word)
 	static const char *const number_names[] = {
 		"",	"L1",	    "L2",  "L3",  "L4",	       "L2 MHB",  "Memory-side Cache",
 		"L0",	"Uncached", "CXL", "I/O", "Any cache", "LFB/MAB", "RAM",
-		"PMEM", "N/A",
+		"PMEM",
 	};
 	static const char *const hops_names[] = {
 		"", "core, same node ", "node, same socket ", "socket, same board ", "board ",
 	};
 	const struct data_src source = data_src_decode(word);
-	const size_t start = out->length;
 
-	if (source.remote)
-		strbuf_add_text(out, "Remote ");
-	if (source.hops < ARRAY_SIZE(hops_names))
-		strbuf_add_text(out, hops_names[source.hops]);
-	if (!source.hops && add_flag_names(out, source.level_flags & ~OUTCOME_FLAGS, flag_names) &&
-	    source.level_number)
-		strbuf_add_text(out, " or ");
-	strbuf_add_text(out, number_names[source.level_number]);
-	if (out->length == start)
+	/* A kernel that gives a number repeats it in the flags, for older readers. */
+	if (data_src_has_level_number(&source)) {
+		if (source.remote)
+			strbuf_add_text(out, "Remote ");
+		if (source.hops < ARRAY_SIZE(hops_names))
+			strbuf_add_text(out, hops_names[source.hops]);
+		strbuf_add_text(out, number_names[source.level_number]);
+	} else if (!add_flag_names(out, source.level_flags & ~OUTCOME_FLAGS, flag_names)) {
 		strbuf_add_text(out, "N/A");
+	}
 	add_outcome(out, source.level_flags);
 }
 
@@ -147,6 +148,29 @@ static void add_operation(struct strbuf *out, uint64_t word)
 	strbuf_add_text(out, flags ? names[__builtin_ctz(flags)] : "No");
 }
 
+/* Local and other are said of the caching agent that served the access. */
+static void add_region(struct strbuf *out, unsigned region)
+{
+	static const char *const names[] = {
+		"N/A",
+		"Reserved",
+		"Local shared cache",
+		"Local non-shared cache",
+		"Other I/O agent",
+		"Other shared cache",
+		"Other non-shared cache",
+		"MMIO",
+	};
+	const unsigned first_memory = ARRAY_SIZE(names), memory_regions = 8;
+
+	if (region < first_memory)
+		strbuf_add_text(out, names[region]);
+	else if (region < first_memory + memory_regions)
+		strbuf_addf(out, "Memory %u", region - first_memory);
+	else
+		strbuf_addf(out, "Unknown (%u)", region);
+}
+
 void data_src_add_all(struct strbuf *out, uint64_t word)
 {
 	static const struct {
@@ -161,5 +185,9 @@ void data_src_add_all(struct strbuf *out, uint64_t word)
 	for (size_t i = 0; i < ARRAY_SIZE(parts); i++) {
 		strbuf_add_text(out, parts[i].label);
 		parts[i].add(out, word);
+	}
+	if (data_src_decode(word).region) {
+		strbuf_add_text(out, "|REGION ");
+		add_region(out, data_src_decode(word).region);
 	}
 }

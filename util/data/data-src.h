@@ -22,7 +22,8 @@ enum data_src_level_flag {
 	LEVEL_FLAG_L3 = 0x40,
 	LEVEL_FLAG_LOCAL_RAM = 0x80,
 	LEVEL_FLAG_REMOTE_RAM = 0x100 | 0x200, /* one hop, two hops */
-	LEVEL_FLAG_REMOTE_CACHE = 0x400 | 0x800,
+	LEVEL_FLAG_CACHE_ONE_HOP = 0x400,
+	LEVEL_FLAG_REMOTE_CACHE = LEVEL_FLAG_CACHE_ONE_HOP | 0x800,
 	LEVEL_FLAG_IO = 0x1000,
 	LEVEL_FLAG_UNCACHED = 0x2000,
 };
@@ -79,7 +80,7 @@ enum data_src_hops {
 
 struct data_src {
 	uint16_t level_flags;
-	uint8_t operation, level_number, snoop, lock, tlb, blocked, hops;
+	uint8_t operation, level_number, snoop, lock, tlb, blocked, hops, region;
 	bool remote;
 };
 
@@ -102,7 +103,13 @@ static inline struct data_src data_src_decode(uint64_t word)
 		.remote = word >> 37 & 0x1,
 		.blocked = word >> 40 & 0x7,
 		.hops = word >> 43 & 0x7,
+		.region = word >> 46 & 0x1f,
 	};
+}
+
+static inline bool data_src_has_level_number(const struct data_src *source)
+{
+	return source->level_number != LEVEL_UNSET && source->level_number != LEVEL_UNAVAILABLE;
 }
 
 /* The level number where it is given, else what the flags say, else LEVEL_UNAVAILABLE. */
@@ -118,5 +125,6 @@ void data_src_add_tlb(struct strbuf *out, uint64_t word);
 void data_src_add_locked(struct strbuf *out, uint64_t word);
 void data_src_add_blocked(struct strbuf *out, uint64_t word);
 
-/* script's field, after the number: "|OP LOAD|LVL L1 hit|SNP None|TLB N/A|LCK No|BLK  N/A". */
+/* script's field, after the number: "|OP LOAD|LVL L1 hit|SNP None|TLB N/A|LCK No|BLK  N/A". A
+ * region, if there is one, follows as "|REGION Memory 0". */
 void data_src_add_all(struct strbuf *out, uint64_t word);
