@@ -52,6 +52,7 @@ class KernelNames(NamingTest):
         entry = self.tmp / ".debug/.build-id/00" / KERNEL_ID.hex()[2:]
         entry.mkdir(parents=True)
         self.system.write(entry / "kallsyms", SLIDE)
+        os.utime(self.tmp / "perf.data")  # so the copy was saved while it was recorded
         self.assertEqual((self.names(), self.warnings), (self.functions, ""))
 
     def rewritten(self, change):

@@ -5,7 +5,6 @@
 
 #include <dirent.h>
 #include <fcntl.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <unistd.h>
 
@@ -16,7 +15,6 @@ struct slot {
 
 /* The signal handlers' state. Slots are reused, and never freed. */
 static _Atomic(struct slot *) slots;
-static _Atomic pid_t working_child;
 
 static bool exchange_in_any_slot(char *from, char *to)
 {
@@ -78,17 +76,8 @@ void leftover_remove(char **path)
 	leftover_forget(path);
 }
 
-void leftovers_set_child(pid_t child)
-{
-	working_child = child;
-}
-
 void leftovers_remove_all(void)
 {
-	const pid_t child = atomic_exchange(&working_child, 0);
-
-	if (child)
-		kill(child, SIGKILL);
 	for (struct slot *slot = slots; slot; slot = slot->next) {
 		const char *path = atomic_exchange(&slot->path, NULL);
 

@@ -1,8 +1,6 @@
 /* Temporary files and folders that must not outlive the program, however it ends. */
 #pragma once
 
-#include <sys/types.h>
-
 /*
  * Takes over an allocated path, and returns it. Add the template before mkstemp() or mkdtemp()
  * completes it in place, so that the file is never there unguarded.
@@ -13,9 +11,6 @@ char *leftover_add(char *path);
 void leftover_forget(char **path);
 void leftover_remove(char **path);
 
-/* The child process that is working on them, or 0. */
-void leftovers_set_child(pid_t child);
-
-/* For a program that is about to end: kills the child, and deletes all. Safe in a signal handler.
+/* For a program that is about to end: deletes them all. Safe in a signal handler.
  */
 void leftovers_remove_all(void);

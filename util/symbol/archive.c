@@ -12,10 +12,13 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <spawn.h>
+#include <signal.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+#define STATUS_NOT_RUN 127
 
 /* A temporary folder that looks like the unpacked archive. tar follows the links in it. */
 struct stage {
@@ -186,22 +189,22 @@ static struct error *run_tar(const struct stage *stage, int output)
 		"--no-unquote", "--file=-",	  "--directory",  stage->folder,
 		"--",		stage->recording, stage->symbols, NULL
 	};
-	CLEANUP(posix_spawn_file_actions_destroy) posix_spawn_file_actions_t actions;
-	pid_t child;
+	const pid_t parent = getpid(), child = fork();
 	int status;
 
-	posix_spawn_file_actions_init(&actions);
-	posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
-	errno = posix_spawnp(&child, "tar", &actions, NULL, (char *const *)arguments, environ);
-	if (errno)
+	if (child < 0)
 		return error_os("cannot run tar");
-	leftovers_set_child(child);
-
-	const bool has_ended = TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) == child;
-
-	leftovers_set_child(0);
-	if (!has_ended)
+	if (!child) {
+		/* tar ends when this program does, whatever ends it. */
+		if (!prctl(PR_SET_PDEATHSIG, SIGKILL) && getppid() == parent &&
+		    dup2(output, STDOUT_FILENO) >= 0)
+			execvp("tar", (char *const *)arguments);
+		_exit(STATUS_NOT_RUN);
+	}
+	if (TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) < 0)
 		return error_os("cannot wait for tar");
+	if (WIFEXITED(status) && WEXITSTATUS(status) == STATUS_NOT_RUN)
+		return error_new(ERR_OS, "cannot run tar (is it installed?)");
 	return status ? error_new(ERR_OS, "tar failed") : NULL;
 }
 

@@ -18,17 +18,13 @@
 #define HASHED_AT_EACH_END MIB
 #define LONGEST_FINISH (60 * NS_PER_S) /* from a recorder's last sample to its last write */
 
-static uint64_t hash_stretch(uint64_t hash, int fd, uint64_t offset, size_t size)
-{
-	AUTO_FREE char *bytes = xcalloc(size + 1, 1);
-
-	error_free(file_read_at(fd, bytes, size, offset));
-	return hash_pair(hash, hash_bytes(bytes, size));
-}
-
-/* The ends of a file hold its header, its features and samples with their times. */
+/*
+ * The ends of a file hold its header, its features and samples with their times. How they are
+ * hashed is part of the archive's format.
+ */
 void unpacked_begin_stamp(struct strbuf *stamp, const struct recording *recording)
 {
+	AUTO_STRBUF struct strbuf ends = { 0 };
 	uint64_t hash = 0;
 
 	vector_for_each(source, &recording->sources) {
@@ -36,8 +32,15 @@ void unpacked_begin_stamp(struct strbuf *stamp, const struct recording *recordin
 		const uint64_t size = fstat(source->fd, &status) ? 0 : (uint64_t)status.st_size;
 		const size_t part = MIN(size, HASHED_AT_EACH_END);
 
-		hash = hash_stretch(hash_pair(hash, size), source->fd, 0, part);
-		hash = hash_stretch(hash, source->fd, size - part, part);
+		ends.length = 0;
+		strbuf_addf(&ends, "%" PRIu64 "\n", size);
+		strbuf_repeat(&ends, '\0', 2 * part);
+
+		char *head = ends.bytes + ends.length - 2 * part;
+
+		error_free(file_read_at(source->fd, head, part, 0));
+		error_free(file_read_at(source->fd, head + part, part, size - part));
+		hash = XXH3_64bits_withSeed(ends.bytes, ends.length, hash);
 	}
 	strbuf_addf(stamp, "recording %016" PRIx64 "\n", hash);
 }
