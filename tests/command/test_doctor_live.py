@@ -1,6 +1,7 @@
 """On real programs and runtimes, doing what doctor says makes its finding go away."""
 
 import os
+import platform
 import re
 import shutil
 import sys
@@ -17,7 +18,8 @@ DWARF = ("--call-graph", "dwarf")
 class RemedyTest(RecorderTest):
     def examine(self, *arguments, **options):
         """Records, and gives the remedy for each kind of finding."""
-        self.record("-F", "1500", "-m", "4M", *arguments, **options)
+        size = () if "-m" in arguments else ("-m", "4M")
+        self.record("-F", "1500", *size, *arguments, **options)
         self.checkup = self.json("doctor")
         for pid in set(self.output("script", "-F", "pid").split()):
             for path in f"/tmp/perf-{pid}.map", f"/tmp/jit-{pid}.dump":
@@ -85,6 +87,19 @@ class Native(RemedyTest):
         program = compile_program("known-stacks.c", "-O0")
         remedy = self.examine("--call-graph", "fp,2", program)["depth_limit"]
         self.assertNotIn("depth_limit", self.examine(*self.advised(r" -g\b", remedy), program))
+
+    def test_a_buffer_that_is_too_small(self):
+        command = ("--call-graph", "dwarf,32768", compile_program("known-stacks.c"))
+        remedies = self.examine("-m", "16K", *command)
+        self.assertIn("(-m) larger than 16K", remedies["lost_samples"])
+        self.assertNotIn("lost_samples", self.examine("-F", "100", *command))
+
+    def test_too_few_samples(self):
+        program = compile_program("kernel-time.c")
+        self.require_root()
+        remedy = self.examine("-F", "100", program, event="cpu-clock")["too_few_samples"]
+        self.assertIn("higher rate (-F)", remedy)
+        self.assertNotIn("too_few_samples", self.examine(program, event="cpu-clock"))
 
     def test_a_stripped_program(self):
         remedy = self.examine(compile_program("known-stacks.c", "-s"))["unnamed_frames"]
@@ -157,16 +172,16 @@ class Runtimes(RemedyTest):
         self.assert_cured("interpreted_functions", remedies)
         self.assert_shown("fibonacci")
 
-    def python(self, oldest):
-        names = [f"python3.{minor}" for minor in range(oldest, oldest + 5)]
+    def python(self):
+        names = [f"python3.{minor}" for minor in range(12, 17)]
         probe = "import sys; sys.activate_stack_trampoline; print(sys.executable)"
         for python in filter(None, map(shutil.which, names)):
             if (result := self.execute(python, "-c", probe, status=None)).returncode == 0:
                 return result.stdout.strip()
-        self.skipTest(f"Python 3.{oldest} or later is not installed")
+        self.skipTest("Python 3.12 or later is not installed")
 
     def test_python(self):
-        python, program = self.python(13), RUNTIMES / "busy.py"
+        python, program = self.python(), RUNTIMES / "busy.py"
         remedy = self.examine(python, program)["interpreted_functions"]
         flags = self.advised(r"-X \w+", remedy)
         mode = self.advised(r"--call-graph \w+", remedy)
@@ -175,6 +190,13 @@ class Runtimes(RemedyTest):
         self.assert_cured("interpreted_functions", remedies)
         self.assert_cured("no_unwind_rule", remedies)
         self.assertRegex(self.output("export", "--format", "folded"), "py::work.*py::count")
+
+    def test_pythons_trampoline_without_a_frame_pointer_cuts_no_stack(self):
+        if platform.machine() != "x86_64":
+            self.skipTest("the trampoline is x86-64 code")
+        remedies = self.examine(*DWARF, compile_program("trampoline.c", *OPTIMISED))
+        self.assertNotIn("no_unwind_rule", remedies)
+        self.assertIn(";main;py::work;spin", self.output("export", "--format", "folded"))
 
     def test_any_python_hides_its_functions(self):
         self.assertIn(

@@ -136,19 +136,14 @@ static void advise_on_python(const struct advice *advice, const struct binary_he
 	const bool needs_unwinding =
 		!checkup->has_unwound_stacks &&
 		checkup->stacks[HEALTH_COMPLETE] < checkup->samples - python->interpreted / 2;
-	/* Only perf_jit says how to unwind the code that it makes. */
-	const bool needs_dump = needs_unwinding || checkup->has_unwound_stacks;
-	const char *flag = needs_dump && version != PYTHON_WITH_MAP ? "-X perf_jit" : "-X perf";
-	const char *oldest = needs_dump ? "3.13" : "3.12";
 
 	if (version && version < PYTHON_WITH_MAP)
 		advise(advice,
-		       "Python %u.%u cannot name its functions to a profiler. Run the program with %s or later, and %s.",
-		       version / 100, version % 100, oldest, flag);
-	else if (!python_writes_names(checkup) && version)
-		advise(advice, "Start python with %s.", flag);
+		       "Python %u.%u cannot name its functions to a profiler. Run the program with 3.12 or later, and -X perf.",
+		       version / 100, version % 100);
 	else if (!python_writes_names(checkup))
-		advise(advice, "Start python with %s, which takes %s or later.", flag, oldest);
+		advise(advice, "Start python%s with -X perf, or set PYTHONPERFSUPPORT=1.",
+		       version ? "" : " (3.12 or later)");
 	else if (!needs_unwinding)
 		advise(advice, "Python names only the functions that it calls after it has started "
 			       "up, and only whole stacks reach them. Record for longer.");

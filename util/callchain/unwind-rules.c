@@ -177,6 +177,29 @@ static bool is_entry_code(struct dso *dso, const struct frame *frame, const GElf
 	return !symbol || strstr(symbol->linkage_name, "_start");
 }
 
+/*
+ * `python -X perf` runs each function under a copy of one trampoline, which a map gives no rules
+ * for. On x86-64 the older one has no frame pointer either: "sub $8, %rsp; call *%rcx;
+ * add $8, %rsp; ret". Its size tells it from the newer one.
+ */
+static enum rule_kind python_trampoline_rule(const struct unwind_arch *arch,
+					     const struct frame *frame, struct unwind_rule *rule)
+{
+	const uint64_t size = 11, after_sub = 4, after_add = 10;
+	const struct symbol *symbol = dso_symbol_at(frame->dso, frame->address);
+
+	if (arch->machine != EM_X86_64 || !symbol || symbol->size != size ||
+	    !text_starts_with(symbol->linkage_name, "py::"))
+		return RULE_ABSENT;
+
+	const uint64_t offset = frame->address - symbol->start;
+
+	stub_rule(arch, rule);
+	if (offset >= after_sub && offset < after_add)
+		rule->cfa_offset += arch->word_size;
+	return RULE_STEP;
+}
+
 static enum rule_kind jit_rule(struct unwind_rules *rules, const struct unwind_arch *arch,
 			       const struct frame *frame, struct unwind_rule *rule)
 {
@@ -210,6 +233,8 @@ static enum rule_kind work_out(struct unwind_rules *rules, const struct unwind_a
 
 	if (dso && dso->kind == DSO_JIT_DUMP)
 		return jit_rule(rules, arch, frame, rule);
+	if (dso && dso->kind == DSO_JIT_MAP)
+		return python_trampoline_rule(arch, frame, rule);
 	if (!elf || !gelf_getehdr(elf, &header) || header.e_machine != arch->machine ||
 	    !dso_elf_address(dso, frame->address, &address))
 		return unwind_rule_absence(dso);

@@ -41,8 +41,8 @@ static void find_in_recording(struct problems *problems, const struct checkup *c
 
 	add_if(problems, session->recording->damages.count, PROBLEM_DAMAGED, 0);
 	add_if(problems, counts_only, PROBLEM_COUNTS_ONLY, 0);
-	add_if(problems, !counts_only && checkup->samples < enough, PROBLEM_TOO_FEW_SAMPLES,
-	       checkup->samples);
+	add_if(problems, !counts_only && checkup->samples < enough && checkup->lost < enough,
+	       PROBLEM_TOO_FEW_SAMPLES, checkup->samples);
 	add_if(problems, checkup->lost, PROBLEM_LOST_SAMPLES, checkup->lost);
 	add_if(problems, stats->unknown_id_samples, PROBLEM_UNKNOWN_EVENTS,
 	       stats->unknown_id_samples);
