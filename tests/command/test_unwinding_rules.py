@@ -13,7 +13,7 @@ CALLERS = 8
 # DWARF's numbers for its operations, and for two rules.
 DEREF, CONST1U, CONST1S, DROP, AND, MINUS, MUL, OR = 0x06, 0x08, 0x09, 0x13, 0x1A, 0x1C, 0x1E, 0x21
 PLUS, PLUS_UCONST, SHL, SHR, GE, LT, LIT0, BREG0 = 0x22, 0x23, 0x24, 0x25, 0x2A, 0x2D, 0x30, 0x70
-DEF_CFA_EXPRESSION, VAL_EXPRESSION = 0x0F, 0x16
+BREGX, DEF_CFA_EXPRESSION, VAL_EXPRESSION = 0x92, 0x0F, 0x16
 RBX, RSP = [BREG0 + 3, 0], [BREG0 + 7, 0]
 
 
@@ -159,7 +159,7 @@ class X86(Assembled):
 
 
 class Arm64(Assembled):
-    arch, registers = "aarch64", dict(fp=29, lr=30, sp=31, pc=32)
+    arch, registers = "aarch64", dict(fp=29, lr=30, sp=31, pc=32, vg=46)
 
     def test_rules_resume_after_a_frame_whose_size_is_unknown(self):
         frame = ".cfi_def_cfa_offset 32\n.cfi_offset x29, -32\n.cfi_offset x30, -24"
@@ -169,6 +169,15 @@ class Arm64(Assembled):
         # Four words of bare's locals lie between its frame record and middle's.
         words = [STACK + 48, self.at["middle"] + 4, 0, 0, 0, 0, 0, self.at["first"] + 4, 0, 0]
         self.assertEqual(self.unwind(self.at["bare"], words, fp=STACK, lr=0), "bare middle first")
+
+    def test_a_frame_whose_size_depends_on_the_vector_length(self):
+        size = [BREG0 + 31, 0, BREGX, 46, 0, *lit(8), MUL, PLUS, PLUS_UCONST, 16]
+        rules = escape(DEF_CFA_EXPRESSION, expression=size) + "\n.cfi_offset x30, -8"
+        self.assemble(function("vector", rules), function("first", ".cfi_undefined x30"))
+        for granules in (2, 4):
+            words = [0] * (granules + 1) + [self.at["first"] + 4]
+            self.assertEqual(self.unwind(self.at["vector"], words, vg=granules), "vector first")
+        self.assertEqual(self.unwind(self.at["vector"], words), "vector")
 
 
 class Arm64FramePointers(Assembled):

@@ -85,6 +85,8 @@ bool unwind_state_init(struct unwind_state *state, const struct unwind_arch *arc
 		if (registers_get(sampled, arch->sampled[number], &value))
 			unwind_set(state, number, value);
 	}
+	if (arch == &arm64)
+		registers_get(sampled, ARM64_VECTOR_LENGTH, &state->vector_length);
 	state->stack =
 		cursor_over(sample->user_stack, sample->user_stack_size, sample->event->swap);
 	/* An arm64 kernel gives a 32-bit task's program counter in its own place. */

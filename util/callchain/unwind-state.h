@@ -5,6 +5,7 @@
 
 /* DWARF numbers, which is how the state holds registers. */
 #define UNWIND_REGISTERS 32
+#define ARM64_VECTOR_LENGTH 46 /* VG, to both perf and DWARF */
 
 struct unwind_arch {
 	unsigned machine; /* EM_* */
@@ -24,6 +25,7 @@ struct unwind_state {
 	uint64_t pc;
 	uint64_t values[UNWIND_REGISTERS];
 	uint32_t known;
+	uint64_t vector_length; /* SVE's, in 8-byte granules; the same in all frames, or 0 */
 
 	struct cursor stack;
 	uint64_t stack_start;
@@ -36,6 +38,10 @@ bool unwind_state_init(struct unwind_state *state, const struct unwind_arch *arc
 
 static inline bool unwind_get(const struct unwind_state *state, uint64_t number, uint64_t *value)
 {
+	if (UNLIKELY(number == ARM64_VECTOR_LENGTH)) {
+		*value = state->vector_length;
+		return *value;
+	}
 	if (number >= UNWIND_REGISTERS || !(state->known & BIT(number)))
 		return false;
 	*value = state->values[number];

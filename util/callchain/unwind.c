@@ -1,5 +1,6 @@
 #include "util/callchain/unwind.h"
 
+#include "util/callchain/link-register.h"
 #include "util/callchain/return-address.h"
 #include "util/callchain/unwind-libunwind.h"
 
@@ -34,19 +35,11 @@ static const struct map *map_at(const struct walk *walk, uint64_t address)
 /* Clears what is not part of the address: the Thumb bit, or a pointer's signature. */
 static uint64_t plain_address(const struct walk *walk, uint64_t address)
 {
-	static const uint8_t address_bits[] = { 48, 47, 42, 39 };
-
 	if (walk->state.arch->machine == EM_ARM)
 		return address & ~UINT64_C(1);
-	if (walk->state.arch->machine != EM_AARCH64)
-		return address;
-	for (size_t i = 0; i < ARRAY_SIZE(address_bits); i++) {
-		const uint64_t plain = address & (BIT(address_bits[i]) - 1);
-
-		if (plain && map_at(walk, plain - 1))
-			return plain;
-	}
-	return address & (BIT(address_bits[0]) - 1);
+	if (walk->state.arch->machine == EM_AARCH64)
+		return link_without_signature(walk->chain, address);
+	return address;
 }
 
 static bool returns_into_code(const struct walk *walk, uint64_t address)
