@@ -86,14 +86,6 @@ struct error *events_add(struct events *events, struct cursor attr, struct curso
 	return add_ids(events, event, ids);
 }
 
-static bool has_name(const struct event *event, const char *name)
-{
-	const size_t length = strlen(name);
-
-	return text_starts_with(event->name, name) &&
-	       (!event->name[length] || event->name[length] == ':');
-}
-
 bool event_name_matches(const char *own, const char *name)
 {
 	const size_t length = strlen(name);
@@ -118,7 +110,7 @@ void event_set_name(struct events *events, struct event *event, const char *name
 	event->name_is_recorded = true;
 	event->is_off_cpu = event->attr.type == PERF_TYPE_SOFTWARE &&
 			    event->attr.config == PERF_COUNT_SW_BPF_OUTPUT &&
-			    has_name(event, OFF_CPU_EVENT_NAME);
+			    event_name_matches(event->name, OFF_CPU_EVENT_NAME);
 	events->has_off_cpu_samples |= event->is_off_cpu;
 }
 
