@@ -147,6 +147,12 @@ class Lists(KernelTest):
             self.assertEqual(self.names("--symfs", "root")[0], None)
             self.assertIn(cause, self.warnings)
 
+    def test_a_map_that_an_old_recorder_stretched_to_the_first_module(self):
+        system = self.kernel("read", start=Kernel.MODULE_SPACE - 0x4000000)
+        system.size = Kernel.MODULE_SPACE - system.start
+        self.save(recording_of(system, "read"))
+        self.assertEqual((self.names("--kallsyms", "kallsyms"), self.warnings), (["read"], ""))
+
     def test_a_list_that_contradicts_the_recorded_build(self):
         self.cache(self.system, 3600)
         self.system.write(self.tmp / "same", SLIDE)

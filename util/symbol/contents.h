@@ -72,6 +72,7 @@ struct dso_contents {
 	uint64_t bias; /* without segments: a dso address, less the address in the table */
 
 	const struct symtab *table; /* `own_table`, or one in a kernel's `kallsyms` */
+	bool is_named_by_recording;
 	struct symtab own_table;
 	struct kallsyms kallsyms;
 	enum kallsyms_origin kallsyms_origin;

@@ -4,6 +4,7 @@
 
 /* Old recorders stretch the kernel's map to the first module, or to the end of memory. */
 #define LONGEST_KERNEL (128 * MIB)
+#define X86_64_FIRST_MODULE UINT64_C(0xffffffffc0000000) /* KASLR can put it nearer than that */
 #define FUNCTIONS_COMPARED 256
 
 bool kallsyms_slide(const struct symtab *list, const struct dso *kernel, uint64_t *slide)
@@ -36,14 +37,15 @@ static bool may_end_at(const struct symtab *list, uint64_t end)
 const char *kallsyms_contradicts_map(const struct symtab *list, const struct dso *kernel)
 {
 	const struct dso_contents *contents = kernel->contents;
+	const uint64_t end = contents->start + contents->length;
 	uint64_t slide;
 
 	if (!contents->page_offset || !*contents->anchor || !kallsyms_slide(list, kernel, &slide))
 		return NULL;
 	if (slide % KERNEL_PAGE_SIZE)
 		return "its kernel starts at another place in a page";
-	if (contents->length <= LONGEST_KERNEL &&
-	    !may_end_at(list, contents->start + contents->length - slide))
+	if (contents->length <= LONGEST_KERNEL && end < X86_64_FIRST_MODULE &&
+	    !may_end_at(list, end - slide))
 		return "its kernel has another size";
 	return NULL;
 }

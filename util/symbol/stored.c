@@ -9,6 +9,7 @@ static void use_table(struct dso_contents *contents, const struct symtab *table,
 	contents->table = table;
 	contents->bias = bias;
 	contents->state = DSO_NAMED;
+	contents->is_named_by_recording = true;
 	/* Whatever was wrong with the files costs no names now. */
 	notes_destroy_cleanup(&contents->held_notes);
 	contents->held_notes = notes_create();
