@@ -28,7 +28,8 @@ struct process {
 	struct jit_code jit;
 	struct dso *program; /* NULL if unknown */
 	const struct process *forked_from;
-	bool has_jit_memory; /* some map has a jit_pid */
+	struct dso *parents_jit_map; /* as at the fork, since its pid may be used again */
+	bool has_jit_memory;	     /* some map has a jit_pid */
 
 	uint32_t live_threads;
 	size_t maps_at_end; /* 0 unless it is among the ended processes that still have maps */

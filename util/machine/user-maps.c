@@ -161,18 +161,16 @@ static const struct map *as_jit_code(const struct machine *machine, const struct
 static const struct map *ask_jit_maps(const struct machine *machine, const struct process *process,
 				      const struct map *map, uint64_t address)
 {
-	for (int i = 0; process && i < MOST_FORKS_FOLLOWED; i++, process = process->forked_from) {
-		const bool made_it = process->pid == map->jit_pid;
+	if (process->pid == map->jit_pid && map->dso->kind == DSO_JIT_MAP)
+		return map;
 
-		if (made_it && map->dso->kind == DSO_JIT_MAP)
-			break;
+	struct dso *names = jit_map_of(machine, process);
 
-		struct dso *names = jit_map_of(machine, process);
-
+	for (int i = 0; names && names != map->dso && i < MOST_FORKS_FOLLOWED; i++) {
 		if (dso_symbol_at(names, address))
 			return as_jit_code(machine, map, names);
-		if (made_it)
-			break;
+		names = process->pid == map->jit_pid ? NULL : process->parents_jit_map;
+		process = process->forked_from;
 	}
 	return map;
 }
@@ -208,6 +206,7 @@ void user_maps_inherit(struct machine *machine, struct process *child, struct pr
 	jit_code_inherit(&child->jit, &parent->jit, child->pid);
 	map_jit_dump_without_times(machine, child);
 	child->forked_from = parent;
+	child->parents_jit_map = parent->has_jit_memory ? jit_map_of(machine, parent) : NULL;
 	child->program = parent->program;
 	child->has_jit_memory = parent->has_jit_memory;
 	/* Equal versions promise equal look-ups, and with these the two may differ. */
