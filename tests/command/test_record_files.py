@@ -110,7 +110,8 @@ class OneBuild(FilesTest):
             for folder in "ab":
                 self.install(f"{folder}/app", *flags)
             reinstall = "cp a/app new; mv a/app old; mv new a/app"
-            self.perfscope("record", *EVENT, "sh", "-c", f"a/app; b/app; {reinstall}; a/app")
+            script, contents = f"a/app; b/app; {reinstall}; a/app", elusive(*flags).read_bytes()
+            self.end(self.record_until(lambda: self.is_saved(contents), "sh", "-c", script))
             report = rows(self.output("report", "--stdio", "-s", "dso,sym"))
             self.assertEqual([row[1] for row in report if row[-1] == "work"], ["app"])
             runs = {sample["pid"] for sample in self.samples() if sample["symbol"] == "work"}

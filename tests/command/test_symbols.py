@@ -6,7 +6,7 @@ import re
 import time
 
 from generator import Binary, Event, Feature, Recording
-from harness import compile_program, require
+from harness import compile_program, require, rows
 from naming import BASE, PID, NamingTest, sampled
 
 
@@ -148,6 +148,15 @@ class Identity(NamingTest):
     def test_one_path_that_cannot_be_told_apart(self):
         self.assertEqual(self.two_of_one_path(False, ["second"]), [None, None])
         self.assertIn("--buildid-mmap", self.warnings)
+
+    def test_one_build_as_many_files_is_one_binary(self):
+        app, recording = self.binary("app", "work"), Recording(Event("cycles"))
+        for pid in range(PID, PID + 300):
+            recording.load(pid, app, inode=(8, 1, 1 + pid % 100, 0))
+            recording.sample(pid, app["work"])
+        self.save(recording)
+        report = self.output("report", "--stdio", "--sort", "dso,symbol")
+        self.assertEqual(rows(report), [["100.00%", "app", "[.]", "work"]])
 
     def test_binary_replaced_during_the_recording(self):
         recording = Recording(Event("cycles", "callchain"))

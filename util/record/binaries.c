@@ -180,8 +180,11 @@ static void announce(struct binaries *binaries, struct mapped_binary *binary, st
 	}
 }
 
-/* An open file keeps its file system busy, so one that may be unmounted is not held for long. */
-static void plan_saving(struct binaries *binaries, struct mapped_binary *binary)
+/*
+ * An open file keeps its file system busy. So one that may be unmounted is saved at once, or if its
+ * process was running already and may never be sampled, when that ends.
+ */
+static void plan_saving(struct binaries *binaries, struct mapped_binary *binary, bool is_new_map)
 {
 	const struct held_binary *held = &binary->held;
 	const uint64_t holder = (uint32_t)binary->sought_in;
@@ -191,9 +194,13 @@ static void plan_saving(struct binaries *binaries, struct mapped_binary *binary)
 		mark_hit(binaries, binary);
 	if (!held->file_count)
 		return;
-	if (held->files[0].fd > binaries->most_descriptors) {
+
+	const bool may_be_unmounted =
+		!held->is_at_path || stat("/", &root) || root.st_dev != held->status.st_dev;
+
+	if ((may_be_unmounted && is_new_map) || held->files[0].fd > binaries->most_descriptors) {
 		held_binary_save(&binary->held, &binaries->saver);
-	} else if (!held->is_at_path || stat("/", &root) || root.st_dev != held->status.st_dev) {
+	} else if (may_be_unmounted) {
 		binary->next_held = table_get(&binaries->by_holder, holder);
 		if (binary->next_held)
 			table_remove(&binaries->by_holder, holder, binary->next_held);
@@ -236,10 +243,8 @@ static struct mapped_binary *add_binary(struct binaries *binaries, const struct 
 		last->sought_in = binary.sought_in;
 		last->held.status = binary.held.status;
 		/* If it was touched before it was saved, only this look's copy will do. */
-		if (binary.held.file_count) {
-			held_binary_drop(&last->held);
-			held_binary_save(&binary.held, &binaries->saver);
-		}
+		held_binary_drop(&last->held);
+		held_binary_save(&binary.held, &binaries->saver);
 		return last;
 	}
 	/* An inode has one note. A map record has no room for a place in a zip. */
@@ -253,7 +258,7 @@ static struct mapped_binary *add_binary(struct binaries *binaries, const struct 
 
 	vector_push(&binaries->list, added);
 	announce(binaries, added, announcements);
-	plan_saving(binaries, added);
+	plan_saving(binaries, added, record->at.time);
 	return added;
 }
 
@@ -390,7 +395,7 @@ void binaries_settle(struct binaries *binaries, struct notes *notes)
 	if (count)
 		notes_add(notes, NOTE_WARNING,
 			  "%zu of the binaries (%s%s) changed, were gone or may not be read, and "
-			  "will have no names",
+			  "may have no names",
 			  count, first, count > 1 ? " and others" : "");
 }
 

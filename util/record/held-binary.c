@@ -89,6 +89,13 @@ static void hold_debug_files(struct held_binary *held, const struct elf_file *bi
 	}
 }
 
+/* A package's files keep the date of their build, unlike those that somebody copies there. */
+static bool is_from_package(const struct held_binary *held, int fd, const char *path)
+{
+	return held->is_at_path && path_is_packaged(path) &&
+	       timespec_to_ns(held->status.st_mtim) < file_birth(fd);
+}
+
 static void identify(struct held_binary *held, int fd, const struct mmap_record *map,
 		     const char *cache, struct arena *arena)
 {
@@ -109,7 +116,7 @@ static void identify(struct held_binary *held, int fd, const struct mmap_record 
 	held->state = HELD_IDENTIFIED;
 	hold(held, cache,
 	     (struct cache_file){ map->path, held->id, is_vdso ? "vdso" : "elf", fd,
-				  .may_link = held->is_at_path && path_is_packaged(map->path) });
+				  .may_link = is_from_package(held, fd, map->path) });
 	if (cache && !is_vdso && process_has_own_root(map->pid))
 		hold_debug_files(held, &file, map, cache, arena);
 }
@@ -134,9 +141,6 @@ void held_binary_take(struct held_binary *held, int fd, const struct mmap_record
 
 bool held_binary_was_rewritten(const struct held_binary *held, const struct mmap_record *map)
 {
-	if (held->is_at_path && path_is_packaged(map->path))
-		return false;
-
 	AUTO_FREE char *in_root = xasprintf("/proc/%d/root%s", map->pid, map->path);
 	struct stat now;
 
