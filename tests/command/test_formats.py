@@ -43,6 +43,15 @@ class StoredFormats(NamingTest):
         stacks["start run_compiled"] = stacks.pop("start run_compiled compiled_loop")
         self.assertEqual(self.named_stacks(), stacks)
 
+    def test_a_recording_with_notes_and_its_cache(self):
+        self.tool("tar", "xf", STORED / "cache-2.tar.gz")
+        stacks = {
+            "start ask_kernel call": 7,
+            "start count": 1,
+            "start run_compiled compiled_loop": 34,
+        }
+        self.assertEqual(self.named_stacks(), stacks)
+
     def test_archives(self):
         for version in (1, 2):
             with self.subTest(version):
