@@ -73,7 +73,8 @@ static int compare_symbols(const struct symbol *a, const struct symbol *b)
 
 	order = order ? order : compare_binaries(a->dso, b->dso);
 	order = order ? order : COMPARE(a->start, b->start);
-	return order ? order : strcmp(a->linkage_name, b->linkage_name);
+	order = order ? order : strcmp(a->linkage_name, b->linkage_name);
+	return order ? order : COMPARE(a->serial, b->serial);
 }
 
 static uint64_t hash_symbol(const struct sort_key *key, const struct hist_point *point)

@@ -77,7 +77,8 @@ static void add_split_units(struct belongings *belongings, const struct debug_in
 	vector_for_each(offset, &info->unit_offsets) {
 		Dwarf_Die root;
 
-		if (!dwarf_offdie(reader.main.dwarf, *offset, &root) || !unit_split_name(&root))
+		if (!dwarf_offdie(reader.main.dwarf, *offset, &root) || !unit_split_name(&root) ||
+		    dwarf_package_has_unit(&info->package, &root))
 			continue;
 
 		const char *name = unit_split_name(&root);
@@ -111,6 +112,11 @@ static void add_debug_info(struct belongings *belongings, struct dso *dso, const
 		AUTO_FREE char *shared_place = place_of_debug_file(dso, &info->shared_file);
 
 		add_file(belongings, shared_place, info->shared_file.path);
+	}
+	if (info && info->package.file.elf) {
+		AUTO_FREE char *package_place = xasprintf("%s" PACKAGE_SUFFIX, dso->path);
+
+		add_file(belongings, package_place, info->package.file.path);
 	}
 	if (info)
 		add_split_units(belongings, info, place, notes);

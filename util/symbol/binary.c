@@ -5,6 +5,7 @@
 #include "util/symbol/build-id-cache.h"
 #include "util/symbol/content-id.h"
 #include "util/symbol/elf-symbols.h"
+#include "util/symbol/go-table.h"
 #include "util/symbol/host.h"
 #include "util/symbol/identity.h"
 #include "util/symbol/plt.h"
@@ -139,6 +140,7 @@ void binary_read_symbols(struct dso *dso)
 	if (!add_full_table(dso, binary) &&
 	    !add_full_table(dso, binary_debug_file(dso, contents->held_notes))) {
 		is_sound(dso, elf_symbols_add(&contents->own_table, binary, ".dynsym"));
+		is_sound(dso, go_symbols_add(&contents->own_table, binary));
 		is_sound(dso, elf_open_mini_debug_info(binary, mini));
 		if (!add_full_table(dso, mini) && contents->state == DSO_NAMED)
 			contents->state = DSO_STRIPPED;

@@ -6,16 +6,19 @@
 #include <dwarf.h>
 #include <elfutils/libdwelf.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 /* Units can overlap where a linker merged equal functions; so many are tried for an address. */
 #define MOST_OVERLAPS 64
 
-bool code_ranges_add(struct code_ranges *ranges, Dwarf_Die *entry, uint64_t owner)
+bool code_ranges_add(struct code_ranges *ranges, Dwarf_Die *entry,
+		     const struct packaged_unit *packaged, uint64_t owner)
 {
 	Dwarf_Addr base, start, end;
-	ptrdiff_t next = 0;
+	ptrdiff_t next = packaged ? packaged_unit_first_range(packaged, entry, &base, &start, &end)
+				  : dwarf_ranges(entry, 0, &base, &start, &end);
 
-	while ((next = dwarf_ranges(entry, next, &base, &start, &end)) > 0) {
+	for (; next > 0; next = dwarf_ranges(entry, next, &base, &start, &end)) {
 		/* Linkers put discarded code at 0, or at 1 where 0 would end a list. */
 		if (start > 1 && start < end)
 			vector_push(&ranges->list, (struct code_range){ start, end, owner });
@@ -105,6 +108,39 @@ static struct error *open_shared_file(struct debug_info *info, struct dso *dso, 
 	return dwarf_file_inflate(&info->shared, DWARF_FOR_FUNCTIONS, dso->contents->owner->jobs);
 }
 
+/* A package has no build id. It is the binary's if it has the id of one of its units. */
+static bool try_package(struct debug_info *info, const struct dso *dso, Dwarf *main,
+			const char *before, const char *binary)
+{
+	AUTO_FREE char *path = xasprintf("%s%s" PACKAGE_SUFFIX, before, binary);
+	struct notes *notes = dso->contents->owner->notes;
+	Dwarf_Die root;
+
+	if (access(path, F_OK))
+		return false;
+	notes_add_error(notes, dwarf_package_open(&info->package, path));
+	if (!info->package.file.elf)
+		return false;
+	vector_for_each(offset, &info->unit_offsets) {
+		if (dwarf_offdie(main, *offset, &root) &&
+		    dwarf_package_has_unit(&info->package, &root))
+			return true;
+	}
+	dwarf_package_close(&info->package);
+	notes_add(notes, NOTE_WARNING, "%s is from another build, and is not used", path);
+	return false;
+}
+
+static bool find_package(struct debug_info *info, const struct dso *dso, Dwarf *main)
+{
+	const char *root = dso->contents->owner->root;
+	AUTO_FREE char *debug_folder = xasprintf("%s" SYSTEM_DEBUG_FOLDER, root);
+
+	return try_package(info, dso, main, root, dso->path) ||
+	       try_package(info, dso, main, "", info->main.file->path) ||
+	       try_package(info, dso, main, debug_folder, dso->path);
+}
+
 static struct error *list_units(struct debug_info *info, Dwarf *dwarf)
 {
 	WATCH_ALLOCATIONS;
@@ -116,11 +152,12 @@ static struct error *list_units(struct debug_info *info, Dwarf *dwarf)
 	while (!(status = dwarf_get_units(dwarf, unit, &unit, NULL, &type, &root, NULL))) {
 		if (type != DW_UT_compile && type != DW_UT_skeleton)
 			continue;
-		if (!code_ranges_add(&info->unit_ranges, &root, info->unit_offsets.count)) {
+		if (!code_ranges_add(&info->unit_ranges, &root, NULL, info->unit_offsets.count)) {
 			status = -1;
 			break;
 		}
 		vector_push(&info->unit_offsets, dwarf_dieoffset(&root));
+		info->is_split |= type == DW_UT_skeleton;
 	}
 	code_ranges_sort(&info->unit_ranges);
 	if (status > 0)
@@ -141,6 +178,8 @@ struct error *debug_info_init(struct debug_info *info, struct dso *dso, const st
 	TRY(debug_reader_open(reader, info));
 	if (elf_file_has_dwarf(file))
 		notes_add_error(dsos->notes, list_units(info, reader->main.dwarf));
+	if (info->is_split)
+		find_package(info, dso, reader->main.dwarf);
 	elf_shed_pages(reader->main.elf);
 	return NULL;
 }
@@ -150,6 +189,7 @@ void debug_info_deinit(struct debug_info *info)
 	dwarf_file_deinit(&info->main);
 	dwarf_file_deinit(&info->shared);
 	elf_file_close(&info->shared_file);
+	dwarf_package_close(&info->package);
 	vector_deinit(&info->unit_offsets);
 	vector_deinit(&info->unit_ranges.list);
 }
@@ -179,6 +219,11 @@ struct error *debug_reader_open(struct debug_reader *reader, const struct debug_
 
 void debug_reader_close(struct debug_reader *reader)
 {
+	struct packaged_unit *unit;
+
+	table_for_each(unit, &reader->packaged)
+		packaged_unit_close(unit);
+	table_deinit(&reader->packaged);
 	dwarf_handle_close(&reader->main);
 	dwarf_handle_close(&reader->shared);
 }
@@ -204,7 +249,21 @@ char *debug_info_split_path(const struct debug_info *info, Dwarf_Die *skeleton)
 	return has_second ? TAKE(second) : NULL;
 }
 
-struct error *debug_reader_unit(const struct debug_reader *reader, const struct debug_info *info,
+static struct error *use_package(struct debug_reader *reader, const struct debug_info *info,
+				 size_t index, struct unit_roots *roots)
+{
+	struct packaged_unit *unit = table_get(&reader->packaged, index);
+
+	if (!unit) {
+		TRY(packaged_unit_open(&info->package, &roots->lines, &unit));
+		table_add(&reader->packaged, index, unit);
+	}
+	roots->packaged = unit;
+	roots->entries = unit->root;
+	return NULL;
+}
+
+struct error *debug_reader_unit(struct debug_reader *reader, const struct debug_info *info,
 				size_t index, struct unit_roots *roots)
 {
 	WATCH_ALLOCATIONS;
@@ -220,6 +279,8 @@ struct error *debug_reader_unit(const struct debug_reader *reader, const struct 
 
 	if (!name)
 		return NULL;
+	if (dwarf_package_has_unit(&info->package, &roots->lines))
+		return use_package(reader, info, index, roots);
 
 	AUTO_FREE char *split_path = debug_info_split_path(info, &roots->lines);
 
@@ -227,7 +288,7 @@ struct error *debug_reader_unit(const struct debug_reader *reader, const struct 
 	    dwarf_cu_info(roots->lines.cu, NULL, NULL, NULL, &split, NULL, NULL, NULL) || !split.cu)
 		return error_new(
 			ERR_UNSUPPORTED,
-			"%s: no inlined functions from %s: it is %s (libdw cannot read .dwp packages)",
+			"%s: no inlined functions from %s: it is %s, and no .dwp package has it",
 			path, name, split_path ? "damaged, or from another build" : "missing");
 	roots->entries = split;
 	return NULL;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "util/symbol/contents.h"
-#include "util/symbol/dwarf-file.h"
+#include "util/symbol/dwarf-package.h"
 
 /* Some code, and the entry or unit that describes it. */
 struct code_range {
@@ -14,8 +14,12 @@ struct code_ranges {
 	VECTOR(struct code_range) list;
 };
 
-/* Appends an entry's ranges, but not those of discarded code. False if libdw cannot read them. */
-bool code_ranges_add(struct code_ranges *ranges, Dwarf_Die *entry, uint64_t owner);
+/*
+ * Appends an entry's ranges, but not those of discarded code. False if libdw cannot read them.
+ * `packaged` is the entry's unit if that is in a package, else NULL.
+ */
+bool code_ranges_add(struct code_ranges *ranges, Dwarf_Die *entry,
+		     const struct packaged_unit *packaged, uint64_t owner);
 void code_ranges_sort(struct code_ranges *ranges);
 
 /* In sorted ranges; NULL if none holds the address. */
@@ -24,6 +28,8 @@ const struct code_range *code_ranges_find(const struct code_ranges *ranges, uint
 struct debug_info {
 	struct dwarf_file main, shared;
 	struct elf_file shared_file;
+	bool is_split; /* some unit is */
+	struct dwarf_package package;
 	VECTOR(Dwarf_Off) unit_offsets; /* of their root entries */
 	struct code_ranges unit_ranges; /* owned by indexes into `unit_offsets` */
 };
@@ -31,6 +37,7 @@ struct debug_info {
 /* One thread's way into debug info. A zeroed one is closed. */
 struct debug_reader {
 	struct dwarf_handle main, shared;
+	struct table packaged; /* the units that it has opened, by index */
 };
 
 /* Reads the list of units, and leaves `reader` open. After an error, call the two deinits. */
@@ -61,11 +68,12 @@ void debug_reader_close(struct debug_reader *reader);
 /* The two faces of a unit, which are one unless its DWARF is split. */
 struct unit_roots {
 	Dwarf_Die lines;   /* in the binary */
-	Dwarf_Die entries; /* in the .dwo file; `lines` again if that cannot be read */
+	Dwarf_Die entries; /* in the package or .dwo file; `lines` again if that cannot be read */
+	const struct packaged_unit *packaged; /* NULL unless the entries are in a package */
 };
 
 /* If only a split unit's entries are out of reach, the roots are usable despite the error. */
-MUST_CHECK struct error *debug_reader_unit(const struct debug_reader *reader,
+MUST_CHECK struct error *debug_reader_unit(struct debug_reader *reader,
 					   const struct debug_info *info, size_t index,
 					   struct unit_roots *roots);
 

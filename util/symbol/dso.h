@@ -60,6 +60,7 @@ struct symbol {
 	const char *linkage_name;		/* as in the binary: use symbol_name() */
 	const char *name;			/* NULL until symbol_name() has made it */
 	const struct symbol *first_compilation; /* use symbol_function() */
+	uint32_t serial;			/* orders the inlined functions of one name */
 	bool inlined;
 	bool is_label; /* it has no size of its own, so its code may run on into the next symbol */
 };

@@ -130,21 +130,35 @@ struct error *dwarf_file_inflate(struct dwarf_file *dwarf, enum dwarf_need need,
 	parallel_for(jobs, wanted.count, inflate_one, wanted.items);
 	if (wanted.count && !dwarf->file->image)
 		elf_shed_pages(dwarf->file->elf);
-	vector_for_each(section, &wanted) {
-		if ((*section)->is_damaged)
-			return error_at(ERR_CORRUPT, (*section)->offset,
+	vector_for_each(section, &dwarf->sections) {
+		if (section->is_damaged && is_needed(section->name, need))
+			return error_at(ERR_CORRUPT, section->offset,
 					"%s: section %s: the compressed data is damaged",
-					dwarf->file->path, (*section)->name);
+					dwarf->file->path, section->name);
 	}
 	return NULL;
 }
 
-/* Shows libdw the section as a plain one, or hides it. This changes only the handle's own copy. */
-static bool substitute(Elf *elf, const struct packed_section *section)
+struct cursor dwarf_file_section(struct dwarf_file *dwarf, const char *name)
+{
+	struct elf_section plain;
+
+	vector_for_each(section, &dwarf->sections) {
+		if (!text_equal(section->name, name))
+			continue;
+		if (!section->bytes && !section->is_damaged)
+			inflate_one(&section, 0);
+		return elf_file_cursor(dwarf->file, section->bytes, section->size);
+	}
+	return elf_file_find_section(dwarf->file, name, &plain)
+		       ? elf_section_cursor(dwarf->file, &plain)
+		       : elf_file_cursor(dwarf->file, NULL, 0);
+}
+
+bool dwarf_section_replace(Elf_Scn *handle, const void *bytes, size_t size)
 {
 	WATCH_ALLOCATIONS;
-	Elf_Scn *handle = elf_getscn(elf, section->index);
-	Elf_Data *data = section->bytes ? elf_getdata(handle, NULL) : NULL;
+	Elf_Data *data = bytes ? elf_getdata(handle, NULL) : NULL;
 	Elf_Data *raw = data ? elf_rawdata(handle, NULL) : NULL;
 	GElf_Shdr header;
 
@@ -152,8 +166,8 @@ static bool substitute(Elf *elf, const struct packed_section *section)
 		return false;
 	header.sh_flags &= ~(uint64_t)SHF_COMPRESSED;
 	if (raw) {
-		data->d_buf = section->bytes;
-		data->d_size = section->size;
+		data->d_buf = (void *)bytes;
+		data->d_size = size;
 		data->d_type = ELF_T_BYTE;
 		*raw = *data; /* which newer versions of libdw read instead */
 	} else {
@@ -174,7 +188,9 @@ struct error *dwarf_handle_open(struct dwarf_handle *handle, const struct dwarf_
 	bool is_ready = handle->elf;
 
 	vector_for_each(section, &dwarf->sections)
-		is_ready = is_ready && substitute(handle->elf, section);
+		is_ready =
+			is_ready && dwarf_section_replace(elf_getscn(handle->elf, section->index),
+							  section->bytes, section->size);
 	handle->dwarf = is_ready ? dwarf_begin_elf(handle->elf, DWARF_C_READ, NULL) : NULL;
 	/* libdw has learnt the file's folder. From here on, libelf has only what it could map. */
 	if (handle->dwarf && !elf_cntl(handle->elf, ELF_C_FDDONE))

@@ -39,6 +39,12 @@ void dwarf_file_deinit(struct dwarf_file *dwarf);
 MUST_CHECK struct error *dwarf_file_inflate(struct dwarf_file *dwarf, enum dwarf_need need,
 					    unsigned jobs);
 
+/* Inflated, if need be. Empty if the section is absent or damaged. */
+struct cursor dwarf_file_section(struct dwarf_file *dwarf, const char *name);
+
+/* Makes libdw see these bytes as the section, or for NULL no section. The file is not changed. */
+bool dwarf_section_replace(Elf_Scn *handle, const void *bytes, size_t size);
+
 /* Frees the inflated sections. No handle may be open. */
 void dwarf_file_deflate(struct dwarf_file *dwarf);
 

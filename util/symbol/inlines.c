@@ -1,6 +1,6 @@
 #include "util/symbol/inlines.h"
 
-#include "util/base/text.h"
+#include "util/symbol/inlined-symbols.h"
 #include "util/symbol/unit.h"
 
 /* libdw keeps every line table that it decodes, so a reader is reopened after this many rows. */
@@ -14,7 +14,7 @@
 
 struct worker {
 	struct debug_reader reader;
-	struct inlined_names names;
+	struct declarations declarations;
 	size_t rows, bytes;
 };
 
@@ -41,7 +41,7 @@ struct inlines {
 	struct unit *units;
 	struct worker *workers; /* one for each job */
 	struct table sites;	/* by dso address */
-	struct table symbols;	/* by name */
+	struct inlined_symbols symbols;
 	struct arena arena;
 };
 
@@ -69,6 +69,7 @@ struct inlines *inlines_create(struct dso *dso, struct debug_info *info,
 
 	inlines->dso = dso;
 	inlines->info = info;
+	inlines->symbols = (struct inlined_symbols){ dso, info };
 	pthread_mutex_init(&inlines->lock, NULL);
 	inlines->units = xcalloc(info->unit_offsets.count, sizeof(*inlines->units));
 	inlines->workers = xcalloc(owner_of(inlines)->jobs, sizeof(*inlines->workers));
@@ -80,7 +81,7 @@ struct inlines *inlines_create(struct dso *dso, struct debug_info *info,
 static void close_reader(struct worker *worker)
 {
 	debug_reader_close(&worker->reader);
-	table_deinit(&worker->names.by_place);
+	declarations_forget_handle(&worker->declarations);
 	worker->rows = worker->bytes = 0;
 }
 
@@ -96,9 +97,9 @@ void inlines_destroy(struct inlines *inlines)
 		unit_deinit(&inlines->units[i]);
 	inlines_close_readers(inlines);
 	for (unsigned i = 0; i < owner_of(inlines)->jobs; i++)
-		arena_deinit(&inlines->workers[i].names.arena);
+		arena_deinit(&inlines->workers[i].declarations.arena);
 	table_deinit(&inlines->sites);
-	table_deinit(&inlines->symbols);
+	inlined_symbols_deinit(&inlines->symbols);
 	arena_deinit(&inlines->arena);
 	pthread_mutex_destroy(&inlines->lock);
 	free(inlines->units);
@@ -106,12 +107,13 @@ void inlines_destroy(struct inlines *inlines)
 	free(inlines);
 }
 
-static void limit_memory(struct worker *worker)
+static void limit_memory(struct worker *worker, const struct debug_info *info)
 {
 	if (worker->rows > ROWS_PER_READER) {
 		close_reader(worker);
 	} else if (worker->bytes > BYTES_PER_READER) {
 		elf_shed_pages(worker->reader.main.elf);
+		elf_shed_pages(info->package.file.elf);
 		worker->bytes = 0;
 	}
 }
@@ -135,10 +137,10 @@ static struct error *read_batch(struct inlines *inlines, struct worker *worker,
 		worker->rows += unit->lines.rows.count;
 	}
 	for (size_t i = 0; i < batch->count; i++)
-		batch->sites[i]->scope = unit_scope_at(unit, &roots.entries,
-						       batch->sites[i]->address, &worker->names);
+		batch->sites[i]->scope = unit_scope_at(unit, &roots, batch->sites[i]->address,
+						       &worker->declarations);
 	worker->bytes += debug_info_unit_size(info, index);
-	limit_memory(worker);
+	limit_memory(worker, info);
 	if (!unit->is_damaged)
 		return NULL;
 	return error_new(ERR_CORRUPT,
@@ -158,26 +160,6 @@ static void work_on_batches(void *context, size_t job)
 			read_batch(inlines, &inlines->workers[job], &inquiry->batches.items[i]));
 }
 
-static bool has_linkage_name(const void *symbol, const void *name)
-{
-	return text_equal(((const struct symbol *)symbol)->linkage_name, name);
-}
-
-static const struct symbol *inlined_symbol(struct inlines *inlines, const char *name)
-{
-	const uint64_t hash = hash_text(name);
-	struct symbol *symbol = table_find(&inlines->symbols, hash, has_linkage_name, name);
-
-	if (!symbol) {
-		symbol = ARENA_NEW(&inlines->arena, struct symbol);
-		*symbol = (struct symbol){ .dso = inlines->dso,
-					   .linkage_name = name,
-					   .inlined = true };
-		table_add(&inlines->symbols, hash, symbol);
-	}
-	return symbol;
-}
-
 static void make_frames(struct inlines *inlines, struct site *site)
 {
 	site->frame_count = 1;
@@ -187,11 +169,8 @@ static void make_frames(struct inlines *inlines, struct site *site)
 
 	struct source_frame *frame = site->frames;
 
-	for (struct scope *scope = site->scope; scope && scope->caller; scope = scope->caller) {
-		if (!scope->symbol)
-			scope->symbol = inlined_symbol(inlines, scope->name);
-		frame++->inlined = scope->symbol;
-	}
+	for (struct scope *scope = site->scope; scope && scope->caller; scope = scope->caller)
+		frame++->inlined = inlined_symbols_of(&inlines->symbols, scope->declaration);
 }
 
 static void fill_lines(const struct line_table *lines, const struct site *site)

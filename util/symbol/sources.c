@@ -140,16 +140,20 @@ size_t dso_unit_count(struct dso *dso)
 	return info ? info->unit_offsets.count : 0;
 }
 
+static struct unit_roots roots_of(struct dso *dso, size_t index)
+{
+	struct sources *sources = open_sources(dso);
+	struct unit_roots roots = { 0 };
+
+	if (dso_dwarf(dso))
+		notes_add_error(dso->contents->owner->notes,
+				debug_reader_unit(&sources->whole, &sources->info, index, &roots));
+	return roots;
+}
+
 bool dso_unit(struct dso *dso, size_t index, Dwarf_Die *unit)
 {
-	const struct sources *sources = open_sources(dso);
-	struct unit_roots roots;
-
-	if (!dso_dwarf(dso))
-		return false;
-	notes_add_error(dso->contents->owner->notes,
-			debug_reader_unit(&sources->whole, &sources->info, index, &roots));
-	*unit = roots.entries;
+	*unit = roots_of(dso, index).entries;
 	return unit->cu;
 }
 
@@ -158,8 +162,12 @@ bool dso_unit_at(struct dso *dso, uint64_t elf_address, Dwarf_Die *unit)
 	const struct debug_info *info = info_of(dso);
 	const struct code_range *range =
 		info ? code_ranges_find(&info->unit_ranges, elf_address) : NULL;
+	const struct unit_roots roots =
+		range ? roots_of(dso, range->owner) : (struct unit_roots){ 0 };
 
-	return range && dso_unit(dso, range->owner, unit);
+	*unit = roots.entries;
+	/* libdw would misplace the scopes and variables that count from the unit's base. */
+	return unit->cu && !(roots.packaged && roots.packaged->base);
 }
 
 void dso_prepare_source_frames(struct dso *dso, const uint64_t *addresses, size_t count)

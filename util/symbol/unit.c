@@ -2,8 +2,6 @@
 
 #include <dwarf.h>
 
-#define DEEPEST_NESTING 1024
-
 void unit_deinit(struct unit *unit)
 {
 	vector_deinit(&unit->functions.list);
@@ -14,6 +12,7 @@ void unit_deinit(struct unit *unit)
 
 struct walk {
 	struct unit *unit;
+	const struct packaged_unit *packaged;
 	int wanted_tag;
 	bool (*enters)(Dwarf_Die *entry, int tag);
 	struct code_ranges *found;
@@ -35,7 +34,7 @@ static void walk_children(const struct walk *walk, Dwarf_Die *parent, int nestin
 		const int tag = dwarf_tag(&entry);
 
 		if (tag == walk->wanted_tag && has_code(&entry) &&
-		    !code_ranges_add(walk->found, &entry, dwarf_dieoffset(&entry)))
+		    !code_ranges_add(walk->found, &entry, walk->packaged, dwarf_dieoffset(&entry)))
 			walk->unit->is_damaged = true;
 		if (walk->enters(&entry, tag))
 			walk_children(walk, &entry, nesting + 1);
@@ -66,7 +65,8 @@ static bool is_block(Dwarf_Die *entry, int tag)
 	return tag == DW_TAG_lexical_block || tag == DW_TAG_try_block || tag == DW_TAG_catch_block;
 }
 
-static const struct code_range *function_at(struct unit *unit, Dwarf_Die *root, uint64_t address)
+static const struct code_range *function_at(struct unit *unit, struct unit_roots *roots,
+					    uint64_t address)
 {
 	const struct code_range *range;
 
@@ -74,11 +74,11 @@ static const struct code_range *function_at(struct unit *unit, Dwarf_Die *root, 
 	       unit->depth != UNIT_EVERYTHING) {
 		unit->depth++;
 		unit->functions.list.count = 0;
-		walk_children(&(struct walk){ unit, DW_TAG_subprogram,
+		walk_children(&(struct walk){ unit, roots->packaged, DW_TAG_subprogram,
 					      unit->depth == UNIT_SURFACE ? is_on_surface
 									  : may_hold_function,
 					      &unit->functions },
-			      root, 0);
+			      &roots->entries, 0);
 		code_ranges_sort(&unit->functions);
 	}
 	return range;
@@ -94,36 +94,16 @@ static uint32_t entry_number(Dwarf_Die *entry, unsigned attribute_name, uint32_t
 	return value < UINT32_MAX ? (uint32_t)value : absent;
 }
 
-static const char *keep_name(struct inlined_names *names, const char *name)
-{
-	char *copy = table_get(&names->by_place, (uintptr_t)name);
-
-	if (!copy) {
-		copy = arena_strdup(&names->arena, name);
-		table_add(&names->by_place, (uintptr_t)name, copy);
-	}
-	return copy;
-}
-
-static void read_call(Dwarf_Die *entry, struct scope *scope, struct inlined_names *names)
-{
-	const char *name = entry_text(entry, DW_AT_linkage_name);
-
-	name = name ?: entry_text(entry, DW_AT_MIPS_linkage_name);
-	name = name ?: entry_text(entry, DW_AT_name);
-	scope->name = keep_name(names, name ?: "[unknown]");
-	scope->call_file = entry_number(entry, DW_AT_call_file, NO_FILE);
-	scope->call_line = entry_number(entry, DW_AT_call_line, 0);
-}
-
-static struct scope *read_scope(struct unit *unit, Dwarf_Die *entry, struct scope *caller)
+static struct scope *read_scope(struct unit *unit, const struct unit_roots *roots, Dwarf_Die *entry,
+				struct scope *caller)
 {
 	struct scope *scope = ARENA_NEW(&unit->arena, struct scope);
 	AUTO_VECTOR struct code_ranges calls = { 0 };
 
 	scope->caller = caller;
-	walk_children(&(struct walk){ unit, DW_TAG_inlined_subroutine, is_block, &calls }, entry,
-		      0);
+	walk_children(&(struct walk){ unit, roots->packaged, DW_TAG_inlined_subroutine, is_block,
+				      &calls },
+		      entry, 0);
 	scope->call_count = calls.list.count;
 	scope->calls = arena_copy(&unit->arena, calls.list.items,
 				  calls.list.count * sizeof(*calls.list.items));
@@ -140,10 +120,10 @@ static const struct code_range *call_at(const struct scope *scope, uint64_t addr
 	return NULL;
 }
 
-struct scope *unit_scope_at(struct unit *unit, Dwarf_Die *root, uint64_t address,
-			    struct inlined_names *names)
+struct scope *unit_scope_at(struct unit *unit, struct unit_roots *roots, uint64_t address,
+			    struct declarations *declarations)
 {
-	const struct code_range *range = function_at(unit, root, address);
+	const struct code_range *range = function_at(unit, roots, address);
 	struct scope *scope = NULL;
 
 	for (int nesting = 0; range && nesting < DEEPEST_NESTING; nesting++) {
@@ -151,11 +131,16 @@ struct scope *unit_scope_at(struct unit *unit, Dwarf_Die *root, uint64_t address
 		Dwarf_Die entry;
 
 		if (!inner) {
-			if (!dwarf_offdie(dwarf_cu_getdwarf(root->cu), range->owner, &entry))
+			if (!dwarf_offdie(dwarf_cu_getdwarf(roots->entries.cu), range->owner,
+					  &entry))
 				break;
-			inner = read_scope(unit, &entry, scope);
-			if (scope)
-				read_call(&entry, inner, names);
+			inner = read_scope(unit, roots, &entry, scope);
+			if (scope) {
+				inner->declaration =
+					declarations_of_call(declarations, &entry, roots);
+				inner->call_file = entry_number(&entry, DW_AT_call_file, NO_FILE);
+				inner->call_line = entry_number(&entry, DW_AT_call_line, 0);
+			}
 			table_add(&unit->scopes, range->owner, inner);
 		}
 		scope = inner;

@@ -4,14 +4,13 @@
  */
 #pragma once
 
-#include "util/symbol/debug-info.h"
+#include "util/symbol/declaration.h"
 #include "util/symbol/line-table.h"
 
 /* A function, or a call that was inlined. It is read when an address first lies in it. */
 struct scope {
-	struct scope *caller;	     /* NULL for a function */
-	const char *name;	     /* of what was inlined, as the linker would know it */
-	const struct symbol *symbol; /* left for the unit's user */
+	struct scope *caller;		 /* NULL for a function */
+	struct declaration *declaration; /* of what was inlined */
 	uint32_t call_file, call_line;
 	size_t call_count;
 	struct code_range *calls; /* owned by the offsets of their entries */
@@ -34,13 +33,7 @@ struct unit {
 	bool is_damaged;
 };
 
-/* Copies of the names that one handle gave. Many units inline the same functions. */
-struct inlined_names {
-	struct table by_place; /* in the handle's memory: empty it when that closes */
-	struct arena arena;    /* lasts as long as the units */
-};
-
-/* The innermost scope at an address, or NULL. `root` is the unit's entry, in any handle. */
-struct scope *unit_scope_at(struct unit *unit, Dwarf_Die *root, uint64_t address,
-			    struct inlined_names *names);
+/* The innermost scope at an address, or NULL. The roots may be in any handle. */
+struct scope *unit_scope_at(struct unit *unit, struct unit_roots *roots, uint64_t address,
+			    struct declarations *declarations);
 void unit_deinit(struct unit *unit);

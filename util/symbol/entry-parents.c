@@ -1,0 +1,69 @@
+#include "util/symbol/entry-parents.h"
+
+#include "util/base/vector.h"
+
+/* Past this many children, a search in another unit starts afresh. */
+#define MOST_REMEMBERED 20000
+
+struct child {
+	uint64_t offset;
+};
+
+/* An entry's first children: as many as the searches so far have needed. */
+struct family {
+	VECTOR(struct child) children;
+	Dwarf_Die next;
+	bool has_next;
+};
+
+void entry_parents_deinit(struct entry_parents *parents)
+{
+	struct family *family;
+
+	table_for_each(family, &parents->families) {
+		vector_deinit(&family->children);
+		free(family);
+	}
+	table_deinit(&parents->families);
+	*parents = (struct entry_parents){ 0 };
+}
+
+/* The child that is the entry at `offset`, or holds it. */
+static const struct child *child_towards(struct entry_parents *parents, Dwarf_Die *parent,
+					 Dwarf_Off offset)
+{
+	struct family *family = table_get(&parents->families, (uintptr_t)parent->addr);
+
+	if (!family) {
+		family = NEW(struct family);
+		family->has_next = !dwarf_child(parent, &family->next);
+		table_add(&parents->families, (uintptr_t)parent->addr, family);
+	}
+	for (Dwarf_Off next; family->has_next && (next = dwarf_dieoffset(&family->next)) <= offset;
+	     parents->remembered++) {
+		vector_push(&family->children, (struct child){ next });
+		family->has_next = !dwarf_siblingof(&family->next, &family->next);
+	}
+	return vector_floor(&family->children, offset, offset);
+}
+
+bool entry_parents_find(struct entry_parents *parents, Dwarf_Die *entry, Dwarf_Die *parent)
+{
+	Dwarf *dwarf = dwarf_cu_getdwarf(entry->cu);
+	const Dwarf_Off offset = dwarf_dieoffset(entry);
+
+	if (entry->cu != parents->unit && parents->remembered > MOST_REMEMBERED)
+		entry_parents_deinit(parents);
+	parents->unit = entry->cu;
+	if (!dwarf_diecu(entry, parent, NULL, NULL))
+		return false;
+	for (int depth = 0; depth < DEEPEST_NESTING; depth++) {
+		const struct child *child = child_towards(parents, parent, offset);
+
+		if (child && child->offset == offset)
+			return depth > 0;
+		if (!child || !dwarf_offdie(dwarf, child->offset, parent))
+			break;
+	}
+	return false;
+}

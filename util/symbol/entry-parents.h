@@ -1,0 +1,20 @@
+/* What lies around an entry of debug info. Entries lead only to their children and siblings. */
+#pragma once
+
+#include "util/base/table.h"
+
+#include <elfutils/libdw.h>
+
+#define DEEPEST_NESTING 1024
+
+/* The children that searches have passed, in one libdw handle. A zeroed one is empty. */
+struct entry_parents {
+	struct table families; /* by the parent's place in the handle's memory */
+	const Dwarf_CU *unit;  /* the one that was searched last */
+	size_t remembered;
+};
+
+void entry_parents_deinit(struct entry_parents *parents);
+
+/* False for an entry at the top of its unit, and where the unit is damaged. */
+bool entry_parents_find(struct entry_parents *parents, Dwarf_Die *entry, Dwarf_Die *parent);

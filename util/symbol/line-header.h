@@ -1,0 +1,14 @@
+/* The files that a line table lists. libdw tells them only after decoding all of the table's rows.
+ */
+#pragma once
+
+#include "util/symbol/dwarf-file.h"
+
+struct listed_file {
+	uint64_t table; /* its offset in .debug_line */
+	uint64_t index;
+	const char *folder; /* where the unit was compiled */
+};
+
+/* Without "." and "..", so that paths can be compared. NULL if unknown. The caller frees it. */
+char *line_header_path(struct dwarf_file *dwarf, const struct listed_file *file);
