@@ -34,7 +34,7 @@ static bool starts_entry(int fd, uint64_t start, uint64_t *size)
 	if (pread(fd, bytes, length, (off_t)(start - length)) != (ssize_t)length)
 		return false;
 	for (size_t back = ENTRY_HEADER_SIZE; back <= length; back++) {
-		if (memcmp(bytes + length - back, ENTRY_MAGIC, SELFMAG))
+		if (memcmp(bytes + length - back, ENTRY_MAGIC, SELFMAG) != 0)
 			continue;
 
 		struct cursor header = cursor_over(bytes + length - back, ENTRY_HEADER_SIZE, false);
