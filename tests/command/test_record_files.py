@@ -331,6 +331,7 @@ class Zip(FilesTest):
                 offset, address, _ = next(code_segments(library))
                 in_library = self.addresses(library)[name] - address + offset
                 offsets.append(header_end + padding + in_library)
+            archive.writestr("keys.txt", "not for others")
         return offsets
 
     def command(self):
@@ -346,6 +347,14 @@ class Zip(FilesTest):
         self.perf_record("-N", *self.command())
         self.assertEqual(set(self.functions()[:2]), {"first", "second"})
         self.assert_survives_in_archive(self.functions()[0])()
+
+    def test_an_archive_holds_the_libraries_alone(self):
+        self.perf_record("-N", *self.command())
+        self.perfscope("archive")
+        self.assertNotIn(b"not for others", self.tool("zcat", "perf.data.tar.gz", binary=True))
+        (self.tmp / "app.zip").unlink()
+        self.tool("tar", "xf", "perf.data.tar.gz")
+        self.assertEqual(set(self.functions()[:2]), {"first", "second"})
 
 
 class Vdso32(FilesTest):

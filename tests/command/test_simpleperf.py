@@ -101,6 +101,8 @@ class Symbols(NamingTest):
             }
             self.assertEqual(self.names_at(recording, *expected), list(expected.values()))
             self.assertEqual(self.warnings, "")
+            packing = self.perfscope("archive")
+            self.assertEqual((packing.stderr, "and 0 files" in packing.stdout), ("", True))
 
     def test_an_old_entry_starts_with_the_map_of_code(self):
         recording = from_simpleperf()

@@ -1,12 +1,14 @@
 #include "util/symbol/belongings.h"
 
 #include "util/base/file.h"
+#include "util/base/text.h"
 #include "util/symbol/binary.h"
 #include "util/symbol/build-id-cache.h"
 #include "util/symbol/debug-info.h"
 #include "util/symbol/jit-source.h"
 #include "util/symbol/paths.h"
 #include "util/symbol/sources.h"
+#include "util/symbol/zip.h"
 
 #include <sys/stat.h>
 
@@ -122,14 +124,29 @@ static void add_debug_info(struct belongings *belongings, struct dso *dso, const
 		add_split_units(belongings, info, place, notes);
 }
 
+/* Without an id, a library is found again only through its zip, whose other files stay out. */
+static void add_to_zip(struct belongings *belongings, const char *place, const struct dso *dso)
+{
+	struct file_part part = dso->contents->part;
+	size_t size = 0;
+	const char *library = elf_rawfile(dso->contents->binary.elf, &size);
+	struct strbuf *zip = NULL;
+
+	vector_for_each(file, &belongings->list) {
+		if (!file->source && text_equal(file->place, place))
+			zip = &file->image;
+	}
+	part.size = size;
+	zip_put_library(zip ?: add_image(belongings, place), part, library);
+}
+
 static void add_binary(struct belongings *belongings, struct dso *dso)
 {
 	const struct elf_file *binary = &dso->contents->binary;
 	AUTO_FREE char *place = place_of_binary(dso);
 
-	/* Without an id, a library in a zip is found again only through the zip. */
 	if (dso->contents->part.size && !dso->build_id.size)
-		add_file(belongings, place, binary->path);
+		add_to_zip(belongings, place, dso);
 	else
 		add_elf_file(belongings, place, binary);
 	add_debug_info(belongings, dso, place);
@@ -220,6 +237,8 @@ bool belongings_add(struct belongings *belongings, struct dso *dso)
 		add_binary(belongings, dso);
 		return true;
 	}
+	if (contents->is_named_by_recording)
+		return true;
 	if (!contents->table || !contents->table->entries.count)
 		return false;
 	if (dso->kind != DSO_KERNEL && dso->kind != DSO_MODULE)

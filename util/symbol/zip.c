@@ -11,6 +11,7 @@
 
 #define ENTRY_MAGIC "PK\3\4"
 #define ENTRY_HEADER_SIZE 30
+#define ENTRY_SIZE_OFFSET 22
 #define LONGEST_ENTRY_HEADER (ENTRY_HEADER_SIZE + 2 * UINT16_MAX) /* with its name and extras */
 #define METHOD_STORED 0
 #define SMALLEST_PAGE (4 * KIB)
@@ -102,4 +103,21 @@ int zip_extract(int fd, const struct file_part *part)
 			left -= (uint64_t)sent;
 	}
 	return copy;
+}
+
+void zip_put_library(struct strbuf *zip, struct file_part part, const void *library)
+{
+	const uint32_t size = htole32((uint32_t)part.size);
+
+	/* Only a damaged recording says that a library lies there. */
+	if (part.start < ENTRY_HEADER_SIZE)
+		return;
+	strbuf_repeat(zip, '\0', (ptrdiff_t)(part.start + part.size) - (ptrdiff_t)zip->length);
+
+	char *header = zip->bytes + part.start - ENTRY_HEADER_SIZE;
+
+	memcpy(zip->bytes, ENTRY_MAGIC, SELFMAG);
+	memcpy(header, ENTRY_MAGIC, SELFMAG);
+	memcpy(header + ENTRY_SIZE_OFFSET, &size, sizeof(size));
+	memcpy(zip->bytes + part.start, library, part.size);
 }
