@@ -8,6 +8,24 @@ DOCUMENTATION = ROOT / "Documentation"
 OPTION = r"(?<![\w-])(--[A-Za-z][\w-]*|-[A-Za-z])(?![\w-])"
 
 
+# Text that names another program's options: they follow its name.
+FOREIGN = re.compile(
+    r"(?:\bperf(?:'s| record)|ulimit|mount|dwz|command|%s|LESS|[Pp]ython\S*|node)(?: with| \S*%s)? -.*"
+    r"|-X \w+|-C force-\S+|-s in -ldflags"
+)
+
+
+def messages():
+    """(file, text) for the string literals of the source, but for bare lists of options."""
+    literal = r'"(?:[^"\\\n]|\\.)*"'
+    for path in sorted([*ROOT.glob("*.c"), *ROOT.glob("u[it]*/**/*.[ch]")]):
+        code = path.read_text()
+        for run in re.findall(rf"/\*.*?\*/|'(?:[^'\\]|\\.)+'|((?:{literal}\s*)+)", code, re.S):
+            text = "".join(part[1:-1] for part in re.findall(literal, run))
+            if not all(word.startswith("-") for word in text.split()):
+                yield path.name, text
+
+
 def positive(option):
     return option.replace("--no-", "--")
 
@@ -45,6 +63,26 @@ class Manual(CommandTest):
                 described = set(map(positive, re.findall(OPTION, terms)))
                 stale = described - set(map(positive, offered))
                 self.assertEqual(sorted(stale), [], "in the manual, but not in --help")
+
+    def test_no_message_names_an_option_that_perfscope_lacks(self):
+        offered = {name: set(map(positive, self.options(name))) for name in self.subcommands()}
+        anywhere = set().union(*offered.values(), self.options(), {"--help"})
+        recorders = offered["record"] | offered["sched"] | offered["c2c"]
+        wrong, seen = [], set()
+        for file, text in messages():
+            text = FOREIGN.sub("", text)
+            named = [(option, anywhere) for option in re.findall(OPTION, text)]
+            for command, words in re.findall(r"perfscope ([a-z][\w-]+) ([^']*)'", text):
+                known = offered.get(command, anywhere) | {"--help"}
+                named += [(option, known) for option in re.findall(OPTION, words)]
+            for words in re.findall(r"\b[Rr]ecord (?:\w+ ){0,4}?with ([^;).]*)", text):
+                named += [(option, recorders) for option in re.findall(OPTION, words)]
+            seen.update(option for option, _ in named)
+            wrong += [
+                (file, option, text) for option, known in named if positive(option) not in known
+            ]
+        self.assertLessEqual({"--call-graph", "--symfs", "-m"}, seen)
+        self.assertEqual(wrong, [])
 
     def test_links_lead_to_files(self):
         for page in [ROOT / "README.md", *DOCUMENTATION.glob("*.md")]:

@@ -40,16 +40,17 @@ static bool has_dump_without_clock(const struct session *session)
 void advise_on_generated_names(const struct advice *advice, const struct binary_health *code)
 {
 	const enum dso_state state = dso_state(code->dso);
+	const bool has_file = state != DSO_MISSING && state != DSO_MISMATCHED;
 
 	if (state == DSO_RESTRICTED) {
 		advise(advice, "Run perfscope as a user who may read %s.", code->dso->name);
 	} else if (has_dump_without_clock(advice->checkup->session)) {
 		advise(advice, "Record with -k mono, the clock of the runtime's jitdump file.");
-	} else if (state != DSO_MISSING && code->origin == ORIGIN_JVM) {
+	} else if (has_file && code->origin == ORIGIN_JVM) {
 		advise(advice, "The JVM's map lists only the code that it had when it wrote it. "
 			       "Record a JVM that has warmed up, and right afterwards run "
 			       "'jcmd PID Compiler.perfmap'.");
-	} else if (state != DSO_MISSING) {
+	} else if (has_file) {
 		advise(advice,
 		       "The runtime's file, %s, does not cover this code. Record again, "
 		       "and leave that file alone.",
