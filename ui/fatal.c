@@ -26,6 +26,7 @@ void out_of_memory(void)
 
 static _Noreturn void end_in_handler(const char *message)
 {
+	/* NOLINTNEXTLINE(bugprone-signal-handler): it makes system calls only */
 	leftovers_remove_all();
 	while (write(STDERR_FILENO, message, strlen(message)) == 0)
 		continue;

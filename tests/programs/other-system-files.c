@@ -22,24 +22,24 @@ static const char *stand_in(const char *path)
 	return access(other, F_OK) ? path : other;
 }
 
-int open(const char *path, int flags, ...)
+int open(const char *file, int oflag, ...)
 {
 	va_list rest;
 
-	va_start(rest, flags);
+	va_start(rest, oflag);
 
-	const mode_t mode = flags & O_CREAT ? va_arg(rest, mode_t) : 0;
+	const mode_t mode = oflag & O_CREAT ? va_arg(rest, mode_t) : 0;
 
 	va_end(rest);
-	return REAL(open)(stand_in(path), flags, mode);
+	return REAL(open)(stand_in(file), oflag, mode);
 }
 
-FILE *fopen(const char *path, const char *mode)
+FILE *fopen(const char *filename, const char *modes)
 {
-	return REAL(fopen)(stand_in(path), mode);
+	return REAL(fopen)(stand_in(filename), modes);
 }
 
-int stat(const char *path, struct stat *status)
+int stat(const char *file, struct stat *buf)
 {
-	return REAL(stat)(stand_in(path), status);
+	return REAL(stat)(stand_in(file), buf);
 }

@@ -16,6 +16,7 @@ struct slot {
 /* The signal handlers' state. Slots are reused, and never freed. */
 static _Atomic(struct slot *) slots;
 
+/* NOLINTNEXTLINE(readability-non-const-parameter): `to` is stored */
 static bool exchange_in_any_slot(char *from, char *to)
 {
 	for (struct slot *slot = slots; slot; slot = slot->next) {

@@ -107,6 +107,7 @@ int zip_extract(int fd, const struct file_part *part)
 
 void zip_put_library(struct strbuf *zip, struct file_part part, const void *library)
 {
+	static const char magic[SELFMAG] = ENTRY_MAGIC;
 	const uint32_t size = htole32((uint32_t)part.size);
 
 	/* Only a damaged recording says that a library lies there. */
@@ -116,8 +117,8 @@ void zip_put_library(struct strbuf *zip, struct file_part part, const void *libr
 
 	char *header = zip->bytes + part.start - ENTRY_HEADER_SIZE;
 
-	memcpy(zip->bytes, ENTRY_MAGIC, SELFMAG);
-	memcpy(header, ENTRY_MAGIC, SELFMAG);
+	memcpy(zip->bytes, magic, sizeof(magic));
+	memcpy(header, magic, sizeof(magic));
 	memcpy(header + ENTRY_SIZE_OFFSET, &size, sizeof(size));
 	memcpy(zip->bytes + part.start, library, part.size);
 }
