@@ -206,9 +206,9 @@ class Runtimes(RemedyTest):
 
     def test_go_has_whole_stacks_either_way(self):
         require("go")
-        self.execute("go", "build", "-o", "busy", RUNTIMES / "busy.go")
-        for mode in "fp", "dwarf":
-            with self.subTest(mode):
+        for mode, linking in ("fp", ""), ("dwarf", ""), ("dwarf", "-s -w"):
+            self.execute("go", "build", f"-ldflags={linking}", "-o", "busy", RUNTIMES / "busy.go")
+            with self.subTest(mode=mode, linking=linking):
                 self.examine("--call-graph", mode, "./busy")
                 self.assertGreater(
                     self.checkup["stacks"]["complete"], 0.95 * self.checkup["samples"]

@@ -10,7 +10,8 @@ OPTION = r"(?<![\w-])(--[A-Za-z][\w-]*|-[A-Za-z])(?![\w-])"
 
 # Text that names another program's options: they follow its name.
 FOREIGN = re.compile(
-    r"(?:\bperf(?:'s| record)|ulimit|mount|dwz|command|%s|LESS|[Pp]ython\S*|node)(?: with| \S*%s)? -.*"
+    r"(?:\bperf(?:'s| record)|ulimit|mount|dwz|command|%s|LESS|[Pp]ython\S*|node)"
+    r"(?: with| \S*%s)? -.*"
     r"|-X \w+|-C force-\S+|-s in -ldflags"
 )
 

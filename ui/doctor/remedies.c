@@ -187,6 +187,8 @@ static void advise_on_chains(const struct advice *advice, const struct binary_he
 	if (flag)
 		advise(advice, "Rebuild %s with %s, and record with -g instead.",
 		       binary_health_name(binary), flag);
+	else if (binary && binary->origin == ORIGIN_GO)
+		advise_on_rules(advice, binary);
 	else
 		advise(advice, "Record with -g instead, if the code keeps frame pointers.");
 }

@@ -11,7 +11,7 @@ static bool is_code(const struct frame *frame)
 	return frame->map && (frame->map->protection & PROT_EXEC);
 }
 
-/* A C library without frame pointers ends every chain in these, and nothing of use is lost. */
+/* A stack that breaks off beyond one of these has lost nothing of use. */
 static bool is_outermost_function(const struct frame *frame)
 {
 	static const char *const names[] = {
@@ -120,7 +120,7 @@ struct stack_verdict stack_judge(const struct stack *stack, const struct event *
 		if (stack->end == STACK_END_AS_RECORDED || verdict.sound_depth < stack->depth)
 			return verdict;
 	}
-	if (stack->end == STACK_END_NO_RULE) {
+	if (stack->end == STACK_END_NO_RULE || stack->end == STACK_END_COPY_TOO_SMALL) {
 		const size_t depth = depth_of_outermost_function(stack, stack->depth);
 
 		if (depth > stack_first_user_frame(stack))
