@@ -93,6 +93,13 @@ class Names(NamingTest):
         self.assertEqual(self.names(), list(readable.values()))
         self.assertEqual(self.names("--no-demangle")[:4], list(readable)[:4])
 
+    def test_long_names_are_demangled(self):
+        types = [f"type{number:04}" for number in range(900)]
+        wide = "_Z4workIJ" + "".join(f"8{name}" for name in types) + "EEvv"
+        deep = "_Z4workI" + "P" * 60000 + "iEvv"
+        self.save(one_sample_each(self.binary("app", [wide, deep]), [wide, deep]))
+        self.assertEqual(self.names(), [f"work<{', '.join(types)}>", deep])
+
     def test_name_that_would_demangle_for_ever_stays_mangled(self):
         digits = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"
         name = "_Z1fI1pIiiE" + "".join(f"S0_IS{d}_S{d}_E" for d in digits[1:]) + "Evv"

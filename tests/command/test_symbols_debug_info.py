@@ -6,6 +6,7 @@ import os
 import re
 import socket
 import threading
+import time
 
 from harness import PROGRAMS, compile_program
 from naming import NamingTest, sampled
@@ -21,7 +22,7 @@ class AgainstAddr2line(NamingTest):
         found = re.findall(r"^ +(\w+):\t(.*)", code, re.M)
         return [int(at, 16) for at, text in found if not re.search("nop|int3|xchg", text)]
 
-    def check(self, binary, reference=None, functions="sort|main"):
+    def check(self, binary, reference=None, functions="sort|main", depth=3):
         addresses = self.instructions(binary, functions)
         asked = "".join(f"{address:#x}\n" for address in addresses).encode()
         answers = self.tool("llvm-addr2line", "-afi", "-e", reference or binary, input=asked)
@@ -30,13 +31,16 @@ class AgainstAddr2line(NamingTest):
             levels = re.findall(r"(.*)\n(.*):(\d+).*\n", answer)
             names = [name for name, _, _ in levels[:-1]]
             expected.append((names, [(os.path.basename(f), int(n)) for _, f, n in levels]))
-        self.assertGreater(max(len(names) for names, _ in expected), 2)
+        self.assertGreaterEqual(max(len(names) for names, _ in expected), depth)
 
         self.save(sampled(binary, addresses))
         for address, stack, (names, lines) in zip(
             addresses, self.stacks("--no-demangle"), expected, strict=True
         ):
-            self.assertEqual([frame["symbol"] for frame in stack[:-1]], names, hex(address))
+            self.assertEqual(len(stack) - 1, len(names), hex(address))
+            for frame, name in zip(stack, names):
+                # Where there is no linkage name, llvm-addr2line leaves the scopes out.
+                self.assertRegex(frame["symbol"], rf"(^|::){re.escape(name)}$", hex(address))
             for frame, (file, line) in zip(stack, lines):
                 if line:
                     self.assertEqual((os.path.basename(frame["file"]), frame["line"]), (file, line))
@@ -52,6 +56,71 @@ class AgainstAddr2line(NamingTest):
         for version in ("-gdwarf-4", "-gdwarf-5"):
             whole = compile_program("inlined.cc", "-O2", version)
             self.check(compile_program("inlined.cc", "-O2", version, "-gsplit-dwarf"), whole)
+
+    def package(self, compiler, packer, *flags):
+        """Builds `whole`, and `app` with app.dwp, in which the sampled unit is the second."""
+        sources = ["first.c", PROGRAMS / "inlined.cc"]
+        (self.tmp / "first.c").write_text("int first(int a) { while (a % 7) a *= 3; return a; }\n")
+        self.tool(compiler, "-O2", *flags, "-xc++", *sources, "-o", "whole")
+        self.tool(compiler, "-O2", *flags, "-xc++", *sources, "-gsplit-dwarf", "-c")
+        self.tool(compiler, "first.o", "inlined.o", "-o", "app")
+        self.tool(packer, "first.dwo", "inlined.dwo", "-o", "app.dwp")
+        for split in self.tmp.glob("*.dwo"):
+            split.unlink()
+
+    def test_package(self):
+        for build in (
+            ("g++", "dwp", "-gdwarf-4"),
+            ("clang++", "llvm-dwp", "-gdwarf-4"),
+            ("clang++", "llvm-dwp", "-gdwarf-5"),
+        ):
+            with self.subTest(build):
+                self.package(*build)
+                self.check(self.tmp / "app", self.tmp / "whole")
+
+    def test_package_of_a_unit_in_one_piece(self):
+        """Its ranges count from an address that only the binary has."""
+        (self.tmp / "main.c").write_text("int main(void) { return 0; }\n")
+        (self.tmp / "piece.c").write_text(
+            "volatile int v;\n"
+            "static int odd(int a) { if (__builtin_expect(v, 0)) v = a; return a * v; }\n"
+            "static int both(int a) { return odd(a) + odd(a + 1); }\n"
+            "int work(int a) { while (v) a = both(a) ^ both(v); return a; }\n"
+        )
+        for build in (("gcc", "dwp", "-gdwarf-4"), ("clang", "llvm-dwp", "-gdwarf-5")):
+            with self.subTest(build):
+                compiler, packer, version = build
+                flags = ["-O2", version, "piece.c"]
+                self.tool(compiler, *flags, "main.c", "-o", "whole")
+                self.tool(compiler, *flags, "-gsplit-dwarf", "-c")
+                self.tool(compiler, "piece.o", "main.c", "-o", "app")
+                self.tool(packer, "piece.dwo", "-o", "app.dwp")
+                (self.tmp / "piece.dwo").unlink()
+                self.check(self.tmp / "app", self.tmp / "whole", functions="work", depth=2)
+
+    def test_package_is_archived(self):
+        self.package("g++", "dwp", "-gdwarf-4")
+        self.check(self.tmp / "app", self.tmp / "whole")
+        before = self.stacks()
+        self.assertNotIn("not packed", self.perfscope("archive", "-o", "packed.tar").stderr)
+        for name in ("app", "app.dwp", "perf.data"):
+            (self.tmp / name).unlink()
+        self.tool("tar", "xf", "packed.tar")
+        self.assertEqual(self.stacks(), before)
+
+    def test_wrong_or_damaged_package(self):
+        self.package("g++", "dwp", "-gdwarf-4", "-O1")
+        other = (self.tmp / "app.dwp").read_bytes()
+        self.package("clang++", "llvm-dwp", "-gdwarf-5")
+        self.check(self.tmp / "app", self.tmp / "whole")
+        (self.tmp / "index").write_bytes(b"\5\0\0\0" + b"\x7f" * 12)
+        self.tool("objcopy", "--update-section", ".debug_cu_index=index", "app.dwp")
+        self.assertEqual({len(stack) for stack in self.stacks()}, {1})
+        self.assertIn("app.dwp: section .debug_cu_index: its tables overrun it", self.warnings)
+
+        (self.tmp / "app.dwp").write_bytes(other)
+        self.assertEqual({len(stack) for stack in self.stacks()}, {1})
+        self.assertIn("app.dwp is from another build", self.warnings)
 
     def test_compressed(self):
         whole = compile_program("inlined.cc", "-O2", "-gdwarf-5")
@@ -174,9 +243,24 @@ class QuietHandler(http.server.SimpleHTTPRequestHandler):
         pass
 
 
+class TricklingHandler(QuietHandler):
+    """Sends a file over three seconds, without saying how long it is."""
+
+    def send_header(self, keyword, value):
+        if keyword != "Content-Length":
+            super().send_header(keyword, value)
+
+    def copyfile(self, source, outputfile):
+        data = source.read()
+        step = len(data) // 30 + 1
+        for start in range(0, len(data), step):
+            outputfile.write(data[start : start + step])
+            time.sleep(0.1)
+
+
 class Debuginfod(SeparateFiles):
-    def serve(self):
-        handler = functools.partial(QuietHandler, directory=self.tmp / "served")
+    def serve(self, kind=QuietHandler):
+        handler = functools.partial(kind, directory=self.tmp / "served")
         server = http.server.HTTPServer(("127.0.0.1", 0), handler)
         threading.Thread(target=server.serve_forever, args=(0.01,)).start()
         self.addCleanup(server.server_close)
@@ -197,6 +281,12 @@ class Debuginfod(SeparateFiles):
         self.copy(other, f"served/buildid/{self.build_id(self.whole)}/debuginfo")
         self.assertEqual(self.functions(env=self.serve()), STRIPPED)
         self.assertIn("does not match", self.warnings)
+
+    def test_steady_download_of_unknown_length_outlasts_the_timeout(self):
+        self.prepare()
+        self.move("app.debug", f"served/buildid/{self.build_id(self.whole)}/debuginfo")
+        env = {**self.serve(TricklingHandler), "DEBUGINFOD_TIMEOUT": "2"}
+        self.assertEqual((self.functions(env=env), self.warnings), (FULL, ""))
 
     def test_silent_server_is_given_up(self):
         self.prepare()

@@ -152,6 +152,21 @@ static void name_by_scopes(struct declarations *declarations, struct declaration
 		declaration->instance = dwarf_cuoffset(&first);
 }
 
+/* libdw checks an offset against its section, and may not have been shown .debug_line. */
+static bool read_table_offset(Dwarf_Die *root, uint64_t *offset)
+{
+	Dwarf_Attribute attribute;
+	uint8_t size;
+
+	if (!dwarf_attr(root, DW_AT_stmt_list, &attribute) ||
+	    dwarf_cu_info(root->cu, NULL, NULL, NULL, NULL, NULL, NULL, &size))
+		return false;
+	attribute.code = DW_AT_const_value;
+	if (attribute.form == DW_FORM_sec_offset)
+		attribute.form = size == sizeof(uint64_t) ? DW_FORM_data8 : DW_FORM_data4;
+	return !dwarf_formudata(&attribute, offset);
+}
+
 static void read_file(struct declarations *declarations, struct declaration *declaration,
 		      Dwarf_Die *origin, struct unit_roots *roots)
 {
@@ -162,7 +177,7 @@ static void read_file(struct declarations *declarations, struct declaration *dec
 	if (dwarf_formudata(dwarf_attr_integrate(origin, DW_AT_decl_file, &index), &file->index) ||
 	    (index.cu != roots->entries.cu &&
 	     !dwarf_cu_die(index.cu, &root, NULL, NULL, NULL, NULL, NULL, NULL)) ||
-	    dwarf_formudata(dwarf_attr(&root, DW_AT_stmt_list, &attribute), &file->table))
+	    !read_table_offset(&root, &file->table))
 		return;
 	file->folder = arena_strdup(&declarations->arena,
 				    dwarf_formstring(dwarf_attr(&root, DW_AT_comp_dir, &attribute))

@@ -182,8 +182,10 @@ struct error *dwarf_handle_open(struct dwarf_handle *handle, const struct dwarf_
 	const char *path = dwarf->file->path;
 	AUTO_CLOSE int fd = -1;
 
-	TRY(file_open_regular(path, &fd));
-	handle->elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
+	if (!dwarf->file->keeps_fd)
+		TRY(file_open_regular(path, &fd));
+	handle->elf =
+		elf_begin(dwarf->file->keeps_fd ? dwarf->file->fd : fd, ELF_C_READ_MMAP, NULL);
 
 	bool is_ready = handle->elf;
 

@@ -7,6 +7,7 @@
 #include <elfutils/libdwelf.h>
 #include <errno.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 /* libelf takes a file that has lost its end for one without sections. */
 static struct error *check_extent(const struct elf_file *file)
@@ -109,6 +110,8 @@ struct error *elf_file_adopt(struct elf_file *file, const char *name, void *imag
 void elf_file_close(struct elf_file *file)
 {
 	elf_end(file->elf);
+	if (file->keeps_fd)
+		close(file->fd);
 	free(file->path);
 	free(file->image);
 	*file = (struct elf_file){ 0 };

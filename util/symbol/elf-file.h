@@ -1,4 +1,4 @@
-/* An open ELF file. A zeroed one is closed. It holds no descriptor, so thousands may be open. */
+/* An open ELF file. A zeroed one is closed. Few hold a descriptor, so thousands may be open. */
 #pragma once
 
 #include "util/base/cursor.h"
@@ -12,6 +12,8 @@ struct elf_file {
 	char *path;	  /* for messages, if the file is an image in memory */
 	void *image;	  /* NULL for a file on disk */
 	bool is_detached; /* `path` is only its name: it is in another root, a zip, or deleted */
+	bool keeps_fd;	  /* as a detached file with debug info does, for libdw to map it again */
+	int fd;
 	GElf_Ehdr header;
 	struct build_id build_id;
 };

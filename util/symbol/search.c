@@ -107,6 +107,12 @@ bool search_try_open(struct search *search, int fd, const char *name)
 		return false;
 	}
 	file.is_detached = stat(name, &named) || !status_is_same_file(&opened, &named);
+	file.keeps_fd = file.is_detached &&
+			(elf_file_has_dwarf(&file) || elf_file_has_section(&file, ".debug_frame"));
+	if (file.keeps_fd) {
+		file.fd = owned;
+		owned = -1;
+	}
 	return search_accept(search, &file);
 }
 
