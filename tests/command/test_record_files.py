@@ -236,6 +236,14 @@ class OtherRoots(FilesTest):
         self.assert_hottest("work")
         self.assertNotIn("decoy", self.functions("-i", "perfs.data"))
 
+    def test_perfs_id_of_the_hosts_file_is_not_used(self):
+        self.install("real")
+        self.install("box/app", "-DWORK=decoy")
+        self.perf_record("-N", *self.in_container("cp real box/app; box/app; sleep 0.1"))
+        self.assertNotIn("decoy", self.functions())
+        self.assertRegex(self.warnings, "box/app: another file ran.*--symfs /")
+        self.assert_hottest("decoy", "--symfs", "/")
+
     def test_debug_file_behind_an_absolute_link(self):
         for flags in ((), (NO_ID,)):
             shutil.rmtree(self.tmp / ".debug", ignore_errors=True)

@@ -108,6 +108,26 @@ static bool may_be_mapped(const struct dsos *dsos, const struct mmap_record *mma
 	return has_segment(&file, mmap->page_offset, mmap->length);
 }
 
+bool identity_may_be_hosts(const struct dsos *dsos, const struct mmap_record *mmap,
+			   const struct build_id *id)
+{
+	AUTO_CLOSE int ours = dsos->period.is_of_this_boot ? open_path(dsos, mmap) : -1;
+	struct stat status;
+
+	if (fstat(ours, &status) || (uint32_t)status.st_ino == (uint32_t)mmap->file.inode ||
+	    last_change(ours, mmap->path) > dsos->period.ended || !is_at_path(dsos, mmap->path, id))
+		return false;
+
+	AUTO_CLOSE int fd = process_open_mapped_file(mmap);
+	AUTO_ELF_FILE struct elf_file mapped = { 0 };
+
+	if (fd >= 0 && elf_file_peek(&mapped, fd))
+		return !build_id_equal(&mapped.build_id, id);
+
+	/* A process from before the recording has most likely outlived it, and was asked. */
+	return dsos->now || !may_be_mapped(dsos, mmap, id);
+}
+
 const struct build_id *identity_choose(const struct dsos *dsos, const struct mmap_record *mmap,
 				       const struct build_id *ids, size_t count)
 {

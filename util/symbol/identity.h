@@ -16,6 +16,10 @@ int identity_open(const struct dsos *dsos, const struct mmap_record *mmap, uint6
 bool identity_was_replaced(const struct dsos *dsos, const struct mmap_record *mmap,
 			   const struct build_id *id);
 
+/* Once a container is gone, perf reads the id of our file at that path. Whether it may have. */
+bool identity_may_be_hosts(const struct dsos *dsos, const struct mmap_record *mmap,
+			   const struct build_id *id);
+
 /* The one of these ids that can be the mapping's; NULL if several can, or none. */
 const struct build_id *identity_choose(const struct dsos *dsos, const struct mmap_record *mmap,
 				       const struct build_id *ids, size_t count);

@@ -122,14 +122,18 @@ static struct error *find_map(struct dso *dso)
 		return NULL;
 
 	const bool by_inner_pid = note && note->inner_pid != note->pid && shared_our_folder(note);
-	const bool has_successor =
-		!runs && !by_inner_pid && running_since > contents->owner->period.began;
-	uint64_t start = period_date_at_least(&contents->owner->period, contents->process_started);
+	const struct period *period = &contents->owner->period;
+	uint64_t start = period_date_at_least(period, contents->process_started), successor = 0;
 
+	/* Every new container uses the same few pids again. */
+	if (by_inner_pid && period->latest != UINT64_MAX)
+		successor = period->latest + 2 * FILE_CLOCK_LAG;
+	else if (!runs && running_since > period->began)
+		successor = running_since;
 	if (note || runs)
 		start = note ? note->process_start : running_since;
 	contents->text_path = by_inner_pid ? jit_map_path(note->inner_pid) : xstrdup(dso->path);
-	return check_age(contents, contents->text_path, start, has_successor ? running_since : 0);
+	return check_age(contents, contents->text_path, start, successor);
 }
 
 static struct error *find_dump(struct dso *dso)

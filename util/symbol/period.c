@@ -35,7 +35,12 @@ struct period period_of(const struct recording *recording)
 	}
 	period.ended = period.latest;
 	if (period.earliest) {
+		const uint64_t first = now - monotonic_now() + features->first_sample_time;
+
 		period.began = period.earliest;
+		period.is_of_this_boot = features->first_sample_time &&
+					 first + LIKELY_DRIFT > period.earliest &&
+					 first < period.latest + LIKELY_DRIFT;
 	} else if (features->first_sample_time) {
 		period.began = bounded_date(&period, features->first_sample_time);
 		period.ended = bounded_date(&period, features->last_sample_time);

@@ -12,6 +12,7 @@ struct recording;
 struct period {
 	uint64_t offset; /* from a sample's time */
 	bool is_exact;
+	bool is_of_this_boot;	   /* so its devices and inodes are ours */
 	uint64_t earliest, latest; /* that any record can be */
 	uint64_t began, ended;
 };

@@ -16,6 +16,9 @@
 #define REPLACED                                                                                               \
 	"it was replaced during the recording, so its recorded build id may be the new file's (" HOW_TO_INSIST \
 	")"
+#define OF_HOST                                                                                                                    \
+	"another file ran under this path, as in a container, and the recorded build id may be that of the host's (" HOW_TO_INSIST \
+	")"
 
 /* A build under one path, or under one file name in any folder. */
 struct named_build {
@@ -87,6 +90,8 @@ static const struct build_id *id_in_table(const struct dsos *dsos, const struct 
 		*doubt = AMBIGUOUS;
 	else if (id && identity_was_replaced(dsos, mmap, id))
 		*doubt = REPLACED;
+	else if (id && identity_may_be_hosts(dsos, mmap, id))
+		*doubt = OF_HOST;
 	return *doubt ? NULL : id;
 }
 
