@@ -47,15 +47,28 @@ static void keep_newer(int *fd, int newer)
 	}
 }
 
+/* Anyone can put a link in /tmp. It must not make the recorder copy another user's file. */
+static bool has_owner_of_entry(int fd, int folder, const char *name)
+{
+	struct stat file, entry;
+
+	return !fstat(fd, &file) && !fstatat(folder, name, &entry, AT_SYMLINK_NOFOLLOW) &&
+	       file.st_uid == entry.st_uid;
+}
+
 static void find_map(struct jit_process *process)
 {
 	AUTO_CLOSE int root = openat(process->proc, "root", O_PATH | O_CLOEXEC);
 	AUTO_FREE char *path = jit_map_path(process->note.inner_pid);
 
 	keep_newer(&process->tmp, root_open_folder(root, JIT_MAP_FOLDER));
-	keep_newer(&process->map.fd,
-		   root >= 0 ? root_open_file(root, path)
-			     : root_open_file(process->tmp, path + strlen(JIT_MAP_FOLDER)));
+
+	const char *name = path + strlen(JIT_MAP_FOLDER "/");
+	int map = root >= 0 ? root_open_file(root, path) : root_open_file(process->tmp, name);
+
+	if (!has_owner_of_entry(map, process->tmp, name))
+		file_close(&map);
+	keep_newer(&process->map.fd, map);
 }
 
 /* "START SIZE NAME", perhaps after a byte order mark or a blank. */
