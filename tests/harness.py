@@ -93,14 +93,14 @@ class Workspace:
         own["GCOV_ERROR_FILE"] = os.devnull
         return inherited | sanitizers | own | dict(extra)
 
-    def execute(self, *command, status=0, input=b"", env=(), binary=False, **options):
+    def execute(self, *command, status=0, input=None, env=(), binary=False, **options):
         """
         Runs a program, and fails unless it ends with `status` (a number, a tuple of them, or None
         for any). The result's stdout, unless `binary`, and its stderr are text.
         """
         command = [word if isinstance(word, bytes) else str(word) for word in command]
         usual = dict(stdout=subprocess.PIPE, cwd=self.tmp, timeout=TIME_LIMIT)
-        usual |= {} if "stdin" in options else {"input": input}
+        usual |= {"stdin": subprocess.DEVNULL} if input is None else {"input": input}
         options = usual | options
         result = subprocess.run(
             command, stderr=subprocess.PIPE, env=self.environment(env), **options

@@ -58,7 +58,7 @@ class DefaultInput(CommandTest):
         rest.join()
 
     def test_other_input_stays_for_its_own_reader(self):
-        for text, ends in [(b"a\n", False), (b"PERF", True), (b"", True), (b"line\n" * 999, True)]:
+        for text, ends in [(b"a\n", False), (b"PERFECT", True), (b"line\n" * 999, True)]:
             with self.subTest(text=text[:8]):
                 reader, writer = self.pipe()
                 writer.write(text)
@@ -67,6 +67,12 @@ class DefaultInput(CommandTest):
                 self.assertEqual(self.read(stdin=reader), ("stale", ""))
                 writer.close()
                 self.assertEqual(reader.read(), text)
+
+    def test_a_pipe_that_ends_too_soon_is_given_up_with_a_word(self):
+        for text in (b"", b"PERF"):
+            name, warning = self.read(input=text)
+            self.assertEqual(name, "stale")
+            self.assertIn("ended without a recording, so perf.data is read", warning)
 
     def test_a_silent_pipe_is_given_up_with_a_word(self):
         name, warning = self.read(stdin=self.pipe()[0])

@@ -102,5 +102,9 @@ struct error *default_input_choose(struct notes *notes, const char **path)
 		return pass_over(&start, has_default, notes);
 	else if (start.length >= MAGIC_SIZE)
 		*path = "-";
+	else if (has_default) /* as after a producer that failed */
+		notes_add(notes, NOTE_WARNING,
+			  "standard input ended without a recording, so " DEFAULT_PATH
+			  " is read ('-i " DEFAULT_PATH "' silences this)");
 	return NULL;
 }
