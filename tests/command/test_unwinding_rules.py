@@ -209,6 +209,13 @@ class Arm64FramePointers(Assembled):
         folded = self.output("export", "--format", "folded", "--samples")
         self.assertRegex(folded, r"(?s);main;left;leaf 1\n.*;main;right;leaf 1\n")
 
+    def test_a_missing_binary_may_hide_the_caller_and_says_so(self):
+        self.sample("leaf main", "left")
+        self.save(self.recording)
+        self.assertNotIn("may skip", self.perfscope("script").stderr)
+        (self.tmp / "code").unlink()
+        self.assertIn("may skip the sampled function's caller", self.perfscope("script").stderr)
+
     def test_a_leaf_that_called_the_kernel(self):
         self.sample("leaf main", "left", kernel=[0xFFFF800008001000, 0xFFFF800008002000])
         self.assertEqual(self.stacks()[0].split()[2:], ["leaf", "left", "main"])

@@ -35,7 +35,7 @@ static struct error *take_sample(void *context, const struct sample *sample, str
 
 struct error *dso_hits_collect(struct session *session, enum hit_reach reach, struct dso_list *hits)
 {
-	const struct stack_options options = { .max_stack = UINT16_MAX };
+	const struct stack_options options = { .max_stack = UINT16_MAX, .is_quiet = true };
 	CLEANUP(stacks_destroy_cleanup) struct stacks *stacks = stacks_create(session, &options);
 	struct collection collection = { session, stacks, reach };
 

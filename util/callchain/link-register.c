@@ -46,7 +46,7 @@ static bool is_in_chain(const struct callchain_node *leaf, const struct callchai
 					   frame_symbol(leaf->frame) != frame_symbol(next->frame));
 }
 
-void link_register_add_caller(struct unwind_rules *rules, unsigned kernel_machine,
+bool link_register_add_caller(struct unwind_rules *rules, unsigned kernel_machine,
 			      const struct chain_builder *chain)
 {
 	const struct unwind_arch *arch =
@@ -57,15 +57,16 @@ void link_register_add_caller(struct unwind_rules *rules, unsigned kernel_machin
 
 	if (!arch || arch->machine != EM_AARCH64 || place >= count ||
 	    !link_register_of(chain->sample, &address))
-		return;
+		return true;
 
 	const struct callchain_node *leaf = &cursor->nodes.items[place];
+	const struct unwind_rule *rule = unwind_rules_at(rules, arch, leaf->frame);
 
-	if (!returns_by_link_register(unwind_rules_at(rules, arch, leaf->frame)))
-		return;
+	if (!returns_by_link_register(rule))
+		return rule->kind != RULE_BINARY_MISSING;
 	address = link_without_signature(chain, address);
 	if (!address || (place + 1 < count && is_in_chain(leaf, leaf + 1, address)))
-		return;
+		return true;
 
 	const struct resolved_address *caller =
 		resolver_resolve(chain->resolver, chain->thread, MODE_USER, address, true);
@@ -80,4 +81,5 @@ void link_register_add_caller(struct unwind_rules *rules, unsigned kernel_machin
 		cursor->nodes.count--;
 		cursor->end = STACK_END_DEPTH_LIMIT;
 	}
+	return true;
 }

@@ -19,6 +19,7 @@ uint64_t link_without_signature(const struct chain_builder *chain, uint64_t addr
 /*
  * Completes a cursor that holds a whole chain of frame pointers. A function without a frame record
  * hides its caller from those, but then its call-frame rule says that the register has it.
+ * False if that cannot be told, because the function's binary is missing.
  */
-void link_register_add_caller(struct unwind_rules *rules, unsigned kernel_machine,
+bool link_register_add_caller(struct unwind_rules *rules, unsigned kernel_machine,
 			      const struct chain_builder *chain);

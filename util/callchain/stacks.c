@@ -15,6 +15,7 @@ struct stacks {
 	struct callchain_cursor cursor;
 	struct lbr lbr;
 	struct unwinder_state unwinder;
+	bool has_noted_depth, has_noted_leaf;
 
 	VECTOR(const struct stack *) list;
 	struct table by_frames;
@@ -163,6 +164,56 @@ static void add_unwound(struct stacks *stacks, const struct chain_builder *chain
 		stacks->cursor.end = STACK_END_NO_RULE;
 }
 
+/* The kernel walks a deferred user stack apart, so the limit applies to that part alone. */
+static bool fills_kernel_limit(const struct sample *sample, size_t nodes)
+{
+	const size_t limit = kernel_max_stack(sample->event);
+
+	if (sample->user_part == USER_PART_JOINED &&
+	    sample->callchain_length - callchain_user_marker(sample) == limit + 1)
+		return true;
+	return nodes == limit;
+}
+
+static void note_depth(struct stacks *stacks, const struct event *event)
+{
+	/* A chain that has strayed out of the maps would gain nothing from a higher limit. */
+	if (stacks->has_noted_depth || stacks->options.is_quiet ||
+	    stacks->cursor.nodes.count >= stacks->options.max_stack ||
+	    !vector_last(&stacks->cursor.nodes)->map)
+		return;
+	stacks->has_noted_depth = true;
+	notes_add(
+		stacks->unwinder.notes, NOTE_WARNING,
+		"some stacks reach the %zu frames that the kernel recorded at most, and lack any outer callers (sysctl kernel.perf_event_max_stack raises the limit)",
+		kernel_max_stack(event));
+}
+
+static void note_leaf(struct stacks *stacks)
+{
+	if (stacks->has_noted_leaf || stacks->options.is_quiet)
+		return;
+	stacks->has_noted_leaf = true;
+	notes_add(
+		stacks->unwinder.notes, NOTE_WARNING,
+		"some arm64 stacks may skip the sampled function's caller, because its binary is missing (--symfs supplies it)");
+}
+
+static void add_frame_pointers(struct stacks *stacks, const struct chain_builder *chain)
+{
+	const struct sample *sample = chain->sample;
+
+	chain_add_recorded(chain, 0, sample->callchain_length);
+	if (fills_kernel_limit(sample, stacks->cursor.nodes.count)) {
+		stacks->cursor.end = STACK_END_DEPTH_LIMIT;
+		note_depth(stacks, sample->event);
+	}
+	if (sample->user_registers.abi &&
+	    !link_register_add_caller(&stacks->unwinder.rules, stacks->unwinder.kernel_machine,
+				      chain))
+		note_leaf(stacks);
+}
+
 const struct callchain_cursor *
 stacks_fill_cursor(struct stacks *stacks, const struct sample *sample, const struct thread *thread)
 {
@@ -176,12 +227,7 @@ stacks_fill_cursor(struct stacks *stacks, const struct sample *sample, const str
 		chain_add_recorded(&chain, 0, callchain_user_marker(sample));
 		add_unwound(stacks, &chain);
 	} else {
-		chain_add_recorded(&chain, 0, sample->callchain_length);
-		if (stacks->cursor.nodes.count == kernel_max_stack(sample->event))
-			stacks->cursor.end = STACK_END_DEPTH_LIMIT;
-		if (sample->user_registers.abi)
-			link_register_add_caller(&stacks->unwinder.rules,
-						 stacks->unwinder.kernel_machine, &chain);
+		add_frame_pointers(stacks, &chain);
 	}
 	return &stacks->cursor;
 }

@@ -26,6 +26,7 @@ struct stack_options {
 	unsigned max_stack; /* the most frames kept, inlined calls aside; 0 keeps only `leaf` */
 	bool inlines;
 	bool stitch_lbr;
+	bool is_quiet; /* no warnings of frames that a chain lacks, for a tool that shows none */
 	enum unwinder unwinder;
 };
 

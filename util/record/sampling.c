@@ -64,13 +64,21 @@ static struct stack_recording call_graph_of(const struct request *request,
 	return graph;
 }
 
+/* 0 stands for the usual limit. Readers need any other, to tell which stacks it cut. */
+static uint16_t unusual_depth_limit(void)
+{
+	const int64_t limit = system_number(0, "/proc/sys/kernel/perf_event_max_stack");
+
+	return limit == PERF_MAX_STACK_DEPTH ? 0 : (uint16_t)MIN(limit, UINT16_MAX);
+}
+
 static struct error *set_call_graph(struct event_attr *attr, struct stack_recording graph,
 				    bool with_user_part)
 {
 	if (graph.mode == STACKS_NONE)
 		return NULL;
 	attr->sample_type |= PERF_SAMPLE_CALLCHAIN;
-	attr->sample_max_stack = graph.max_depth;
+	attr->sample_max_stack = graph.max_depth ? graph.max_depth : unusual_depth_limit();
 	if (graph.defer)
 		attr->flags |= ATTR_DEFER_CALLCHAIN;
 	if (graph.mode == STACKS_FP && with_user_part) {
