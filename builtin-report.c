@@ -161,7 +161,9 @@ static struct error *analyse(struct reading *reading, const void *context)
 	TRY(layout_init(&layout, &hist, recording, profile_unit_has_stacks(hist.unit, recording)));
 	layout_note_shortfalls(&layout, recording);
 	TRY(filter_init(&filter, &options->filter, reading->session));
-	return read_and_show(reading, options, &filter, &layout);
+	TRY(read_and_show(reading, options, &filter, &layout));
+	filter_note_idle_names(&filter, reading->notes);
+	return NULL;
 }
 
 static struct error *run_report(const void *context, char *const *operands)

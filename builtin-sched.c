@@ -56,7 +56,9 @@ static struct error *work_with_filter(struct reading *reading, const void *conte
 	AUTO_FILTER struct filter filter = { 0 };
 
 	TRY(filter_init(&filter, &options->filter, reading->session));
-	return options->work(reading, &filter, options);
+	TRY(options->work(reading, &filter, options));
+	filter_note_idle_names(&filter, reading->notes);
+	return NULL;
 }
 
 static struct error *run_sched(const void *context, char *const *operands)

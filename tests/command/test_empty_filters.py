@@ -1,6 +1,7 @@
 """A filter that matches nothing says so, in every command that filters."""
 
 import specimens
+from generator import Recording
 from harness import CommandTest
 
 TASKS = ["--comms nobody", "--tid 987654", "--time 900,901"]
@@ -40,3 +41,19 @@ class EmptyFilters(CommandTest):
         self.save(specimens.profile())
         result = self.json("script", "-q", "--comms", "nobody", "--pid", "1")
         self.assertIn("nothing matches --comms with --pid", result["warnings"])
+
+    def test_names_that_match_nothing_beside_one_that_does(self):
+        app = self.binary("app", "main")
+        recording = Recording()
+        recording.process(10, "app", app)
+        recording.sample(10, app["main"])
+        self.save(recording)
+        for command in (["report"], ["script"], ["export", "--format", "folded"]):
+            for option, name in [("--comms", "app"), ("--dsos", "app"), ("--symbols", "main")]:
+                self.assertEqual(self.perfscope(*command, option, name).stderr, "")
+                said = self.perfscope(*command, option, f"typo,{name}").stderr
+                self.assertIn(f"{option}: nothing matches 'typo'\n", said)
+        self.assertEqual(
+            self.json("report", "--comms", "app,a,b,c,d,e,f,g")["warnings"],
+            ["--comms: nothing matches 'a', 'b', 'c', 'd', 'e' and 2 more"],
+        )

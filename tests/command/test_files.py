@@ -109,6 +109,20 @@ class ExportPermissions(CommandTest):
             self.file.chmod(mode)
             self.assertEqual(self.mode("a.pb.gz"), mode)
 
+    def redirected_mode(self, *command):
+        with open(self.tmp / "out", "wb") as file:
+            os.fchmod(file.fileno(), 0o644)
+            self.perfscope(*command, stdout=file)
+            return os.fstat(file.fileno()).st_mode & 0o777
+
+    def test_a_file_that_the_shell_opened(self):
+        for command in (["export", "--format", "pprof"], ["script"], ["script", "--json"]):
+            for mode in (0o644, 0o640, 0o600):
+                self.file.chmod(mode)
+                self.assertEqual(self.redirected_mode(*command), mode)
+        for command in ("export --format folded", "script -F comm", "script --comms idle"):
+            self.assertEqual(self.redirected_mode(*command.split()), 0o644)
+
     def test_a_pipe_or_a_closed_folder_counts_as_private(self):
         piped = self.recording.to_bytes("pipe")
         self.assertEqual(self.mode("a.pb.gz", "-i", "-", input=piped), 0o600)

@@ -3,6 +3,7 @@
 #include "ui/export/collect.h"
 #include "ui/export/trace.h"
 #include "ui/export/writers.h"
+#include "ui/privacy.h"
 #include "util/base/whole-file.h"
 
 #include <sys/stat.h>
@@ -71,6 +72,8 @@ static struct error *write_stacks(struct reading *reading, const struct export_o
 	if (options->format != EXPORT_PPROF)
 		warn_of_other_events(&samples);
 	*has_kernel_addresses = options->format == EXPORT_PPROF && has_kernel_frames(stacks);
+	if (*has_kernel_addresses && !options->path)
+		privacy_protect_stdout(reading);
 
 	if (options->format == EXPORT_FOLDED)
 		export_folded(&samples, output);
@@ -92,28 +95,15 @@ static struct error *write_export(struct reading *reading, const struct export_o
 	AUTO_TIMELINE struct timeline timeline = { 0 };
 
 	TRY(filter_init(&filter, &options->filter, reading->session));
-	if (options->format != EXPORT_TRACE)
-		return write_stacks(reading, options, &filter, output, has_kernel_addresses);
-	TRY(timeline_read(&timeline, reading->session, &options->stacks));
-	progress_finish(&reading->progress);
-	export_trace(&timeline, &filter, output);
+	if (options->format == EXPORT_TRACE) {
+		TRY(timeline_read(&timeline, reading->session, &options->stacks));
+		progress_finish(&reading->progress);
+		export_trace(&timeline, &filter, output);
+	} else {
+		TRY(write_stacks(reading, options, &filter, output, has_kernel_addresses));
+	}
+	filter_note_idle_names(&filter, reading->notes);
 	return NULL;
-}
-
-/* The permissions that let nobody read the file at `fd` who cannot read the recording. */
-static mode_t permissions_like(const struct recording *recording, int fd)
-{
-	struct stat input, folder, output;
-
-	if (!recording->path || stat(recording->path, &folder) ||
-	    fstat(recording->sources.items[0].fd, &input) || fstat(fd, &output))
-		return S_IRWXU;
-
-	const mode_t shared = input.st_mode & folder.st_mode;
-
-	if (shared & S_IROTH)
-		return ACCESSPERMS;
-	return shared & S_IRGRP && input.st_gid == output.st_gid ? S_IRWXU | S_IRWXG : S_IRWXU;
 }
 
 struct error *export_run(struct reading *reading, const void *context)
@@ -137,7 +127,7 @@ struct error *export_run(struct reading *reading, const void *context)
 	TRY(write_export(reading, options, &output, &has_kernel_addresses));
 	TRY(output_finish(&output));
 	TRY(whole_file_share(&file, has_kernel_addresses
-					    ? permissions_like(reading->recording, file.fd)
+					    ? privacy_permissions(reading->recording, file.fd)
 					    : ACCESSPERMS));
 	if (file.path && fdatasync(file.fd))
 		return error_os("cannot write to %s", options->path);

@@ -1,6 +1,7 @@
 /* Chooses script's rows, and hands each to a format. */
 #include "ui/stdio/script.h"
 
+#include "ui/privacy.h"
 #include "ui/stdio/dump.h"
 #include "ui/stdio/script-json.h"
 #include "ui/stdio/script-text.h"
@@ -18,6 +19,7 @@ struct script {
 	bool is_switched_off, has_match;
 	bool has_time_origin;
 	uint64_t time_origin;
+	bool is_protected;
 };
 
 static bool counts_page_faults(const struct event_attr *attr)
@@ -123,6 +125,10 @@ static struct error *on_sample(void *context, const struct sample *sample, struc
 	script->has_match = true;
 	if (!row.style->fields)
 		return NULL;
+	if (!script->is_protected && sample->mode == MODE_KERNEL && row.style->fields & SHOW_IP) {
+		privacy_protect_stdout(script->reading);
+		script->is_protected = true;
+	}
 	if (row.style->shows_stack)
 		find_stack(script, &row);
 	return show_row(script, &row);
@@ -261,6 +267,7 @@ static struct error *run_session(struct script *script)
 	TRY(session_run(script->context.session, &tool));
 	if (!script->has_match)
 		filter_note_no_match(&script->filter, switches, "", script->reading->notes);
+	filter_note_idle_names(&script->filter, script->reading->notes);
 	return NULL;
 }
 

@@ -210,6 +210,7 @@ struct error *c2c_read(struct c2c *c2c, struct session *session, const struct c2
 	if (lacks_memory_samples(c2c))
 		return no_memory_samples(session->recording);
 	note_left_out(c2c);
+	filter_note_idle_names(&filter, session->notes);
 	/* Without loads, nothing shows what the CPU can report. */
 	c2c->is_inferred &=
 		c2c->totals[COUNT_LOADS] || processor_samples_by_ibs(session->recording);

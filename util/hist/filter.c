@@ -6,6 +6,7 @@
 
 #define FILE_PREFIX "file://"
 #define MOST_LIST_BYTES (64 * MIB)
+#define MOST_NAMES_IN_A_NOTE 5
 
 static int compare_names(const void *a, const void *b)
 {
@@ -14,7 +15,13 @@ static int compare_names(const void *a, const void *b)
 
 static bool name_set_has(const struct name_set *set, const char *name)
 {
-	return bsearch(&name, set->names.items, set->names.count, sizeof(char *), compare_names);
+	char **found =
+		bsearch(&name, set->names.items, set->names.count, sizeof(char *), compare_names);
+
+	if (found)
+		atomic_store_explicit(&set->has_matched[found - set->names.items], true,
+				      memory_order_relaxed);
+	return found;
 }
 
 /* Recorded names are made printable, so the wanted ones have to be too. */
@@ -78,6 +85,7 @@ static struct error *name_set_parse(struct name_set *set, const char *list)
 			name_set_add(set, name);
 	}
 	name_set_sort(set);
+	set->has_matched = xcalloc(set->names.count, sizeof(*set->has_matched));
 	return set->names.count ? NULL : error_new(ERR_USAGE, "'%s' gives no names", list);
 }
 
@@ -86,6 +94,7 @@ static void name_set_deinit(struct name_set *set)
 	vector_for_each(name, &set->names)
 		free(*name);
 	vector_deinit(&set->names);
+	free(set->has_matched);
 }
 
 static struct error *parse_numbers(struct ranges *ranges, const char *list, uint64_t most)
@@ -158,6 +167,30 @@ void filter_note_no_match(const struct filter *filter, const char *other, const 
 		notes_add(notes, NOTE_WARNING, "nothing matches %s%s", strbuf_text(&given), remark);
 }
 
+static void note_idle_names(const struct name_set *set, const char *option, struct notes *notes)
+{
+	AUTO_STRBUF struct strbuf names = { 0 };
+	size_t idle = 0;
+
+	for (size_t i = 0; i < set->names.count; i++) {
+		if (!set->has_matched[i] && idle++ < MOST_NAMES_IN_A_NOTE)
+			strbuf_addf(&names, "%s'%s'", names.length ? ", " : "",
+				    set->names.items[i]);
+	}
+	if (idle > MOST_NAMES_IN_A_NOTE)
+		strbuf_addf(&names, " and %zu more", idle - MOST_NAMES_IN_A_NOTE);
+	if (idle && idle < set->names.count)
+		notes_add(notes, NOTE_WARNING, "%s: nothing matches %s", option,
+			  strbuf_text(&names));
+}
+
+void filter_note_idle_names(const struct filter *filter, struct notes *notes)
+{
+	note_idle_names(&filter->comms, "--comms", notes);
+	note_idle_names(&filter->dsos, "--dsos", notes);
+	note_idle_names(&filter->symbols, "--symbols", notes);
+}
+
 bool filter_allows_task(const struct filter *filter, const struct thread *thread,
 			const struct comm *comm)
 {
@@ -172,8 +205,11 @@ static bool allows_dso(const struct filter *filter, const struct dso *dso)
 		return true;
 	if (!dso)
 		return name_set_has(&filter->dsos, "[unknown]");
-	return name_set_has(&filter->dsos, dso->short_name) ||
-	       name_set_has(&filter->dsos, dso->name);
+
+	/* A list may have both, and each must count as matched. */
+	const bool by_short_name = name_set_has(&filter->dsos, dso->short_name);
+
+	return name_set_has(&filter->dsos, dso->name) || by_short_name;
 }
 
 static bool allows_symbol(const struct filter *filter, const struct symbol *symbol)

@@ -5,6 +5,8 @@
 #include "util/callchain/frame.h"
 #include "util/session/session.h"
 
+#include <stdatomic.h>
+
 /* As on the command line; NULL for no limit. */
 struct filter_options {
 	const char *comms, *dsos, *symbols; /* lists, in which file://PATH stands for its lines */
@@ -16,6 +18,7 @@ struct filter_options {
 /* Sorted, without repeats. An empty set allows every name. */
 struct name_set {
 	VECTOR(char *) names;
+	atomic_bool *has_matched; /* for each name */
 };
 
 /* A zeroed filter allows everything. */
@@ -38,6 +41,9 @@ void filter_deinit(struct filter *filter);
  */
 void filter_note_no_match(const struct filter *filter, const char *other, const char *remark,
 			  struct notes *notes);
+
+/* Once all is shown: warns of the names that matched nothing, in lists where others did. */
+void filter_note_idle_names(const struct filter *filter, struct notes *notes);
 
 /* --cpu and --time. A record without a time, or without a CPU, passes that test. */
 static inline bool filter_allows_moment(const struct filter *filter, const struct sample_id *at)

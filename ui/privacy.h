@@ -1,0 +1,10 @@
+/* An output that holds kernel addresses is no more readable than its recording. */
+#pragma once
+
+#include "ui/reading.h"
+
+/* The permissions that let nobody read the file at `fd` who cannot read the recording. */
+mode_t privacy_permissions(const struct recording *recording, int fd);
+
+/* Call before writing kernel addresses. Takes permissions from a file that the shell opened. */
+void privacy_protect_stdout(const struct reading *reading);
