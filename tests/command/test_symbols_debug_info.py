@@ -93,7 +93,7 @@ class AgainstAddr2line(NamingTest):
                 flags = ["-O2", version, "piece.c"]
                 self.tool(compiler, *flags, "main.c", "-o", "whole")
                 self.tool(compiler, *flags, "-gsplit-dwarf", "-c")
-                self.tool(compiler, "piece.o", "main.c", "-o", "app")
+                self.tool(compiler, "-O2", "piece.o", "main.c", "-o", "app")
                 self.tool(packer, "piece.dwo", "-o", "app.dwp")
                 (self.tmp / "piece.dwo").unlink()
                 self.check(self.tmp / "app", self.tmp / "whole", functions="work", depth=2)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "util/base/table.h"
+#include "util/base/vector.h"
 
 #include <elfutils/libdw.h>
 
@@ -15,6 +16,18 @@ struct entry_parents {
 };
 
 void entry_parents_deinit(struct entry_parents *parents);
+
+struct child {
+	uint64_t offset;
+};
+
+struct children {
+	VECTOR(struct child) list;
+};
+
+/* Takes over the list of an entry's children from a walk that passed them all, to save another. */
+void entry_parents_adopt(struct entry_parents *parents, Dwarf_Die *parent,
+			 struct children *children);
 
 /* False for an entry at the top of its unit, and where the unit is damaged. */
 bool entry_parents_find(struct entry_parents *parents, Dwarf_Die *entry, Dwarf_Die *parent);

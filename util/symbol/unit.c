@@ -16,6 +16,7 @@ struct walk {
 	int wanted_tag;
 	bool (*enters)(Dwarf_Die *entry, int tag);
 	struct code_ranges *found;
+	struct children *passed; /* at the first level; may be NULL */
 };
 
 /* Most functions are only declared or inlined. This tells them without decoding any attribute. */
@@ -33,6 +34,8 @@ static void walk_children(const struct walk *walk, Dwarf_Die *parent, int nestin
 	for (; status == 0; status = dwarf_siblingof(&entry, &entry)) {
 		const int tag = dwarf_tag(&entry);
 
+		if (walk->passed && !nesting)
+			vector_push(&walk->passed->list, (struct child){ dwarf_dieoffset(&entry) });
 		if (tag == walk->wanted_tag && has_code(&entry) &&
 		    !code_ranges_add(walk->found, &entry, walk->packaged, dwarf_dieoffset(&entry)))
 			walk->unit->is_damaged = true;
@@ -66,20 +69,23 @@ static bool is_block(Dwarf_Die *entry, int tag)
 }
 
 static const struct code_range *function_at(struct unit *unit, struct unit_roots *roots,
-					    uint64_t address)
+					    uint64_t address, struct entry_parents *parents)
 {
 	const struct code_range *range;
 
 	while (!(range = code_ranges_find(&unit->functions, address)) &&
 	       unit->depth != UNIT_EVERYTHING) {
+		AUTO_VECTOR struct children passed = { 0 };
+
 		unit->depth++;
 		unit->functions.list.count = 0;
 		walk_children(&(struct walk){ unit, roots->packaged, DW_TAG_subprogram,
 					      unit->depth == UNIT_SURFACE ? is_on_surface
 									  : may_hold_function,
-					      &unit->functions },
+					      &unit->functions, &passed },
 			      &roots->entries, 0);
 		code_ranges_sort(&unit->functions);
+		entry_parents_adopt(parents, &roots->entries, &passed);
 	}
 	return range;
 }
@@ -123,7 +129,7 @@ static const struct code_range *call_at(const struct scope *scope, uint64_t addr
 struct scope *unit_scope_at(struct unit *unit, struct unit_roots *roots, uint64_t address,
 			    struct declarations *declarations)
 {
-	const struct code_range *range = function_at(unit, roots, address);
+	const struct code_range *range = function_at(unit, roots, address, &declarations->parents);
 	struct scope *scope = NULL;
 
 	for (int nesting = 0; range && nesting < DEEPEST_NESTING; nesting++) {
