@@ -45,7 +45,8 @@ const struct command doctor_command = {
 	.name = "doctor",
 	.summary = "Say how far a recording can be trusted, and how to make a better one",
 	.options = doctor_option_table,
-	.defaults = &(const struct doctor_options){ .stacks.max_stack = DEFAULT_MAX_STACK },
+	.defaults = &(const struct doctor_options){ .stacks.max_stack = DEFAULT_MAX_STACK,
+						    .stacks.is_quiet = true },
 	.size = sizeof(struct doctor_options),
 	.run = run_doctor,
 };

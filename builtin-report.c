@@ -3,6 +3,7 @@
 #include "ui/doctor/hint.h"
 #include "ui/filter-options.h"
 #include "ui/hist-options.h"
+#include "ui/privacy.h"
 #include "ui/stdio/overview.h"
 #include "ui/stdio/report.h"
 #include "ui/stdio/thread-counts.h"
@@ -122,6 +123,16 @@ static bool wants_browser(const struct report_options *options)
 	return browser_is_available();
 }
 
+/* An address stands in for a missing name, and -v adds it to any other. */
+static bool shows_kernel_addresses(struct stacks *stacks, bool is_verbose)
+{
+	vector_for_each(frame, &stacks_frames(stacks)->list) {
+		if ((*frame)->mode == MODE_KERNEL && (is_verbose || !frame_symbol(*frame)))
+			return true;
+	}
+	return false;
+}
+
 static struct error *read_and_show(struct reading *reading, const struct report_options *options,
 				   const struct filter *filter, const struct layout *layout)
 {
@@ -141,6 +152,8 @@ static struct error *read_and_show(struct reading *reading, const struct report_
 	TRY(profile_read(&profile));
 	TRY(profile_check_not_empty(&profile));
 	doctor_hint(&profile);
+	if (shows_kernel_addresses(stacks, options->reading.verbose))
+		privacy_protect_stdout(reading);
 	if (browser)
 		return browse_report(browser, &profile, layout);
 	return show_report(reading, options, &profile, layout);

@@ -57,7 +57,8 @@ static struct error *work_with_filter(struct reading *reading, const void *conte
 
 	TRY(filter_init(&filter, &options->filter, reading->session));
 	TRY(options->work(reading, &filter, options));
-	filter_note_idle_names(&filter, reading->notes);
+	if (!reading->output.failure)
+		filter_note_idle_names(&filter, reading->notes);
 	return NULL;
 }
 

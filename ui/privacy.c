@@ -33,3 +33,13 @@ void privacy_protect_stdout(const struct reading *reading)
 			error_os(
 				"the output holds kernel addresses, and cannot be made as private as the recording"));
 }
+
+void privacy_protect_raw_view(const struct reading *reading)
+{
+	vector_for_each(event, &reading->recording->events.list) {
+		if (!((*event)->attr.flags & ATTR_EXCLUDE_KERNEL)) {
+			privacy_protect_stdout(reading);
+			return;
+		}
+	}
+}

@@ -8,3 +8,6 @@ mode_t privacy_permissions(const struct recording *recording, int fd);
 
 /* Call before writing kernel addresses. Takes permissions from a file that the shell opened. */
 void privacy_protect_stdout(const struct reading *reading);
+
+/* The same for a view that prints any address as it comes, unless no event samples the kernel. */
+void privacy_protect_raw_view(const struct reading *reading);

@@ -111,7 +111,7 @@ struct error *reading_run(const struct reading_options *options,
 	error_free(output_error);
 	session_destroy_cleanup(&reading.session);
 	recording_close_cleanup(&reading.recording);
-	if (!error || (error->kind != ERR_STOPPED && error->kind != ERR_USAGE))
+	if (!error || error->kind != ERR_USAGE)
 		show_notes(reading.notes, options->quiet, options->verbose);
 	notes_destroy(reading.notes);
 	return error;

@@ -74,6 +74,12 @@ class DefaultInput(CommandTest):
             self.assertEqual(name, "stale")
             self.assertIn("ended without a recording, so perf.data is read", warning)
 
+    def test_the_word_outlasts_a_reader_that_leaves(self):
+        reader, writer = self.pipe()
+        reader.close()
+        said = self.perfscope(*SHOW_NAME, input=b"", stdout=writer).stderr
+        self.assertIn("so perf.data is read", said)
+
     def test_a_silent_pipe_is_given_up_with_a_word(self):
         name, warning = self.read(stdin=self.pipe()[0])
         self.assertEqual(name, "stale")

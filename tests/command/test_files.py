@@ -116,10 +116,17 @@ class ExportPermissions(CommandTest):
             return os.fstat(file.fileno()).st_mode & 0o777
 
     def test_a_file_that_the_shell_opened(self):
-        for command in (["export", "--format", "pprof"], ["script"], ["script", "--json"]):
+        for command in (
+            "export --format pprof",
+            "script",
+            "script --json",
+            "script -F comm --show-mmap-events",
+            "report -D",
+            "report -v",
+        ):
             for mode in (0o644, 0o640, 0o600):
                 self.file.chmod(mode)
-                self.assertEqual(self.redirected_mode(*command), mode)
+                self.assertEqual(self.redirected_mode(*command.split()), mode)
         for command in ("export --format folded", "script -F comm", "script --comms idle"):
             self.assertEqual(self.redirected_mode(*command.split()), 0o644)
 

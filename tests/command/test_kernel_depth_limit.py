@@ -25,6 +25,15 @@ class KernelDepthLimit(CommandTest):
             self.assertRegex(self.perfscope(*command).stderr, "127 frames.*perf_event_max_stack")
             self.assertEqual(self.perfscope(*command, "--max-stack", 127).stderr, "")
 
+    def test_an_export_gives_the_share_of_cut_stacks(self):
+        recording = Recording(Event("cycles", "callchain"))
+        recording.process(10, "app", self.app)
+        for callers in [[]] * 30 + [[self.app["main"] + 1]] * 70:
+            recording.sample(10, [self.app["descend"], *callers])
+        self.save(recording)
+        said = self.perfscope("export", "--format", "folded").stderr
+        self.assertIn("30% of the samples have stacks cut short", said)
+
     def test_other_depths_are_whole(self):
         for depth in (126, 128):
             self.save_depth(depth)

@@ -62,6 +62,7 @@ static struct error *add_sample(void *context, const struct sample *sample, stru
 	const struct event_use *use = &collector->uses.items[index];
 
 	row.metric = use->metric;
+	wanted->samples->metrics.items[row.metric].event = sample->event;
 	row.stack = stacks_of_sample(wanted->stacks, sample, thread);
 	if (!filter_allows(wanted->filter, sample, thread, row.stack->leaf) ||
 	    !has_wanted_name(wanted, row.stack->leaf))

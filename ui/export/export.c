@@ -1,10 +1,12 @@
 #include "ui/export/export.h"
 
+#include "ui/doctor/hint.h"
 #include "ui/export/collect.h"
 #include "ui/export/trace.h"
 #include "ui/export/writers.h"
 #include "ui/privacy.h"
 #include "util/base/whole-file.h"
+#include "util/doctor/tally.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
@@ -21,6 +23,24 @@ static void warn_of_other_events(const struct export_samples *samples)
 			  "exported %s, and left out %" PRIu64
 			  " samples of other events; choose one with --event",
 			  chosen->name, left_out);
+}
+
+/* A cut stack starts at some inner function, which a viewer then shows as a root. */
+static void warn_of_cut_stacks(const struct export_samples *samples, const struct stacks *stacks)
+{
+	CLEANUP(checkup_deinit)
+	struct checkup checkup = { samples->reading->session, stacks_options(stacks),
+				   .ignores_max_stack = true };
+
+	vector_for_each(row, &samples->rows) {
+		const struct event *event = samples->metrics.items[(*row)->metric].event;
+
+		if (event && (*row)->activity == ACTIVITY_ANY)
+			checkup_add_stack(&checkup, (*row)->stack, event, ORIGIN_OTHER,
+					  (*row)->samples);
+	}
+	checkup_finish(&checkup);
+	doctor_hint_at_cut_stacks(&checkup);
 }
 
 static struct error *read_samples(const struct export_options *options, struct stacks *stacks,
@@ -69,6 +89,7 @@ static struct error *write_stacks(struct reading *reading, const struct export_o
 
 	TRY(read_samples(options, stacks, filter, &samples));
 	progress_finish(&reading->progress);
+	warn_of_cut_stacks(&samples, stacks);
 	if (options->format != EXPORT_PPROF)
 		warn_of_other_events(&samples);
 	*has_kernel_addresses = options->format == EXPORT_PPROF && has_kernel_frames(stacks);
@@ -102,7 +123,8 @@ static struct error *write_export(struct reading *reading, const struct export_o
 	} else {
 		TRY(write_stacks(reading, options, &filter, output, has_kernel_addresses));
 	}
-	filter_note_idle_names(&filter, reading->notes);
+	if (!output->failure)
+		filter_note_idle_names(&filter, reading->notes);
 	return NULL;
 }
 

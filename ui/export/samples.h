@@ -8,8 +8,9 @@
 /* What a weight measures: an event, or time. */
 struct metric {
 	const char *name;
-	bool is_time;		  /* in nanoseconds; otherwise a count */
-	uint64_t samples, weight; /* in all */
+	bool is_time;		   /* in nanoseconds; otherwise a count */
+	uint64_t samples, weight;  /* in all */
+	const struct event *event; /* one of those that gave it samples, or NULL */
 };
 
 /* Only --wall tells these apart. */

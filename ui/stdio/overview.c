@@ -1,5 +1,6 @@
 #include "ui/stdio/overview.h"
 
+#include "ui/privacy.h"
 #include "ui/stdio/dump.h"
 #include "ui/stdio/stats.h"
 #include "ui/stdio/tasks.h"
@@ -67,8 +68,10 @@ static struct error *read_records(struct reading *reading, const struct overview
 	if (options->tasks || options->mmaps) /* perf's tree always starts with the idle task */
 		machine_thread(&reading->session->machine, 0, 0);
 	reading->session->machine.exits.keep_all |= options->mmaps;
-	if (options->dump)
+	if (options->dump) {
+		privacy_protect_raw_view(reading);
 		return dump_run(reading);
+	}
 	if (options->stats == STATS_USER_DATA)
 		return user_data_report_read(user_data, reading->session);
 	return session_run(reading->session, &(const struct tool){ 0 });

@@ -347,6 +347,8 @@ struct error *script_show(struct reading *reading, const struct script_options *
 	CLEANUP(script_deinit) struct script script = { 0 };
 
 	TRY(script_init(&script, reading, options));
+	if (options->dump || options->shown.mmap)
+		privacy_protect_raw_view(reading);
 	if (options->json)
 		return write_json(&script);
 	header_show(reading, &options->header);
