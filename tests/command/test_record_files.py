@@ -169,7 +169,12 @@ class WithoutBuildId(FilesTest):
         def replace(app):
             self.install("new", NO_ID, "-DWORK=next").rename(app)
 
-        for change, cause in ((rewrite, "has changed"), (replace, "another file")):
+        def rewrite_linked(app):
+            os.link(app, self.tmp / "link")
+            rewrite(app)
+
+        changes = {rewrite: "has changed", replace: "another file", rewrite_linked: "has changed"}
+        for change, cause in changes.items():
             app = self.install("app", NO_ID)
             self.perf_record("-N", app)
             self.assert_hottest("work")
@@ -313,6 +318,23 @@ class StaleJitMap(FilesTest):
         self.assert_hottest("[unknown]")
         self.assertRegex(self.warnings, f"{path}: is older than the process.*--symfs /")
         self.assert_hottest("compiled", "--symfs", "/")
+
+    def assert_each_has_its_own_names(self, prefix):
+        self.install("one")
+        self.install("two")
+        script = f"{prefix} ./one map first; {prefix} ./two map second </dev/null"
+        record = f"{PERFSCOPE} record -q --buildid-dir .debug {' '.join(EVENT)} sh -c '{script}'"
+        recorder = self.launch(*self.in_container(f"mount -t proc none /proc; exec {record}"))
+        wait_until(lambda: self.is_saved(b"first", "jit"))
+        self.end(recorder)
+        self.assert_hottest("first", "--comms", "one")
+        self.assert_hottest("second", "--comms", "two")
+
+    def test_containers_that_share_a_tmp(self):
+        self.assert_each_has_its_own_names("unshare -pf")
+
+    def test_a_pid_that_is_reused_at_once(self):
+        self.assert_each_has_its_own_names("echo 499 >/proc/sys/kernel/ns_last_pid;")
 
     def test_in_a_recording_by_perf(self):
         self.perf_record("-N", elusive(), "map", "compiled")

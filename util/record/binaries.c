@@ -397,6 +397,12 @@ void binaries_settle(struct binaries *binaries, struct notes *notes)
 			  "%zu of the binaries (%s%s) changed, were gone or may not be read, and "
 			  "may have no names",
 			  count, first, count > 1 ? " and others" : "");
+	if (binaries->jit_files.lost_maps)
+		notes_add(
+			notes, NOTE_WARNING,
+			"%zu of the processes lost their JIT map to a later one with the same pid, and "
+			"may lack names; give each container its own /tmp",
+			binaries->jit_files.lost_maps);
 }
 
 void binaries_describe(const struct binaries *binaries, struct strbuf *build_id_table)

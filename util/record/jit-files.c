@@ -16,6 +16,7 @@ struct jit_process {
 	struct file_note note;
 	int proc, tmp; /* its /proc/PID, which no later process answers for, and its /tmp */
 	bool is_running, has_own_code;
+	bool has_lost_map; /* a later process has the same pid and the same /tmp */
 	uint64_t ended;
 
 	/* The status of each is the one that was last saved. */
@@ -129,8 +130,10 @@ static void save_process(struct jit_files *files, struct jit_process *process, u
 	const bool goes_on = is_there(process);
 
 	if (files->saver->cache) {
-		find_map(process);
-		save_if_changed(files, process, &process->map, starts_like_a_map);
+		if (!process->has_lost_map) {
+			find_map(process);
+			save_if_changed(files, process, &process->map, starts_like_a_map);
+		}
 		vector_for_each(dump, &process->dumps)
 			save_if_changed(files, process, dump, starts_like_a_dump);
 	}
@@ -150,19 +153,48 @@ void jit_files_save(struct jit_files *files, uint64_t now)
 			files->running.items[kept++] = *process;
 	}
 	files->running.count = kept;
+	files->last_save = now;
+}
+
+/* The copy stays as it is. Without one, an empty copy keeps readers from the later process's map.
+ */
+static void give_up_map(struct jit_files *files, struct jit_process *process)
+{
+	struct cache_file empty = process->map;
+
+	process->has_lost_map = true;
+	files->lost_maps++;
+	if (!files->saver->cache || empty.status.st_size)
+		return;
+	empty.fd = -1;
+	saver_add(files->saver, &empty);
+}
+
+/* The latest process of the pid, unless that has been let go or the pid is another's by now. */
+static struct jit_process *find_followed(struct jit_files *files, pid_t pid)
+{
+	struct jit_process *last = table_get(&files->by_pid, (uint32_t)pid);
+
+	if (!last || !last->is_running)
+		return NULL;
+	if (is_there(last) || !process_start_time(pid))
+		return last;
+	last->ended = files->last_save;
+	return NULL;
 }
 
 static struct jit_process *follow(struct jit_files *files, pid_t pid)
 {
+	struct jit_process *process = find_followed(files, pid);
+
+	if (process)
+		return process;
+
 	struct jit_process *last = table_get(&files->by_pid, (uint32_t)pid);
-
-	if (last && last->is_running)
-		return last;
-
-	struct jit_process *process = ARENA_NEW(&files->arena, struct jit_process);
 	AUTO_FREE char *proc = xasprintf("/proc/%d", pid);
 	AUTO_FREE char *path = jit_map_path(pid);
 
+	process = ARENA_NEW(&files->arena, struct jit_process);
 	*process = (struct jit_process){
 		.note = { .pid = pid,
 			  .inner_pid = process_inner_pid(pid),
@@ -180,15 +212,36 @@ static struct jit_process *follow(struct jit_files *files, pid_t pid)
 	return process;
 }
 
-static void announce_map(struct jit_process *process, struct strbuf *announcements)
+/* Containers that have their own pids but share a /tmp write to one file. It is the latest's. */
+static void settle_rivals(struct jit_files *files, struct jit_process *process,
+			  const struct stat *folder)
+{
+	vector_for_each(entry, &files->running) {
+		struct jit_process *rival = *entry;
+		struct stat other;
+
+		if (rival == process || rival->note.inner_pid != process->note.inner_pid ||
+		    rival->has_lost_map || process->has_lost_map || fstat(rival->tmp, &other) ||
+		    !status_is_same_file(folder, &other))
+			continue;
+		give_up_map(files, rival->note.process_start <= process->note.process_start
+					   ? rival
+					   : process);
+	}
+}
+
+static void announce_map(struct jit_files *files, struct jit_process *process,
+			 struct strbuf *announcements)
 {
 	struct file_note note = process->note;
 	struct stat folder;
 
 	find_map(process);
-	if (process->tmp >= 0 && !fstat(process->tmp, &folder))
+	if (process->tmp >= 0 && !fstat(process->tmp, &folder)) {
 		note.file = (struct file_identity){ major(folder.st_dev), minor(folder.st_dev),
 						    folder.st_ino };
+		settle_rivals(files, process, &folder);
+	}
 	if (note.process_start)
 		pack_file_note(announcements, process->map.name, &process->map.id, &note);
 }
@@ -219,7 +272,7 @@ void jit_files_see_map(struct jit_files *files, const struct mmap_record *map,
 
 	/* Since its fork, it may have entered another root. */
 	if (!process->has_own_code)
-		announce_map(process, announcements);
+		announce_map(files, process, announcements);
 	process->has_own_code = true;
 	if (jit_is_dump_name(map->path))
 		take_dump(files, process, map, announcements);
@@ -232,7 +285,7 @@ void jit_files_see_fork(struct jit_files *files, const struct task_record *fork,
 	const struct jit_process *child = table_get(&files->by_pid, (uint32_t)fork->pid);
 
 	if (parent && parent->is_running && !(child && child->is_running))
-		announce_map(follow(files, fork->pid), announcements);
+		announce_map(files, follow(files, fork->pid), announcements);
 }
 
 void jit_files_deinit(struct jit_files *files)

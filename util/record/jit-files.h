@@ -14,6 +14,8 @@ struct jit_files {
 	struct saver *saver;
 	struct table by_pid; /* the latest process of each */
 	VECTOR(struct jit_process *) running;
+	uint64_t last_save;
+	size_t lost_maps; /* to a later process */
 	struct arena arena;
 };
 

@@ -8,9 +8,16 @@
 
 #define MOST_RIVALS 64
 
+static bool has_build_id(int fd)
+{
+	AUTO_ELF_FILE struct elf_file file = { 0 };
+
+	return elf_file_peek(&file, fd) && file.build_id.size;
+}
+
 /*
- * `cp -p` shows only in the time of the status. So does a hard link, such as the cache makes to
- * packaged files, which are never rewritten.
+ * `cp -p` shows only in the time of the status. So does a hard link, such as our cache makes to
+ * packaged files, which are never rewritten, and perf's to any file with a build id.
  */
 static uint64_t last_change(int fd, const char *path)
 {
@@ -18,7 +25,7 @@ static uint64_t last_change(int fd, const char *path)
 
 	if (fstat(fd, &status))
 		return UINT64_MAX;
-	if (status.st_nlink == 1 && !path_is_packaged(path))
+	if (!path_is_packaged(path) && (status.st_nlink == 1 || !has_build_id(fd)))
 		return timespec_to_ns(status.st_ctim);
 	return MAX(status_last_write(&status), file_birth(fd));
 }
