@@ -132,8 +132,10 @@ static bool cut_pieces(const struct dwarf_package *package, uint64_t id, struct 
 		elf_file_cursor(&package->file, table_get(&index->rows, id), sizeof(uint32_t));
 	struct cursor columns = index->columns, offsets = index->offsets, sizes = index->sizes;
 	const uint64_t skipped = (cursor_u32(&row) - UINT64_C(1)) * cursor_left(&columns);
-	bool is_sound = cursor_take(&offsets, skipped) && cursor_take(&sizes, skipped);
+	bool is_sound = true;
 
+	cursor_take(&offsets, skipped);
+	cursor_take(&sizes, skipped);
 	parts[PIECE_STR] = index->sections[PIECE_STR];
 	while (cursor_left(&columns)) {
 		const uint32_t column = cursor_u32(&columns);

@@ -219,6 +219,8 @@ struct error *go_table_open(const struct elf_file *file, struct go_table **resul
 	CLEANUP(go_table_close_cleanup) struct go_table *table = NEW(struct go_table);
 
 	table->file = file;
+	for (size_t part = 0; part < PART_COUNT; part++)
+		table->parts[part] = elf_file_cursor(file, NULL, 0);
 	TRY(find_header(table));
 	TRY(list_functions(table));
 	*result = TAKE(table);
