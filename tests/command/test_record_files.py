@@ -293,6 +293,17 @@ class OtherRoots(FilesTest):
             self.assert_hottest("compiled")
             self.end(container)
 
+    def test_lines_come_from_the_running_containers_own_file(self):
+        self.install("real")
+        self.copy(compile_program("names.c"), "box/app")
+        container = self.launch(*self.in_container("cp real box/app; exec box/app"))
+        self.perf_record("-N", "--buildid-mmap", "-p", self.innermost(container), "sleep", 0.3)
+        frames = rows(self.output("script", "-F", "ip,sym,srcline"))
+        self.end(container)
+        files = {row[0].split(":")[0] for row in frames if len(row) == 1}
+        self.assertIn("elusive.c", files)
+        self.assertNotIn("names.c", files)
+
     def test_links_and_other_files_are_not_saved(self):
         (self.tmp / "box").mkdir()
         (self.tmp / "box/hidden").write_text("1000 10 only_on_the_host\n")
