@@ -1,5 +1,5 @@
 #include "builtin.h"
-#include "ui/reading.h"
+#include "ui/cli/reading.h"
 #include "util/base/text.h"
 #include "util/callchain/dso-hits.h"
 #include "util/symbol/archive.h"

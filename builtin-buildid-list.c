@@ -1,6 +1,6 @@
 #include "builtin.h"
-#include "ui/reading.h"
-#include "ui/stdio/build-ids.h"
+#include "ui/cli/reading.h"
+#include "ui/inspect/build-ids.h"
 #include "util/callchain/dso-hits.h"
 #include "util/symbol/build-id-cache.h"
 #include "util/symbol/host.h"

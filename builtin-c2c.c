@@ -1,11 +1,11 @@
 #include "builtin.h"
 
-#include "ui/filter-options.h"
-#include "ui/reading.h"
-#include "ui/recording.h"
-#include "ui/stdio/c2c-findings.h"
-#include "ui/stdio/c2c-totals.h"
-#include "ui/stdio/c2c.h"
+#include "ui/c2c/findings.h"
+#include "ui/c2c/totals.h"
+#include "ui/c2c/views.h"
+#include "ui/cli/filter-options.h"
+#include "ui/cli/reading.h"
+#include "ui/record/record.h"
 #include "ui/tui/c2c-view.h"
 #include "util/c2c/rows.h"
 

@@ -1,7 +1,7 @@
 /* perfscope doctor: can this profile be trusted, and if not, what is to be done? */
 #include "builtin.h"
+#include "ui/cli/reading.h"
 #include "ui/doctor/views.h"
-#include "ui/reading.h"
 
 struct doctor_options {
 	struct reading_options reading;

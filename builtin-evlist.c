@@ -1,6 +1,6 @@
 #include "builtin.h"
-#include "ui/reading.h"
-#include "ui/stdio/evlist.h"
+#include "ui/cli/reading.h"
+#include "ui/inspect/evlist.h"
 
 struct evlist_options {
 	struct reading_options reading;

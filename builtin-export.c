@@ -1,6 +1,6 @@
 #include "builtin.h"
+#include "ui/cli/filter-options.h"
 #include "ui/export/export.h"
-#include "ui/filter-options.h"
 
 #define FIELD(member) offsetof(struct export_options, member)
 static const struct option_spec export_option_table[] = {

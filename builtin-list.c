@@ -1,6 +1,6 @@
 #include "builtin.h"
-#include "ui/json.h"
-#include "ui/show-notes.h"
+#include "ui/cli/show-notes.h"
+#include "ui/text/json.h"
 #include "util/record/catalog.h"
 
 #define NAME_WIDTH 50

@@ -1,5 +1,5 @@
 #include "builtin.h"
-#include "ui/recording.h"
+#include "ui/record/record.h"
 
 static struct error *run_record(const void *options, char *const *command)
 {

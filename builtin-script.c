@@ -1,7 +1,7 @@
 #include "builtin.h"
-#include "ui/always-on.h"
-#include "ui/filter-options.h"
-#include "ui/stdio/script.h"
+#include "ui/cli/always-on.h"
+#include "ui/cli/filter-options.h"
+#include "ui/script/script.h"
 
 struct script_command_options {
 	struct reading_options reading;

@@ -1,7 +1,7 @@
 /* The command table, and the way from a command line to a builtin and back to an exit status. */
 #include "builtin.h"
-#include "ui/fatal.h"
-#include "ui/help.h"
+#include "ui/cli/fatal.h"
+#include "ui/cli/help.h"
 #include "util/base/text.h"
 
 #include <fcntl.h>

@@ -3,7 +3,7 @@
 #include "ui/doctor/descriptions.h"
 #include "ui/doctor/labels.h"
 #include "ui/doctor/remedies.h"
-#include "ui/json.h"
+#include "ui/text/json.h"
 #include "util/base/text.h"
 
 #define SCREEN_WIDTH 80

@@ -1,7 +1,7 @@
 /* The views of 'perfscope doctor'. */
 #pragma once
 
-#include "ui/output.h"
+#include "ui/text/output.h"
 #include "util/doctor/problems.h"
 
 void doctor_show_text(struct output *output, const struct checkup *checkup,

@@ -1,10 +1,10 @@
 #include "ui/export/export.h"
 
+#include "ui/cli/privacy.h"
 #include "ui/doctor/hint.h"
 #include "ui/export/collect.h"
 #include "ui/export/trace.h"
 #include "ui/export/writers.h"
-#include "ui/privacy.h"
 #include "util/base/whole-file.h"
 #include "util/doctor/tally.h"
 

@@ -1,7 +1,7 @@
 /* A recording in another tool's format. */
 #pragma once
 
-#include "ui/reading.h"
+#include "ui/cli/reading.h"
 #include "util/hist/filter.h"
 
 #define EXPORT_FORMAT_NAMES "folded|svg|pprof|firefox|speedscope|trace"

@@ -1,6 +1,6 @@
 /* The Firefox Profiler's "gecko" format, with a track for each thread. */
 #include "ui/export/writers.h"
-#include "ui/json.h"
+#include "ui/text/json.h"
 #include "util/base/text.h"
 
 #define GECKO_VERSION 24

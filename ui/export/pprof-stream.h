@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ui/export/profile.pb.h"
-#include "ui/output.h"
+#include "ui/text/output.h"
 #include "util/base/arena.h"
 #include "util/base/table.h"
 

@@ -1,7 +1,7 @@
 /* Weighted stacks by thread: what every format but the scheduler's trace is written from. */
 #pragma once
 
-#include "ui/reading.h"
+#include "ui/cli/reading.h"
 #include "util/callchain/functions.h"
 #include "util/sched/scheduler.h"
 

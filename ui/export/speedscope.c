@@ -1,7 +1,7 @@
 /* speedscope's own format, with a profile for each thread in order of time. */
+#include "ui/cli/help.h"
 #include "ui/export/writers.h"
-#include "ui/help.h"
-#include "ui/json.h"
+#include "ui/text/json.h"
 
 struct speedscope {
 	const struct export_samples *samples;

@@ -1,6 +1,6 @@
 #include "ui/export/trace.h"
 
-#include "ui/json.h"
+#include "ui/text/json.h"
 #include "util/sched/names.h"
 #include "util/sched/selection.h"
 #include "util/sched/sites.h"

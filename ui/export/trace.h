@@ -1,7 +1,7 @@
 /* A schedule as Trace Event JSON, which Perfetto and chrome://tracing open. */
 #pragma once
 
-#include "ui/output.h"
+#include "ui/text/output.h"
 #include "util/hist/filter.h"
 #include "util/sched/timeline.h"
 

@@ -1,7 +1,7 @@
 /* The full-screen browser: it holds the terminal from before the recording is read to the end. */
 #pragma once
 
-#include "ui/reading.h"
+#include "ui/cli/reading.h"
 
 struct browser;
 

@@ -1,6 +1,6 @@
 #include "ui/tui/c2c-lines.h"
 
-#include "ui/stdio/c2c-findings.h"
+#include "ui/c2c/findings.h"
 #include "ui/tui/call-rows.h"
 #include "util/c2c/rows.h"
 

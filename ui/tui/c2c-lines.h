@@ -1,7 +1,7 @@
 /* c2c's two tables as views. Each returns when the user leaves it. */
 #pragma once
 
-#include "ui/stdio/c2c-tables.h"
+#include "ui/c2c/tables.h"
 #include "ui/tui/view.h"
 #include "util/c2c/findings.h"
 

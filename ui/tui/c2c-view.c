@@ -1,7 +1,7 @@
 #include "ui/tui/c2c-view.h"
 
-#include "ui/stdio/c2c-findings.h"
-#include "ui/stdio/c2c-totals.h"
+#include "ui/c2c/findings.h"
+#include "ui/c2c/totals.h"
 #include "ui/tui/c2c-lines.h"
 #include "ui/tui/dialog.h"
 #include "util/base/text.h"

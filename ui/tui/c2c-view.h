@@ -1,7 +1,7 @@
 /* c2c in the browser: the findings, then the lines, then a line's offsets and call chains. */
 #pragma once
 
-#include "ui/stdio/c2c-tables.h"
+#include "ui/c2c/tables.h"
 #include "ui/tui/browser.h"
 #include "util/c2c/findings.h"
 

@@ -1,6 +1,6 @@
 #include "ui/tui/call-rows.h"
 
-#include "ui/stdio/call-graph.h"
+#include "ui/report/call-graph.h"
 
 static uint32_t count_shown(const struct call_rows *calls, struct call_tree *tree,
 			    struct call_node *node)

@@ -1,7 +1,7 @@
 /* A report as the user has shaped it, with the call trees that were asked for so far. */
 #pragma once
 
-#include "ui/stdio/report-columns.h"
+#include "ui/report/columns.h"
 #include "ui/tui/call-rows.h"
 #include "util/callchain/flame-graph.h"
 

@@ -2,7 +2,7 @@
 
 #include <curses.h>
 
-#include "ui/stdio/percent.h"
+#include "ui/text/percent.h"
 
 #define DEFAULT (-1)
 #define INK 16 /* black, whatever the terminal's theme */

@@ -1,6 +1,6 @@
 #include "ui/tui/timeline-view.h"
 
-#include "ui/stdio/units.h"
+#include "ui/text/units.h"
 #include "ui/tui/dialog.h"
 #include "ui/tui/lanes.h"
 #include "ui/tui/layout.h"

@@ -1,7 +1,7 @@
 /* The scheduler's timeline in the browser. */
 #pragma once
 
-#include "ui/reading.h"
+#include "ui/cli/reading.h"
 #include "util/hist/filter.h"
 
 /* Opens the browser, reads the recording, and returns when the user leaves. */

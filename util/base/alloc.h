@@ -9,7 +9,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
-/* Supplied by the program (ui/fatal.c), because util/ does not print. */
+/* Supplied by the program (ui/cli/fatal.c), because util/ does not print. */
 _Noreturn void out_of_memory(void);
 
 /* Returns a library's fresh allocation, unless it failed. */

@@ -1,0 +1,144 @@
+/* What a verdict means and what to do about it. Neither text repeats the verdict's words. */
+#include "ui/c2c/findings.h"
+
+#include "util/base/text.h"
+
+#define MOST_NAMED 3
+
+static const struct part *busiest_true_part(const struct finding *finding)
+{
+	const struct part *busiest = NULL;
+
+	vector_for_each(part, &finding->parts.parts) {
+		if (part->is_truly_shared &&
+		    (!busiest || part->usage.samples > busiest->usage.samples))
+			busiest = part;
+	}
+	return busiest;
+}
+
+/* The part that the avoiding thread is on the line for: one of its own, if it has any. */
+static const struct part *avoiders_part(const struct finding *finding)
+{
+	const struct verdict *verdict = &finding->verdict;
+	const struct part *busiest = verdict->avoided;
+	uint64_t most = 0;
+
+	vector_for_each(part, &finding->parts.parts) {
+		const uint64_t samples = users_usage_of(&part->users, verdict->avoider).samples;
+
+		if (part == verdict->avoided || !samples)
+			continue;
+		if (!most ||
+		    (part->is_truly_shared == busiest->is_truly_shared ? samples > most
+								       : !part->is_truly_shared)) {
+			most = samples;
+			busiest = part;
+		}
+	}
+	return busiest;
+}
+
+static void explain_false(struct strbuf *out, const struct finding *finding)
+{
+	const struct verdict *verdict = &finding->verdict;
+	const struct part *other = avoiders_part(finding);
+	const bool same_name = text_equal(other->data.name, verdict->avoided->data.name);
+
+	strbuf_addf(out, "Thread %d writes %s, while thread %d %s %s%s on the same line.",
+		    users_busiest(&verdict->avoided->users, true)->thread->tid,
+		    verdict->avoided->data.name, verdict->avoider->thread->tid,
+		    users_usage_of(&other->users, verdict->avoider).writes ? "writes" : "reads",
+		    same_name ? "another " : "", other->data.name);
+	if (verdict->is_likely)
+		strbuf_add_text(out, " The samples have no size, and one access could cover both.");
+}
+
+static void explain_true(struct strbuf *out, const struct finding *finding)
+{
+	const struct part *part = busiest_true_part(finding);
+	size_t writers = 0;
+
+	vector_for_each(user, &part->users.list)
+		writers += user->usage.writes > 0;
+	if (writers == part->users.list.count)
+		strbuf_addf(out, "%zu threads write %s.", writers, part->data.name);
+	else
+		strbuf_addf(out, "%zu threads use %s, and %zu of them %s it.",
+			    part->users.list.count, part->data.name, writers,
+			    writers == 1 ? "writes" : "write");
+}
+
+void c2c_add_explanation(struct strbuf *out, const struct finding *finding)
+{
+	if (finding->verdict.kind & VERDICT_FALSE)
+		explain_false(out, finding);
+	if (finding->verdict.kind == VERDICT_BOTH)
+		strbuf_add_char(out, ' ');
+	if (finding->verdict.kind & VERDICT_TRUE)
+		explain_true(out, finding);
+}
+
+/* "a", "a and b", "a, b, c and 2 more". */
+static void add_true_parts(struct strbuf *out, const struct finding *finding)
+{
+	size_t count = 0, named = 0;
+
+	vector_for_each(part, &finding->parts.parts)
+		count += part->is_truly_shared;
+	vector_for_each(part, &finding->parts.parts) {
+		if (!part->is_truly_shared || named == MOST_NAMED)
+			continue;
+		if (named++)
+			strbuf_add_text(out, named == count ? " and " : ", ");
+		strbuf_add_text(out, part->data.name);
+	}
+	if (count > named)
+		strbuf_addf(out, " and %zu more", count - named);
+}
+
+/* The length of the array's name if the two names part at an index, else 0. */
+static size_t common_array(const char *a, const char *b)
+{
+	size_t length = 0;
+
+	while (a[length] && a[length] == b[length])
+		length++;
+	while (length && a[length - 1] >= '0' && a[length - 1] <= '9')
+		length--;
+	return length && a[length - 1] == '[' ? length - 1 : 0;
+}
+
+static void remedy_false(struct strbuf *out, const struct finding *finding, uint32_t line_size)
+{
+	const struct part *written = finding->verdict.avoided, *other = avoiders_part(finding);
+	const size_t array = common_array(written->data.name, other->data.name);
+
+	if (array)
+		strbuf_addf(
+			out,
+			"Put the elements of %.*s on separate lines: pad and align each to %u bytes.",
+			(int)array, written->data.name, line_size);
+	else if (text_equal(written->data.name, other->data.name))
+		strbuf_addf(out, "Put each thread's %s on a separate line: align them to %u bytes.",
+			    written->data.owner, line_size);
+	else
+		strbuf_addf(
+			out,
+			"Put %s and %s on separate lines: pad or align them, as with alignas(%u).",
+			written->data.name, other->data.name, line_size);
+}
+
+void c2c_add_remedy(struct strbuf *out, const struct finding *finding, uint32_t line_size)
+{
+	if (finding->verdict.kind & VERDICT_FALSE)
+		remedy_false(out, finding, line_size);
+	if (finding->verdict.kind == VERDICT_BOTH)
+		strbuf_add_char(out, ' ');
+	if (!(finding->verdict.kind & VERDICT_TRUE))
+		return;
+	strbuf_add_text(out, "No layout helps ");
+	add_true_parts(out, finding);
+	strbuf_add_text(out, ": write less often. Keep a per-thread copy and combine them later, "
+			     "batch the updates, or split the data and its lock into shards.");
+}

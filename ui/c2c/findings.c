@@ -1,0 +1,356 @@
+#include "ui/c2c/findings.h"
+
+#include "util/base/text.h"
+
+#define INDENT 3
+#define FEWEST_COLUMNS 40
+#define MOST_SUBJECT_WIDTH 36
+#define MOST_THREADS_NAMED 6
+#define MOST_SITES_OF_A_KIND 2
+#define MOST_CALLS 6
+
+/* Where a finding is written, a paragraph at a time. */
+struct sheet {
+	struct strbuf *out;
+	int columns;
+	struct strbuf paragraph;
+};
+
+static void end_paragraph(struct sheet *sheet, int indent, int later_indent)
+{
+	text_add_paragraph(sheet->out, strbuf_text(&sheet->paragraph), indent, later_indent,
+			   sheet->columns);
+	sheet->paragraph.length = 0;
+}
+
+static void add_counted(struct strbuf *out, uint64_t count, const char *noun)
+{
+	strbuf_addf(out, "%" PRIu64 " %s%s", count, noun, count == 1 ? "" : "s");
+}
+
+static bool is_first_of_owner(const struct finding *finding, const struct part *part)
+{
+	for (const struct part *earlier = finding->parts.parts.items; earlier < part; earlier++) {
+		if (text_equal(earlier->data.description, part->data.description))
+			return false;
+	}
+	return true;
+}
+
+static void add_subject(struct strbuf *out, const struct finding *finding)
+{
+	AUTO_STRBUF struct strbuf owners = { 0 };
+
+	vector_for_each(part, &finding->parts.parts) {
+		if (is_first_of_owner(finding, part))
+			strbuf_addf(&owners, "%s%s", owners.length ? ", " : "", part->data.owner);
+	}
+
+	const size_t length = text_fit(strbuf_text(&owners), MOST_SUBJECT_WIDTH);
+
+	strbuf_add(out, owners.bytes, length);
+	strbuf_add_text(out, length < owners.length ? "..." : "");
+}
+
+static void add_contended_loads(struct strbuf *out, const struct c2c_line *line)
+{
+	const uint64_t hitms = counters_sum(line->counters, COUNTS_HITM);
+	const uint64_t peers = counters_sum(line->counters, COUNTS_PEER);
+	const uint64_t remote =
+		line->counters[COUNT_REMOTE_HITM] + line->counters[COUNT_REMOTE_PEER];
+
+	if (hitms)
+		add_counted(out, hitms, "HITM");
+	strbuf_add_text(out, hitms && peers ? " and " : "");
+	if (peers)
+		add_counted(out, peers, "peer load");
+	if (remote)
+		strbuf_addf(out, " (%" PRIu64 " remote)", remote);
+}
+
+static void add_evidence(struct strbuf *out, const struct c2c *c2c, const struct finding *finding)
+{
+	const struct c2c_line *line = finding->line;
+	const uint64_t contended = line->counters[COUNT_CONTENDED];
+
+	if (c2c->is_estimate) {
+		strbuf_addf(
+			out,
+			"Estimate from timer samples: %" PRIu64 " of %" PRIu64
+			" samples (%.1f%%) followed an access to this line while another thread was on it; ",
+			contended, c2c->totals[COUNT_SAMPLES],
+			percent_of(contended, c2c->totals[COUNT_SAMPLES]));
+	} else if (c2c->is_inferred) {
+		strbuf_addf(
+			out,
+			"Estimate from who writes and reads the line, since this CPU reports no HITMs: %" PRIu64
+			" of its %" PRIu64
+			" samples missed their core's caches after another thread's write; ",
+			contended, finding->parts.usage.samples);
+	} else {
+		strbuf_add_text(out, "Evidence: ");
+		add_contended_loads(out, line);
+		strbuf_addf(out, ", %.1f%% of all",
+			    percent_of(contended, c2c->totals[COUNT_CONTENDED]));
+		if (line->contended_cycles)
+			strbuf_addf(out, ", that waited %" PRIu64 " cycles",
+				    line->contended_cycles);
+		strbuf_addf(out, "; %" PRIu64 " samples, ", finding->parts.usage.samples);
+	}
+	add_counted(out, finding->parts.users.list.count, "thread");
+	strbuf_add_char(out, '.');
+}
+
+static void add_usage(struct strbuf *out, struct usage usage)
+{
+	if (usage.writes)
+		add_counted(out, usage.writes, "write");
+	strbuf_add_text(out, usage.writes && usage.samples > usage.writes ? ", " : "");
+	if (usage.samples > usage.writes)
+		add_counted(out, usage.samples - usage.writes, "read");
+}
+
+static void add_threads(struct strbuf *out, const struct users *users)
+{
+	const size_t named = MIN(users->list.count, MOST_THREADS_NAMED);
+
+	for (size_t i = 0; i < named; i++) {
+		const struct user *user = &users->list.items[i];
+
+		strbuf_addf(out, "%s%d", i ? ", " : "", user->thread->tid);
+		if (i + 1 == named || user[1].comm->text != user->comm->text)
+			strbuf_addf(out, " (%s)", user->comm->text);
+	}
+	if (users->list.count > named)
+		strbuf_addf(out, " and %zu more", users->list.count - named);
+}
+
+static void add_call(struct strbuf *out, const struct call *call, bool with_source)
+{
+	const struct frame *frame = call->frame;
+	const struct source_line source =
+		with_source ? call_source_line(call) : (struct source_line){ 0 };
+
+	if (call->symbol)
+		strbuf_add_text(out, symbol_name(call->symbol));
+	else
+		strbuf_addf(out, "%s%s0x%" PRIx64, frame->dso ? frame->dso->short_name : "",
+			    frame->dso ? "+" : "", frame->address);
+	if (source.file)
+		strbuf_addf(out, " (%s:%u)", basename(source.file), source.line);
+}
+
+static bool is_in_cxx_header(const struct call *call)
+{
+	const char *file = call_source_line(call).file;
+
+	return file && strstr(file, "include/c++/");
+}
+
+/* Calls within the C++ library would crowd out the program's: it starts at the way in. */
+static size_t first_telling_call(const struct calls *calls)
+{
+	for (size_t i = 0; i < calls->list.count; i++) {
+		if (!is_in_cxx_header(&calls->list.items[i]))
+			return i ? i - 1 : 0;
+	}
+	return 0;
+}
+
+/* The same library calls a thread's function, and the chain can stop there. */
+static size_t end_of_telling_calls(const struct calls *calls)
+{
+	for (size_t end = calls->list.count; end; end--) {
+		if (!is_in_cxx_header(&calls->list.items[end - 1]))
+			return end;
+	}
+	return calls->list.count;
+}
+
+static void add_chain(struct strbuf *out, const struct findings *findings, const struct site *site)
+{
+	AUTO_VECTOR struct calls calls = { 0 };
+
+	site_calls(findings->c2c, site, &calls);
+
+	const size_t first = first_telling_call(&calls);
+	const size_t end = MIN(end_of_telling_calls(&calls), first + MOST_CALLS);
+
+	for (size_t i = first; i < end; i++) {
+		strbuf_add_text(out, i > first ? " <- " : "");
+		add_call(out, &calls.list.items[i], !findings->c2c->options->no_source);
+	}
+	strbuf_add_text(out, end < calls.list.count ? " <- ..." : "");
+}
+
+/* The busiest writers and the busiest readers, so that one side cannot crowd out the other. */
+static void add_sites(struct sheet *sheet, const struct findings *findings, const struct part *part)
+{
+	struct strbuf *text = &sheet->paragraph;
+	size_t of_kind[2] = { 0 }, left_out = 0;
+
+	vector_for_each(site, &part->sites) {
+		if (of_kind[site->usage.writes > 0]++ >= MOST_SITES_OF_A_KIND) {
+			left_out++;
+			continue;
+		}
+		add_usage(text, site->usage);
+		strbuf_add_text(text, " by ");
+		add_threads(text, &site->users);
+		strbuf_add_text(text, " in ");
+		add_chain(text, findings, site);
+		end_paragraph(sheet, 2 * INDENT, 3 * INDENT);
+	}
+	if (!left_out)
+		return;
+	strbuf_add_text(text, "and ");
+	add_counted(text, left_out, "more instruction");
+	end_paragraph(sheet, 2 * INDENT, 2 * INDENT);
+}
+
+static const char *part_role(const struct part *part)
+{
+	if (part->is_truly_shared)
+		return part->is_falsely_shared ? ", shared by some of the threads" : ", shared";
+	return part->is_falsely_shared ? ", one thread's" : "";
+}
+
+static void add_parts(struct sheet *sheet, const struct findings *findings,
+		      const struct finding *finding)
+{
+	struct strbuf *text = &sheet->paragraph;
+
+	vector_for_each(part, &finding->parts.parts) {
+		strbuf_addf(text, "%c  %s (offset 0x%x", c2c_part_letter(finding, part),
+			    part->data.name, part->offset);
+		if (part->size_is_known) {
+			strbuf_add_text(text, ", ");
+			add_counted(text, part->size, "byte");
+		}
+		strbuf_addf(text, "%s)", part_role(part));
+		end_paragraph(sheet, INDENT, 2 * INDENT);
+		add_sites(sheet, findings, part);
+	}
+}
+
+static void add_undecided(struct sheet *sheet, const struct findings *findings, size_t index)
+{
+	const struct finding *finding = &findings->list.items[index];
+	struct strbuf *text = &sheet->paragraph;
+
+	strbuf_addf(text, "%zu. cannot tell for line 0x%" PRIx64 " (", index + 1,
+		    finding->line->address);
+	add_subject(text, finding);
+	strbuf_addf(text, "): %s; ", finding->verdict.reason);
+	if (findings->c2c->is_estimate || findings->c2c->is_inferred)
+		strbuf_addf(text, "estimate of %" PRIu64 " samples", finding->parts.usage.samples);
+	else
+		add_contended_loads(text, finding->line);
+	end_paragraph(sheet, 0, INDENT);
+}
+
+static void add_decided(struct sheet *sheet, const struct findings *findings, size_t index)
+{
+	const struct finding *finding = &findings->list.items[index];
+	struct strbuf *text = &sheet->paragraph;
+
+	strbuf_addf(text, "%zu. %s%s on ", index + 1,
+		    finding->verdict.is_likely && finding->verdict.kind == VERDICT_FALSE ? "likely "
+											 : "",
+		    verdict_text(finding->verdict.kind));
+	add_subject(text, finding);
+	strbuf_addf(text, ", line 0x%" PRIx64, finding->line->address);
+	end_paragraph(sheet, 0, INDENT);
+	c2c_add_explanation(text, finding);
+	end_paragraph(sheet, INDENT, INDENT);
+	add_evidence(text, findings->c2c, finding);
+	end_paragraph(sheet, INDENT, INDENT);
+	vector_for_each(part, &finding->parts.parts) {
+		if (is_first_of_owner(finding, part))
+			strbuf_addf(text, "Data: %s.", part->data.description);
+		end_paragraph(sheet, INDENT, 2 * INDENT);
+	}
+	strbuf_add_char(sheet->out, '\n');
+	c2c_add_picture(sheet->out, finding, findings->c2c->line_size, sheet->columns);
+	strbuf_add_char(sheet->out, '\n');
+	add_parts(sheet, findings, finding);
+	strbuf_add_text(text, "Remedy: ");
+	c2c_add_remedy(text, finding, findings->c2c->line_size);
+	strbuf_add_char(sheet->out, '\n');
+	end_paragraph(sheet, INDENT, INDENT);
+}
+
+void c2c_add_finding(struct strbuf *out, const struct findings *findings, size_t index, int columns)
+{
+	struct sheet sheet = { out, MAX(columns, FEWEST_COLUMNS) };
+
+	if (index < findings->with_verdict)
+		add_decided(&sheet, findings, index);
+	else
+		add_undecided(&sheet, findings, index);
+	strbuf_deinit(&sheet.paragraph);
+}
+
+void c2c_add_no_finding(struct strbuf *out, const struct findings *findings)
+{
+	const struct c2c *c2c = findings->c2c;
+	const uint64_t samples = c2c->totals[COUNT_SAMPLES];
+
+	switch (findings->doubt) {
+	case DOUBT_NONE:
+		strbuf_addf(out, "No contention found in %" PRIu64 " %s.\n", samples,
+			    c2c->is_estimate ? "timer samples (an estimate)" : "memory samples");
+		break;
+	case DOUBT_SELDOM_AT_ONCE:
+		strbuf_addf(out,
+			    "No contention found in %" PRIu64 " timer samples (an estimate), but ",
+			    samples);
+		if (c2c->simultaneous_samples)
+			strbuf_addf(out, "threads ran at once in only %" PRIu64 ".\n",
+				    c2c->simultaneous_samples);
+		else
+			strbuf_add_text(out, "no threads ran at once.\n");
+		break;
+	case DOUBT_FEW_SAMPLES:
+		strbuf_addf(out, "No finding, but cannot tell: too few samples (%" PRIu64 ").\n",
+			    samples);
+		break;
+	case DOUBT_NO_LOADS:
+		strbuf_add_text(out, "No finding, but cannot tell: no loads were sampled.\n");
+		break;
+	case DOUBT_NO_HITMS:
+		strbuf_addf(out,
+			    "No finding in %" PRIu64
+			    " memory samples, but cannot tell: this CPU reports no HITMs.\n",
+			    samples);
+		break;
+	case DOUBT_MANY_LEFT_OUT:
+		strbuf_addf(out,
+			    "No finding, but cannot tell: the estimate left out %" PRIu64
+			    " of %" PRIu64 " samples.\n",
+			    c2c_left_out(c2c), samples);
+		break;
+	}
+}
+
+void c2c_add_findings(struct strbuf *out, const struct findings *findings, size_t most)
+{
+	const size_t shown = MIN(findings->list.count, most);
+
+	if (!findings->list.count)
+		c2c_add_no_finding(out, findings);
+	for (size_t i = 0; i < shown; i++) {
+		strbuf_add_text(out, i && i <= findings->with_verdict ? "\n" : "");
+		c2c_add_finding(out, findings, i, FINDING_WIDTH);
+	}
+	if (shown < findings->list.count || findings->minor_lines)
+		strbuf_add_char(out, '\n');
+	if (shown < findings->list.count)
+		strbuf_addf(out, "%zu more: --findings lists them all.\n",
+			    findings->list.count - shown);
+	if (findings->minor_lines)
+		strbuf_addf(
+			out,
+			"%zu more contended lines have under 0.1%% each: --show-all judges them too.\n",
+			findings->minor_lines);
+}

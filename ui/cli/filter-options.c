@@ -1,0 +1,16 @@
+#include "ui/cli/filter-options.h"
+
+#define FIELD(member) offsetof(struct filter_options, member)
+const struct option_spec filter_option_table[] = {
+	{ 'c', "comms", OPTION_TEXT, FIELD(comms), "NAMES", "only threads with these names" },
+	{ 'd', "dsos", OPTION_TEXT, FIELD(dsos), "NAMES", "only code in these binaries" },
+	{ 'S', "symbols", OPTION_TEXT, FIELD(symbols), "NAMES", "only these functions" },
+	{ 0, "pid", OPTION_TEXT, FIELD(pids), "PIDS", "only these processes" },
+	{ 0, "tid", OPTION_TEXT, FIELD(tids), "TIDS", "only these threads" },
+	{ 'C', "cpu", OPTION_TEXT, FIELD(cpus), "CPUS", "only these CPUs, such as 0-3,8" },
+	{ 0, "time", OPTION_TEXT, FIELD(time), "RANGES",
+	  "only these times: START,STOP in seconds, or shares such as 10%/2 and 0%-10%" },
+	{ 'U', "hide-unresolved", OPTION_FLAG, FIELD(hide_unresolved), NULL,
+	  "only code that has a symbol" },
+	{ 0 }
+};

@@ -1,0 +1,10 @@
+/* The recorded threads, each under its parent: perf's --tasks and --mmaps. */
+#pragma once
+
+#include "ui/text/json.h"
+#include "util/machine/machine.h"
+
+void tasks_show(struct output *output, const struct machine *machine, bool with_maps);
+
+/* As the member "tasks" of an open object. */
+void tasks_write_json(struct json_writer *writer, const struct machine *machine, bool with_maps);

@@ -1,0 +1,127 @@
+#include "ui/record/record.h"
+#include "util/record/arguments.h"
+#include "util/record/event-syntax.h"
+#include "util/record/registers.h"
+
+#define FIELD(member) offsetof(struct target_options, member)
+static const struct option_spec target_option_table[] = {
+	{ 'a', "all-cpus", OPTION_FLAG, FIELD(all_cpus), NULL,
+	  "record whatever runs (the default without a command)" },
+	{ 'C', "cpu", OPTION_TEXT, FIELD(cpus), "LIST", "record these CPUs, such as 0-3,8" },
+	{ 'p', "pid", OPTION_TEXT, FIELD(pids), "LIST", "record these running processes" },
+	{ 't', "tid", OPTION_TEXT, FIELD(tids), "LIST", "record these running threads" },
+	{ 'u', "uid", OPTION_TEXT, FIELD(user), "USER", "record this user's running processes" },
+	{ 'i', "no-inherit", OPTION_TOGGLE, FIELD(no_inherit), NULL,
+	  "leave out new children and threads (the default with -t)" },
+	{ 0 }
+};
+#undef FIELD
+
+#define FIELD(member) offsetof(struct sampling_options, member)
+static const struct option_spec sampling_option_table[] = {
+	{ 'F', "freq", OPTION_CUSTOM, FIELD(frequency), "HZ|max",
+	  "take this many samples a second (default: 4000)", .parse = parse_frequency },
+	{ 0, "strict-freq", OPTION_FLAG, FIELD(strict_frequency), NULL,
+	  "fail if the kernel does not allow that rate" },
+	{ 'c', "count", OPTION_CUSTOM, FIELD(period), "N", "take a sample every N events",
+	  .parse = parse_period },
+	{ 'g', NULL, OPTION_FLAG, FIELD(wants_stacks), NULL, "record stacks, by frame pointers" },
+	{ 0, "call-graph", OPTION_CUSTOM, FIELD(call_graph), "MODE",
+	  "record stacks by fp[,DEPTH][,defer], dwarf[,SIZE] or lbr", .parse = parse_call_graph },
+	{ 0, "user-callchains", OPTION_FLAG, FIELD(user_stacks_only), NULL,
+	  "keep only the user part of stacks" },
+	{ 0, "kernel-callchains", OPTION_FLAG, FIELD(kernel_stacks_only), NULL,
+	  "keep only the kernel part of stacks" },
+	{ 'b', "branch-any", OPTION_FLAG, FIELD(any_branch), NULL, "record the last branches" },
+	{ 'j', "branch-filter", OPTION_CUSTOM, FIELD(branch_filter), "LIST",
+	  "record the last branches of these kinds, such as any_call,u",
+	  .parse = parse_branch_filter },
+	{ 'd', "data", OPTION_FLAG, FIELD(data_address), NULL,
+	  "record data addresses and where the data came from" },
+	{ 0, "phys-data", OPTION_FLAG, FIELD(physical_address), NULL, "record physical addresses" },
+	{ 0, "data-page-size", OPTION_FLAG, FIELD(data_page_size), NULL,
+	  "record the size of the data's page" },
+	{ 0, "code-page-size", OPTION_FLAG, FIELD(code_page_size), NULL,
+	  "record the size of the code's page" },
+	{ 0, "transaction", OPTION_FLAG, FIELD(transaction), NULL,
+	  "record why hardware transactions abort" },
+	{ 'W', "weight", OPTION_FLAG, FIELD(weight), NULL, "record weights, such as latencies" },
+	{ 0, "user-regs", OPTION_CUSTOM, FIELD(user_registers), "LIST",
+	  "record user registers (default: all)", .implied = "all", .attached = true,
+	  .parse = parse_registers },
+	{ 'I', "intr-regs", OPTION_CUSTOM, FIELD(interrupt_registers), "LIST",
+	  "record the registers at the interrupt (default: all)", .implied = "all",
+	  .attached = true, .parse = parse_registers },
+	{ 0, "sample-cpu", OPTION_FLAG, FIELD(cpu), NULL, "record each sample's CPU" },
+	{ 0, "sample-identifier", OPTION_FLAG, FIELD(identifier), NULL,
+	  "record each sample's event id, even for one event" },
+	{ 'P', "period", OPTION_TOGGLE, FIELD(with_period), NULL,
+	  "record each sample's period (the default with -F)" },
+	{ 'T', "timestamp", OPTION_TOGGLE, FIELD(with_time), NULL,
+	  "record each sample's time (always done)" },
+	{ 'R', "raw-samples", OPTION_FLAG, FIELD(raw), NULL, "record every event's raw data" },
+	{ 0, "all-user", OPTION_FLAG, FIELD(all_user), NULL, "sample user space only" },
+	{ 0, "all-kernel", OPTION_FLAG, FIELD(all_kernel), NULL, "sample the kernel only" },
+	{ 0, "switch-events", OPTION_FLAG, FIELD(switches), NULL, "record context switches" },
+	{ 0, "no-bpf-event", OPTION_FLAG, FIELD(no_bpf), NULL,
+	  "do not record the symbols of BPF programs as they load" },
+	{ 0, "no-buffering", OPTION_FLAG, FIELD(unbuffered), NULL,
+	  "write each sample as it comes" },
+	{ 'k', "clockid", OPTION_CUSTOM, FIELD(clock), "CLOCK",
+	  "take times from mono, raw, real, boot or tai", .parse = parse_clock },
+	{ 0 }
+};
+#undef FIELD
+
+#define FIELD(member) offsetof(struct build_id_options, member)
+static const struct option_spec build_id_option_table[] = {
+	{ 'N', "no-buildid-cache", OPTION_FLAG, FIELD(no_cache), NULL,
+	  "do not keep binaries in the build-id cache" },
+	{ 'B', "no-buildid", OPTION_FLAG, FIELD(none), NULL, "do not record build ids at all" },
+	{ 0, "buildid-all", OPTION_FLAG, FIELD(all), NULL,
+	  "list and keep every mapped binary, hit or not" },
+	{ 0, "buildid-dir", OPTION_TEXT, FIELD(cache), "DIR",
+	  "the build-id cache (default: ~/.debug)" },
+	{ 0 }
+};
+#undef FIELD
+
+#define FIELD(member) offsetof(struct recording_options, member)
+const struct option_spec recording_option_table[] = {
+	{ 'o', "output", OPTION_TEXT, FIELD(record.output), "FILE",
+	  "where to write; - is standard output (default: perf.data)" },
+	{ 'e', "event", OPTION_LIST, FIELD(record.events), "EVENTS",
+	  "record these events; see 'perfscope list'" },
+	{ 0, "filter", OPTION_CUSTOM, FIELD(record.events), "CONDITION",
+	  "sample the tracepoints of the -e before only if this holds", .parse = parse_filter },
+	{ 0, "exclude-perf", OPTION_FLAG, FIELD(record.exclude_recorder), NULL,
+	  "leave out the tracepoints that perfscope itself hits" },
+	{ 0, "off-cpu", OPTION_FLAG, FIELD(record.off_cpu), NULL,
+	  "also record where and how long tasks wait; implies -g" },
+	OPTIONS_OF(target_option_table, FIELD(record.target)),
+	{ 'D', "delay", OPTION_UNSIGNED, FIELD(record.delay_ms), "MS",
+	  "start sampling after this many milliseconds" },
+	OPTIONS_OF(sampling_option_table, FIELD(record.sampling)),
+	{ 'm', "mmap-pages", OPTION_CUSTOM, FIELD(record.ring_size), "SIZE",
+	  "each CPU's buffer, in pages or with a unit such as 8M", .parse = parse_ring_size },
+	{ 'r', "realtime", OPTION_CUSTOM, FIELD(record.realtime_priority), "PRIORITY",
+	  "empty the buffers at this real-time priority", .parse = parse_priority },
+	{ 0, "max-size", OPTION_CUSTOM, FIELD(record.max_size), "SIZE",
+	  "stop once this much is written, such as 100M", .parse = parse_file_size },
+	{ 'z', "compression-level", OPTION_CUSTOM, FIELD(record.compression_level), "N",
+	  "compress with zstd, at level 1 to 22 (default: 1)", .implied = "1", .attached = true,
+	  .parse = parse_compression_level },
+	OPTIONS_OF(build_id_option_table, FIELD(record.build_ids)),
+	{ 0, "dry-run", OPTION_FLAG, FIELD(dry_run), NULL,
+	  "print the events that would be opened, and stop" },
+	{ 'q', "quiet", OPTION_FLAG, FIELD(quiet), NULL, "leave out notes and the closing line" },
+	{ 'v', "verbose", OPTION_COUNT, FIELD(verbose), NULL, "say more" },
+	OPTIONS_LACKING(
+		"-G --cgroup -n --no-samples -S --snapshot -s --stat --affinity --aio "
+		"--all-cgroups --aux-sample --buildid-mmap --clang-opt --clang-path --control "
+		"--debuginfod --group --kcore --mmap-flush --namespaces --num-thread-synthesize "
+		"--overwrite --per-thread --proc-map-timeout --running-time --switch-max-files "
+		"--switch-output --switch-output-event --synth --tail-synthesize --threads "
+		"--timestamp-boundary --timestamp-filename --vmlinux"),
+	{ 0 }
+};

@@ -1,0 +1,148 @@
+#include "ui/record/record.h"
+
+#include "ui/cli/help.h"
+#include "ui/cli/show-notes.h"
+#include "ui/inspect/attr-text.h"
+#include "ui/text/output.h"
+#include "util/base/text.h"
+#include "util/record/event-syntax.h"
+#include "util/record/filters.h"
+#include "util/record/open-events.h"
+#include "util/record/presets.h"
+#include "util/record/recorder.h"
+#include "util/record/sampling.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+static struct error *select_events(struct requests *requests, struct record_options *options,
+				   const struct recording_preset *preset, struct notes *notes)
+{
+	if (preset)
+		TRY(preset->select(preset->context, requests, options, notes));
+	TRY(requests_parse_options(requests, &options->events));
+	if (options->exclude_recorder)
+		TRY(filters_exclude_recorder(requests));
+	if (options->off_cpu)
+		return preset_off_cpu(requests, &options->sampling);
+	return requests->list.count ? NULL : preset_default(requests);
+}
+
+static struct error *show_requests(const struct requests *requests)
+{
+	struct output output;
+
+	output_init_stdout(&output, false);
+	vector_for_each(request, &requests->list) {
+		text_add_printable(&output.text, request->name, SIZE_MAX);
+		strbuf_add_text(&output.text, ": ");
+		attr_add_fields(&output.text, &(const struct event){ .attr = request->attr }, ": ");
+		if (request->cpu_list)
+			strbuf_addf(&output.text, ", cpus: %s", request->cpu_list);
+		if (request->filter) {
+			strbuf_add_text(&output.text, ", filter: ");
+			text_add_printable(&output.text, request->filter, SIZE_MAX);
+		}
+		strbuf_add_char(&output.text, '\n');
+	}
+	return output_finish(&output);
+}
+
+static void add_losses(struct strbuf *line, const struct record_summary *summary)
+{
+	const size_t size = summary->better_ring_size;
+
+	if (!summary->lost) {
+		strbuf_add_text(line, ", none lost");
+		return;
+	}
+	strbuf_addf(line, ", %" PRIu64 " lost (%.1f%%)", summary->lost,
+		    percent_of(summary->lost, summary->lost + summary->samples));
+	if (size)
+		strbuf_addf(line, "; -m %zu%c should avoid that", size / (size < MIB ? KIB : MIB),
+			    size < MIB ? 'K' : 'M');
+	else
+		strbuf_add_text(line, " before they reached a buffer");
+}
+
+static void show_summary(const char *output, const struct record_summary *summary)
+{
+	AUTO_STRBUF struct strbuf line = { 0 };
+
+	strbuf_addf(&line, "Captured and wrote %.3f MB ", (double)summary->size / MIB);
+	text_add_printable(&line, output, SIZE_MAX);
+	strbuf_addf(&line, " (%" PRIu64 " samples)", summary->samples);
+	if (summary->compression_ratio > 0)
+		strbuf_addf(&line, ", compressed %.1f to 1", summary->compression_ratio);
+	add_losses(&line, summary);
+	fprintf(stderr, "[ perfscope record: %s ]\n", strbuf_text(&line));
+}
+
+static struct error *record(const struct recording_options *options,
+			    const struct recorder_setup *setup)
+{
+	CLEANUP(notes_destroy_cleanup) struct notes *later_notes = notes_create();
+	struct record_summary summary = { 0 };
+	struct recorder *recorder;
+	struct error *error = recorder_open(setup, &recorder);
+
+	if (!error) {
+		if (!setup->command[0])
+			notes_add(setup->notes, NOTE_WARNING, "recording; Ctrl-C finishes");
+		show_notes(setup->notes, options->quiet, options->verbose);
+		error = recorder_run(recorder, later_notes, &summary);
+	}
+
+	const int status = recorder_close(recorder);
+
+	show_notes(later_notes, options->quiet, options->verbose);
+	if (error)
+		return error;
+	if (!options->quiet)
+		show_summary(setup->options->output, &summary);
+	return status ? error_exit(status) : NULL;
+}
+
+/* With `refusal` the events are tried first, and if the kernel refuses them it only gets why. */
+static struct error *select_and_record(const struct recording_options *options,
+				       const struct recording_preset *preset, char *const *command,
+				       struct notes *notes, struct error **refusal)
+{
+	CLEANUP(requests_deinit) struct requests requests = { 0 };
+	CLEANUP(target_deinit) struct target target = { 0 };
+	struct record_options settled = options->record;
+
+	if (!settled.output)
+		settled.output = "perf.data";
+	TRY(select_events(&requests, &settled, preset, notes));
+	TRY(target_init(&target, &settled.target, command[0], notes));
+	TRY(sampling_configure(&requests, &settled.sampling, &target, settled.delay_ms, notes));
+	if (options->dry_run) {
+		show_notes(notes, options->quiet, options->verbose);
+		return show_requests(&requests);
+	}
+	if (refusal && (*refusal = open_events_try(&requests, &target, notes)))
+		return NULL;
+	return record(options,
+		      &(const struct recorder_setup){ &settled, &requests, &target, command,
+						      "perfscope " PERFSCOPE_VERSION, notes });
+}
+
+struct error *recording_run(const struct recording_options *options,
+			    const struct recording_preset *preset, char *const *command)
+{
+	CLEANUP(notes_destroy_cleanup) struct notes *notes = notes_create();
+	struct error *refusal = NULL;
+
+	TRY(select_and_record(options, preset, command, notes,
+			      preset && preset->stand_in ? &refusal : NULL));
+	if (!refusal)
+		return NULL;
+
+	CLEANUP(notes_destroy_cleanup) struct notes *stand_in_notes = notes_create();
+
+	notes_add_error(
+		stand_in_notes,
+		error_wrap(refusal, "recording timer samples, so the report will be an estimate"));
+	return select_and_record(options, preset->stand_in, command, stand_in_notes, NULL);
+}

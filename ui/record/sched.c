@@ -1,0 +1,32 @@
+/* sched record */
+#include "ui/record/record.h"
+#include "util/record/presets.h"
+
+static struct error *select_scheduler(const void *context, struct requests *requests,
+				      struct record_options *options, struct notes *notes)
+{
+	(void)context, (void)notes;
+	/* Waits are caused by other tasks, so a command alone does not narrow the recording. */
+	options->target.all_cpus |=
+		!options->target.pids && !options->target.tids && !options->target.user;
+	return preset_scheduler(requests);
+}
+
+static struct error *run_sched_record(const void *options, char *const *command)
+{
+	return recording_run(options, &(const struct recording_preset){ select_scheduler },
+			     command);
+}
+
+static const struct recording_options defaults;
+
+const struct command sched_record_command = {
+	.name = "record",
+	.summary = "Record what the scheduler does on every CPU",
+	.operands = "[COMMAND...]",
+	.runs_program = true,
+	.options = recording_option_table,
+	.defaults = &defaults,
+	.size = sizeof(defaults),
+	.run = run_sched_record,
+};

@@ -1,0 +1,10 @@
+/* report -T: a row for each thread, and a column for each event. */
+#pragma once
+
+#include "ui/text/json.h"
+#include "util/hist/thread-counts.h"
+
+void thread_counts_show(struct output *output, const struct thread_counts *counts,
+			const struct events *events);
+void thread_counts_write_json(struct json_writer *writer, const struct thread_counts *counts,
+			      const struct events *events);

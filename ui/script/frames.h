@@ -1,0 +1,32 @@
+/* The text of script's frames. Each is made once, and copied from then on. */
+#pragma once
+
+#include "ui/script/row.h"
+#include "ui/text/gather.h"
+
+/* A zeroed cache is empty. It outlives what was gathered from it. */
+struct frame_texts {
+	VECTOR(struct frame_text) by_frame;
+	struct arena arena;
+	struct strbuf scratch;
+};
+
+void frame_texts_deinit(struct frame_texts *texts);
+
+/* Call it between rows. Once the frames or their texts are many, it forgets them all. */
+void frame_texts_limit(struct frame_texts *texts, struct stacks *stacks, struct gather *out);
+
+/* The row's stack: a line for each call, and another for its source line. */
+void frame_texts_add_stack(struct frame_texts *texts, const struct script_context *context,
+			   const struct script_row *row, struct gather *out);
+
+/* What follows a sample's own address: " main+0x1c (/usr/bin/app)" and its source line. */
+void frame_texts_add_leaf(struct frame_texts *texts, const struct script_context *context,
+			  const struct script_row *row, struct gather *out);
+
+/* "main+0x1c", "main" or "[unknown]". */
+void frame_add_symbol(struct strbuf *out, const struct frame *frame, bool with_offset);
+
+/* "(/usr/bin/app)" */
+void frame_add_dso(struct strbuf *out, const struct script_context *context,
+		   const struct frame *frame);

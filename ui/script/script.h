@@ -1,0 +1,28 @@
+/* A recording's samples, and if asked its other records, one by one: perf script. */
+#pragma once
+
+#include "ui/inspect/header.h"
+#include "ui/script/fields.h"
+#include "util/hist/filter.h"
+
+/* The records that are shown besides samples. */
+struct shown_records {
+	bool task, mmap, context_switch, lost, user_data;
+	bool namespaces, cgroup, bpf, text_poke, round;
+};
+
+struct script_options {
+	struct filter_options filter;
+	struct stack_options stacks;
+	struct header_options header;
+	struct field_choice fields;
+	struct shown_records shown;
+	const char *stop_symbols;
+	const char *switch_on, *switch_off;
+	bool show_switches;
+	bool hide_stacks, keep_user_data_apart, full_source_path, kernel_paths, narrow;
+	bool nanoseconds, relative_time, delta_time;
+	bool dump, json;
+};
+
+MUST_CHECK struct error *script_show(struct reading *reading, const struct script_options *options);

@@ -1,0 +1,22 @@
+/* script's rows in perf's text. */
+#pragma once
+
+#include "ui/script/frames.h"
+
+struct script_text {
+	const struct script_context *context;
+	struct gather gather;
+	struct frame_texts frames;
+	int event_width;
+	size_t data_src_width; /* the widest so far */
+	unsigned machine;
+};
+
+void script_text_init(struct script_text *text, const struct script_context *context,
+		      struct output *output);
+
+/* Hands the last rows to the output. */
+void script_text_deinit(struct script_text *text);
+
+MUST_CHECK struct error *script_text_show_row(struct script_text *text,
+					      const struct script_row *row);
