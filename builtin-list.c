@@ -1,7 +1,7 @@
 #include "builtin.h"
 #include "ui/cli/show-notes.h"
 #include "ui/text/json.h"
-#include "util/record/catalog.h"
+#include "util/events/catalog.h"
 
 #define NAME_WIDTH 50
 

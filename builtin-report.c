@@ -8,7 +8,7 @@
 #include "ui/report/text.h"
 #include "ui/report/thread-counts.h"
 #include "ui/tui/report-view.h"
-#include "util/hist/unit.h"
+#include "util/profile/unit.h"
 #include "util/session/losses.h"
 
 enum colour_choice {

@@ -1,6 +1,6 @@
 /* A sample's raw data, then tracing data whose formats are used to print it. */
 #include "tests/fuzz/target.h"
-#include "util/data/tracing.h"
+#include "util/tracepoint/tracing.h"
 
 #define RAW_SIZE 68
 /* The ids of the generator's tracepoints. */

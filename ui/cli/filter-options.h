@@ -2,7 +2,7 @@
 #pragma once
 
 #include "util/base/options.h"
-#include "util/hist/filter.h"
+#include "util/profile/filter.h"
 
 /* For a struct filter_options: -c, -d, -S, --pid, --tid, -C, --time and -U. */
 extern const struct option_spec filter_option_table[];

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "util/doctor/checkup.h"
-#include "util/hist/profile.h"
+#include "util/profile/profile.h"
 
 /* Adds a note that names a finished profile's worst problem, if that affects over 5% of it. */
 void doctor_hint(const struct profile *profile);

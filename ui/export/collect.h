@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ui/export/samples.h"
-#include "util/hist/filter.h"
+#include "util/profile/filter.h"
 
 enum weighing {
 	WEIGH_EVENTS,

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ui/cli/reading.h"
-#include "util/hist/filter.h"
+#include "util/profile/filter.h"
 
 #define EXPORT_FORMAT_NAMES "folded|svg|pprof|firefox|speedscope|trace"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ui/text/output.h"
-#include "util/hist/filter.h"
+#include "util/profile/filter.h"
 #include "util/sched/timeline.h"
 
 void export_trace(const struct timeline *timeline, const struct filter *filter,

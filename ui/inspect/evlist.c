@@ -1,7 +1,7 @@
 #include "ui/inspect/evlist.h"
 
 #include "ui/inspect/attr-text.h"
-#include "util/data/tracing.h"
+#include "util/tracepoint/tracing.h"
 
 static void add_trace_fields(struct strbuf *out, const struct event *event)
 {

@@ -2,7 +2,7 @@
 #include "ui/record/record.h"
 #include "ui/text/output.h"
 #include "util/base/text.h"
-#include "util/record/memory-events.h"
+#include "util/events/memory-events.h"
 
 struct c2c_record_options {
 	struct memory_options memory;

@@ -1,7 +1,7 @@
 #include "ui/record/record.h"
-#include "util/record/arguments.h"
-#include "util/record/event-syntax.h"
-#include "util/record/registers.h"
+#include "util/events/arguments.h"
+#include "util/events/event-syntax.h"
+#include "util/events/registers.h"
 
 #define FIELD(member) offsetof(struct target_options, member)
 static const struct option_spec target_option_table[] = {

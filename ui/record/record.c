@@ -5,12 +5,12 @@
 #include "ui/inspect/attr-text.h"
 #include "ui/text/output.h"
 #include "util/base/text.h"
-#include "util/record/event-syntax.h"
-#include "util/record/filters.h"
+#include "util/events/event-syntax.h"
+#include "util/events/filters.h"
+#include "util/events/presets.h"
+#include "util/events/sampling.h"
 #include "util/record/open-events.h"
-#include "util/record/presets.h"
 #include "util/record/recorder.h"
-#include "util/record/sampling.h"
 
 #include <stdio.h>
 #include <unistd.h>

@@ -3,7 +3,7 @@
 
 #include "util/base/command.h"
 #include "util/base/notes.h"
-#include "util/record/request.h"
+#include "util/events/request.h"
 
 struct recording_options {
 	struct record_options record;

@@ -1,6 +1,6 @@
 /* sched record */
 #include "ui/record/record.h"
-#include "util/record/presets.h"
+#include "util/events/presets.h"
 
 static struct error *select_scheduler(const void *context, struct requests *requests,
 				      struct record_options *options, struct notes *notes)

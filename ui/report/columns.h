@@ -1,7 +1,7 @@
 /* The lines of a report's table, for the text view and the browser. None ends in a newline. */
 #pragma once
 
-#include "util/hist/report.h"
+#include "util/report/report.h"
 
 /* A table's columns, with widths that fit its entries. */
 struct report_columns {

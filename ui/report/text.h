@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ui/text/json.h"
-#include "util/hist/report.h"
+#include "util/report/report.h"
 
 /* What precedes the tables: the values that the filters fix, and the number of lost samples. */
 void report_show_preamble(struct output *output, const struct report *report);

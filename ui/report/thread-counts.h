@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ui/text/json.h"
-#include "util/hist/thread-counts.h"
+#include "util/profile/thread-counts.h"
 
 void thread_counts_show(struct output *output, const struct thread_counts *counts,
 			const struct events *events);

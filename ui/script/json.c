@@ -3,7 +3,7 @@
 #include "ui/inspect/record-text.h"
 #include "ui/inspect/sample-names.h"
 #include "util/data/data-src.h"
-#include "util/data/tracing.h"
+#include "util/tracepoint/tracing.h"
 
 /* Takes the text, and leaves the buffer empty. */
 static struct json_object *json_from(struct strbuf *text)

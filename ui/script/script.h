@@ -3,7 +3,7 @@
 
 #include "ui/inspect/header.h"
 #include "ui/script/fields.h"
-#include "util/hist/filter.h"
+#include "util/profile/filter.h"
 
 /* The records that are shown besides samples. */
 struct shown_records {

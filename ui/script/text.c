@@ -7,7 +7,7 @@
 #include "util/base/text.h"
 #include "util/data/data-src.h"
 #include "util/data/sizes.h"
-#include "util/data/tracing.h"
+#include "util/tracepoint/tracing.h"
 
 #define COMM_WIDTH 16
 #define NARROW_COMM_WIDTH 8

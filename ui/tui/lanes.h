@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ui/tui/draw.h"
-#include "util/hist/filter.h"
+#include "util/profile/filter.h"
 #include "util/sched/timeline.h"
 
 #define LANE_LEGEND "# several tasks   : briefly running   ~ runnable   - asleep   ? unknown"

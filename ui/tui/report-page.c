@@ -1,6 +1,6 @@
 #include "ui/tui/report-page.h"
 
-#include "util/hist/unit.h"
+#include "util/profile/unit.h"
 
 #define ROWS_PER_PROGRESS 4096
 #define COLUMN_GAP 2

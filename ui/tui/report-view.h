@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ui/tui/browser.h"
-#include "util/hist/layout.h"
+#include "util/report/layout.h"
 
 /* Returns when the user leaves. The layout is the one that the profile was read for. */
 MUST_CHECK struct error *browse_report(struct browser *browser, const struct profile *profile,

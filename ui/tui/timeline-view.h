@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ui/cli/reading.h"
-#include "util/hist/filter.h"
+#include "util/profile/filter.h"
 
 /* Opens the browser, reads the recording, and returns when the user leaves. */
 MUST_CHECK struct error *browse_timeline(struct reading *reading, const struct filter *filter,

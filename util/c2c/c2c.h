@@ -7,10 +7,10 @@
 
 #include "util/base/options.h"
 #include "util/c2c/counters.h"
-#include "util/c2c/timer-access.h"
 #include "util/callchain/tree.h"
-#include "util/hist/filter.h"
+#include "util/code/timer-access.h"
 #include "util/hist/hists.h"
+#include "util/profile/filter.h"
 
 enum c2c_display {
 	DISPLAY_TOTAL,

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "util/callchain/resolver.h"
-#include "util/callchain/unwind-rules.h"
+#include "util/unwind/rules.h"
 
 #define ARM64_LINK_REGISTER 30 /* to both perf and DWARF */
 

@@ -2,7 +2,7 @@
 
 #include "util/callchain/link-register.h"
 #include "util/callchain/return-address.h"
-#include "util/callchain/unwind-libunwind.h"
+#include "util/unwind/libunwind.h"
 
 #include <sys/mman.h>
 

@@ -1,7 +1,7 @@
 /* A recording in file form: the header, the attribute table and the feature sections. */
 #include "util/base/text.h"
 #include "util/data/header.h"
-#include "util/data/tracing.h"
+#include "util/tracepoint/tracing.h"
 
 #define HEADER_SIZE_WITHOUT_BITMAP 72
 #define SMALLEST_ATTR_SIZE 48

@@ -2,7 +2,7 @@
 #include "util/base/text.h"
 #include "util/data/header.h"
 #include "util/data/reader.h"
-#include "util/data/tracing.h"
+#include "util/tracepoint/tracing.h"
 
 #include <sys/utsname.h>
 

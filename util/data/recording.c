@@ -3,7 +3,7 @@
 #include "util/base/file.h"
 #include "util/base/text.h"
 #include "util/data/header.h"
-#include "util/data/tracing.h"
+#include "util/tracepoint/tracing.h"
 
 #include <dirent.h>
 #include <errno.h>

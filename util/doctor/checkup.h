@@ -4,7 +4,7 @@
 #include "util/doctor/origin.h"
 #include "util/doctor/stack-health.h"
 #include "util/doctor/unnamed.h"
-#include "util/hist/profile.h"
+#include "util/profile/profile.h"
 
 /* A count of samples, to which a stack adds once however many of its frames ask. */
 struct stack_count {

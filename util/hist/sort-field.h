@@ -1,8 +1,8 @@
 /* Sort keys for the fields of tracepoints, which are made for each recording. */
 #pragma once
 
-#include "util/hist/payload.h"
 #include "util/hist/sort-key.h"
+#include "util/profile/payload.h"
 
 struct payload_field {
 	const struct event *event;

@@ -1,8 +1,8 @@
 /* Keys for what a sample says of its task, its moment, its branch and its memory access. */
 #include "util/data/data-src.h"
 #include "util/data/sizes.h"
-#include "util/hist/payload.h"
 #include "util/hist/sort-tables.h"
+#include "util/profile/payload.h"
 
 #define TID_WIDTH 7
 #define THREAD_WIDTH 15

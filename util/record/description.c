@@ -1,9 +1,9 @@
 #include "util/record/description.h"
 
 #include "util/base/clock.h"
-#include "util/record/pack.h"
-#include "util/record/pmu.h"
-#include "util/record/tracefs.h"
+#include "util/events/pack.h"
+#include "util/events/pmu.h"
+#include "util/events/tracefs.h"
 
 #include <sys/utsname.h>
 #include <time.h>

@@ -1,7 +1,7 @@
 /* The feature sections that a recorder writes: what it says of the machine and of the events. */
 #pragma once
 
-#include "util/record/request.h"
+#include "util/events/request.h"
 
 /* Of those sections that begin with a version. */
 #define SECTION_VERSION 1

@@ -1,6 +1,6 @@
 #include "util/record/file-notes.h"
 
-#include "util/record/pack.h"
+#include "util/events/pack.h"
 
 #define MMAP2_IDENTITY_OFFSET 40
 

@@ -1,7 +1,7 @@
 #include "util/record/kernel-maps.h"
 
 #include "util/base/text.h"
-#include "util/record/system.h"
+#include "util/events/system.h"
 #include "util/symbol/build-id-cache.h"
 #include "util/symbol/host.h"
 

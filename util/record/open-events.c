@@ -1,11 +1,11 @@
 #include "util/record/open-events.h"
 
 #include "util/base/file.h"
-#include "util/record/event-open.h"
-#include "util/record/fallback.h"
-#include "util/record/filters.h"
-#include "util/record/refusal.h"
-#include "util/record/system.h"
+#include "util/events/event-open.h"
+#include "util/events/fallback.h"
+#include "util/events/filters.h"
+#include "util/events/refusal.h"
+#include "util/events/system.h"
 
 #include <errno.h>
 #include <sys/ioctl.h>

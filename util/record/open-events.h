@@ -1,10 +1,10 @@
 /* The open events: one for each request, CPU and thread, all those of a CPU sharing its ring. */
 #pragma once
 
-#include "util/record/request.h"
+#include "util/events/request.h"
+#include "util/events/target.h"
 #include "util/record/ring.h"
 #include "util/record/synthesis.h"
-#include "util/record/target.h"
 
 struct open_event {
 	int fd;

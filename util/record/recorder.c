@@ -1,10 +1,10 @@
 #include "util/record/recorder.h"
 
 #include "util/base/clock.h"
+#include "util/events/pack.h"
+#include "util/events/system.h"
 #include "util/record/kernel-maps.h"
 #include "util/record/open-events.h"
-#include "util/record/pack.h"
-#include "util/record/system.h"
 #include "util/record/tally.h"
 #include "util/record/topology.h"
 #include "util/record/workload.h"

@@ -1,8 +1,8 @@
 /* One recording, from opening its events to finishing its file. */
 #pragma once
 
-#include "util/record/request.h"
-#include "util/record/target.h"
+#include "util/events/request.h"
+#include "util/events/target.h"
 
 struct recorder;
 

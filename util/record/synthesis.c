@@ -1,8 +1,8 @@
 #include "util/record/synthesis.h"
 
 #include "util/base/text.h"
-#include "util/record/pack.h"
-#include "util/record/system.h"
+#include "util/events/pack.h"
+#include "util/events/system.h"
 
 #include <sys/mman.h>
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "util/data/lost.h"
+#include "util/events/request.h"
 #include "util/record/binaries.h"
-#include "util/record/request.h"
 
 /* A zeroed one is empty. */
 struct tally {

@@ -1,7 +1,7 @@
 #include "util/record/topology.h"
 
-#include "util/record/pack.h"
-#include "util/record/pmu.h"
+#include "util/events/pack.h"
+#include "util/events/pmu.h"
 
 #define CPU_FOLDER "%s/devices/system/cpu/cpu%" PRIu32
 #define NODE_FOLDERS "%s/devices/system/node/node[0-9]*"

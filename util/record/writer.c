@@ -1,7 +1,7 @@
 #include "util/record/writer.h"
 
 #include "util/base/file.h"
-#include "util/record/pack.h"
+#include "util/events/pack.h"
 
 #include <unistd.h>
 

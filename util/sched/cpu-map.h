@@ -1,7 +1,7 @@
 /* sched map: which task is on each CPU, after each switch. */
 #pragma once
 
-#include "util/hist/filter.h"
+#include "util/profile/filter.h"
 #include "util/sched/scheduler.h"
 
 /* perf's short names, A0 to Z9. Later tasks take them over in turn. */

@@ -1,7 +1,7 @@
 #include "util/sched/events.h"
 
 #include "util/base/text.h"
-#include "util/data/tracing.h"
+#include "util/tracepoint/tracing.h"
 
 /* In common_flags. */
 #define TRACE_FLAG_HARDIRQ 0x08

@@ -1,7 +1,7 @@
 /* sched latency: every wait for a CPU, by task or by name. */
 #pragma once
 
-#include "util/hist/filter.h"
+#include "util/profile/filter.h"
 #include "util/sched/scheduler.h"
 
 enum latency_key {

@@ -1,7 +1,7 @@
 /* sched offcpu: time off the CPU, by the stack at which it began. */
 #pragma once
 
-#include "util/hist/profile.h"
+#include "util/profile/profile.h"
 #include "util/sched/scheduler.h"
 
 /* The blocked or the runnable part of one wait. */

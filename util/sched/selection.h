@@ -1,7 +1,7 @@
 /* A filter's tests of task, CPU and time, for the pieces of a schedule. */
 #pragma once
 
-#include "util/hist/filter.h"
+#include "util/profile/filter.h"
 #include "util/sched/scheduler.h"
 
 static inline bool selects_some_tasks(const struct filter *filter)

@@ -1,7 +1,7 @@
 /* The long waits of a timeline, grouped by cause and ranked. */
 #pragma once
 
-#include "util/hist/filter.h"
+#include "util/profile/filter.h"
 #include "util/sched/sites.h"
 #include "util/sched/timeline.h"
 

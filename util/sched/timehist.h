@@ -1,7 +1,7 @@
 /* sched timehist: a row for each selected switch, handed on as it happens, and their summary. */
 #pragma once
 
-#include "util/hist/filter.h"
+#include "util/profile/filter.h"
 #include "util/sched/summary.h"
 
 struct timehist_view {

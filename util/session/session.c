@@ -1,10 +1,10 @@
 #include "util/session/session.h"
 
 #include "util/data/off-cpu.h"
-#include "util/data/tracing.h"
 #include "util/session/counter-totals.h"
 #include "util/session/join.h"
 #include "util/session/losses.h"
+#include "util/tracepoint/tracing.h"
 
 /* One run of a tool. */
 struct delivery {

@@ -5,7 +5,7 @@
 #include "util/base/text.h"
 #include "util/base/whole-file.h"
 #include "util/data/recording.h"
-#include "util/symbol/belongings.h"
+#include "util/symbol/needed-files.h"
 #include "util/symbol/paths.h"
 #include "util/symbol/unpacked.h"
 

@@ -1,0 +1,233 @@
+#include "util/code/instruction.h"
+
+#include "util/base/text.h"
+
+#define RAX 0
+#define CALL_CLOBBERS 0xf37 /* rax, rdx, rcx, rsi, rdi and r8 to r11 */
+
+/* By DWARF number: the whole register, then its parts. */
+static const x86_reg register_names[][5] = {
+	{ X86_REG_RAX, X86_REG_EAX, X86_REG_AX, X86_REG_AL, X86_REG_AH },
+	{ X86_REG_RDX, X86_REG_EDX, X86_REG_DX, X86_REG_DL, X86_REG_DH },
+	{ X86_REG_RCX, X86_REG_ECX, X86_REG_CX, X86_REG_CL, X86_REG_CH },
+	{ X86_REG_RBX, X86_REG_EBX, X86_REG_BX, X86_REG_BL, X86_REG_BH },
+	{ X86_REG_RSI, X86_REG_ESI, X86_REG_SI, X86_REG_SIL },
+	{ X86_REG_RDI, X86_REG_EDI, X86_REG_DI, X86_REG_DIL },
+	{ X86_REG_RBP, X86_REG_EBP, X86_REG_BP, X86_REG_BPL },
+	{ X86_REG_RSP, X86_REG_ESP, X86_REG_SP, X86_REG_SPL },
+	{ X86_REG_R8, X86_REG_R8D, X86_REG_R8W, X86_REG_R8B },
+	{ X86_REG_R9, X86_REG_R9D, X86_REG_R9W, X86_REG_R9B },
+	{ X86_REG_R10, X86_REG_R10D, X86_REG_R10W, X86_REG_R10B },
+	{ X86_REG_R11, X86_REG_R11D, X86_REG_R11W, X86_REG_R11B },
+	{ X86_REG_R12, X86_REG_R12D, X86_REG_R12W, X86_REG_R12B },
+	{ X86_REG_R13, X86_REG_R13D, X86_REG_R13W, X86_REG_R13B },
+	{ X86_REG_R14, X86_REG_R14D, X86_REG_R14W, X86_REG_R14B },
+	{ X86_REG_R15, X86_REG_R15D, X86_REG_R15W, X86_REG_R15B },
+};
+
+static unsigned sampled_register(unsigned dwarf_number)
+{
+	static const uint8_t first_eight[] = { 0, 3, 2, 1, 4, 5, 6, 7 };
+
+	return dwarf_number < 8 ? first_eight[dwarf_number] : dwarf_number + 8;
+}
+
+static uint8_t whole_register(unsigned name)
+{
+	if (name == X86_REG_INVALID || name == X86_REG_RIZ)
+		return REGISTER_NONE;
+	for (size_t number = 0; number < ARRAY_SIZE(register_names); number++) {
+		if (register_names[number][0] == name)
+			return (uint8_t)number;
+	}
+	return REGISTER_UNSAMPLED;
+}
+
+static uint64_t register_bit(unsigned name)
+{
+	for (size_t number = 0; name && number < ARRAY_SIZE(register_names); number++) {
+		for (size_t part = 0; part < ARRAY_SIZE(register_names[0]); part++) {
+			if (register_names[number][part] == name)
+				return BIT(number);
+		}
+	}
+	return 0;
+}
+
+static bool is_exchange(const cs_insn *decoded)
+{
+	return decoded->id == X86_INS_XCHG || decoded->id == X86_INS_XADD;
+}
+
+/* capstone's own flag calls some stores reads, so this goes by the mnemonic. */
+static bool writes_operand(csh capstone, const cs_insn *decoded, size_t position)
+{
+	const char *name = cs_insn_name(capstone, decoded->id);
+
+	if (position || is_exchange(decoded))
+		return is_exchange(decoded);
+	switch (decoded->id) {
+	case X86_INS_IMUL:
+		return decoded->detail->x86.op_count > 1;
+	case X86_INS_CMP:
+	case X86_INS_TEST:
+	case X86_INS_BT:
+	case X86_INS_PUSH:
+	case X86_INS_CALL:
+	case X86_INS_JMP:
+	case X86_INS_MUL:
+	case X86_INS_DIV:
+	case X86_INS_IDIV:
+	case X86_INS_LDMXCSR:
+	case X86_INS_VLDMXCSR:
+		return false;
+	default:
+		return name[0] != 'f' || strstr(name, "st") || strstr(name, "save");
+	}
+}
+
+static uint64_t written_registers(csh capstone, const cs_insn *decoded)
+{
+	const cs_detail *detail = decoded->detail;
+	uint64_t written = decoded->id == X86_INS_CMPXCHG ? BIT(RAX) : 0;
+
+	for (size_t i = 0; i < detail->regs_write_count; i++)
+		written |= register_bit(detail->regs_write[i]);
+	for (size_t i = 0; i < detail->x86.op_count; i++) {
+		const cs_x86_op *operand = &detail->x86.operands[i];
+
+		if (operand->type == X86_OP_REG && (writes_operand(capstone, decoded, i) ||
+						    (i && (operand->access & CS_AC_WRITE))))
+			written |= register_bit(operand->reg);
+	}
+	return written;
+}
+
+static struct operand memory_operand(const cs_insn *decoded, const x86_op_mem *memory)
+{
+	struct operand operand = { .base = whole_register(memory->base),
+				   .index = whole_register(memory->index),
+				   .scale = (uint8_t)memory->scale,
+				   .displacement = (uint64_t)memory->disp };
+
+	if (memory->base == X86_REG_RIP) {
+		operand.base = REGISTER_LOAD_BIAS;
+		operand.displacement += decoded->address + decoded->size;
+	}
+	if (memory->segment == X86_REG_FS || memory->segment == X86_REG_GS)
+		operand.base = REGISTER_UNSAMPLED;
+	return operand;
+}
+
+static bool only_names_memory(csh capstone, const cs_insn *decoded)
+{
+	const char *name = cs_insn_name(capstone, decoded->id);
+
+	return decoded->id == X86_INS_LEA || decoded->id == X86_INS_NOP ||
+	       text_starts_with(name, "prefetch") || text_starts_with(name, "cl");
+}
+
+static void describe_access(csh capstone, const cs_insn *decoded, struct instruction *instruction)
+{
+	const cs_x86 *x86 = &decoded->detail->x86;
+
+	for (size_t i = 0; i < x86->op_count; i++) {
+		if (x86->operands[i].type != X86_OP_MEM)
+			continue;
+		instruction->operand = memory_operand(decoded, &x86->operands[i].mem);
+		if (!only_names_memory(capstone, decoded)) {
+			instruction->access_size = MAX(x86->operands[i].size, 1);
+			instruction->stores = writes_operand(capstone, decoded, i);
+		}
+		return;
+	}
+}
+
+/* The few ways in which compilers put an address in a register. */
+static void describe_result(const cs_insn *decoded, struct instruction *instruction)
+{
+	const cs_x86 *x86 = &decoded->detail->x86;
+	const cs_x86_op *to = &x86->operands[0], *from = &x86->operands[1];
+	const bool moves = decoded->id == X86_INS_MOV, adds = decoded->id == X86_INS_ADD;
+
+	if (x86->op_count != 2 || to->type != X86_OP_REG ||
+	    whole_register(to->reg) >= REGISTER_NONE)
+		return;
+	instruction->result = whole_register(to->reg);
+	if (from->type == X86_OP_MEM) {
+		if (moves || decoded->id == X86_INS_LEA)
+			instruction->result_kind = moves ? RESULT_LOADED : RESULT_SUM;
+		return;
+	}
+	if (!moves && !adds)
+		return;
+
+	struct operand *sum = &instruction->operand;
+
+	instruction->result_kind = RESULT_SUM;
+	sum->base = adds ? instruction->result : REGISTER_NONE;
+	if (from->type == X86_OP_IMM)
+		sum->displacement = (uint64_t)from->imm;
+	else
+		*(adds ? &sum->index : &sum->base) = whole_register(from->reg);
+}
+
+static uint8_t register_number(uint64_t bit)
+{
+	return (uint8_t)__builtin_ctzll(bit);
+}
+
+/* The ways in which they make an index of an int. */
+static void describe_widening(const cs_insn *decoded, struct instruction *instruction)
+{
+	const cs_x86_op *to = &decoded->detail->x86.operands[0], *from = to + 1;
+	const bool extends = decoded->id == X86_INS_MOVSXD || decoded->id == X86_INS_MOVSX ||
+			     decoded->id == X86_INS_MOVZX ||
+			     (decoded->id == X86_INS_MOV && to->size == sizeof(uint32_t));
+
+	if (decoded->id == X86_INS_CDQE) {
+		instruction->result = instruction->operand.base = RAX;
+	} else if (extends && instruction->written && from->type == X86_OP_MEM) {
+		instruction->result = register_number(instruction->written);
+	} else if (extends && instruction->written && from->type == X86_OP_REG &&
+		   register_bit(from->reg)) {
+		instruction->result = register_number(instruction->written);
+		instruction->operand.base = register_number(register_bit(from->reg));
+	} else {
+		return;
+	}
+	instruction->result_kind = RESULT_WIDENED;
+}
+
+static void describe_flow(csh capstone, const cs_insn *decoded, struct instruction *instruction)
+{
+	const cs_x86_op *first = &decoded->detail->x86.operands[0];
+
+	if (cs_insn_group(capstone, decoded, CS_GRP_CALL) || decoded->id == X86_INS_SYSCALL) {
+		instruction->flow = FLOW_CALL;
+	} else if (cs_insn_group(capstone, decoded, CS_GRP_RET)) {
+		instruction->flow = FLOW_JUMP;
+	} else if (cs_insn_group(capstone, decoded, CS_GRP_JUMP) ||
+		   cs_insn_group(capstone, decoded, CS_GRP_BRANCH_RELATIVE)) {
+		instruction->flow = decoded->id == X86_INS_JMP ? FLOW_JUMP : FLOW_BRANCH;
+		instruction->target = first->type == X86_OP_IMM ? (uint64_t)first->imm : 0;
+	}
+}
+
+static void describe(csh capstone, const cs_insn *decoded, struct instruction *instruction)
+{
+	instruction->written = written_registers(capstone, decoded);
+	describe_access(capstone, decoded, instruction);
+	describe_result(decoded, instruction);
+	describe_widening(decoded, instruction);
+	describe_flow(capstone, decoded, instruction);
+}
+
+const struct architecture architecture_x86_64 = {
+	.capstone_arch = CS_ARCH_X86,
+	.capstone_mode = CS_MODE_64,
+	.call_clobbers = CALL_CLOBBERS,
+	.address_bits = UINT64_MAX,
+	.describe = describe,
+	.sampled_register = sampled_register,
+};

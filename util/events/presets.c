@@ -1,0 +1,72 @@
+#include "util/events/presets.h"
+
+#include "util/events/event-syntax.h"
+#include "util/events/tracefs.h"
+
+static const struct scheduler_event {
+	const char *name, *older_name;
+	bool with_stack, optional;
+} scheduler_events[] = {
+	{ "sched_switch", .with_stack = true },
+	{ "sched_stat_runtime", .optional = true },
+	{ "sched_process_fork" },
+	{ "sched_wakeup_new", .with_stack = true },
+	{ "sched_migrate_task" },
+	{ "sched_waking", "sched_wakeup", .with_stack = true },
+};
+
+static void sample_every_time(struct request *request)
+{
+	request->attr.sample_period = 1;
+	request->needs_kernel = true;
+}
+
+struct error *preset_default(struct requests *requests)
+{
+	const size_t first = requests->list.count;
+
+	TRY(requests_parse(requests, "cycles"));
+	for (size_t i = first; i < requests->list.count; i++) {
+		requests->list.items[i].attr.flags |= ATTR_EXCLUDE_GUEST;
+		requests->list.items[i].highest_precision = true;
+		request_set_precision(&requests->list.items[i], HIGHEST_PRECISION);
+	}
+	return NULL;
+}
+
+struct error *preset_off_cpu(struct requests *requests, struct sampling_options *sampling)
+{
+	/* Its periods are nanoseconds, and so can be added to the time spent waiting. */
+	if (!requests->list.count)
+		TRY(requests_parse(requests, "cpu-clock"));
+	TRY(requests_parse(requests, "context-switches"));
+	sample_every_time(vector_last(&requests->list));
+	sampling->switches = sampling->cpu = sampling->wants_stacks = true;
+	return NULL;
+}
+
+static struct error *add_scheduler_event(struct requests *requests,
+					 const struct scheduler_event *event)
+{
+	const size_t before = requests->list.count;
+
+	TRY(tracefs_select(requests, "sched", event->name));
+	if (requests->list.count == before && event->older_name)
+		TRY(tracefs_select(requests, "sched", event->older_name));
+	if (requests->list.count == before && event->optional)
+		return NULL;
+	if (requests->list.count == before)
+		return error_new(ERR_UNSUPPORTED, "this kernel lacks the tracepoint sched:%s",
+				 event->name);
+	sample_every_time(vector_last(&requests->list));
+	if (!event->with_stack)
+		vector_last(&requests->list)->call_graph.mode = STACKS_NONE;
+	return NULL;
+}
+
+struct error *preset_scheduler(struct requests *requests)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(scheduler_events); i++)
+		TRY(add_scheduler_event(requests, &scheduler_events[i]));
+	return NULL;
+}

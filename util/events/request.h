@@ -1,0 +1,62 @@
+/* The events to be opened, from their selection until they are described in the file. */
+#pragma once
+
+#include "util/base/arena.h"
+#include "util/data/attr.h"
+#include "util/events/options.h"
+
+#define HIGHEST_PRECISION 3
+
+struct request {
+	struct event_attr attr;
+	const char *name;
+	const char *tracepoint; /* "system:name", or NULL */
+	const char *filter;	/* a tracepoint's, or NULL */
+	const char *pmu;	/* the name of its PMU, or NULL */
+	const char *cpu_list;	/* the CPUs that its PMU serves, maybe none; NULL for all */
+	bool continues_split;	/* it is the previous request, for another kind of core */
+	const char *group_name; /* set in the leader of a group */
+	bool is_member;		/* of the group that the nearest earlier non-member leads */
+	struct stack_recording call_graph; /* if set, overrides the command line's */
+
+	bool only_tracks;	  /* it has no samples, and follows maps and tasks on every CPU */
+	bool highest_precision;	  /* lower precise_ip until the kernel agrees */
+	bool privilege_chosen;	  /* :u or :k was given, so neither may be changed */
+	bool guests_chosen;	  /* by :G or :H, or after a refusal */
+	bool needs_kernel;	  /* it only ever fires in the kernel */
+	uint64_t optional_fields; /* PERF_SAMPLE_* to do without, if they are not allowed */
+
+	VECTOR(uint64_t) ids; /* once opened */
+};
+
+struct requests {
+	VECTOR(struct request) list;
+	struct arena arena;
+};
+
+void requests_deinit(struct requests *requests);
+
+/* The result is good until the next one is added. */
+struct request *requests_add(struct requests *requests, uint32_t type, uint64_t config,
+			     const char *name_format, ...) PRINTF_LIKE(4);
+
+/* The size of attribute that holds all of them, and no more, since older readers refuse more. */
+uint32_t requests_attr_size(const struct requests *requests);
+
+/* Whether any of them samples one of these PERF_SAMPLE_* fields. */
+bool requests_sample(const struct requests *requests, uint64_t fields);
+
+/* The one that brings the records of maps and tasks. */
+const struct request *requests_tracker(const struct requests *requests);
+
+/* Its counts come with its leader's samples, and it has none of its own. */
+static inline bool request_only_counts(const struct request *request)
+{
+	return request->is_member && request->attr.read_format & PERF_FORMAT_GROUP;
+}
+
+static inline void request_set_precision(struct request *request, unsigned precision)
+{
+	request->attr.flags &= ~ATTR_PRECISE_MASK;
+	request->attr.flags |= (uint64_t)precision << ATTR_PRECISE_SHIFT;
+}

@@ -1,0 +1,141 @@
+#include "util/events/target.h"
+
+#include "util/base/text.h"
+#include "util/data/format.h"
+#include "util/events/event-open.h"
+#include "util/events/system.h"
+
+#include <errno.h>
+#include <pwd.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static struct error *find_cpus(struct target *target, const char *chosen)
+{
+	AUTO_STRBUF struct strbuf online = { 0 };
+
+	if (!system_text(&online, "%s/devices/system/cpu/online", sysfs_root()))
+		return error_new(ERR_UNSUPPORTED, "cannot list the CPUs: is %s mounted?",
+				 sysfs_root());
+	TRY(ranges_parse(&target->online_cpus, strbuf_text(&online), LIMIT_CPUS - 1));
+	if (chosen)
+		TRY(error_wrap(ranges_parse(&target->chosen_cpus, chosen, LIMIT_CPUS - 1),
+			       "option --cpu"));
+	vector_for_each(range, &target->chosen_cpus.list) {
+		for (uint64_t cpu = range->first; cpu <= range->last; cpu++) {
+			if (!ranges_contain(&target->online_cpus, cpu))
+				return error_new(ERR_USAGE,
+						 "CPU %" PRIu64 " is not among those online (%s)",
+						 cpu, strbuf_text(&online));
+		}
+	}
+	return NULL;
+}
+
+static void add_thread(struct target *target, pid_t pid, pid_t tid)
+{
+	vector_for_each(thread, &target->threads) {
+		if (thread->tid == tid)
+			return;
+	}
+	vector_push(&target->threads, (struct target_thread){ pid, tid });
+}
+
+static void add_process(struct target *target, pid_t pid)
+{
+	AUTO_GLOB glob_t threads = system_glob("/proc/%d/task/*", pid);
+
+	for (size_t i = 0; i < threads.gl_pathc; i++)
+		add_thread(target, pid, (pid_t)path_last_number(threads.gl_pathv[i]));
+}
+
+static struct error *add_task(struct target *target, const char *number, bool whole_process)
+{
+	AUTO_STRBUF struct strbuf group = { 0 };
+	uint64_t id, pid;
+
+	if (!text_to_u64(number, 10, &id) || id > INT32_MAX)
+		return error_new(ERR_USAGE, "'%s' is not a process or thread id", number);
+
+	AUTO_FREE char *status = xasprintf("/proc/%" PRIu64 "/status", id);
+
+	if (!system_field(&group, status, "Tgid") || !text_to_u64(strbuf_text(&group), 10, &pid))
+		return error_new(ERR_UNSUPPORTED, "there is no %s %s",
+				 whole_process ? "process" : "thread", number);
+	add_thread(target, (pid_t)pid, (pid_t)id);
+	if (whole_process)
+		add_process(target, (pid_t)pid);
+	return NULL;
+}
+
+static struct error *add_tasks(struct target *target, const char *list, bool whole_processes)
+{
+	AUTO_STRBUF struct strbuf number = { 0 };
+
+	if (list && !*list)
+		return error_new(ERR_USAGE, "the list of processes or threads is empty");
+	while (text_next_item(&list, ',', &number))
+		TRY(add_task(target, strbuf_text(&number), whole_processes));
+	return NULL;
+}
+
+/* Even the user may not watch some of them, such as a login's sshd. */
+static struct error *add_user(struct target *target, const char *user, struct notes *notes)
+{
+	const struct passwd *account = getpwnam(user);
+	uint64_t uid = account ? account->pw_uid : 0;
+	size_t forbidden = 0;
+
+	if (!account && !text_to_u64(user, 10, &uid))
+		return error_new(ERR_USAGE, "there is no user '%s'", user);
+
+	AUTO_GLOB glob_t processes = system_glob("/proc/[0-9]*");
+
+	for (size_t i = 0; i < processes.gl_pathc; i++) {
+		const pid_t pid = (pid_t)path_last_number(processes.gl_pathv[i]);
+		struct stat status;
+
+		if (pid == getpid() || stat(processes.gl_pathv[i], &status) || status.st_uid != uid)
+			continue;
+		if (event_probe_bits((struct event_attr){ 0 }, pid) == EACCES)
+			forbidden++;
+		else
+			add_process(target, pid);
+	}
+	if (!target->threads.count)
+		return error_new(ERR_UNSUPPORTED, "user %s has no processes%s", user,
+				 forbidden ? " that you may watch; run as root" : "");
+	if (forbidden)
+		notes_add(notes, NOTE_WARNING,
+			  "%zu of the user's processes are left out: watching them needs root",
+			  forbidden);
+	return NULL;
+}
+
+struct error *target_init(struct target *target, const struct target_options *options,
+			  bool has_command, struct notes *notes)
+{
+	TRY(find_cpus(target, options->cpus));
+	if (options->user)
+		TRY(add_user(target, options->user, notes));
+	TRY(add_tasks(target, options->pids, true));
+	TRY(add_tasks(target, options->tids, false));
+	target->inherit =
+		!toggle_or(options->no_inherit, options->tids && !options->pids && !options->user);
+	if (target->threads.count) {
+		target->kind = TARGET_TASKS;
+		if (options->all_cpus)
+			notes_add(notes, NOTE_WARNING, "-p, -t and -u override -a");
+	} else if (options->all_cpus || options->cpus || !has_command) {
+		target->kind = TARGET_CPUS;
+		add_thread(target, EVERY_TASK, EVERY_TASK);
+	}
+	return NULL;
+}
+
+void target_deinit(struct target *target)
+{
+	ranges_deinit(&target->online_cpus);
+	ranges_deinit(&target->chosen_cpus);
+	vector_deinit(&target->threads);
+}

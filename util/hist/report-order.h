@@ -1,7 +1,0 @@
-/* The order of a report's entries. */
-#pragma once
-
-#include "util/hist/report.h"
-
-/* Sorts every level of the table. */
-void report_sort_table(const struct report *report, struct report_table *table);

@@ -1,0 +1,312 @@
+#include "util/report/layout.h"
+
+#include "util/base/text.h"
+#include "util/hist/sort-field.h"
+
+#define DEFAULT_TIME_QUANTUM (100 * NS_PER_MS)
+#define DEFAULT_PARENT "^sys_|^do_page_fault"
+#define MOST_WIDTH 4096
+
+static const char *const default_sorts[] = {
+	[PROFILE_SAMPLES] = "comm,dso,symbol",
+	[PROFILE_MEMORY] =
+		"local_weight,mem,sym,dso,symbol_daddr,dso_daddr,snoop,tlb,locked,blocked,local_ins_lat",
+	[PROFILE_BRANCHES] = "comm,dso_from,symbol_from,symbol_to,cycles",
+	[PROFILE_BLOCKS] = "block,block_dso",
+	[PROFILE_BRANCH_HISTORY] = "srcline,symbol,dso",
+};
+
+static bool has_only_tracepoints(const struct recording *recording)
+{
+	vector_for_each(event, &recording->events.list) {
+		if (!(*event)->tracepoint || !event_samples(*event, PERF_SAMPLE_RAW))
+			return false;
+	}
+	return recording->events.list.count;
+}
+
+/* A list that starts with + extends the default one. */
+static bool replaces_default(const char *list)
+{
+	return list && list[0] != '+';
+}
+
+static const char *sort_text(struct layout *layout, const struct recording *recording)
+{
+	const struct hist_options *options = &layout->options;
+	AUTO_STRBUF struct strbuf text = { 0 };
+
+	if (replaces_default(options->sort))
+		return options->sort;
+	if (!options->sort && replaces_default(options->fields))
+		return "";
+	if (options->unit == PROFILE_SAMPLES && has_only_tracepoints(recording))
+		strbuf_add_text(&text, options->raw_trace ? "trace_fields" : "trace");
+	else
+		strbuf_add_text(&text, default_sorts[options->unit]);
+	if (options->sort)
+		strbuf_addf(&text, ",%s", options->sort + 1);
+	return arena_strdup(&layout->arena, strbuf_text(&text));
+}
+
+static void add_measure(struct hist_columns *columns, enum measure measure, bool wanted)
+{
+	if (wanted)
+		hist_columns_add(columns, &(struct hist_column){ .measure = measure });
+}
+
+static void add_default_measures(struct layout *layout)
+{
+	const struct hist_options *options = &layout->options;
+	const bool blocks = options->unit == PROFILE_BLOCKS;
+
+	for (enum measure measure = MEASURE_CYCLES_SHARE; measure <= MEASURE_MEAN_CYCLES; measure++)
+		add_measure(&layout->columns, measure, blocks);
+	add_measure(&layout->columns, MEASURE_CHILDREN, layout->children);
+	add_measure(&layout->columns, MEASURE_OVERHEAD, !blocks);
+	add_measure(&layout->columns, MEASURE_KERNEL, options->show_cpu_modes);
+	add_measure(&layout->columns, MEASURE_USER, options->show_cpu_modes);
+	add_measure(&layout->columns, MEASURE_SAMPLES, options->show_samples);
+	add_measure(&layout->columns, MEASURE_PERIOD, options->show_period);
+}
+
+/* Overhead orders first, unless --sort gives it a place or --fields takes over. */
+static void arrange(struct layout *layout, const struct hist_columns *sort,
+		    const struct hist_columns *fields)
+{
+	if (!replaces_default(layout->options.fields)) {
+		const struct hist_column children = { MEASURE_CHILDREN },
+					 self = { MEASURE_OVERHEAD };
+
+		add_default_measures(layout);
+		add_measure(&layout->order, MEASURE_CHILDREN,
+			    layout->children && !hist_columns_have(sort, &children));
+		add_measure(&layout->order, MEASURE_OVERHEAD, !hist_columns_have(sort, &self));
+	}
+	hist_columns_add_all(&layout->columns, fields);
+	hist_columns_add_all(&layout->columns, sort);
+	hist_columns_add_all(&layout->order, sort);
+	hist_columns_add_all(&layout->order, fields);
+}
+
+static void drop_measure(struct hist_columns *columns, enum measure measure)
+{
+	size_t kept = 0;
+
+	vector_for_each(column, &columns->list) {
+		if (column->measure != measure)
+			columns->list.items[kept++] = *column;
+	}
+	columns->list.count = kept;
+}
+
+/* Numbers the levels that have keys from 0, or makes them one. Returns their number. */
+static unsigned settle_levels(struct hist_columns *columns, bool hierarchy)
+{
+	unsigned count = 0, previous = 0;
+
+	vector_for_each(column, &columns->list) {
+		if (!column->key)
+			continue;
+		count += !count || (hierarchy && column->level != previous);
+		previous = column->level;
+		column->level = count - 1;
+	}
+	return MAX(count, 1);
+}
+
+static void apply_styles(struct layout *layout, struct hist_columns *columns)
+{
+	const struct hist_options *options = &layout->options;
+	const unsigned style = (options->call_graph.full_paths ? STYLE_FULL_PATHS : 0) |
+			       (options->nanoseconds ? STYLE_NANOSECONDS : 0) |
+			       (options->raw_trace ? STYLE_RAW_TRACE : 0) |
+			       (options->verbose ? STYLE_VERBOSE : 0);
+
+	vector_for_each(column, &columns->list) {
+		if (column->key)
+			column->key = sort_key_in_style(column->key, style, &layout->arena);
+	}
+}
+
+static struct error *choose_columns(struct layout *layout, const struct recording *recording)
+{
+	const struct hist_options *options = &layout->options;
+	const char *field_text = options->fields ? options->fields + (*options->fields == '+') : "";
+	struct hist_columns sort = { 0 }, fields = { 0 };
+	struct error *error;
+
+	layout->sort = sort_text(layout, recording);
+	error = error_wrap(hist_columns_parse(&sort, layout->sort, recording, &layout->arena),
+			   "--sort");
+	if (!error)
+		error = error_wrap(
+			hist_columns_parse(&fields, field_text, recording, &layout->arena),
+			"--fields");
+	if (options->parent)
+		hist_columns_add(&sort, &(struct hist_column){ .key = sort_key_find("parent"),
+							       .level = UINT32_MAX });
+	arrange(layout, &sort, &fields);
+	vector_deinit(&sort.list);
+	vector_deinit(&fields.list);
+	if (!layout->children) {
+		drop_measure(&layout->columns, MEASURE_CHILDREN);
+		drop_measure(&layout->order, MEASURE_CHILDREN);
+	}
+	settle_levels(&layout->columns, options->hierarchy);
+	layout->levels = settle_levels(&layout->order, options->hierarchy);
+	if (!error && !layout->columns.list.count)
+		return error_new(ERR_USAGE, "--fields: no column is left to show");
+	return error;
+}
+
+static struct error *fix_widths(struct layout *layout)
+{
+	AUTO_STRBUF struct strbuf item = { 0 };
+	const char *rest = layout->options.widths;
+
+	for (size_t i = 0; text_next_item(&rest, ',', &item); i++) {
+		uint64_t width;
+
+		if (!text_to_u64(strbuf_text(&item), 10, &width) || width > MOST_WIDTH)
+			return error_new(ERR_USAGE, "--column-widths: '%s' is not a width up to %d",
+					 strbuf_text(&item), MOST_WIDTH);
+		if (i < layout->columns.list.count)
+			layout->columns.list.items[i].fixed_width = (int)width;
+	}
+	return NULL;
+}
+
+static struct error *note_needs(struct layout *layout, const struct sort_key *key)
+{
+	struct profile_options *needs = &layout->needs;
+	const struct payload_field *field = sort_key_field(key);
+
+	if ((key->facts & FACT_BRANCH) && needs->unit != PROFILE_BRANCHES &&
+	    needs->unit != PROFILE_BLOCKS)
+		return error_new(ERR_USAGE, "the key '%s' needs branches: record with -b",
+				 key->name);
+	needs->facts |= key->facts;
+	needs->sources |= key->reads_source;
+	if (field)
+		vector_push(&needs->fields, field->field);
+	else if (key->facts & FACT_PAYLOAD)
+		needs->whole_payloads = true;
+	return NULL;
+}
+
+static struct error *work_out_needs(struct layout *layout)
+{
+	const struct hist_options *options = &layout->options;
+
+	layout->needs = (struct profile_options){
+		.unit = options->unit,
+		.thread_counts = options->thread_counts,
+		.time_quantum =
+			options->time_quantum ? options->time_quantum : DEFAULT_TIME_QUANTUM,
+		.sources = layout->call_graph.key != CALL_KEY_FUNCTION,
+	};
+	vector_for_each(column, &layout->order.list) {
+		if (column->key)
+			TRY(note_needs(layout, column->key));
+	}
+	return NULL;
+}
+
+static struct error *compile(struct layout *layout, const char *option, const char *pattern,
+			     regex_t **result)
+{
+	regex_t *compiled = ARENA_NEW(&layout->arena, regex_t);
+	const int failure = regcomp(compiled, pattern, REG_EXTENDED | REG_NOSUB);
+	char cause[128];
+
+	if (!failure) {
+		*result = compiled;
+		return NULL;
+	}
+	regerror(failure, compiled, cause, sizeof(cause));
+	return error_new(ERR_USAGE, "%s: '%s': %s", option, pattern, cause);
+}
+
+static struct error *compile_patterns(struct layout *layout)
+{
+	const struct hist_options *options = &layout->options;
+	const struct hist_column parent = { .key = sort_key_find("parent") };
+
+	if (options->exclude_other || hist_columns_have(&layout->order, &parent))
+		TRY(compile(layout, "--parent", options->parent ?: DEFAULT_PARENT,
+			    &layout->parent));
+	if (options->ignore_callees)
+		TRY(compile(layout, "--ignore-callees", options->ignore_callees,
+			    &layout->ignore_callees));
+	return NULL;
+}
+
+static struct error *check_options(const struct hist_options *options,
+				   const struct recording *recording)
+{
+	if (options->hierarchy && options->fields)
+		return error_new(ERR_USAGE, "--hierarchy and --fields cannot be used together");
+	if (options->separator && (!*options->separator || text_equal(options->separator, ".")))
+		return error_new(ERR_USAGE, "--field-separator can be neither empty nor '.'");
+	if (options->ignore_callees && options->unit != PROFILE_SAMPLES &&
+	    options->unit != PROFILE_MEMORY)
+		return error_new(
+			ERR_USAGE,
+			"--ignore-callees does not work on branches; add --no-branch-stack");
+	if (options->group_sort_index && options->group_sort_index >= recording->events.list.count)
+		return error_new(ERR_USAGE,
+				 "--group-sort-idx counts from 0, and there is no event %u",
+				 options->group_sort_index);
+	return NULL;
+}
+
+static void settle_call_graph(struct layout *layout, bool has_stacks)
+{
+	const struct hist_options *options = &layout->options;
+	const bool wants_children = toggle_or(options->children, options->unit == PROFILE_SAMPLES);
+	struct call_graph_options *graph = &layout->call_graph;
+
+	layout->children = has_stacks && wants_children && !options->hierarchy;
+	*graph = options->call_graph;
+	if (!has_stacks)
+		graph->style = CALL_GRAPH_NONE;
+	if (options->inverted || (graph->order == CALL_ORDER_UNSET && wants_children))
+		graph->order = CALL_ORDER_CALLER;
+	if (graph->order == CALL_ORDER_UNSET)
+		graph->order = CALL_ORDER_CALLEE;
+	if (options->unit == PROFILE_BRANCH_HISTORY && graph->key == CALL_KEY_FUNCTION)
+		graph->key = CALL_KEY_ADDRESS;
+	if (!graph->has_threshold && options->percent_limit > 0) {
+		graph->has_threshold = true;
+		graph->threshold = options->percent_limit;
+	}
+}
+
+struct error *layout_init(struct layout *layout, const struct hist_options *options,
+			  const struct recording *recording, bool has_stacks)
+{
+	*layout = (struct layout){ .options = *options };
+	TRY(check_options(options, recording));
+	settle_call_graph(layout, has_stacks);
+	layout->overhead_heading =
+		layout->children && !replaces_default(options->fields) ? "Self" : "Overhead";
+	TRY(choose_columns(layout, recording));
+	apply_styles(layout, &layout->columns);
+	apply_styles(layout, &layout->order);
+	TRY(fix_widths(layout));
+	TRY(work_out_needs(layout));
+	return compile_patterns(layout);
+}
+
+void layout_deinit(struct layout *layout)
+{
+	if (layout->parent)
+		regfree(TAKE(layout->parent));
+	if (layout->ignore_callees)
+		regfree(TAKE(layout->ignore_callees));
+	vector_deinit(&layout->columns.list);
+	vector_deinit(&layout->order.list);
+	vector_deinit(&layout->needs.fields);
+	arena_deinit(&layout->arena);
+}

@@ -1,0 +1,67 @@
+/* What a report groups by, orders by and shows: the options, worked out for one recording. */
+#pragma once
+
+#include "util/base/options.h"
+#include "util/profile/profile.h"
+#include "util/report/columns.h"
+
+#include <regex.h>
+
+enum percentage {
+	PERCENTAGE_ABSOLUTE,
+	PERCENTAGE_RELATIVE, /* of what the filters leave */
+};
+
+/* As on the command line. Zeroed options are the defaults. */
+struct hist_options {
+	const char *sort, *fields;
+	enum toggle children, group, skip_empty;
+	unsigned group_sort_index;
+	bool hierarchy, inverted;
+	bool show_samples, show_period, show_cpu_modes;
+	bool thread_counts, nanoseconds, raw_trace, verbose;
+	const char *parent, *ignore_callees;
+	bool exclude_other;
+	const char *symbol_filter;
+	double percent_limit;
+	enum percentage percentage;
+	struct call_graph_options call_graph;
+	uint64_t time_quantum; /* 0 for 100 ms */
+	const char *separator, *widths;
+	enum profile_unit unit;
+};
+
+struct layout {
+	struct hist_options options;
+	struct call_graph_options call_graph; /* order and threshold are settled */
+	bool children;
+	const char *overhead_heading;
+	struct hist_columns columns; /* left to right */
+	struct hist_columns order;   /* most significant first; its keys are those that group */
+	unsigned levels;	     /* 1 without --hierarchy */
+	struct profile_options needs;
+
+	const char *sort;	 /* the keys in use, as --sort would give them */
+	regex_t *parent;	 /* NULL unless something looks for a parent */
+	regex_t *ignore_callees; /* NULL unless it was given */
+	struct arena arena;
+};
+
+/*
+ * A wrong key is ERR_USAGE. After a failure the layout still needs layout_deinit(). `has_stacks`
+ * says whether the profile's rows will have chains.
+ */
+MUST_CHECK struct error *layout_init(struct layout *layout, const struct hist_options *options,
+				     const struct recording *recording, bool has_stacks);
+void layout_deinit(struct layout *layout);
+#define AUTO_LAYOUT CLEANUP(layout_deinit)
+
+/* Warns of what was asked for but not recorded. */
+void layout_note_shortfalls(const struct layout *layout, const struct recording *recording);
+
+/* Whether the report looks at stacks at all, and not only at sampled addresses. */
+static inline bool layout_uses_stacks(const struct layout *layout)
+{
+	return layout->children || layout->parent || layout->ignore_callees ||
+	       layout->call_graph.style != CALL_GRAPH_NONE;
+}
