@@ -32,7 +32,7 @@ PROTOCOLS := $(wildcard ui/*/*.proto)
 EMBEDDED := $(wildcard ui/*/*.js ui/*/*.css ui/*/*.html)
 GENERATED := $(PROTOCOLS:%.proto=$(BUILD)/%.pb.h) $(EMBEDDED:%=$(BUILD)/%.inc)
 PROGRAM_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,perfscope.c $(sort $(wildcard builtin-*.c)))
-LIBRARY_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(sort $(wildcard util/*/*.c ui/*.c ui/*/*.c))) \
+LIBRARY_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(sort $(wildcard util/*/*.c ui/*/*.c))) \
 	$(PROTOCOLS:%.proto=$(BUILD)/%.pb.o)
 LIBRARY := $(BUILD)/libperfscope.a
 

@@ -77,7 +77,7 @@ def find_jobs(wanted):
         return not wanted or any(part in name for part in wanted)
 
     classes = {}
-    for path in sorted((TESTS / "command").glob("test_*.py")):
+    for path in sorted((TESTS / "command").glob("*/test_*.py")):
         try:
             tests = flatten(unittest.defaultTestLoader.loadTestsFromModule(__import__(path.stem)))
             names = [test.id() for test in tests]
@@ -125,7 +125,7 @@ def main():
     for number in (signal.SIGHUP, signal.SIGQUIT):
         signal.signal(number, signal.SIG_DFL)
     os.environ.update(PERFSCOPE_BUILD=options.build, RECORDINGS=options.recordings)
-    sys.path.append(str(TESTS / "command"))
+    sys.path += map(str, [TESTS / "support", *sorted(TESTS.glob("command/*/"))])
     counts = run_jobs(find_jobs(options.names), options.jobs, options.verbose)
     skipped = f", {counts['skipped']} skipped" if counts["skipped"] else ""
     print(f"{counts['passed']} passed, {counts['failed']} failed{skipped}")

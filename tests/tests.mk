@@ -58,11 +58,11 @@ fuzz: dependencies
 
 FUZZ_SECONDS ?= 900
 run-fuzzers: all $(FUZZERS)
-	@PYTHONPATH=tests $(PYTHON) -m fuzz --build $(BUILD) --seconds $(FUZZ_SECONDS) $T
+	@PYTHONPATH=tests:tests/support $(PYTHON) -m fuzz --build $(BUILD) --seconds $(FUZZ_SECONDS) $T
 
 INPUTS ?= build/bench
 bench: all
-	@PYTHONPATH=tests $(PYTHON) -m bench --perfscope $(BUILD)/perfscope --inputs '$(INPUTS)' \
+	@PYTHONPATH=tests:tests/support $(PYTHON) -m bench --perfscope $(BUILD)/perfscope --inputs '$(INPUTS)' \
 		--workload '$(WORKLOAD)' $T
 
 -include $(wildcard $(BUILD)/tests/*.d $(BUILD)/tests/*/*.d)

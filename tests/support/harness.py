@@ -13,7 +13,7 @@ from pathlib import Path
 
 from generator import Binary, Kernel
 
-ROOT = Path(__file__).resolve().parent.parent
+ROOT = Path(__file__).resolve().parents[2]
 PROGRAMS = ROOT / "tests" / "programs"
 BUILD = ROOT / os.environ.get("PERFSCOPE_BUILD", "build/release")
 PERFSCOPE = BUILD / "perfscope"
