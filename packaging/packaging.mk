@@ -1,7 +1,7 @@
 # Installing, the source archive and the Debian package.
 
 PREFIX ?= /usr/local
-VERSION := $(shell sed -n 's/.*define PERFSCOPE_VERSION "\(.*\)"/\1/p' util/base/*.h ui/*.h)
+VERSION := $(shell sed -n 's/.*define PERFSCOPE_VERSION "\(.*\)"/\1/p' util/base/*.h)
 DIST := perfscope-$(VERSION)
 DIST_FILES := Makefile README.md $(wildcard *.[ch]) util ui tests examples packaging Documentation \
 	.ci .clang-format .clang-tidy .flake8 .gitignore

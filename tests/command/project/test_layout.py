@@ -5,7 +5,10 @@ import unittest
 
 from harness import ROOT
 
-UTIL = "base data symbol machine session callchain hist sched c2c doctor record".split()
+UTIL = (
+    "base data tracepoint symbol machine session unwind callchain code profile hist "
+    "report sched c2c doctor events record"
+).split()
 LAYERS = [f"util/{folder}/" for folder in UTIL] + ["ui/", "builtin", "perfscope.c"]
 
 
