@@ -1,9 +1,9 @@
 # Installing, the source archive and the Debian package.
 
 PREFIX ?= /usr/local
-VERSION := $(shell sed -n 's/.*define PERFSCOPE_VERSION "\(.*\)"/\1/p' util/base/*.h)
+VERSION := $(shell sed -n 's/.*define PERFSCOPE_VERSION "\(.*\)"/\1/p' ui/cli/help.h)
 DIST := perfscope-$(VERSION)
-DIST_FILES := Makefile README.md $(wildcard *.[ch]) util ui tests examples packaging Documentation \
+DIST_FILES := Makefile $(wildcard *.md) $(wildcard *.[ch]) util ui tests examples packaging Documentation \
 	.ci .clang-format .clang-tidy .flake8 .gitignore
 
 MANUALS := $(patsubst Documentation/%.md,%.1,$(wildcard Documentation/perfscope*.md))
