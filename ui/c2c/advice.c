@@ -5,9 +5,9 @@
 
 #define MOST_NAMED 3
 
-static const struct part *busiest_true_part(const struct finding *finding)
+static const struct line_part *busiest_true_part(const struct finding *finding)
 {
-	const struct part *busiest = NULL;
+	const struct line_part *busiest = NULL;
 
 	vector_for_each(part, &finding->parts.parts) {
 		if (part->is_truly_shared &&
@@ -18,10 +18,10 @@ static const struct part *busiest_true_part(const struct finding *finding)
 }
 
 /* The part that the avoiding thread is on the line for: one of its own, if it has any. */
-static const struct part *avoiders_part(const struct finding *finding)
+static const struct line_part *avoiders_part(const struct finding *finding)
 {
 	const struct verdict *verdict = &finding->verdict;
-	const struct part *busiest = verdict->avoided;
+	const struct line_part *busiest = verdict->avoided;
 	uint64_t most = 0;
 
 	vector_for_each(part, &finding->parts.parts) {
@@ -42,7 +42,7 @@ static const struct part *avoiders_part(const struct finding *finding)
 static void explain_false(struct strbuf *out, const struct finding *finding)
 {
 	const struct verdict *verdict = &finding->verdict;
-	const struct part *other = avoiders_part(finding);
+	const struct line_part *other = avoiders_part(finding);
 	const bool same_name = text_equal(other->data.name, verdict->avoided->data.name);
 
 	strbuf_addf(out, "Thread %d writes %s, while thread %d %s %s%s on the same line.",
@@ -56,7 +56,7 @@ static void explain_false(struct strbuf *out, const struct finding *finding)
 
 static void explain_true(struct strbuf *out, const struct finding *finding)
 {
-	const struct part *part = busiest_true_part(finding);
+	const struct line_part *part = busiest_true_part(finding);
 	size_t writers = 0;
 
 	vector_for_each(user, &part->users.list)
@@ -111,7 +111,7 @@ static size_t common_array(const char *a, const char *b)
 
 static void remedy_false(struct strbuf *out, const struct finding *finding, uint32_t line_size)
 {
-	const struct part *written = finding->verdict.avoided, *other = avoiders_part(finding);
+	const struct line_part *written = finding->verdict.avoided, *other = avoiders_part(finding);
 	const size_t array = common_array(written->data.name, other->data.name);
 
 	if (array)

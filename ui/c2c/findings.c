@@ -28,9 +28,10 @@ static void add_counted(struct strbuf *out, uint64_t count, const char *noun)
 	strbuf_addf(out, "%" PRIu64 " %s%s", count, noun, count == 1 ? "" : "s");
 }
 
-static bool is_first_of_owner(const struct finding *finding, const struct part *part)
+static bool is_first_of_owner(const struct finding *finding, const struct line_part *part)
 {
-	for (const struct part *earlier = finding->parts.parts.items; earlier < part; earlier++) {
+	for (const struct line_part *earlier = finding->parts.parts.items; earlier < part;
+	     earlier++) {
 		if (text_equal(earlier->data.description, part->data.description))
 			return false;
 	}
@@ -167,11 +168,12 @@ static size_t end_of_telling_calls(const struct calls *calls)
 	return calls->list.count;
 }
 
-static void add_chain(struct strbuf *out, const struct findings *findings, const struct site *site)
+static void add_chain(struct strbuf *out, const struct findings *findings,
+		      const struct access_site *site)
 {
 	AUTO_VECTOR struct calls calls = { 0 };
 
-	site_calls(findings->c2c, site, &calls);
+	access_site_calls(findings->c2c, site, &calls);
 
 	const size_t first = first_telling_call(&calls);
 	const size_t end = MIN(end_of_telling_calls(&calls), first + MOST_CALLS);
@@ -184,7 +186,8 @@ static void add_chain(struct strbuf *out, const struct findings *findings, const
 }
 
 /* The busiest writers and the busiest readers, so that one side cannot crowd out the other. */
-static void add_sites(struct sheet *sheet, const struct findings *findings, const struct part *part)
+static void add_sites(struct sheet *sheet, const struct findings *findings,
+		      const struct line_part *part)
 {
 	struct strbuf *text = &sheet->paragraph;
 	size_t of_kind[2] = { 0 }, left_out = 0;
@@ -208,7 +211,7 @@ static void add_sites(struct sheet *sheet, const struct findings *findings, cons
 	end_paragraph(sheet, 2 * INDENT, 2 * INDENT);
 }
 
-static const char *part_role(const struct part *part)
+static const char *part_role(const struct line_part *part)
 {
 	if (part->is_truly_shared)
 		return part->is_falsely_shared ? ", shared by some of the threads" : ", shared";

@@ -25,4 +25,4 @@ void c2c_add_picture(struct strbuf *out, const struct finding *finding, uint32_t
 		     int columns);
 
 /* The letter that stands for a part in the picture. */
-char c2c_part_letter(const struct finding *finding, const struct part *part);
+char c2c_part_letter(const struct finding *finding, const struct line_part *part);

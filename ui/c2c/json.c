@@ -89,18 +89,18 @@ static struct json_object *json_threads(const struct users *users)
 	return array;
 }
 
-static struct json_object *json_site(const struct c2c *c2c, const struct site *site)
+static struct json_object *json_site(const struct c2c *c2c, const struct access_site *site)
 {
 	struct json_object *object = json_usage(site->usage);
 	AUTO_VECTOR struct calls calls = { 0 };
 
-	site_calls(c2c, site, &calls);
+	access_site_calls(c2c, site, &calls);
 	json_set(object, "threads", json_threads(&site->users));
 	json_set(object, "calls", json_chain(c2c, &calls));
 	return object;
 }
 
-static struct json_object *json_part(const struct c2c *c2c, const struct part *part)
+static struct json_object *json_part(const struct c2c *c2c, const struct line_part *part)
 {
 	struct json_object *object = json_usage(part->usage), *sites = json_new_array();
 

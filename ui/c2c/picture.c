@@ -6,7 +6,7 @@
 #define LABEL_WIDTH 14
 #define FULL_WIDTH (3 + LABEL_WIDTH + BYTES_IN_ROW + BYTES_IN_ROW / BYTES_IN_GROUP)
 
-char c2c_part_letter(const struct finding *finding, const struct part *part)
+char c2c_part_letter(const struct finding *finding, const struct line_part *part)
 {
 	static const char letters[] = "abcdefghijklmnopqrstuvwxyz";
 
@@ -14,7 +14,8 @@ char c2c_part_letter(const struct finding *finding, const struct part *part)
 }
 
 /* What the thread does to the part; without a thread, the part's letter. */
-static char mark_of(const struct finding *finding, const struct part *part, const struct user *user)
+static char mark_of(const struct finding *finding, const struct line_part *part,
+		    const struct user *user)
 {
 	if (!user)
 		return c2c_part_letter(finding, part);

@@ -6,7 +6,7 @@
 
 struct c2c_record_options {
 	struct memory_options memory;
-	struct recording_options recording;
+	struct record_command_options recording;
 };
 
 #define FIELD(member) offsetof(struct c2c_record_options, member)
@@ -21,7 +21,7 @@ static const struct option_spec option_table[] = {
 	  "sample the kernel only" },
 	{ 0, "software", OPTION_FLAG, FIELD(memory.software), NULL,
 	  "record timer samples with registers, even where there are memory events" },
-	OPTIONS_OF(recording_option_table, FIELD(recording)),
+	OPTIONS_OF(record_option_table, FIELD(recording)),
 	{ 0 }
 };
 
@@ -50,9 +50,8 @@ static struct error *select_memory(const void *memory, struct requests *requests
 }
 
 /* As in perf, record's own options may follow a "--". */
-static struct error *run_with_more_options(struct recording_options options,
-					   const struct recording_preset *preset,
-					   char *const *words)
+static struct error *run_with_more_options(struct record_command_options options,
+					   const struct record_preset *preset, char *const *words)
 {
 	AUTO_VECTOR VECTOR(char *) arguments = { 0 };
 	struct parsed_arguments parsed = { 0 };
@@ -62,14 +61,14 @@ static struct error *run_with_more_options(struct recording_options options,
 	for (; *words; words++)
 		vector_push(&arguments, *words);
 
-	struct error *error = options_parse(recording_option_table, &options, (int)arguments.count,
+	struct error *error = options_parse(record_option_table, &options, (int)arguments.count,
 					    arguments.items, true, &parsed);
 
 	if (!error && parsed.help)
 		error = error_new(ERR_USAGE, "see 'perfscope record --help'");
 	if (!error)
-		error = recording_run(&options, preset, parsed.operands.items);
-	options_release(recording_option_table, &options);
+		error = record_command_run(&options, preset, parsed.operands.items);
+	options_release(record_option_table, &options);
 	vector_deinit(&parsed.operands);
 	return error;
 }
@@ -78,17 +77,17 @@ static struct error *run_c2c_record(const void *values, char *const *words)
 {
 	const struct c2c_record_options *options = values;
 	const struct memory_options timer_options = { .software = true };
-	const struct recording_preset timer = { select_memory, &timer_options };
+	const struct record_preset timer = { select_memory, &timer_options };
 	const bool may_use_timer = memory_events_are_default(&options->memory) &&
 				   !options->recording.record.sampling.all_kernel;
-	const struct recording_preset preset = { select_memory, &options->memory,
-						 may_use_timer ? &timer : NULL };
+	const struct record_preset preset = { select_memory, &options->memory,
+					      may_use_timer ? &timer : NULL };
 
 	if (wants_list(&options->memory))
 		return show_list(&options->memory);
 	if (words[0] && words[0][0] == '-')
 		return run_with_more_options(options->recording, &preset, words);
-	return recording_run(&options->recording, &preset, words);
+	return record_command_run(&options->recording, &preset, words);
 }
 
 static const struct c2c_record_options defaults = { .memory.load_latency = DEFAULT_LOAD_LATENCY };

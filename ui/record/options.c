@@ -86,8 +86,8 @@ static const struct option_spec build_id_option_table[] = {
 };
 #undef FIELD
 
-#define FIELD(member) offsetof(struct recording_options, member)
-const struct option_spec recording_option_table[] = {
+#define FIELD(member) offsetof(struct record_command_options, member)
+const struct option_spec record_option_table[] = {
 	{ 'o', "output", OPTION_TEXT, FIELD(record.output), "FILE",
 	  "where to write; - is standard output (default: perf.data)" },
 	{ 'e', "event", OPTION_LIST, FIELD(record.events), "EVENTS",

@@ -16,7 +16,7 @@
 #include <unistd.h>
 
 static struct error *select_events(struct requests *requests, struct record_options *options,
-				   const struct recording_preset *preset, struct notes *notes)
+				   const struct record_preset *preset, struct notes *notes)
 {
 	if (preset)
 		TRY(preset->select(preset->context, requests, options, notes));
@@ -78,7 +78,7 @@ static void show_summary(const char *output, const struct record_summary *summar
 	fprintf(stderr, "[ perfscope record: %s ]\n", strbuf_text(&line));
 }
 
-static struct error *record(const struct recording_options *options,
+static struct error *record(const struct record_command_options *options,
 			    const struct recorder_setup *setup)
 {
 	CLEANUP(notes_destroy_cleanup) struct notes *later_notes = notes_create();
@@ -104,8 +104,8 @@ static struct error *record(const struct recording_options *options,
 }
 
 /* With `refusal` the events are tried first, and if the kernel refuses them it only gets why. */
-static struct error *select_and_record(const struct recording_options *options,
-				       const struct recording_preset *preset, char *const *command,
+static struct error *select_and_record(const struct record_command_options *options,
+				       const struct record_preset *preset, char *const *command,
 				       struct notes *notes, struct error **refusal)
 {
 	CLEANUP(requests_deinit) struct requests requests = { 0 };
@@ -128,8 +128,8 @@ static struct error *select_and_record(const struct recording_options *options,
 						      "perfscope " PERFSCOPE_VERSION, notes });
 }
 
-struct error *recording_run(const struct recording_options *options,
-			    const struct recording_preset *preset, char *const *command)
+struct error *record_command_run(const struct record_command_options *options,
+				 const struct record_preset *preset, char *const *command)
 {
 	CLEANUP(notes_destroy_cleanup) struct notes *notes = notes_create();
 	struct error *refusal = NULL;

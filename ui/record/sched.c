@@ -14,18 +14,18 @@ static struct error *select_scheduler(const void *context, struct requests *requ
 
 static struct error *run_sched_record(const void *options, char *const *command)
 {
-	return recording_run(options, &(const struct recording_preset){ select_scheduler },
-			     command);
+	return record_command_run(options, &(const struct record_preset){ select_scheduler },
+				  command);
 }
 
-static const struct recording_options defaults;
+static const struct record_command_options defaults;
 
 const struct command sched_record_command = {
 	.name = "record",
 	.summary = "Record what the scheduler does on every CPU",
 	.operands = "[COMMAND...]",
 	.runs_program = true,
-	.options = recording_option_table,
+	.options = record_option_table,
 	.defaults = &defaults,
 	.size = sizeof(defaults),
 	.run = run_sched_record,

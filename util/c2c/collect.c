@@ -11,7 +11,7 @@ struct access_kind {
 	uint64_t data_src, counters;
 };
 
-struct collector {
+struct access_collector {
 	struct c2c *c2c;
 	struct access_kind kinds[KNOWN_KINDS];
 	const struct filter *filter;
@@ -31,8 +31,8 @@ struct stacked_sample {
 };
 
 /* Leaves the counters to the caller. */
-static struct access *start_access(struct collector *collector, const struct stacked_sample *seen,
-				   uint64_t address)
+static struct access *start_access(struct access_collector *collector,
+				   const struct stacked_sample *seen, uint64_t address)
 {
 	const struct c2c *c2c = collector->c2c;
 	const struct sample *sample = seen->sample;
@@ -62,7 +62,7 @@ static struct access *start_access(struct collector *collector, const struct sta
 }
 
 /* A recording has few kinds of access, and they come in no order that a CPU could predict. */
-static uint64_t classify(struct collector *collector, const struct sample *sample)
+static uint64_t classify(struct access_collector *collector, const struct sample *sample)
 {
 	struct access_kind *kind = &collector->kinds[hash_pair(sample->data_src, 0) % KNOWN_KINDS];
 
@@ -74,7 +74,8 @@ static uint64_t classify(struct collector *collector, const struct sample *sampl
 	return kind->counters;
 }
 
-static void add_hardware_sample(struct collector *collector, const struct stacked_sample *seen)
+static void add_hardware_sample(struct access_collector *collector,
+				const struct stacked_sample *seen)
 {
 	const struct sample *sample = seen->sample;
 	uint64_t counters = classify(collector, sample);
@@ -94,7 +95,8 @@ static void add_hardware_sample(struct collector *collector, const struct stacke
 	access->counters = counters;
 }
 
-static const struct timer_site *site_of(struct collector *collector, const struct frame *frame)
+static const struct timer_site *site_of(struct access_collector *collector,
+					const struct frame *frame)
 {
 	struct timer_site **site = vector_at(&collector->sites, frame->index);
 
@@ -106,7 +108,7 @@ static const struct timer_site *site_of(struct collector *collector, const struc
 }
 
 /* A plain jump is quick, so only a thread that is also sampled at one is taken to come by it. */
-static bool may_have_jumped(struct collector *collector, const struct stacked_sample *seen,
+static bool may_have_jumped(struct access_collector *collector, const struct stacked_sample *seen,
 			    const struct timer_site *site)
 {
 	struct table *taken = &collector->jumps_taken;
@@ -121,7 +123,7 @@ static bool may_have_jumped(struct collector *collector, const struct stacked_sa
 	return site->arrival == ARRIVAL_OR_BY_PLAIN_JUMP && table_get(taken, hash_pair(thread, ip));
 }
 
-static void add_timer_sample(struct collector *collector, const struct stacked_sample *seen)
+static void add_timer_sample(struct access_collector *collector, const struct stacked_sample *seen)
 {
 	const struct timer_site *site = site_of(collector, seen->stack->leaf);
 	struct timer_access found = { 0 };
@@ -147,7 +149,7 @@ static void add_timer_sample(struct collector *collector, const struct stacked_s
 	access->window_start = window_start;
 }
 
-static void add_sample(struct collector *collector, const struct sample *sample,
+static void add_sample(struct access_collector *collector, const struct sample *sample,
 		       const struct thread *thread)
 {
 	struct c2c *c2c = collector->c2c;
@@ -171,7 +173,7 @@ static void add_sample(struct collector *collector, const struct sample *sample,
 
 static struct error *on_samples(void *context, const struct sighting *run, size_t count)
 {
-	struct collector *collector = context;
+	struct access_collector *collector = context;
 
 	for (size_t i = 0; i < count; i++)
 		add_sample(collector, run[i].sample, run[i].thread);
@@ -181,7 +183,7 @@ static struct error *on_samples(void *context, const struct sighting *run, size_
 
 struct error *c2c_collect(struct c2c *c2c, const struct filter *filter)
 {
-	struct collector collector = { .c2c = c2c, .filter = filter };
+	struct access_collector collector = { .c2c = c2c, .filter = filter };
 	const struct tool tool = { .context = &collector,
 				   .samples = on_samples,
 				   .sums_periods = true,

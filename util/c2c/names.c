@@ -11,7 +11,7 @@ struct placed_object {
 };
 
 /* The three texts of a name, while they are written. */
-struct draft {
+struct name_draft {
 	struct strbuf owner, path, description;
 };
 
@@ -20,7 +20,7 @@ void line_namer_deinit(struct line_namer *namer)
 	vector_deinit(&namer->objects);
 }
 
-static void describe_variable(struct draft *draft, const struct object *object)
+static void describe_variable(struct name_draft *draft, const struct object *object)
 {
 	struct strbuf *out = &draft->description;
 	AUTO_STRBUF struct strbuf detail = { 0 };
@@ -34,7 +34,7 @@ static void describe_variable(struct draft *draft, const struct object *object)
 		strbuf_addf(out, " from %s", strbuf_text(&detail));
 }
 
-static void describe_pointee(struct draft *draft, const struct object *object)
+static void describe_pointee(struct name_draft *draft, const struct object *object)
 {
 	type_add_name(&draft->owner, object->type);
 	if (!draft->owner.length)
@@ -44,7 +44,7 @@ static void describe_pointee(struct draft *draft, const struct object *object)
 }
 
 static bool name_from_object(const struct placed_object *placed, uint32_t offset,
-			     struct draft *draft, struct data_name *name)
+			     struct name_draft *draft, struct data_name *name)
 {
 	struct member member;
 
@@ -61,8 +61,8 @@ static bool name_from_object(const struct placed_object *placed, uint32_t offset
 	return true;
 }
 
-static bool name_from_binary(const struct line_namer *namer, uint32_t offset, struct draft *draft,
-			     struct data_name *name)
+static bool name_from_binary(const struct line_namer *namer, uint32_t offset,
+			     struct name_draft *draft, struct data_name *name)
 {
 	const struct map *map = namer->line->naming_map;
 	struct placed_object placed;
@@ -105,7 +105,7 @@ static void find_objects(struct line_namer *namer)
 }
 
 /* One typed pointer into an object also names the members that were reached without one. */
-static bool name_from_code(struct line_namer *namer, uint32_t offset, struct draft *draft,
+static bool name_from_code(struct line_namer *namer, uint32_t offset, struct name_draft *draft,
 			   struct data_name *name)
 {
 	const struct placed_object *largest = NULL;
@@ -125,7 +125,8 @@ static bool name_from_code(struct line_namer *namer, uint32_t offset, struct dra
 	return largest && name_from_object(largest, offset, draft, name);
 }
 
-static void name_from_mapping(const struct c2c_line *line, uint32_t offset, struct draft *draft)
+static void name_from_mapping(const struct c2c_line *line, uint32_t offset,
+			      struct name_draft *draft)
 {
 	const struct map *map = line->map;
 	const uint64_t address = line->address + offset;
@@ -173,7 +174,7 @@ static const char *keep(struct arena *arena, struct strbuf *text)
 struct data_name line_namer_name(struct line_namer *namer, uint32_t offset)
 {
 	struct data_name name = { .start = offset };
-	struct draft draft = { 0 };
+	struct name_draft draft = { 0 };
 	struct strbuf whole = { 0 };
 
 	if (!name_from_binary(namer, offset, &draft, &name) &&

@@ -7,7 +7,7 @@
 #define PAUSE_HALF_PERIODS 5
 
 /* A stretch of time in which a thread was sampled without a pause. */
-struct thread_run {
+struct busy_span {
 	uint64_t first, last;
 };
 
@@ -20,7 +20,7 @@ struct line_visit {
 void overlaps_deinit(struct overlaps *overlaps)
 {
 	vector_deinit(&overlaps->latest);
-	vector_deinit(&overlaps->runs);
+	vector_deinit(&overlaps->spans);
 	table_deinit(&overlaps->time_of_visitor);
 	arena_deinit(&overlaps->arena);
 }
@@ -34,9 +34,9 @@ static bool may_be_other_cpu(int32_t cpu, int32_t other)
 uint64_t overlaps_window_start(struct overlaps *overlaps, const struct thread *thread,
 			       const struct sample *sample)
 {
-	struct thread_run *run = vector_at(&overlaps->runs, thread->index);
+	struct busy_span *span = vector_at(&overlaps->spans, thread->index);
 	const uint64_t time = sample->at.time, half_period = sample->period / 2;
-	const bool has_paused = time - run->last > PAUSE_HALF_PERIODS * half_period;
+	const bool has_paused = time - span->last > PAUSE_HALF_PERIODS * half_period;
 	const bool is_simultaneous = !has_paused && overlaps->latest_thread != thread &&
 				     may_be_other_cpu(sample->at.cpu, overlaps->latest_cpu);
 
@@ -46,9 +46,9 @@ uint64_t overlaps_window_start(struct overlaps *overlaps, const struct thread *t
 	overlaps->latest_cpu = sample->at.cpu;
 	overlaps->latest_is_counted = is_simultaneous;
 	if (has_paused)
-		run->first = time;
-	run->last = time;
-	return time - MIN(time - run->first, WINDOW_HALF_PERIODS * half_period);
+		span->first = time;
+	span->last = time;
+	return time - MIN(time - span->first, WINDOW_HALF_PERIODS * half_period);
 }
 
 /* Notes the visit, and says whether the thread's previous one was recent. */

@@ -12,7 +12,7 @@
 struct overlaps {
 	VECTOR(struct line_visit) latest; /* by line index */
 	struct table time_of_visitor;	  /* by line and thread index */
-	VECTOR(struct thread_run) runs;	  /* by thread index */
+	VECTOR(struct busy_span) spans;	  /* by thread index */
 	struct arena arena;
 
 	const struct thread *latest_thread;

@@ -81,7 +81,7 @@ static int compare_by_code(const void *left, const void *right)
 
 static int compare_sites(const void *left, const void *right)
 {
-	const struct site *a = left, *b = right;
+	const struct access_site *a = left, *b = right;
 	const int order = COMPARE(b->usage.samples, a->usage.samples);
 
 	return order ? order : COMPARE(a->code->index, b->code->index);
@@ -91,7 +91,7 @@ static int compare_sites(const void *left, const void *right)
 static void add_part(struct line_parts *parts, struct data_name data, uint32_t offset,
 		     uint32_t access_size, uint32_t line_size)
 {
-	struct part *previous = parts->parts.count ? vector_last(&parts->parts) : NULL;
+	struct line_part *previous = parts->parts.count ? vector_last(&parts->parts) : NULL;
 	const int64_t earliest = previous ? previous->offset + 1 : 0;
 	const uint64_t reach =
 		data.is_member ? data.size - (uint64_t)(offset - data.start) : MAX(access_size, 1);
@@ -100,7 +100,7 @@ static void add_part(struct line_parts *parts, struct data_name data, uint32_t o
 	if (previous)
 		previous->size = MIN(previous->size, start - previous->offset);
 	vector_push(&parts->parts,
-		    (struct part){
+		    (struct line_part){
 			    .offset = start,
 			    .size = offset - start + (uint32_t)MIN(reach, line_size - offset),
 			    .size_is_known = data.is_member || access_size,
@@ -110,7 +110,7 @@ static void add_part(struct line_parts *parts, struct data_name data, uint32_t o
 
 static bool is_in_last_member(const struct line_parts *parts, uint32_t offset)
 {
-	const struct part *last = parts->parts.count ? vector_last(&parts->parts) : NULL;
+	const struct line_part *last = parts->parts.count ? vector_last(&parts->parts) : NULL;
 
 	return last && last->data.is_member && offset < last->offset + last->size;
 }
@@ -136,18 +136,19 @@ static void cut_line(struct line_parts *parts, const struct evidence_list *all, 
 	}
 }
 
-static void fill_sites(struct part *part, struct evidence_list *own)
+static void fill_sites(struct line_part *part, struct evidence_list *own)
 {
 	uint64_t busiest = 0;
 
 	vector_sort(&own->list, compare_by_code);
 	vector_for_each(evidence, &own->list) {
 		if (!part->sites.count || vector_last(&part->sites)->code != evidence->use->code) {
-			vector_push(&part->sites, (struct site){ .code = evidence->use->code });
+			vector_push(&part->sites,
+				    (struct access_site){ .code = evidence->use->code });
 			busiest = 0;
 		}
 
-		struct site *site = vector_last(&part->sites);
+		struct access_site *site = vector_last(&part->sites);
 
 		usage_add(&site->usage, evidence->usage);
 		users_add(&site->users, evidence);
@@ -160,7 +161,7 @@ static void fill_sites(struct part *part, struct evidence_list *own)
 }
 
 /* A wide access counts in every part that it covers. */
-static void fill_part(struct part *part, const struct evidence_list *all)
+static void fill_part(struct line_part *part, const struct evidence_list *all)
 {
 	AUTO_VECTOR struct evidence_list own = { 0 };
 
@@ -209,7 +210,7 @@ void line_parts_deinit(struct line_parts *parts)
 	vector_deinit(&parts->users.list);
 }
 
-void site_calls(const struct c2c *c2c, const struct site *site, struct calls *calls)
+void access_site_calls(const struct c2c *c2c, const struct access_site *site, struct calls *calls)
 {
 	const bool inlines = c2c->options->stacks.inlines;
 	const uint32_t depth = c2c->paths ? MAX(site->stack->depth, 1) : 1;

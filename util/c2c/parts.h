@@ -22,27 +22,27 @@ struct users {
 };
 
 /* One instruction's accesses to a part. */
-struct site {
+struct access_site {
 	const struct frame *code;
 	const struct stack *stack; /* its busiest */
 	struct usage usage;
 	struct users users;
 };
 
-struct part {
+struct line_part {
 	uint32_t offset, size;
 	bool size_is_known; /* otherwise it is 1 */
 	struct data_name data;
 	struct usage usage;
 	struct users users;
-	VECTOR(struct site) sites; /* the busiest first */
+	VECTOR(struct access_site) sites; /* the busiest first */
 
 	bool is_truly_shared;	/* written, and used by several threads */
 	bool is_falsely_shared; /* written, and avoided by a thread that uses the line */
 };
 
 struct line_parts {
-	VECTOR(struct part) parts; /* by offset; they do not overlap */
+	VECTOR(struct line_part) parts; /* by offset; they do not overlap */
 	struct usage usage;
 	struct users users;
 };
@@ -51,7 +51,7 @@ void line_parts_init(struct line_parts *parts, const struct c2c *c2c, struct lin
 void line_parts_deinit(struct line_parts *parts);
 
 /* Appends the instruction's functions, innermost first, and then their callers. */
-void site_calls(const struct c2c *c2c, const struct site *site, struct calls *calls);
+void access_site_calls(const struct c2c *c2c, const struct access_site *site, struct calls *calls);
 
 /* A thread's share of the users. Zero if it is not among them. */
 struct usage users_usage_of(const struct users *users, const struct user *user);

@@ -27,7 +27,7 @@ static bool others_have(uint64_t all, uint64_t own, uint64_t one_in)
 }
 
 /* A thread that seldom comes matters too, if it does the writing or pays for it. */
-static bool is_used_by_several(const struct part *part)
+static bool is_used_by_several(const struct line_part *part)
 {
 	const struct usage all = part->usage, own = users_busiest(&part->users, false)->usage;
 
@@ -37,7 +37,8 @@ static bool is_used_by_several(const struct part *part)
 }
 
 /* How many of these samples the part would have if all threads used the line alike. */
-static double expected_in(const struct part *part, const struct line_parts *line, uint64_t samples)
+static double expected_in(const struct line_part *part, const struct line_parts *line,
+			  uint64_t samples)
 {
 	return (double)part->usage.samples * (double)samples / (double)line->usage.samples;
 }
@@ -48,7 +49,7 @@ static bool avoids(double expected, uint64_t seen)
 }
 
 /* Threads with too few samples each may have enough together. */
-static bool others_avoid(const struct part *part, const struct line_parts *line)
+static bool others_avoid(const struct line_part *part, const struct line_parts *line)
 {
 	const struct user *owner = users_busiest(&part->users, false);
 	const uint64_t elsewhere =
@@ -58,14 +59,14 @@ static bool others_avoid(const struct part *part, const struct line_parts *line)
 		      part->usage.samples - owner->usage.samples);
 }
 
-static bool may_overlap(const struct part *part, const struct user *user)
+static bool may_overlap(const struct line_part *part, const struct user *user)
 {
 	return !part->size_is_known && user->first_offset / WORD_SIZE == part->offset / WORD_SIZE &&
 	       user->last_offset / WORD_SIZE == part->offset / WORD_SIZE;
 }
 
-static void find_avoiders(struct part *part, const struct line_parts *line, struct verdict *verdict,
-			  double *strongest)
+static void find_avoiders(struct line_part *part, const struct line_parts *line,
+			  struct verdict *verdict, double *strongest)
 {
 	const bool together = others_avoid(part, line);
 

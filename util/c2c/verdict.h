@@ -16,7 +16,7 @@ struct verdict {
 	const char *reason; /* why it is unknown */
 
 	/* The strongest evidence of false sharing: a thread that avoids a part. */
-	const struct part *avoided;
+	const struct line_part *avoided;
 	const struct user *avoider;
 };
 

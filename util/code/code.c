@@ -259,12 +259,12 @@ enum arrival code_arrival_at(struct code_point point)
 }
 
 /* The instructions that a search has reached, in the order in which it visits them. */
-struct search {
+struct definition_search {
 	size_t indexes[MOST_INSTRUCTIONS_SEARCHED];
 	size_t count;
 };
 
-static bool reach(struct search *search, size_t index)
+static bool reach(struct definition_search *search, size_t index)
 {
 	for (size_t i = 0; i < search->count; i++) {
 		if (search->indexes[i] == index)
@@ -277,7 +277,7 @@ static bool reach(struct search *search, size_t index)
 }
 
 /* False at the function's entry, where registers hold what the caller left. */
-static bool reach_predecessors(struct search *search, struct code_point point)
+static bool reach_predecessors(struct definition_search *search, struct code_point point)
 {
 	const struct jump *jumps = point.function->jumps.items, *last = last_jump_to(point);
 
@@ -294,7 +294,7 @@ static bool reach_predecessors(struct search *search, struct code_point point)
 
 bool code_find_definition(struct code_point point, unsigned number, struct code_point *definition)
 {
-	struct search search = { .count = 0 };
+	struct definition_search search = { .count = 0 };
 	size_t found = 0;
 
 	if (!reach_predecessors(&search, point))

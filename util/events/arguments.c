@@ -102,7 +102,7 @@ struct error *parse_stack_size(void *size, const char *text)
 	return NULL;
 }
 
-static struct error *refine_call_graph(struct stack_recording *graph, const char *word)
+static struct error *refine_call_graph(struct stack_sampling *graph, const char *word)
 {
 	uint64_t depth;
 
@@ -122,12 +122,12 @@ static struct error *refine_call_graph(struct stack_recording *graph, const char
 struct error *parse_call_graph(void *call_graph, const char *text)
 {
 	AUTO_STRBUF struct strbuf word = { 0 };
-	struct stack_recording *graph = call_graph;
+	struct stack_sampling *graph = call_graph;
 	uint64_t mode = STACKS_UNSET;
 
 	text_next_item(&text, ',', &word);
 	TRY(look_up(stack_methods, strbuf_text(&word), &mode));
-	*graph = (struct stack_recording){ .mode = (enum stack_method)mode };
+	*graph = (struct stack_sampling){ .mode = (enum stack_method)mode };
 	while (text_next_item(&text, ',', &word))
 		TRY(refine_call_graph(graph, strbuf_text(&word)));
 	return NULL;

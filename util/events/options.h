@@ -11,7 +11,7 @@ enum stack_method {
 	STACKS_LBR,
 };
 
-struct stack_recording {
+struct stack_sampling {
 	enum stack_method mode;
 	uint32_t stack_size; /* the bytes that DWARF copies */
 	uint16_t max_depth;
@@ -36,7 +36,7 @@ struct sampling_options {
 	uint64_t frequency, period;
 	bool strict_frequency;
 	bool wants_stacks; /* -g, which --call-graph refines */
-	struct stack_recording call_graph;
+	struct stack_sampling call_graph;
 	bool user_stacks_only, kernel_stacks_only;
 	bool any_branch;
 	uint64_t branch_filter;

@@ -17,7 +17,7 @@ struct request {
 	bool continues_split;	/* it is the previous request, for another kind of core */
 	const char *group_name; /* set in the leader of a group */
 	bool is_member;		/* of the group that the nearest earlier non-member leads */
-	struct stack_recording call_graph; /* if set, overrides the command line's */
+	struct stack_sampling call_graph; /* if set, overrides the command line's */
 
 	bool only_tracks;	  /* it has no samples, and follows maps and tasks on every CPU */
 	bool highest_precision;	  /* lower precise_ip until the kernel agrees */

@@ -49,10 +49,10 @@ static struct error *set_rate(struct event_attr *attr, const struct sampling_opt
 	return NULL;
 }
 
-static struct stack_recording call_graph_of(const struct request *request,
-					    const struct sampling_options *options)
+static struct stack_sampling call_graph_of(const struct request *request,
+					   const struct sampling_options *options)
 {
-	struct stack_recording graph =
+	struct stack_sampling graph =
 		request->call_graph.mode ? request->call_graph : options->call_graph;
 
 	if (!graph.mode)
@@ -60,7 +60,7 @@ static struct stack_recording call_graph_of(const struct request *request,
 	if (request->call_graph.stack_size)
 		graph.stack_size = request->call_graph.stack_size;
 	if (options->kernel_stacks_only && graph.mode != STACKS_NONE)
-		return (struct stack_recording){ STACKS_FP, .max_depth = graph.max_depth };
+		return (struct stack_sampling){ STACKS_FP, .max_depth = graph.max_depth };
 	return graph;
 }
 
@@ -72,7 +72,7 @@ static uint16_t unusual_depth_limit(void)
 	return limit == PERF_MAX_STACK_DEPTH ? 0 : (uint16_t)MIN(limit, UINT16_MAX);
 }
 
-static struct error *set_call_graph(struct event_attr *attr, struct stack_recording graph,
+static struct error *set_call_graph(struct event_attr *attr, struct stack_sampling graph,
 				    bool with_user_part)
 {
 	if (graph.mode == STACKS_NONE)

@@ -32,7 +32,7 @@ struct recorder {
 	struct open_events events;
 	struct description description;
 	struct writer writer;
-	struct tally tally;
+	struct record_tally tally;
 	struct strbuf records; /* on their way to the writer */
 	struct synthesis synthesis;
 };
@@ -263,7 +263,7 @@ static struct error *finish(struct recorder *recorder)
 {
 	const struct recorder_setup *setup = &recorder->setup;
 	const struct build_id_options *build_ids = &setup->options->build_ids;
-	struct tally *tally = &recorder->tally;
+	struct record_tally *tally = &recorder->tally;
 
 	open_events_report_losses(&recorder->events, &recorder->synthesis, tally->last_time);
 	TRY(write_records(recorder));
@@ -289,7 +289,7 @@ static struct error *finish(struct recorder *recorder)
 
 static struct record_summary summarize(const struct recorder *recorder)
 {
-	const struct tally *tally = &recorder->tally;
+	const struct record_tally *tally = &recorder->tally;
 	const struct writer *writer = &recorder->writer;
 	struct record_summary summary = {
 		.samples = tally->samples,

@@ -3,7 +3,7 @@
 #include "util/events/arguments.h"
 #include "util/record/stack-pages.h"
 
-struct error *tally_init(struct tally *tally, const struct requests *requests)
+struct error *tally_init(struct record_tally *tally, const struct requests *requests)
 {
 	vector_for_each(request, &requests->list) {
 		const uint64_t none = 0, *ids = request->ids.count ? request->ids.items : &none;
@@ -15,13 +15,13 @@ struct error *tally_init(struct tally *tally, const struct requests *requests)
 	return NULL;
 }
 
-void tally_deinit(struct tally *tally)
+void tally_deinit(struct record_tally *tally)
 {
 	events_deinit(&tally->events);
 	binaries_deinit(&tally->binaries);
 }
 
-static void count(struct tally *tally, const struct record *record)
+static void count(struct record_tally *tally, const struct record *record)
 {
 	lost_counts_add(&tally->lost, record);
 	if (record->type == PERF_RECORD_SAMPLE) {
@@ -37,7 +37,7 @@ static void count(struct tally *tally, const struct record *record)
 	}
 }
 
-void tally_records(struct tally *tally, struct strbuf *records, struct strbuf *announcements)
+void tally_records(struct record_tally *tally, struct strbuf *records, struct strbuf *announcements)
 {
 	struct record record;
 
@@ -55,7 +55,7 @@ void tally_records(struct tally *tally, struct strbuf *records, struct strbuf *a
 	}
 }
 
-size_t tally_sufficient_ring_size(const struct tally *tally, size_t ring_size)
+size_t tally_sufficient_ring_size(const struct record_tally *tally, size_t ring_size)
 {
 	const uint64_t sample_size =
 		tally->samples ? tally->sample_bytes / tally->samples : RECORD_MAX_SIZE;

@@ -6,7 +6,7 @@
 #include "util/record/binaries.h"
 
 /* A zeroed one is empty. */
-struct tally {
+struct record_tally {
 	struct events events;
 	struct binaries binaries;
 	bool follows_binaries, touches_stacks;
@@ -17,11 +17,12 @@ struct tally {
 	uint64_t largest_overflow; /* the most records that found their ring full at one time */
 };
 
-MUST_CHECK struct error *tally_init(struct tally *tally, const struct requests *requests);
-void tally_deinit(struct tally *tally);
+MUST_CHECK struct error *tally_init(struct record_tally *tally, const struct requests *requests);
+void tally_deinit(struct record_tally *tally);
 
 /* For `announcements`, and how `records` may change, see binaries_see_map(). */
-void tally_records(struct tally *tally, struct strbuf *records, struct strbuf *announcements);
+void tally_records(struct record_tally *tally, struct strbuf *records,
+		   struct strbuf *announcements);
 
 /* An estimate of the ring that would have held the worst burst. */
-size_t tally_sufficient_ring_size(const struct tally *tally, size_t ring_size);
+size_t tally_sufficient_ring_size(const struct record_tally *tally, size_t ring_size);

@@ -9,7 +9,7 @@
 #define COMPRESSION_STEP (256 * KIB)
 #define PROMISED_BUFFER_SIZE (2 * COMPRESSION_STEP)
 
-_Static_assert(sizeof(struct file_header) == FILE_HEADER_SIZE, "the header has no padding");
+_Static_assert(sizeof(struct written_header) == FILE_HEADER_SIZE, "the header has no padding");
 
 struct error *writer_add_plain(struct writer *writer, const struct strbuf *records)
 {
@@ -168,7 +168,7 @@ static struct file_section pack_attr_table(struct strbuf *out, const struct requ
 	return (struct file_section){ table, out->length - table };
 }
 
-static void pack_file_start(struct strbuf *out, struct file_header *header,
+static void pack_file_start(struct strbuf *out, struct written_header *header,
 			    const struct requests *requests, const struct description *description)
 {
 	memcpy(header->magic, FILE_MAGIC, sizeof(header->magic));
@@ -225,7 +225,7 @@ static void pack_feature_table(struct strbuf *out, const struct description *des
 struct error *writer_finish(struct writer *writer, struct description *description)
 {
 	AUTO_STRBUF struct strbuf features = { 0 };
-	struct file_header *header = &writer->header;
+	struct written_header *header = &writer->header;
 
 	if (writer->destination->is_stream)
 		return NULL;

@@ -13,7 +13,7 @@ struct file_section {
 	uint64_t offset, size;
 };
 
-struct file_header {
+struct written_header {
 	char magic[8];
 	uint64_t size, attr_stride;
 	struct file_section attrs, data, event_types;
@@ -22,7 +22,7 @@ struct file_header {
 
 struct writer {
 	const struct destination *destination;
-	struct file_header header;
+	struct written_header header;
 	uint64_t size; /* written so far */
 
 	ZSTD_CCtx *compressor; /* NULL for none */

@@ -140,7 +140,7 @@ static bool is_staged(const struct stage *stage, const char *place)
 	return !access(path, F_OK);
 }
 
-static struct error *stage_file(const struct stage *stage, const struct belonging *file)
+static struct error *stage_file(const struct stage *stage, const struct needed_file *file)
 {
 	AUTO_FREE char *name = name_of(stage, file->place);
 
@@ -158,16 +158,16 @@ static struct error *stage_file(const struct stage *stage, const struct belongin
 static struct error *stage_symbols(const struct stage *stage, const struct recording *recording,
 				   struct dso *const *dsos, size_t count, struct notes *notes)
 {
-	CLEANUP(belongings_deinit) struct belongings files = { 0 };
+	CLEANUP(needed_files_deinit) struct needed_files files = { 0 };
 	AUTO_STRBUF struct strbuf stamp = { 0 };
 	AUTO_FREE char *stamp_name = name_of(stage, UNPACKED_STAMP);
 
 	for (size_t i = 0; i < count; i++) {
-		if (!belongings_add(&files, dsos[i]))
+		if (!needed_files_add(&files, dsos[i]))
 			notes_add(notes, NOTE_WARNING, "the archive lacks the symbols of %s",
 				  dsos[i]->name);
 	}
-	belongings_finish(&files);
+	needed_files_finish(&files);
 	vector_for_each(file, &files.list)
 		notes_add_error(notes,
 				error_wrap(stage_file(stage, file), "the archive lacks a file"));

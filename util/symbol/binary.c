@@ -16,7 +16,7 @@
 #include <zlib.h>
 
 /* A debug link's checksum is needed only where there is no build id to compare. */
-static bool check_link(struct search *search, uint32_t checksum)
+static bool check_link(struct file_search *search, uint32_t checksum)
 {
 	size_t size = 0;
 	const char *bytes = search->wanted.size ? NULL : elf_rawfile(search->found->elf, &size);
@@ -31,7 +31,7 @@ static bool check_link(struct search *search, uint32_t checksum)
 }
 
 /* Keeps the file just found if it is the best so far. True if there can be no better. */
-static bool keep_best(struct search *search, struct elf_file *best)
+static bool keep_best(struct file_search *search, struct elf_file *best)
 {
 	if (elf_file_has_dwarf(search->found) ||
 	    (!best->elf && elf_file_has_section(search->found, ".symtab")))
@@ -39,7 +39,7 @@ static bool keep_best(struct search *search, struct elf_file *best)
 	return elf_file_has_dwarf(best);
 }
 
-static bool try_places(struct search *search, const struct dso *dso, struct elf_file *best)
+static bool try_places(struct file_search *search, const struct dso *dso, struct elf_file *best)
 {
 	const struct dso_contents *contents = dso->contents;
 	AUTO_DEBUG_PLACES struct debug_places places =
@@ -65,7 +65,7 @@ static bool try_places(struct search *search, const struct dso *dso, struct elf_
 	return false;
 }
 
-static bool try_places_of_process(struct search *search, const struct dso *dso,
+static bool try_places_of_process(struct file_search *search, const struct dso *dso,
 				  struct elf_file *best)
 {
 	const pid_t pid = dso->contents->pid;
@@ -85,7 +85,8 @@ static bool try_places_of_process(struct search *search, const struct dso *dso,
 	return false;
 }
 
-static bool find_debug_file(struct search *search, const struct dso *dso, struct elf_file *best)
+static bool find_debug_file(struct file_search *search, const struct dso *dso,
+			    struct elf_file *best)
 {
 	return (search_debug_folder(search) && keep_best(search, best)) ||
 	       try_places(search, dso, best) ||
@@ -105,7 +106,7 @@ const struct elf_file *binary_debug_file(struct dso *dso, struct notes *notes)
 		return &contents->debug_file;
 
 	AUTO_ELF_FILE struct elf_file found = { 0 };
-	AUTO_SEARCH struct search search = search_for(dso, &contents->binary.build_id, &found);
+	AUTO_SEARCH struct file_search search = search_for(dso, &contents->binary.build_id, &found);
 
 	contents->has_sought_debug_file = true;
 	if (!find_debug_file(&search, dso, &contents->debug_file))
@@ -169,7 +170,7 @@ static struct error *read_segments(struct dso_contents *contents)
 			binary->path);
 }
 
-static void read_binary(struct search *search, struct dso *dso)
+static void read_binary(struct file_search *search, struct dso *dso)
 {
 	struct dso_contents *contents = dso->contents;
 	struct error *error = contents->binary.elf ? read_segments(contents) : NULL;
@@ -185,7 +186,8 @@ static void read_binary(struct search *search, struct dso *dso)
 }
 
 /* Takes over the descriptor of the mapped file, which may be a zip that holds the binary. */
-static bool try_mapped_file(struct search *search, const struct dso *dso, int fd, const char *name)
+static bool try_mapped_file(struct file_search *search, const struct dso *dso, int fd,
+			    const char *name)
 {
 	const struct file_part *part = &dso->contents->part;
 	AUTO_CLOSE int zip = part->size ? fd : -1;
@@ -193,7 +195,7 @@ static bool try_mapped_file(struct search *search, const struct dso *dso, int fd
 	return search_try_open(search, part->size ? zip_extract(zip, part) : fd, name);
 }
 
-static bool try_recorded_path(struct search *search, const struct dso *dso)
+static bool try_recorded_path(struct file_search *search, const struct dso *dso)
 {
 	size_t length = strlen(dso->path);
 	int fd;
@@ -213,9 +215,10 @@ static bool try_recorded_path(struct search *search, const struct dso *dso)
 }
 
 /* A copy that is not stripped has other contents, and --symfs is the way to insist on it. */
-static void insist(struct search *search, const struct dso *dso)
+static void insist(struct file_search *search, const struct dso *dso)
 {
-	AUTO_SEARCH struct search any = search_for(dso, &(struct build_id){ 0 }, search->found);
+	AUTO_SEARCH struct file_search any =
+		search_for(dso, &(struct build_id){ 0 }, search->found);
 
 	if (search->dsos->options->symfs && try_recorded_path(&any, dso))
 		notes_add(dso->contents->held_notes, NOTE_WARNING,
@@ -223,7 +226,7 @@ static void insist(struct search *search, const struct dso *dso)
 			  search->found->path);
 }
 
-static void find_by_id(struct search *search, const struct dso *dso)
+static void find_by_id(struct file_search *search, const struct dso *dso)
 {
 	const struct mmap_record mmap = dso_first_mapping(dso);
 
@@ -235,7 +238,7 @@ static void find_by_id(struct search *search, const struct dso *dso)
 		insist(search, dso);
 }
 
-static void find_by_inode(struct search *search, const struct dso *dso)
+static void find_by_inode(struct file_search *search, const struct dso *dso)
 {
 	const struct mmap_record mmap = dso_first_mapping(dso);
 	struct error *reason = NULL;
@@ -248,7 +251,7 @@ static void find_by_inode(struct search *search, const struct dso *dso)
 	try_mapped_file(search, dso, fd, dso->path);
 }
 
-static void find_binary(struct search *search, const struct dso *dso)
+static void find_binary(struct file_search *search, const struct dso *dso)
 {
 	const struct dso_contents *contents = dso->contents;
 
@@ -266,7 +269,7 @@ static void find_binary(struct search *search, const struct dso *dso)
 void binary_load(struct dso *dso)
 {
 	struct dso_contents *contents = dso->contents;
-	AUTO_SEARCH struct search search = search_for(dso, &dso->build_id, &contents->binary);
+	AUTO_SEARCH struct file_search search = search_for(dso, &dso->build_id, &contents->binary);
 
 	find_binary(&search, dso);
 
@@ -277,7 +280,7 @@ void binary_load(struct dso *dso)
 		read_binary(&search, dso);
 }
 
-static void try_own_vdso(struct search *search)
+static void try_own_vdso(struct file_search *search)
 {
 	struct elf_file *own = search->found;
 
@@ -288,10 +291,10 @@ static void try_own_vdso(struct search *search)
 }
 
 /* Every 32-bit process of one kernel has the same. */
-static void try_vdso_of_process(struct search *search, const struct dso *dso)
+static void try_vdso_of_process(struct file_search *search, const struct dso *dso)
 {
 	const struct mmap_record mmap = dso_first_mapping(dso);
-	AUTO_SEARCH struct search quiet = search_for(dso, &search->wanted, search->found);
+	AUTO_SEARCH struct file_search quiet = search_for(dso, &search->wanted, search->found);
 
 	if (host_has_release(search->dsos->os_release) &&
 	    search_try_open(&quiet, process_copy_mapping(&mmap), dso->path) &&
@@ -302,7 +305,7 @@ static void try_vdso_of_process(struct search *search, const struct dso *dso)
 void binary_load_vdso(struct dso *dso)
 {
 	struct elf_file *binary = &dso->contents->binary;
-	AUTO_SEARCH struct search search = search_for(dso, &dso->build_id, binary);
+	AUTO_SEARCH struct file_search search = search_for(dso, &dso->build_id, binary);
 
 	if (!search_caches(&search, "vdso") &&
 	    !(*search.dsos->root && search_try(&search, "%s/%s", search.dsos->root, dso->path)))

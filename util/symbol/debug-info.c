@@ -74,7 +74,7 @@ const char *unit_split_name(Dwarf_Die *root)
 static struct error *find_shared_file(struct debug_info *info, struct dso *dso, const char *name,
 				      const struct build_id *id)
 {
-	AUTO_SEARCH struct search search = search_for(dso, id, &info->shared_file);
+	AUTO_SEARCH struct file_search search = search_for(dso, id, &info->shared_file);
 	AUTO_FREE char *real = realpath(info->main.file->path, NULL);
 	AUTO_FREE char *folder = path_folder(real ?: info->main.file->path);
 

@@ -25,7 +25,7 @@ static void load_jit_file(struct dso *dso)
 {
 	struct dso_contents *contents = dso->contents;
 	struct symtab *table = &contents->own_table;
-	AUTO_SEARCH struct search search = search_for(dso, &dso->build_id, NULL);
+	AUTO_SEARCH struct file_search search = search_for(dso, &dso->build_id, NULL);
 	struct error *absence = jit_source_find(dso);
 
 	if (absence) {

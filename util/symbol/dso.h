@@ -26,7 +26,7 @@ enum dso_kind {
 	DSO_GUEST,     /* a virtual machine's, which has no names */
 };
 
-/* Why a dso lends names, or does not. */
+/* Whether the symbols of a dso are used, and if not, why. */
 enum dso_state {
 	DSO_NAMED,	/* it has a full symbol table */
 	DSO_STRIPPED,	/* it has only its exported symbols, or none */

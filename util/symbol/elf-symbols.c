@@ -94,7 +94,7 @@ static bool is_wanted(const GElf_Sym *symbol, const char *name, const struct hom
 	}
 }
 
-static enum binding binding_of(const GElf_Sym *symbol)
+static enum symbol_binding binding_of(const GElf_Sym *symbol)
 {
 	const unsigned binding = GELF_ST_BIND(symbol->st_info);
 

@@ -4,7 +4,7 @@
 #define MOST_REMEMBERED 20000
 
 /* An entry's first children: as many as the searches so far have needed. */
-struct family {
+struct known_children {
 	struct children children;
 	Dwarf_Die next;
 	bool has_next;
@@ -12,7 +12,7 @@ struct family {
 
 void entry_parents_deinit(struct entry_parents *parents)
 {
-	struct family *family;
+	struct known_children *family;
 
 	table_for_each(family, &parents->families) {
 		vector_deinit(&family->children.list);
@@ -36,7 +36,7 @@ void entry_parents_adopt(struct entry_parents *parents, Dwarf_Die *parent,
 	if (table_get(&parents->families, (uintptr_t)parent->addr))
 		return;
 
-	struct family *family = NEW(struct family);
+	struct known_children *family = NEW(struct known_children);
 
 	family->children = *children;
 	parents->remembered += children->list.count;
@@ -48,10 +48,10 @@ void entry_parents_adopt(struct entry_parents *parents, Dwarf_Die *parent,
 static const struct child *child_towards(struct entry_parents *parents, Dwarf_Die *parent,
 					 Dwarf_Off offset)
 {
-	struct family *family = table_get(&parents->families, (uintptr_t)parent->addr);
+	struct known_children *family = table_get(&parents->families, (uintptr_t)parent->addr);
 
 	if (!family) {
-		family = NEW(struct family);
+		family = NEW(struct known_children);
 		family->has_next = !dwarf_child(parent, &family->next);
 		table_add(&parents->families, (uintptr_t)parent->addr, family);
 	}

@@ -65,7 +65,7 @@ static int open_path(const struct dsos *dsos, const struct mmap_record *mmap)
 static bool is_at_path(const struct dsos *dsos, const char *path, const struct build_id *id)
 {
 	AUTO_ELF_FILE struct elf_file file = { 0 };
-	AUTO_SEARCH struct search search = search_in(dsos, id, &file);
+	AUTO_SEARCH struct file_search search = search_in(dsos, id, &file);
 
 	return search_try(&search, "%s", path);
 }
@@ -108,7 +108,7 @@ static bool may_be_mapped(const struct dsos *dsos, const struct mmap_record *mma
 			  const struct build_id *id)
 {
 	AUTO_ELF_FILE struct elf_file file = { 0 };
-	AUTO_SEARCH struct search search = search_in(dsos, id, &file);
+	AUTO_SEARCH struct file_search search = search_in(dsos, id, &file);
 
 	if (!search_try(&search, "%s%s", dsos->root, mmap->path) && !search_caches(&search, "elf"))
 		return true;
@@ -165,7 +165,7 @@ const struct build_id *identity_choose(const struct dsos *dsos, const struct mma
 static size_t size_of_copy(const struct dso *dso, const char *path, bool or_cached)
 {
 	AUTO_ELF_FILE struct elf_file file = { 0 };
-	AUTO_SEARCH struct search search = search_for(dso, &dso->build_id, &file);
+	AUTO_SEARCH struct file_search search = search_for(dso, &dso->build_id, &file);
 	size_t size = 0;
 
 	if (search_try(&search, "%s%s", search.dsos->root, path) ||

@@ -5,7 +5,7 @@
 /* After this many, the pages that were touched for them are given back. */
 #define PATHS_PER_SHEDDING 256
 
-struct function {
+struct inlined_function {
 	struct symbol symbol;
 	struct inlined_symbols *owner;
 	const struct declaration *declaration;
@@ -20,7 +20,7 @@ void inlined_symbols_deinit(struct inlined_symbols *symbols)
 }
 
 /* It is read only when all else is equal, since it may cost inflating .debug_line. */
-static const char *path_of(struct function *function)
+static const char *path_of(struct inlined_function *function)
 {
 	struct inlined_symbols *symbols = function->owner;
 	const struct declaration *declaration = function->declaration;
@@ -40,7 +40,8 @@ static const char *path_of(struct function *function)
 
 static bool is_same_function(const void *item, const void *wanted)
 {
-	struct function *first = (struct function *)item, *second = (struct function *)wanted;
+	struct inlined_function *first = (struct inlined_function *)item,
+				*second = (struct inlined_function *)wanted;
 	const struct declaration *a = first->declaration, *b = second->declaration;
 
 	if (a->line != b->line || a->column != b->column || a->instance != b->instance ||
@@ -57,8 +58,9 @@ const struct symbol *inlined_symbols_of(struct inlined_symbols *symbols,
 
 	const uint64_t hash =
 		hash_text(declaration->name) + declaration->line + (declaration->instance << 32);
-	struct function wanted = { .owner = symbols, .declaration = declaration };
-	struct function *function = table_find(&symbols->table, hash, is_same_function, &wanted);
+	struct inlined_function wanted = { .owner = symbols, .declaration = declaration };
+	struct inlined_function *function =
+		table_find(&symbols->table, hash, is_same_function, &wanted);
 
 	if (!function) {
 		wanted.symbol = (struct symbol){ .dso = symbols->dso,

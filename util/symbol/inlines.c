@@ -19,7 +19,7 @@ struct worker {
 };
 
 /* What is known of one address. */
-struct site {
+struct source_lookup {
 	uint64_t address; /* in the ELF file */
 	size_t unit;
 	struct scope *scope;
@@ -27,8 +27,8 @@ struct site {
 	struct source_frame *frames; /* NULL until the scope has been sought */
 };
 
-struct sites {
-	VECTOR(struct site *) list;
+struct source_lookups {
+	VECTOR(struct source_lookup *) list;
 };
 
 struct inlines {
@@ -46,14 +46,14 @@ struct inlines {
 };
 
 /* The sites of one unit. */
-struct batch {
-	struct site **sites;
+struct lookup_batch {
+	struct source_lookup **sites;
 	size_t count;
 };
 
 struct inquiry {
 	struct inlines *inlines;
-	VECTOR(struct batch) batches;
+	VECTOR(struct lookup_batch) batches;
 	atomic_size_t next_batch;
 };
 
@@ -119,7 +119,7 @@ static void limit_memory(struct worker *worker, const struct debug_info *info)
 }
 
 static struct error *read_batch(struct inlines *inlines, struct worker *worker,
-				const struct batch *batch)
+				const struct lookup_batch *batch)
 {
 	WATCH_ALLOCATIONS;
 	const struct debug_info *info = inlines->info;
@@ -160,7 +160,7 @@ static void work_on_batches(void *context, size_t job)
 			read_batch(inlines, &inlines->workers[job], &inquiry->batches.items[i]));
 }
 
-static void make_frames(struct inlines *inlines, struct site *site)
+static void make_frames(struct inlines *inlines, struct source_lookup *site)
 {
 	site->frame_count = 1;
 	for (const struct scope *scope = site->scope; scope && scope->caller; scope = scope->caller)
@@ -173,7 +173,7 @@ static void make_frames(struct inlines *inlines, struct site *site)
 		frame++->inlined = inlined_symbols_of(&inlines->symbols, scope->declaration);
 }
 
-static void fill_lines(const struct line_table *lines, const struct site *site)
+static void fill_lines(const struct line_table *lines, const struct source_lookup *site)
 {
 	const struct scope *scope = site->scope;
 
@@ -186,11 +186,12 @@ static void fill_lines(const struct line_table *lines, const struct site *site)
 
 static int compare_units(const void *a, const void *b)
 {
-	return COMPARE((*(struct site *const *)a)->unit, (*(struct site *const *)b)->unit);
+	return COMPARE((*(struct source_lookup *const *)a)->unit,
+		       (*(struct source_lookup *const *)b)->unit);
 }
 
 /* Sorts the sites into batches, and returns the number of threads that they are worth. */
-static size_t plan(struct inquiry *inquiry, struct sites *sites)
+static size_t plan(struct inquiry *inquiry, struct source_lookups *sites)
 {
 	const struct inlines *inlines = inquiry->inlines;
 	size_t threads = sites->list.count / ADDRESSES_PER_THREAD;
@@ -198,7 +199,7 @@ static size_t plan(struct inquiry *inquiry, struct sites *sites)
 	vector_sort(&sites->list, compare_units);
 	vector_for_each(site, &sites->list) {
 		if (site == sites->list.items || site[0]->unit != site[-1]->unit) {
-			vector_push(&inquiry->batches, (struct batch){ site });
+			vector_push(&inquiry->batches, (struct lookup_batch){ site });
 			threads += inlines->units[(*site)->unit].depth == UNIT_UNREAD ||
 				   inlines->wants_lines != inlines->has_lines;
 		}
@@ -218,7 +219,7 @@ static void inflate_sections(struct inlines *inlines)
 	notes_add_error(owner->notes, error);
 }
 
-static void work_out(struct inlines *inlines, struct sites *sites)
+static void work_out(struct inlines *inlines, struct source_lookups *sites)
 {
 	struct inquiry inquiry = { .inlines = inlines };
 	const size_t jobs = plan(&inquiry, sites);
@@ -236,7 +237,7 @@ static void work_out(struct inlines *inlines, struct sites *sites)
 }
 
 /* NULL for an address that is known already, or lies in no unit. */
-static struct site *add_site(struct inlines *inlines, uint64_t address)
+static struct source_lookup *add_site(struct inlines *inlines, uint64_t address)
 {
 	const struct code_range *range;
 	uint64_t elf_address;
@@ -246,20 +247,20 @@ static struct site *add_site(struct inlines *inlines, uint64_t address)
 	    !(range = code_ranges_find(&inlines->info->unit_ranges, elf_address)))
 		return NULL;
 
-	struct site *site = ARENA_NEW(&inlines->arena, struct site);
+	struct source_lookup *site = ARENA_NEW(&inlines->arena, struct source_lookup);
 
-	*site = (struct site){ elf_address, range->owner };
+	*site = (struct source_lookup){ elf_address, range->owner };
 	table_add(&inlines->sites, address, site);
 	return site;
 }
 
 void inlines_prepare(struct inlines *inlines, const uint64_t *addresses, size_t count)
 {
-	AUTO_VECTOR struct sites sites = { 0 };
+	AUTO_VECTOR struct source_lookups sites = { 0 };
 
 	pthread_mutex_lock(&inlines->lock);
 	for (size_t i = 0; i < count; i++) {
-		struct site *site = add_site(inlines, addresses[i]);
+		struct source_lookup *site = add_site(inlines, addresses[i]);
 
 		if (site)
 			vector_push(&sites.list, site);
@@ -273,7 +274,7 @@ size_t inlines_at(struct inlines *inlines, uint64_t address, const struct source
 {
 	inlines_prepare(inlines, &address, 1);
 
-	const struct site *site = table_get(&inlines->sites, address);
+	const struct source_lookup *site = table_get(&inlines->sites, address);
 
 	if (!site)
 		return 0;
@@ -283,8 +284,8 @@ size_t inlines_at(struct inlines *inlines, uint64_t address, const struct source
 
 void inlines_read_lines(struct inlines *inlines)
 {
-	AUTO_VECTOR struct sites sites = { 0 };
-	struct site *site;
+	AUTO_VECTOR struct source_lookups sites = { 0 };
+	struct source_lookup *site;
 
 	if (LIKELY(inlines->has_lines))
 		return;

@@ -29,7 +29,7 @@ bool kernel_is_running(const struct dso *kernel)
 }
 
 /* Reads a list into the kernel's own, which stays empty if there is nothing in it to use. */
-static bool read_list(struct search *search, struct dso *kernel, const char *path)
+static bool read_list(struct file_search *search, struct dso *kernel, const char *path)
 {
 	struct kallsyms *kallsyms = &kernel->contents->kallsyms;
 	struct notes *notes = kernel->contents->held_notes;
@@ -56,7 +56,7 @@ static bool read_list(struct search *search, struct dso *kernel, const char *pat
 	return false;
 }
 
-static bool try_kallsyms(struct search *search, struct dso *kernel, const char *path,
+static bool try_kallsyms(struct file_search *search, struct dso *kernel, const char *path,
 			 enum kallsyms_origin origin)
 {
 	struct dso_contents *contents = kernel->contents;
@@ -81,7 +81,7 @@ static bool try_kallsyms(struct search *search, struct dso *kernel, const char *
 	return true;
 }
 
-static bool try_cached_kallsyms(struct search *search, struct dso *kernel)
+static bool try_cached_kallsyms(struct file_search *search, struct dso *kernel)
 {
 	const struct build_id id = expected_build_id(kernel);
 
@@ -99,7 +99,7 @@ static bool try_cached_kallsyms(struct search *search, struct dso *kernel)
 }
 
 /* The copy that `perf record --kcore` leaves in its directory. */
-static bool try_kcore_folder(struct search *search, struct dso *kernel)
+static bool try_kcore_folder(struct file_search *search, struct dso *kernel)
 {
 	const struct recording *recording = search->dsos->recording;
 
@@ -140,7 +140,7 @@ static const char *contradiction_of_build(const struct dso *kernel)
 }
 
 /* The user's word stands, even against the recording's. */
-static bool use_kallsyms_option(struct search *search, struct dso *kernel)
+static bool use_kallsyms_option(struct file_search *search, struct dso *kernel)
 {
 	struct dso_contents *contents = kernel->contents;
 	const char *path = search->dsos->options->kallsyms;
@@ -161,7 +161,7 @@ static bool use_kallsyms_option(struct search *search, struct dso *kernel)
 }
 
 /* The caller holds the kernel's lock. */
-static bool find_kallsyms(struct search *search, struct dso *kernel)
+static bool find_kallsyms(struct file_search *search, struct dso *kernel)
 {
 	const struct dsos *dsos = search->dsos;
 	AUTO_FREE char *in_symfs = xasprintf("%s/" KERNEL_NAME, dsos->root);
@@ -178,7 +178,7 @@ static bool find_kallsyms(struct search *search, struct dso *kernel)
 		try_kallsyms(search, kernel, HOST_KALLSYMS, KALLSYMS_RUNNING));
 }
 
-static bool find_vmlinux(struct search *search, const struct dso *kernel)
+static bool find_vmlinux(struct file_search *search, const struct dso *kernel)
 {
 	static const struct {
 		const char *before, *after; /* the release */
@@ -204,7 +204,7 @@ static bool find_vmlinux(struct search *search, const struct dso *kernel)
 }
 
 /* The recording says where one symbol was, and all the others moved with it. */
-static bool undo_kaslr(struct search *search, struct dso *kernel, const struct symtab *table,
+static bool undo_kaslr(struct file_search *search, struct dso *kernel, const struct symtab *table,
 		       const char *path)
 {
 	struct dso_contents *contents = kernel->contents;
@@ -220,7 +220,7 @@ static bool undo_kaslr(struct search *search, struct dso *kernel, const struct s
 	return true;
 }
 
-static bool use_vmlinux(struct search *search, struct dso *kernel)
+static bool use_vmlinux(struct file_search *search, struct dso *kernel)
 {
 	struct dso_contents *contents = kernel->contents;
 
@@ -235,7 +235,8 @@ static bool use_vmlinux(struct search *search, struct dso *kernel)
 static bool use_named_vmlinux(struct dso *kernel)
 {
 	struct dso_contents *contents = kernel->contents;
-	AUTO_SEARCH struct search search = search_for(kernel, &kernel->build_id, &contents->binary);
+	AUTO_SEARCH struct file_search search =
+		search_for(kernel, &kernel->build_id, &contents->binary);
 	const char *path = search.dsos->options->vmlinux;
 
 	if (((*search.dsos->root && search_try(&search, "%s/%s", search.dsos->root, path)) ||
@@ -262,8 +263,9 @@ void kernel_load(struct dso *kernel)
 {
 	struct dso_contents *contents = kernel->contents;
 	const struct symbol_options *options = contents->owner->options;
-	AUTO_SEARCH struct search images = search_for(kernel, &kernel->build_id, &contents->binary);
-	AUTO_SEARCH struct search lists = images;
+	AUTO_SEARCH struct file_search images =
+		search_for(kernel, &kernel->build_id, &contents->binary);
+	AUTO_SEARCH struct file_search lists = images;
 
 	if (options->vmlinux && use_named_vmlinux(kernel))
 		return;
@@ -281,7 +283,7 @@ void kernel_load(struct dso *kernel)
 
 void kernel_seek_kallsyms(struct dso *kernel)
 {
-	AUTO_SEARCH struct search search = search_for(kernel, &kernel->build_id, NULL);
+	AUTO_SEARCH struct file_search search = search_for(kernel, &kernel->build_id, NULL);
 
 	dso_load(kernel);
 	pthread_mutex_lock(&kernel->contents->lock);

@@ -72,7 +72,7 @@ static struct error *open_module(struct elf_file *file, const char *path)
 	return elf_file_adopt(file, path, strbuf_take(&image), size);
 }
 
-static bool try_module(struct search *search, const char *folder, const char *rest)
+static bool try_module(struct file_search *search, const char *folder, const char *rest)
 {
 	AUTO_FREE char *path = xasprintf("%s%s", folder, rest);
 	AUTO_ELF_FILE struct elf_file file = { 0 };
@@ -84,7 +84,7 @@ static bool try_module(struct search *search, const char *folder, const char *re
 	return false;
 }
 
-static bool try_caches(struct search *search)
+static bool try_caches(struct file_search *search)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(search->dsos->caches); i++) {
 		const char *cache = search->dsos->caches[i];
@@ -110,7 +110,7 @@ static bool is_file_of(const char *file, const char *module)
 }
 
 /* Each line of modules.dep starts with a module's path and a colon. */
-static bool try_installed(struct search *search, const struct dso *module)
+static bool try_installed(struct file_search *search, const struct dso *module)
 {
 	const struct dsos *dsos = search->dsos;
 	AUTO_FREE char *folder = xasprintf("%s/lib/modules/%s/", dsos->root, dsos->os_release);
@@ -130,7 +130,7 @@ static bool try_installed(struct search *search, const struct dso *module)
 	return false;
 }
 
-bool module_file_find(struct search *search, const struct dso *module)
+bool module_file_find(struct file_search *search, const struct dso *module)
 {
 	if (*module->path == '/' && try_module(search, search->dsos->root, module->path))
 		return true;

@@ -51,7 +51,7 @@ static bool use_list_of_any_boot(struct dso *module, const struct kallsyms *kall
 	       (starts_page && use_list(module, list, first->start));
 }
 
-static bool try_given_kallsyms(struct search *search, struct dso *module)
+static bool try_given_kallsyms(struct file_search *search, struct dso *module)
 {
 	const struct dso_contents *kernel = module->contents->kernel->contents;
 
@@ -67,7 +67,7 @@ static bool try_given_kallsyms(struct search *search, struct dso *module)
 	return false;
 }
 
-static bool try_module_cache(struct search *search, struct dso *module)
+static bool try_module_cache(struct file_search *search, struct dso *module)
 {
 	struct kallsyms *own = &module->contents->kallsyms;
 
@@ -92,7 +92,7 @@ static bool try_module_cache(struct search *search, struct dso *module)
 }
 
 /* Without build ids to compare, the module must still be where it was. */
-static bool try_running_kernel(struct search *search, struct dso *module)
+static bool try_running_kernel(struct file_search *search, struct dso *module)
 {
 	struct dso *kernel = module->contents->kernel;
 
@@ -145,7 +145,7 @@ static bool was_written_during(const char *path, const struct recording *recordi
 }
 
 /* The kernel's cached kallsyms has the modules of the day when it was first saved. */
-static bool try_cached_kallsyms(struct search *search, struct dso *module)
+static bool try_cached_kallsyms(struct file_search *search, struct dso *module)
 {
 	const struct dso_contents *kernel = module->contents->kernel->contents;
 
@@ -163,7 +163,7 @@ static bool try_cached_kallsyms(struct search *search, struct dso *module)
 	return false;
 }
 
-static bool try_file(struct search *search, struct dso *module)
+static bool try_file(struct file_search *search, struct dso *module)
 {
 	if (!module_file_find(search, module))
 		return false;
@@ -174,7 +174,8 @@ static bool try_file(struct search *search, struct dso *module)
 void module_load(struct dso *module)
 {
 	struct dso_contents *contents = module->contents;
-	AUTO_SEARCH struct search search = search_for(module, &module->build_id, &contents->binary);
+	AUTO_SEARCH struct file_search search =
+		search_for(module, &module->build_id, &contents->binary);
 	struct dso *kernel = contents->kernel;
 
 	if (kernel)

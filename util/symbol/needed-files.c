@@ -12,40 +12,40 @@
 
 #include <sys/stat.h>
 
-void belongings_deinit(struct belongings *belongings)
+void needed_files_deinit(struct needed_files *needed_files)
 {
-	vector_for_each(belonging, &belongings->list) {
-		free(belonging->place);
-		free(belonging->source);
-		strbuf_deinit(&belonging->image);
+	vector_for_each(needed, &needed_files->list) {
+		free(needed->place);
+		free(needed->source);
+		strbuf_deinit(&needed->image);
 	}
-	vector_deinit(&belongings->list);
-	vector_deinit(&belongings->unchecked);
-	strbuf_deinit(&belongings->kallsyms);
+	vector_deinit(&needed_files->list);
+	vector_deinit(&needed_files->unchecked);
+	strbuf_deinit(&needed_files->kallsyms);
 }
 
-static void add_file(struct belongings *belongings, const char *place, const char *source)
+static void add_file(struct needed_files *needed_files, const char *place, const char *source)
 {
-	vector_push(&belongings->list, (struct belonging){ xstrdup(place), xstrdup(source) });
+	vector_push(&needed_files->list, (struct needed_file){ xstrdup(place), xstrdup(source) });
 }
 
 /* Returns the buffer to fill, which is good until the next file is added. */
-static struct strbuf *add_image(struct belongings *belongings, const char *place)
+static struct strbuf *add_image(struct needed_files *needed_files, const char *place)
 {
-	vector_push(&belongings->list, (struct belonging){ xstrdup(place) });
-	return &vector_last(&belongings->list)->image;
+	vector_push(&needed_files->list, (struct needed_file){ xstrdup(place) });
+	return &vector_last(&needed_files->list)->image;
 }
 
-static void add_elf_file(struct belongings *belongings, const char *place,
+static void add_elf_file(struct needed_files *needed_files, const char *place,
 			 const struct elf_file *file)
 {
 	size_t size = 0;
 	const char *image = elf_rawfile(file->elf, &size);
 
 	if (file->image || file->is_detached)
-		strbuf_add(add_image(belongings, place), image, size);
+		strbuf_add(add_image(needed_files, place), image, size);
 	else
-		add_file(belongings, place, file->path);
+		add_file(needed_files, place, file->path);
 }
 
 static char *place_of_binary(const struct dso *dso)
@@ -69,7 +69,7 @@ static char *place_of_debug_file(const struct dso *dso, const struct elf_file *f
 }
 
 /* libdw seeks a .dwo file beside the file that names it, unless the name is absolute. */
-static void add_split_units(struct belongings *belongings, const struct debug_info *info,
+static void add_split_units(struct needed_files *needed_files, const struct debug_info *info,
 			    const char *beside, struct notes *notes)
 {
 	CLEANUP(debug_reader_close) struct debug_reader reader = { 0 };
@@ -91,7 +91,7 @@ static void add_split_units(struct belongings *belongings, const struct debug_in
 		if (source && *name != '/')
 			dwarf_cu_info(root.cu, NULL, NULL, NULL, &split, NULL, NULL, NULL);
 		if (split.cu)
-			add_file(belongings, place, source);
+			add_file(needed_files, place, source);
 		else
 			notes_add(notes, NOTE_WARNING, "%s is not packed: %s", name,
 				  *name == '/' ? "libdw reads it only from that path"
@@ -99,7 +99,8 @@ static void add_split_units(struct belongings *belongings, const struct debug_in
 	}
 }
 
-static void add_debug_info(struct belongings *belongings, struct dso *dso, const char *binary_place)
+static void add_debug_info(struct needed_files *needed_files, struct dso *dso,
+			   const char *binary_place)
 {
 	struct notes *notes = dso->contents->owner->notes;
 	const struct elf_file *file = binary_debug_file(dso, notes);
@@ -109,57 +110,57 @@ static void add_debug_info(struct belongings *belongings, struct dso *dso, const
 		is_separate ? place_of_debug_file(dso, file) : xstrdup(binary_place);
 
 	if (is_separate)
-		add_elf_file(belongings, place, file);
+		add_elf_file(needed_files, place, file);
 	if (info && info->shared_file.elf) {
 		AUTO_FREE char *shared_place = place_of_debug_file(dso, &info->shared_file);
 
-		add_file(belongings, shared_place, info->shared_file.path);
+		add_file(needed_files, shared_place, info->shared_file.path);
 	}
 	if (info && info->package.file.elf) {
 		AUTO_FREE char *package_place = xasprintf("%s" PACKAGE_SUFFIX, dso->path);
 
-		add_file(belongings, package_place, info->package.file.path);
+		add_file(needed_files, package_place, info->package.file.path);
 	}
 	if (info)
-		add_split_units(belongings, info, place, notes);
+		add_split_units(needed_files, info, place, notes);
 }
 
 /* Without an id, a library is found again only through its zip, whose other files stay out. */
-static void add_to_zip(struct belongings *belongings, const char *place, const struct dso *dso)
+static void add_to_zip(struct needed_files *needed_files, const char *place, const struct dso *dso)
 {
 	struct file_part part = dso->contents->part;
 	size_t size = 0;
 	const char *library = elf_rawfile(dso->contents->binary.elf, &size);
 	struct strbuf *zip = NULL;
 
-	vector_for_each(file, &belongings->list) {
+	vector_for_each(file, &needed_files->list) {
 		if (!file->source && text_equal(file->place, place))
 			zip = &file->image;
 	}
 	part.size = size;
-	zip_put_library(zip ?: add_image(belongings, place), part, library);
+	zip_put_library(zip ?: add_image(needed_files, place), part, library);
 }
 
-static void add_binary(struct belongings *belongings, struct dso *dso)
+static void add_binary(struct needed_files *needed_files, struct dso *dso)
 {
 	const struct elf_file *binary = &dso->contents->binary;
 	AUTO_FREE char *place = place_of_binary(dso);
 
 	if (dso->contents->part.size && !dso->build_id.size)
-		add_to_zip(belongings, place, dso);
+		add_to_zip(needed_files, place, dso);
 	else
-		add_elf_file(belongings, place, binary);
-	add_debug_info(belongings, dso, place);
+		add_elf_file(needed_files, place, binary);
+	add_debug_info(needed_files, dso, place);
 }
 
 /* At the recorded addresses, since the kernel and each module may be listed as of another boot. */
-static void add_kallsyms(struct belongings *belongings, const struct dso *dso)
+static void add_kallsyms(struct needed_files *needed_files, const struct dso *dso)
 {
 	const struct dso_contents *contents = dso->contents;
 	const bool is_module = dso->kind == DSO_MODULE;
 
 	vector_for_each(entry, &contents->table->entries)
-		kallsyms_add_line(&belongings->kallsyms, entry,
+		kallsyms_add_line(&needed_files->kallsyms, entry,
 				  contents->bias + (is_module ? contents->start : 0),
 				  is_module ? dso->short_name : NULL);
 }
@@ -171,10 +172,10 @@ static int compare_places_in_file(const void *a, const void *b)
 		       ((const struct symtab_entry *)b)->name);
 }
 
-static void add_jit_map(struct belongings *belongings, const struct dso *dso, const char *place)
+static void add_jit_map(struct needed_files *needed_files, const struct dso *dso, const char *place)
 {
 	AUTO_VECTOR VECTOR(struct symtab_entry) entries = { 0 };
-	struct strbuf *text = add_image(belongings, place);
+	struct strbuf *text = add_image(needed_files, place);
 
 	vector_for_each(entry, &dso->contents->table->entries)
 		vector_push(&entries, *entry);
@@ -185,7 +186,7 @@ static void add_jit_map(struct belongings *belongings, const struct dso *dso, co
 }
 
 /* Anybody can put a link in /tmp, and no build id shows that it leads to the right file. */
-static bool add_jit_file(struct belongings *belongings, const struct dso *dso)
+static bool add_jit_file(struct needed_files *needed_files, const struct dso *dso)
 {
 	const char *path = dso->contents->text_path;
 	const struct known_file *noted = dso->contents->jit_note;
@@ -202,26 +203,26 @@ static bool add_jit_file(struct belongings *belongings, const struct dso *dso)
 		return false;
 	}
 	if (dso->kind == DSO_JIT_MAP)
-		add_jit_map(belongings, dso, place);
+		add_jit_map(needed_files, dso, place);
 	else if (is_held)
 		notes_add_error(
 			dso->contents->owner->notes,
-			file_read_all(path, CACHE_FILE_LIMIT, add_image(belongings, place)));
+			file_read_all(path, CACHE_FILE_LIMIT, add_image(needed_files, place)));
 	else
-		add_file(belongings, place, path);
+		add_file(needed_files, place, path);
 	return true;
 }
 
-static void note_unchecked_places(struct belongings *belongings, const struct dso *dso)
+static void note_unchecked_places(struct needed_files *needed_files, const struct dso *dso)
 {
 	if (dso->kind == DSO_KERNEL || dso->kind == DSO_MODULE)
-		vector_push(&belongings->unchecked, KERNEL_NAME);
+		vector_push(&needed_files->unchecked, KERNEL_NAME);
 	if (!dso->build_id.size)
-		vector_push(&belongings->unchecked,
+		vector_push(&needed_files->unchecked,
 			    dso->kind == DSO_KERNEL ? SYMFS_VMLINUX : dso->path);
 }
 
-bool belongings_add(struct belongings *belongings, struct dso *dso)
+bool needed_files_add(struct needed_files *needed_files, struct dso *dso)
 {
 	/* A file that was only read is the program's data, even if it is an ELF file. */
 	if (dso->kind == DSO_KSYMBOL || dso->kind == DSO_ANONYMOUS ||
@@ -230,11 +231,11 @@ bool belongings_add(struct belongings *belongings, struct dso *dso)
 
 	const struct dso_contents *contents = dso_use(dso);
 
-	note_unchecked_places(belongings, dso);
+	note_unchecked_places(needed_files, dso);
 	if (contents->binary.elf) {
 		if (contents->binary.header.e_type == ET_CORE)
 			return false;
-		add_binary(belongings, dso);
+		add_binary(needed_files, dso);
 		return true;
 	}
 	if (contents->is_named_by_recording)
@@ -242,15 +243,15 @@ bool belongings_add(struct belongings *belongings, struct dso *dso)
 	if (!contents->table || !contents->table->entries.count)
 		return false;
 	if (dso->kind != DSO_KERNEL && dso->kind != DSO_MODULE)
-		return contents->text_path && add_jit_file(belongings, dso);
-	add_kallsyms(belongings, dso);
+		return contents->text_path && add_jit_file(needed_files, dso);
+	add_kallsyms(needed_files, dso);
 	return true;
 }
 
-void belongings_finish(struct belongings *belongings)
+void needed_files_finish(struct needed_files *needed_files)
 {
-	if (!belongings->kallsyms.length)
+	if (!needed_files->kallsyms.length)
 		return;
-	*add_image(belongings, KERNEL_NAME) = belongings->kallsyms;
-	belongings->kallsyms = (struct strbuf){ 0 };
+	*add_image(needed_files, KERNEL_NAME) = needed_files->kallsyms;
+	needed_files->kallsyms = (struct strbuf){ 0 };
 }

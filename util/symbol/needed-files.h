@@ -6,21 +6,21 @@
 
 #include "util/symbol/dso.h"
 
-struct belonging {
+struct needed_file {
 	char *place;
 	char *source;	     /* NULL for a file that is only in memory */
 	struct strbuf image; /* its bytes in that case */
 };
 
-struct belongings {
-	VECTOR(struct belonging) list;
+struct needed_files {
+	VECTOR(struct needed_file) list;
 	struct strbuf kallsyms;		/* the kernel's and its modules' lines, for one file */
 	VECTOR(const char *) unchecked; /* places where a reader takes any file that it finds */
 };
 
 /* False if the dso needs a file that is not to be had, or must not be packed. */
-bool belongings_add(struct belongings *belongings, struct dso *dso);
+bool needed_files_add(struct needed_files *needed_files, struct dso *dso);
 
 /* After the last dso. */
-void belongings_finish(struct belongings *belongings);
-void belongings_deinit(struct belongings *belongings);
+void needed_files_finish(struct needed_files *needed_files);
+void needed_files_deinit(struct needed_files *needed_files);

@@ -8,7 +8,7 @@
 #include <errno.h>
 #include <sys/stat.h>
 
-void search_deinit(struct search *search)
+void search_deinit(struct file_search *search)
 {
 	error_free(TAKE(search->reason));
 }
@@ -24,7 +24,7 @@ enum dso_state search_failure_of(const struct error *error)
 		       : DSO_DAMAGED;
 }
 
-void search_fail(struct search *search, enum dso_state failure, struct error *reason)
+void search_fail(struct file_search *search, enum dso_state failure, struct error *reason)
 {
 	if (failure == DSO_MISSING || search->reason) {
 		error_free(reason);
@@ -65,7 +65,7 @@ static bool has_id(const struct elf_file *file, const struct build_id *wanted)
 	return build_id_equal(&id, wanted);
 }
 
-bool search_accept(struct search *search, struct elf_file *file)
+bool search_accept(struct file_search *search, struct elf_file *file)
 {
 	if (search->wanted.size && !has_id(file, &search->wanted)) {
 		search_fail(search, DSO_MISMATCHED, mismatch(file, &search->wanted));
@@ -75,7 +75,7 @@ bool search_accept(struct search *search, struct elf_file *file)
 	return true;
 }
 
-bool search_try(struct search *search, const char *path_format, ...)
+bool search_try(struct file_search *search, const char *path_format, ...)
 {
 	AUTO_STRBUF struct strbuf path = { 0 };
 	AUTO_ELF_FILE struct elf_file file = { 0 };
@@ -91,7 +91,7 @@ bool search_try(struct search *search, const char *path_format, ...)
 	return search_accept(search, &file);
 }
 
-bool search_try_open(struct search *search, int fd, const char *name)
+bool search_try_open(struct file_search *search, int fd, const char *name)
 {
 	AUTO_CLOSE int owned = fd;
 	AUTO_ELF_FILE struct elf_file file = { 0 };
@@ -116,7 +116,7 @@ bool search_try_open(struct search *search, int fd, const char *name)
 	return search_accept(search, &file);
 }
 
-bool search_caches(struct search *search, const char *leaf)
+bool search_caches(struct file_search *search, const char *leaf)
 {
 	for (size_t i = 0; search->wanted.size && i < ARRAY_SIZE(search->dsos->caches); i++) {
 		if (!search->dsos->caches[i])
@@ -134,7 +134,7 @@ bool search_caches(struct search *search, const char *leaf)
 	return false;
 }
 
-bool search_debug_folder(struct search *search)
+bool search_debug_folder(struct file_search *search)
 {
 	if (!search->wanted.size)
 		return false;
@@ -146,7 +146,7 @@ bool search_debug_folder(struct search *search)
 	       search_caches(search, "debug");
 }
 
-bool search_servers(struct search *search, enum download kind, const struct dso *dso)
+bool search_servers(struct file_search *search, enum download kind, const struct dso *dso)
 {
 	if (build_id_is_made(&search->wanted))
 		return false;
@@ -157,7 +157,7 @@ bool search_servers(struct search *search, enum download kind, const struct dso 
 	return path && search_try(search, "%s", path);
 }
 
-void search_report(struct search *search, struct dso *dso)
+void search_report(struct file_search *search, struct dso *dso)
 {
 	struct notes *notes = dso->contents->held_notes;
 

@@ -3,7 +3,7 @@
 
 #include "util/symbol/contents.h"
 
-struct search {
+struct file_search {
 	const struct dsos *dsos;
 	struct build_id wanted; /* of size 0 to accept any */
 	struct elf_file *found;
@@ -12,41 +12,41 @@ struct search {
 };
 
 /* Opens `found`, if the file at this path is the one wanted. */
-bool search_try(struct search *search, const char *path_format, ...) PRINTF_LIKE(2);
+bool search_try(struct file_search *search, const char *path_format, ...) PRINTF_LIKE(2);
 
 /* Moves an open file to `found`, if it is the one wanted. */
-bool search_accept(struct search *search, struct elf_file *file);
+bool search_accept(struct file_search *search, struct elf_file *file);
 
 /* The same for a descriptor, which it takes over, and which may be -1. */
-bool search_try_open(struct search *search, int fd, const char *name);
+bool search_try_open(struct file_search *search, int fd, const char *name);
 
 /* Tries this file in the wanted id's folder of each build-id cache. */
-bool search_caches(struct search *search, const char *leaf);
+bool search_caches(struct file_search *search, const char *leaf);
 
 /* Tries /usr/lib/debug/.build-id, under --symfs and then on this system, then the caches. */
-bool search_debug_folder(struct search *search);
-bool search_servers(struct search *search, enum download kind, const struct dso *dso);
+bool search_debug_folder(struct file_search *search);
+bool search_servers(struct file_search *search, enum download kind, const struct dso *dso);
 
 /* Takes over an error, and keeps it if it is the best reason so far. */
-void search_fail(struct search *search, enum dso_state failure, struct error *reason);
+void search_fail(struct file_search *search, enum dso_state failure, struct error *reason);
 
 /* The state that an error in reading a file puts a dso in. */
 enum dso_state search_failure_of(const struct error *error);
 
 /* Sets the dso's state from a search that found nothing, and says why. */
-void search_report(struct search *search, struct dso *dso);
+void search_report(struct file_search *search, struct dso *dso);
 
-void search_deinit(struct search *search);
+void search_deinit(struct file_search *search);
 #define AUTO_SEARCH CLEANUP(search_deinit)
 
-static inline struct search search_in(const struct dsos *dsos, const struct build_id *wanted,
-				      struct elf_file *found)
+static inline struct file_search search_in(const struct dsos *dsos, const struct build_id *wanted,
+					   struct elf_file *found)
 {
-	return (struct search){ dsos, *wanted, found, DSO_MISSING };
+	return (struct file_search){ dsos, *wanted, found, DSO_MISSING };
 }
 
-static inline struct search search_for(const struct dso *dso, const struct build_id *wanted,
-				       struct elf_file *found)
+static inline struct file_search search_for(const struct dso *dso, const struct build_id *wanted,
+					    struct elf_file *found)
 {
 	return search_in(dso->contents->owner, wanted, found);
 }

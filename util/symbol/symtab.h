@@ -6,7 +6,7 @@
 
 #include "util/base/vector.h"
 
-enum binding {
+enum symbol_binding {
 	BINDING_LOCAL,
 	BINDING_WEAK,
 	BINDING_GLOBAL,

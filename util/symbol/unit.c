@@ -10,7 +10,7 @@ void unit_deinit(struct unit *unit)
 	arena_deinit(&unit->arena);
 }
 
-struct walk {
+struct function_walk {
 	struct unit *unit;
 	const struct packaged_unit *packaged;
 	int wanted_tag;
@@ -26,7 +26,7 @@ static bool has_code(Dwarf_Die *entry)
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): the nesting is limited */
-static void walk_children(const struct walk *walk, Dwarf_Die *parent, int nesting)
+static void walk_children(const struct function_walk *walk, Dwarf_Die *parent, int nesting)
 {
 	Dwarf_Die entry;
 	int status = nesting < DEEPEST_NESTING ? dwarf_child(parent, &entry) : -1;
@@ -79,10 +79,11 @@ static const struct code_range *function_at(struct unit *unit, struct unit_roots
 
 		unit->depth++;
 		unit->functions.list.count = 0;
-		walk_children(&(struct walk){ unit, roots->packaged, DW_TAG_subprogram,
-					      unit->depth == UNIT_SURFACE ? is_on_surface
-									  : may_hold_function,
-					      &unit->functions, &passed },
+		walk_children(&(struct function_walk){ unit, roots->packaged, DW_TAG_subprogram,
+						       unit->depth == UNIT_SURFACE
+							       ? is_on_surface
+							       : may_hold_function,
+						       &unit->functions, &passed },
 			      &roots->entries, 0);
 		code_ranges_sort(&unit->functions);
 		entry_parents_adopt(parents, &roots->entries, &passed);
@@ -107,8 +108,8 @@ static struct scope *read_scope(struct unit *unit, const struct unit_roots *root
 	AUTO_VECTOR struct code_ranges calls = { 0 };
 
 	scope->caller = caller;
-	walk_children(&(struct walk){ unit, roots->packaged, DW_TAG_inlined_subroutine, is_block,
-				      &calls },
+	walk_children(&(struct function_walk){ unit, roots->packaged, DW_TAG_inlined_subroutine,
+					       is_block, &calls },
 		      entry, 0);
 	scope->call_count = calls.list.count;
 	scope->calls = arena_copy(&unit->arena, calls.list.items,

@@ -7,14 +7,14 @@
 
 #define LIMIT_SCOPE_DEPTH 128
 
-struct walk {
+struct variable_walk {
 	/* Returns whether to go on into the entry's children. */
 	bool (*visit)(void *context, Dwarf_Die *die);
 	void *context;
 	Dwarf_Off reached; /* damaged links may lead back to where the walk has been */
 };
 
-static void walk_children(struct walk *walk, Dwarf_Die *parent, unsigned depth)
+static void walk_children(struct variable_walk *walk, Dwarf_Die *parent, unsigned depth)
 {
 	Dwarf_Die die;
 
@@ -72,7 +72,8 @@ void static_variables_read(struct static_variables *variables, struct dso *dso)
 
 	for (size_t i = 0; i < dso_unit_count(dso); i++) {
 		if (dso_unit(dso, i, &unit))
-			walk_children(&(struct walk){ visit_for_statics, variables }, &unit, 0);
+			walk_children(&(struct variable_walk){ visit_for_statics, variables },
+				      &unit, 0);
 	}
 	vector_sort(&variables->by_start, compare_starts);
 }
@@ -201,7 +202,7 @@ void local_variables_at(struct local_variables *variables, struct dso *dso, uint
 	Dwarf_Die unit;
 
 	if (dso_unit_at(dso, address, &unit))
-		walk_children(&(struct walk){ visit_for_locals, &search }, &unit, 0);
+		walk_children(&(struct variable_walk){ visit_for_locals, &search }, &unit, 0);
 }
 
 void variable_add_name(struct strbuf *out, Dwarf_Die variable)
