@@ -36,6 +36,7 @@ static struct error *check_sample(void *context, const struct sample *sample, st
 		abort();
 	return NULL;
 }
+DEFINE_EACH_SAMPLE(check_samples, check_sample)
 
 void read_recording(const char *path)
 {
@@ -51,7 +52,7 @@ void read_recording(const char *path)
 
 	struct session *session = session_create(recording, &options, NULL);
 
-	succeeded(session_run(session, &(struct tool){ .sample = check_sample }));
+	succeeded(session_run(session, &(struct tool){ .samples = check_samples }));
 	session_destroy(session);
 }
 

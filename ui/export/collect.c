@@ -70,6 +70,7 @@ static struct error *add_sample(void *context, const struct sample *sample, stru
 	return export_samples_add(wanted->samples, &row, sample->at.time,
 				  use->time_per_sample ? use->time_per_sample : sample->period);
 }
+DEFINE_EACH_SAMPLE(add_samples, add_sample)
 
 static struct error *add_wait(void *context, const struct offcpu_part *part)
 {
@@ -133,7 +134,7 @@ static struct error *collect_events(struct collector *collector)
 			    (struct metric){ collector->only_part ? event->name : whole->name,
 					     event_is_clock(event) || event->is_off_cpu });
 	}
-	return session_run(collector->session, &(struct tool){ collector, .sample = add_sample });
+	return session_run(collector->session, &(struct tool){ collector, .samples = add_samples });
 }
 
 static struct error *choose_clock(struct collector *collector)

@@ -99,10 +99,14 @@ static struct error *on_sample(void *context, const struct sample *sample, struc
 	dump_add_origin(&reading->output.text, &reading->session->machine, sample, thread);
 	return NULL;
 }
+DEFINE_EACH_SAMPLE(on_samples, on_sample)
 
 struct error *dump_run(struct reading *reading)
 {
-	const struct tool tool = { .context = reading, .record = on_record, .sample = on_sample };
+	const struct tool tool = { .context = reading,
+				   .record = on_record,
+				   .samples = on_samples,
+				   .wants_sample_records = true };
 
 	return session_run(reading->session, &tool);
 }

@@ -133,6 +133,7 @@ static struct error *on_sample(void *context, const struct sample *sample, struc
 		find_stack(script, &row);
 	return show_row(script, &row);
 }
+DEFINE_EACH_SAMPLE(on_samples, on_sample)
 
 /* The task that a record is about. Its trailer may name another, or none. */
 static struct sample_id subject_of(const struct record *record)
@@ -249,7 +250,7 @@ static struct error *run_session(struct script *script)
 	const struct tool tool = {
 		.context = script,
 		.record = options->dump || shows_other_records(&options->shown) ? on_record : NULL,
-		.sample = on_sample,
+		.samples = on_samples,
 		.user_data = options->shown.user_data ? on_user_data : NULL,
 		.comm = options->shown.task ? show_record : NULL,
 		.fork = options->shown.task ? show_record : NULL,
@@ -258,6 +259,7 @@ static struct error *run_session(struct script *script)
 		.lost = options->shown.lost ? show_record : NULL,
 		.context_switch = options->shown.context_switch ? show_record : NULL,
 		.keep_user_data_apart = options->keep_user_data_apart,
+		.wants_sample_records = options->dump,
 		.pace = PACE_SLOW,
 	};
 	const char *switches = options->switch_on    ? "--switch-on"

@@ -29,7 +29,7 @@ struct accesses {
 	struct overlaps overlaps;
 	struct transfers transfers;
 	size_t waiting;
-	struct access batch[LONGEST_RUN];
+	struct access batch[MAX_SAMPLES_AT_ONCE];
 };
 
 void accesses_init(struct accesses *accesses, struct c2c *c2c);

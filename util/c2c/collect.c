@@ -171,7 +171,7 @@ static void add_sample(struct access_collector *collector, const struct sample *
 		add_hardware_sample(collector, &seen);
 }
 
-static struct error *on_samples(void *context, const struct sighting *run, size_t count)
+static struct error *on_samples(void *context, const struct thread_sample *run, size_t count)
 {
 	struct access_collector *collector = context;
 

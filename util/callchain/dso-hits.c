@@ -32,6 +32,7 @@ static struct error *take_sample(void *context, const struct sample *sample, str
 	}
 	return NULL;
 }
+DEFINE_EACH_SAMPLE(take_samples, take_sample)
 
 struct error *dso_hits_collect(struct session *session, enum hit_reach reach, struct dso_list *hits)
 {
@@ -39,7 +40,8 @@ struct error *dso_hits_collect(struct session *session, enum hit_reach reach, st
 	CLEANUP(stacks_destroy_cleanup) struct stacks *stacks = stacks_create(session, &options);
 	struct collection collection = { session, stacks, reach };
 
-	TRY(session_run(session, &(struct tool){ .context = &collection, .sample = take_sample }));
+	TRY(session_run(session,
+			&(struct tool){ .context = &collection, .samples = take_samples }));
 
 	AUTO_FREE bool *is_hit = xcalloc(dsos_count(session->dsos), sizeof(*is_hit));
 

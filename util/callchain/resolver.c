@@ -39,10 +39,11 @@ static inline void prefetch_frame(struct resolver *resolver, const struct thread
 }
 
 static inline __attribute__((always_inline)) void
-for_each_address(struct resolver *resolver, const struct sighting *run, size_t count, size_t depth,
+for_each_address(struct resolver *resolver, const struct thread_sample *run, size_t count,
+		 size_t depth,
 		 void (*visit)(struct resolver *, const struct thread *, uint64_t address))
 {
-	for (const struct sighting *seen = run; seen < run + count; seen++) {
+	for (const struct thread_sample *seen = run; seen < run + count; seen++) {
 		const size_t length = MIN(seen->sample->callchain_length, depth);
 
 		/* A chain starts with a marker, and then the sample's own address. */
@@ -52,7 +53,7 @@ for_each_address(struct resolver *resolver, const struct sighting *run, size_t c
 	}
 }
 
-void resolver_prefetch(struct resolver *resolver, const struct sighting *run, size_t count,
+void resolver_prefetch(struct resolver *resolver, const struct thread_sample *run, size_t count,
 		       size_t depth)
 {
 	if (count < 2)

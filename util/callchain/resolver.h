@@ -37,7 +37,7 @@ static inline struct resolved_address *resolver_slot(struct resolver *resolver,
  * Starts fetching what it takes to resolve the addresses of these samples: their own, and up to
  * `depth` of each chain.
  */
-void resolver_prefetch(struct resolver *resolver, const struct sighting *run, size_t count,
+void resolver_prefetch(struct resolver *resolver, const struct thread_sample *run, size_t count,
 		       size_t depth);
 
 /* A thread's addresses in one mode, as they are mapped now. */

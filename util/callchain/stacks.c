@@ -302,10 +302,10 @@ void stack_memo_add(struct table *memo, uint64_t hash, const void *item, size_t 
 		table_add(memo, hash, (void *)item);
 }
 
-const struct stack *stacks_of_sample(struct stacks *stacks, const struct sample *sample,
-				     const struct thread *thread)
+static inline const struct stack *stack_with_hash(struct stacks *stacks, uint64_t hash,
+						  const struct sample *sample,
+						  const struct thread *thread)
 {
-	const uint64_t hash = stacks_hash(stacks, sample, thread, 0);
 	const struct stack *stack = table_get(&stacks->by_chain, hash);
 
 	if (!stack) {
@@ -315,7 +315,41 @@ const struct stack *stacks_of_sample(struct stacks *stacks, const struct sample 
 	return stack;
 }
 
-void stacks_prefetch(struct stacks *stacks, const struct sighting *run, size_t count)
+const struct stack *stacks_of_sample(struct stacks *stacks, const struct sample *sample,
+				     const struct thread *thread)
+{
+	return stack_with_hash(stacks, stacks_hash(stacks, sample, thread, 0), sample, thread);
+}
+
+/* In passes, each of which starts to fetch from memory what the next will read. */
+void stacks_of_samples(struct stacks *stacks, const struct thread_sample *samples, size_t count,
+		       const struct stack **found)
+{
+	uint64_t hashes[MAX_SAMPLES_AT_ONCE];
+	struct thread_sample unknown[MAX_SAMPLES_AT_ONCE];
+	size_t unknown_count = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		hashes[i] = stacks_hash(stacks, samples[i].sample, samples[i].thread, 0);
+		table_prefetch_slot(&stacks->by_chain, hashes[i]);
+	}
+	for (size_t i = 0; i < count; i++) {
+		found[i] = table_get(&stacks->by_chain, hashes[i]);
+		if (found[i])
+			prefetch(found[i]);
+		else
+			unknown[unknown_count++] = samples[i];
+	}
+	if (!unknown_count)
+		return;
+	resolver_prefetch(&stacks->resolver, unknown, unknown_count, stacks->options.max_stack);
+	for (size_t i = 0; i < count; i++)
+		found[i] = found[i]
+				   ?: stack_with_hash(stacks, hashes[i], samples[i].sample,
+						      samples[i].thread);
+}
+
+void stacks_prefetch(struct stacks *stacks, const struct thread_sample *run, size_t count)
 {
 	resolver_prefetch(&stacks->resolver, run, count, stacks->options.max_stack);
 }

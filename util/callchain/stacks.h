@@ -45,6 +45,10 @@ const struct stack *stacks_at(const struct stacks *stacks, size_t index);
 const struct stack *stacks_of_sample(struct stacks *stacks, const struct sample *sample,
 				     const struct thread *thread);
 
+/* The same for the samples of one callback, which is quicker than one by one. */
+void stacks_of_samples(struct stacks *stacks, const struct thread_sample *samples, size_t count,
+		       const struct stack **found);
+
 /*
  * Its three steps, for a tool that remembers something of its own by a sample's stack and a salt.
  * Samples with equal hashes have one stack. Some take more than a hash to tell, as stack copies do:
@@ -57,7 +61,7 @@ const struct stack *stacks_build(struct stacks *stacks, const struct sample *sam
 void stack_memo_add(struct table *memo, uint64_t hash, const void *item, size_t items);
 
 /* Makes it quicker to find the frames of these samples next. */
-void stacks_prefetch(struct stacks *stacks, const struct sighting *run, size_t count);
+void stacks_prefetch(struct stacks *stacks, const struct thread_sample *run, size_t count);
 
 /* Any code or data address. For a branch's, get the mode from machine_mode_of_address(). */
 const struct frame *stacks_frame_at(struct stacks *stacks, const struct thread *thread,

@@ -99,6 +99,7 @@ static struct error *see_sample(void *context, const struct sample *sample, stru
 		measure_user_time(thread_tally, sample, thread);
 	return NULL;
 }
+DEFINE_EACH_SAMPLE(see_samples, see_sample)
 
 static struct error *see_mmap(void *context, const struct record *record)
 {
@@ -232,8 +233,8 @@ struct error *checkup_run(struct checkup *checkup, struct session *session,
 	struct examination exam = { checkup, stacks_create(session, options) };
 
 	*checkup = (struct checkup){ session, options };
-	TRY(session_run(session, &(struct tool){ &exam, .record = see_record, .sample = see_sample,
-						 .mmap = see_mmap }));
+	TRY(session_run(session, &(struct tool){ &exam, .record = see_record,
+						 .samples = see_samples, .mmap = see_mmap }));
 	TRY(frames_resolve(stacks_frames(exam.stacks), false, session->options.jobs,
 			   session->progress));
 	for (size_t i = 0; i < exam.tallies.count; i++) {

@@ -67,13 +67,13 @@ void profile_add(struct profile *profile, const struct profile_row *row, const s
 
 /* A sample on its way to its row. */
 struct arrival {
-	const struct sighting *seen;
+	const struct thread_sample *seen;
 	const struct sample_facts *facts;
 	uint64_t hash;
 	struct profile_row *row;
 };
 
-static inline void arrive(struct profile *profile, const struct sighting *seen,
+static inline void arrive(struct profile *profile, const struct thread_sample *seen,
 			  struct arrival *arrival)
 {
 	const struct sample_facts *facts = facts_of(profile, seen->sample, seen->thread);
@@ -105,15 +105,15 @@ static struct profile_row *find_row(struct profile *profile, const struct arriva
 }
 
 /* In passes, each of which starts to fetch what the next will read. */
-static struct error *add_samples(void *context, const struct sighting *run, size_t count)
+static struct error *add_samples(void *context, const struct thread_sample *run, size_t count)
 {
 	struct profile *profile = context;
 	const bool weighs_latency = profile->options->unit == PROFILE_MEMORY;
-	struct arrival arrivals[LONGEST_RUN], *end = arrivals;
-	struct sighting novel[LONGEST_RUN];
+	struct arrival arrivals[MAX_SAMPLES_AT_ONCE], *end = arrivals;
+	struct thread_sample novel[MAX_SAMPLES_AT_ONCE];
 	size_t novel_count = 0;
 
-	for (const struct sighting *seen = run; seen < run + count; seen++) {
+	for (const struct thread_sample *seen = run; seen < run + count; seen++) {
 		if (filter_allows_moment(profile->filter, &seen->sample->at))
 			arrive(profile, seen, end++);
 	}
@@ -152,6 +152,7 @@ static struct error *add_branches(void *context, const struct sample *sample, st
 	}
 	return NULL;
 }
+DEFINE_EACH_SAMPLE(add_branch_samples, add_branches)
 
 static struct error *add_thread_count(void *context, const struct record *record)
 {
@@ -169,8 +170,7 @@ struct error *profile_read(struct profile *profile)
 	const struct tool tool = {
 		.context = profile,
 		.record = counts_threads ? add_thread_count : NULL,
-		.sample = uses_branches ? add_branches : NULL,
-		.samples = uses_branches ? NULL : add_samples,
+		.samples = uses_branches ? add_branch_samples : add_samples,
 		.sums_periods = unit == PROFILE_SAMPLES || unit == PROFILE_BRANCH_HISTORY,
 		.sums_weights = unit == PROFILE_MEMORY || (profile->options->facts & FACT_WEIGHT),
 	};

@@ -97,6 +97,7 @@ static struct error *pass_sleep(void *context, const struct sample *sample, stru
 	part.stack = stacks_of_sample(collector->stacks, sample, thread);
 	return collector->observer->part(collector->observer->context, &part);
 }
+DEFINE_EACH_SAMPLE(pass_sleeps, pass_sleep)
 
 struct error *offcpu_create_scheduler(struct session *session, struct scheduler **scheduler)
 {
@@ -118,7 +119,7 @@ struct error *offcpu_run(struct session *session, struct scheduler *scheduler,
 		.other_sample = observer->other_sample ? pass_sample : NULL,
 		.leaving_stacks = stacks,
 	};
-	const struct tool sleeps = { &collector, .sample = pass_sleep, .sums_periods = true };
+	const struct tool sleeps = { &collector, .samples = pass_sleeps, .sums_periods = true };
 	struct error *error =
 		scheduler ? scheduler_run(scheduler, &relay) : session_run(session, &sleeps);
 

@@ -233,6 +233,7 @@ static struct error *take_sample(void *context, const struct sample *sample, str
 		return take_wakeup(scheduler, &event, sample, thread, at);
 	}
 }
+DEFINE_EACH_SAMPLE(take_samples, take_sample)
 
 /* The task of a SWITCH or EXIT record, or NULL if the record does not say enough. */
 static struct sched_task *recorded_task(struct scheduler *scheduler, const struct record *record,
@@ -387,7 +388,7 @@ struct error *scheduler_run(struct scheduler *scheduler, const struct sched_obse
 	const struct tool tool = {
 		.context = scheduler,
 		.wants = wants_event,
-		.sample = take_sample,
+		.samples = take_samples,
 		.context_switch = take_switch_record,
 		.exit = take_exit,
 		.lost = take_loss,

@@ -16,7 +16,7 @@ struct join {
 	const struct events *events;
 	struct user_data_stats *stats;
 	struct look_ahead ahead;
-	size_t next_foresight, next_unmatched;
+	size_t next_outcome, next_unmatched;
 	struct waits waits;
 
 	VECTOR(struct nearby) nearby;
@@ -95,13 +95,12 @@ void join_begin_batch(struct join *join, const struct batch *batch)
 
 static void find_record(struct join *join, struct wait *wait)
 {
-	if (join->next_foresight < join->ahead.waits.count &&
-	    join->ahead.waits.items[join->next_foresight].wait_number == wait->number) {
-		const struct foresight *foresight =
-			&join->ahead.waits.items[join->next_foresight++];
+	if (join->next_outcome < join->ahead.waits.count &&
+	    join->ahead.waits.items[join->next_outcome].wait_number == wait->number) {
+		const struct wait_outcome *outcome = &join->ahead.waits.items[join->next_outcome++];
 
-		wait->record = foresight->record;
-		wait->maps = foresight->maps;
+		wait->record = outcome->record;
+		wait->maps = outcome->maps;
 		return;
 	}
 

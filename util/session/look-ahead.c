@@ -68,7 +68,7 @@ static void see_record(struct scout *scout, const struct record *record, uint64_
 
 	if (remapped || wait->batch != batch)
 		vector_push(&scout->result->waits,
-			    (struct foresight){
+			    (struct wait_outcome){
 				    wait->number,
 				    arena_copy(&scout->result->arena, record->bytes, record->size),
 				    remapped ? maps_of_chain(scout, part) : NULL });
@@ -102,7 +102,7 @@ static void finish(struct scout *scout)
 	const struct wait *wait;
 
 	table_for_each(wait, &scout->waits.open)
-		vector_push(&result->waits, (struct foresight){ wait->number });
+		vector_push(&result->waits, (struct wait_outcome){ wait->number });
 	table_for_each(latest, &scout->waits.latest_of_tid)
 		forget_latest(scout, latest);
 	/* Both lists' items start with their number. */

@@ -9,14 +9,14 @@
 #include "util/session/stream.h"
 
 /* A wait that outlasts its batch, is never ended, or during which the process's maps change. */
-struct foresight {
+struct wait_outcome {
 	uint64_t wait_number;
 	const uint8_t *record;	       /* NULL if it never comes */
 	const struct map *const *maps; /* of the record's chain, or NULL if they did not change */
 };
 
 struct look_ahead {
-	VECTOR(struct foresight) waits;	    /* by number */
+	VECTOR(struct wait_outcome) waits;  /* by number */
 	VECTOR(uint64_t) unmatched_records; /* their numbers, in order */
 	struct arena arena, map_arena;
 };

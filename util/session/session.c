@@ -15,8 +15,8 @@ struct delivery {
 	struct swap_space space, off_cpu_chain;
 
 	/* Samples that are yet to be delivered. The next record is decoded after theirs. */
-	struct sighting run[LONGEST_RUN];
-	struct record records[LONGEST_RUN];
+	struct thread_sample run[MAX_SAMPLES_AT_ONCE];
+	struct record records[MAX_SAMPLES_AT_ONCE];
 	size_t waiting;
 
 	uint64_t period_sum, weight_sum; /* over all events, as a group's table adds them */
@@ -96,11 +96,7 @@ static struct error *deliver_run(struct delivery *delivery)
 	delivery->waiting = 0;
 	for (size_t i = 0; i < count; i++)
 		TRY(check_sums(delivery, delivery->run[i].sample));
-	if (tool->samples)
-		return count ? tool->samples(tool->context, delivery->run, count) : NULL;
-	for (size_t i = 0; tool->sample && i < count; i++)
-		TRY(tool->sample(tool->context, delivery->run[i].sample, delivery->run[i].thread));
-	return NULL;
+	return count && tool->samples ? tool->samples(tool->context, delivery->run, count) : NULL;
 }
 
 static inline void add_to_run(struct delivery *delivery, const struct sample *sample,
@@ -110,7 +106,7 @@ static inline void add_to_run(struct delivery *delivery, const struct sample *sa
 
 	stats->samples++;
 	stats->period += sample->period;
-	delivery->run[delivery->waiting++] = (struct sighting){ sample, thread };
+	delivery->run[delivery->waiting++] = (struct thread_sample){ sample, thread };
 }
 
 static struct error *deliver_counters(struct delivery *delivery, const struct sample *sample,
@@ -178,8 +174,7 @@ static inline struct error *deliver_sample(struct delivery *delivery, struct rec
 		     sample->event->swap))
 		return deliver_alone(delivery, sample);
 	add_to_run(delivery, sample, thread);
-	return delivery->waiting == LONGEST_RUN || delivery->tool->record ? deliver_run(delivery)
-									  : NULL;
+	return delivery->waiting == MAX_SAMPLES_AT_ONCE ? deliver_run(delivery) : NULL;
 }
 
 static struct error *deliver_user_data(struct delivery *delivery, const struct record *record)
@@ -260,7 +255,6 @@ static struct error *deliver_other(struct delivery *delivery, const struct recor
 	struct session *session = delivery->session;
 	record_callback *callback = callback_for(delivery->tool, record->type);
 
-	TRY(deliver_run(delivery));
 	if (record_is_user_data(record))
 		return deliver_user_data(delivery, record);
 	TRY(take_in_description(session, record));
@@ -287,12 +281,17 @@ static struct error *deliver_batch(void *context, const struct batch *batch)
 		batch_decode(batch, i, &session->recording->events, &delivery->space, record);
 		session->stats.records[record->type]++;
 
-		if (tool->record)
-			TRY(tool->record(tool->context, record));
+		if (UNLIKELY(record->type != PERF_RECORD_SAMPLE || tool->wants_sample_records)) {
+			TRY(deliver_run(delivery));
+			if (tool->record)
+				TRY(tool->record(tool->context, record));
+		}
 		if (LIKELY(record->type == PERF_RECORD_SAMPLE))
 			TRY(deliver_sample(delivery, record));
 		else
 			TRY(deliver_other(delivery, record));
+		if (UNLIKELY(tool->wants_sample_records))
+			TRY(deliver_run(delivery));
 	}
 	return deliver_run(delivery);
 }

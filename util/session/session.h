@@ -13,35 +13,28 @@ enum user_data_fate {
 	USER_DATA_UNMATCHED, /* no sample, earlier or later, asks for it */
 };
 
-/* A sample, and the thread that it is of. thread->comm is the name at the sample's time. */
-struct sighting {
+struct thread_sample {
 	const struct sample *sample;
-	struct thread *thread;
+	struct thread *thread; /* its comm is the name at the sample's time */
 };
 
-#define LONGEST_RUN 64
+#define MAX_SAMPLES_AT_ONCE 64
 
 /*
- * Every callback is optional, and an error from one ends the run. They are called on the caller's
- * thread, after the machine has taken the record in.
+ * Every callback is optional, and an error from one ends the session. They are called on the
+ * caller's thread, after the machine has taken the record in.
  */
 struct tool {
 	void *context;
 
-	/* Every record of any type as recorded, before its own callback and before the machine. */
+	/*
+	 * Whole samples, up to MAX_SAMPLES_AT_ONCE in a row among which the machine did not change.
+	 * A record with counter reads gives one for each counter that moved.
+	 */
+	struct error *(*samples)(void *context, const struct thread_sample *samples, size_t count);
+
+	/* Every other record as recorded, before its own callback and before the machine. */
 	struct error *(*record)(void *context, const struct record *record);
-
-	/*
-	 * Each sample, whole. A record with counter reads gives one for each counter that moved.
-	 * thread->comm is the name at the sample's time.
-	 */
-	struct error *(*sample)(void *context, const struct sample *sample, struct thread *thread);
-
-	/*
-	 * In place of `sample`: up to LONGEST_RUN in a row, among which the machine did not change.
-	 * A tool can then fetch from memory for all of them at once.
-	 */
-	struct error *(*samples)(void *context, const struct sighting *run, size_t count);
 
 	/* A user-data record of either form, at its own time. */
 	struct error *(*user_data)(void *context, const struct record *record,
@@ -64,8 +57,22 @@ struct tool {
 	/* Samples keep USER_PART_AWAITED and the chain that was recorded. */
 	bool keep_user_data_apart;
 
+	/* `record` gets the samples' records too. Samples then come one at a time, which is slower.
+	 */
+	bool wants_sample_records;
+
 	enum pace pace;
 };
+
+/* Defines a `samples` callback that calls handle(context, sample, thread) for each. */
+#define DEFINE_EACH_SAMPLE(name, handle)                                              \
+	static struct error *name(void *context, const struct thread_sample *samples, \
+				  size_t count)                                       \
+	{                                                                             \
+		for (size_t i = 0; i < count; i++)                                    \
+			TRY(handle(context, samples[i].sample, samples[i].thread));   \
+		return NULL;                                                          \
+	}
 
 struct session_options {
 	struct symbol_options symbols;

@@ -133,6 +133,7 @@ static struct error *on_sample(void *context, const struct sample *sample, struc
 		add_unmatched_sample(reader, state, sample);
 	return NULL;
 }
+DEFINE_EACH_SAMPLE(on_samples, on_sample)
 
 /* The bytes that a user part would have added to a sample. */
 static int64_t payload_size(const struct sample *part)
@@ -275,7 +276,8 @@ struct error *user_data_report_read(struct user_data_report *report, struct sess
 	const struct tool tool = {
 		.context = &reader,
 		.record = on_record,
-		.sample = on_sample,
+		.wants_sample_records = true,
+		.samples = on_samples,
 		.user_data = on_user_data,
 		.comm = on_comm,
 		.exit = on_exit_record,
