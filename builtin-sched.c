@@ -12,7 +12,9 @@
 #include "ui/tui/report-view.h"
 #include "ui/tui/timeline-view.h"
 #include "util/base/text.h"
+#include "util/events/presets.h"
 #include "util/sched/offcpu.h"
+#include "util/sched/selection.h"
 
 #define MOST_PRIORITY 139
 
@@ -80,12 +82,12 @@ static bool check_stacks(struct reading *reading)
 	return false;
 }
 
-#define SCHED_COMMAND(command_name, text)                                                      \
-	{                                                                                      \
-		.name = #command_name, .summary = (text), .options = command_name##_table,     \
-		.defaults = &command_name##_defaults, .size = sizeof(command_name##_defaults), \
-		.run = run_sched                                                               \
-	}
+/* `text` is NULL if the option was not given. */
+static struct error *parse_ranges(struct ranges *ranges, const char *option, const char *text,
+				  uint64_t most)
+{
+	return text ? error_wrap(ranges_parse(ranges, text, most), "%s", option) : NULL;
+}
 
 struct timehist_options {
 	struct sched_options sched;
@@ -156,9 +158,7 @@ static struct error *show_timehist(struct reading *reading, const struct filter 
 
 	if (options->tui)
 		return browse_timehist(reading, filter, options);
-	if (options->priorities)
-		TRY(error_wrap(ranges_parse(&priorities, options->priorities, MOST_PRIORITY),
-			       "--prio"));
+	TRY(parse_ranges(&priorities, "--prio", options->priorities, MOST_PRIORITY));
 	TRY(scheduler_create(reading->session, &scheduler));
 	if (options->call_graph && (!options->format.summary_only || options->idle_only) &&
 	    check_stacks(reading))
@@ -182,9 +182,6 @@ static const struct timehist_options timehist_defaults = {
 	.chains.most_frames = 5,
 	.call_graph = true,
 };
-
-static const struct command timehist_command =
-	SCHED_COMMAND(timehist, "List each context switch with its wait time, delay and run time");
 
 struct latency_options {
 	struct sched_options sched;
@@ -232,9 +229,6 @@ static const struct latency_options latency_defaults = {
 		   4 },
 };
 
-static const struct command latency_command =
-	SCHED_COMMAND(latency, "Sum up how long each task waited for a CPU");
-
 struct map_options {
 	struct sched_options sched;
 	const char *colour_cpus, *colour_tids;
@@ -262,20 +256,27 @@ static struct error *show_map(struct reading *reading, const struct filter *filt
 {
 	const struct map_options *options = context;
 	CLEANUP(scheduler_destroy_cleanup) struct scheduler *scheduler = NULL;
-	CLEANUP(map_highlights_deinit) struct map_highlights highlights = { 0 };
+	CLEANUP(map_view_deinit)
+	struct map_view view = { .filter = filter,
+				 .writer.output = &reading->output,
+				 .json = options->sched.json,
+				 .compact = options->compact };
 
-	TRY(map_highlights_parse(&highlights, options->colour_cpus, options->colour_tids));
+	TRY(parse_ranges(&view.coloured_cpus, "--color-cpus", options->colour_cpus, LIMIT_CPUS));
+	TRY(parse_ranges(&view.coloured_tids, "--color-pids", options->colour_tids, INT32_MAX));
 	TRY(scheduler_create(reading->session, &scheduler));
+	view.scheduler = scheduler;
 
-	CLEANUP(cpu_map_deinit) struct cpu_map map = { scheduler, filter, options->compact };
+	const struct sched_observer observer = map_view_begin(&view);
+	struct error *error = scheduler_run(scheduler, &observer);
 
-	return options->sched.json ? cpu_map_show_json(&reading->output, &map)
-				   : cpu_map_show_text(&reading->output, &map, &highlights);
+	if (!error && !view.has_switches)
+		selection_note_emptiness(filter, NULL, scheduler);
+	map_view_end(&view);
+	return error;
 }
 
 static const struct map_options map_defaults = { .sched.work = show_map };
-
-static const struct command map_command = SCHED_COMMAND(map, "Show which task is on each CPU");
 
 struct why_options {
 	struct sched_options sched;
@@ -323,9 +324,6 @@ static const struct why_options why_defaults = {
 	.count = 10,
 	.least = DEFAULT_LEAST_STALL,
 };
-
-static const struct command why_command =
-	SCHED_COMMAND(why, "Explain the longest stalls: who or what each task waited for");
 
 struct offcpu_options {
 	struct sched_options sched;
@@ -396,14 +394,48 @@ static const struct offcpu_options offcpu_defaults = {
 	.stacks = STACK_OPTIONS_DEFAULT,
 };
 
-static const struct command offcpu_command = SCHED_COMMAND(
-	offcpu, "Break down blocked and runnable time by stack, as report does for samples");
+static struct error *select_scheduler(const void *context, struct requests *requests,
+				      struct record_options *options, struct notes *notes)
+{
+	(void)context, (void)notes;
+	/* Waits are caused by other tasks, so a command alone does not narrow the recording. */
+	options->target.all_cpus |=
+		!options->target.pids && !options->target.tids && !options->target.user;
+	return preset_scheduler(requests);
+}
+
+static struct error *run_record(const void *options, char *const *command)
+{
+	return record_command_run(options, &(const struct record_preset){ select_scheduler },
+				  command);
+}
+
+static const struct command sched_record_command =
+	RECORD_COMMAND("Record what the scheduler does on every CPU", record_option_table,
+		       record_defaults, run_record);
+
+/* A subcommand that reads a recording has a NAME_table, and NAME_defaults that name its work. */
+#define ANALYSIS(NAME, text)                                                                    \
+	&(const struct command)                                                                 \
+	{                                                                                       \
+		.name = #NAME, .summary = (text), .options = NAME##_table,                      \
+		.defaults = &NAME##_defaults, .size = sizeof(NAME##_defaults), .run = run_sched \
+	}
+
+static const struct command *const subcommands[] = {
+	ANALYSIS(timehist, "List each context switch with its wait time, delay and run time"),
+	ANALYSIS(latency, "Sum up how long each task waited for a CPU"),
+	ANALYSIS(map, "Show which task is on each CPU"),
+	ANALYSIS(why, "Explain the longest stalls: who or what each task waited for"),
+	ANALYSIS(offcpu,
+		 "Break down blocked and runnable time by stack, as report does for samples"),
+	&sched_record_command,
+	&script_command,
+	NULL,
+};
 
 const struct command sched_command = {
 	.name = "sched",
 	.summary = "Show when tasks ran, how long they waited, and why",
-	.subcommands =
-		(const struct command *const[]){ &timehist_command, &latency_command, &map_command,
-						 &why_command, &offcpu_command,
-						 &sched_record_command, &script_command, NULL },
+	.subcommands = subcommands,
 };

@@ -1,66 +1,53 @@
-/* What a verdict means and what to do about it. Neither text repeats the verdict's words. */
+/* A verdict in words: its name, what it means and what to do about it. */
 #include "ui/c2c/findings.h"
 
 #include "util/base/text.h"
 
 #define MOST_NAMED 3
 
-static const struct line_part *busiest_true_part(const struct finding *finding)
+const char *verdict_text(enum verdict_kind kind)
 {
-	const struct line_part *busiest = NULL;
+	static const char *const texts[] = {
+		[VERDICT_UNKNOWN] = "cannot tell",
+		[VERDICT_FALSE] = "false sharing",
+		[VERDICT_TRUE] = "true sharing",
+		[VERDICT_BOTH] = "true and false sharing",
+	};
 
-	vector_for_each(part, &finding->parts.parts) {
-		if (part->is_truly_shared &&
-		    (!busiest || part->usage.samples > busiest->usage.samples))
-			busiest = part;
-	}
-	return busiest;
+	return texts[kind];
 }
 
-/* The part that the avoiding thread is on the line for: one of its own, if it has any. */
-static const struct line_part *avoiders_part(const struct finding *finding)
+const char *missing_evidence_text(enum missing_evidence missing)
 {
-	const struct verdict *verdict = &finding->verdict;
-	const struct line_part *busiest = verdict->avoided;
-	uint64_t most = 0;
+	static const char *const texts[] = {
+		[MISSING_SAMPLES] = "too few samples",
+		[MISSING_SECOND_THREAD] = "only one thread was sampled",
+		[MISSING_WRITES] = "no write was sampled",
+		[MISSING_WRITTEN_SAMPLES] = "too few samples of what is written",
+	};
 
-	vector_for_each(part, &finding->parts.parts) {
-		const uint64_t samples = users_usage_of(&part->users, verdict->avoider).samples;
-
-		if (part == verdict->avoided || !samples)
-			continue;
-		if (!most ||
-		    (part->is_truly_shared == busiest->is_truly_shared ? samples > most
-								       : !part->is_truly_shared)) {
-			most = samples;
-			busiest = part;
-		}
-	}
-	return busiest;
+	return texts[missing];
 }
 
 static void explain_false(struct strbuf *out, const struct finding *finding)
 {
 	const struct verdict *verdict = &finding->verdict;
-	const struct line_part *other = avoiders_part(finding);
-	const bool same_name = text_equal(other->data.name, verdict->avoided->data.name);
+	const char *written = verdict->avoided->data.name,
+		   *other = verdict->avoiders_part->data.name;
 
 	strbuf_addf(out, "Thread %d writes %s, while thread %d %s %s%s on the same line.",
-		    users_busiest(&verdict->avoided->users, true)->thread->tid,
-		    verdict->avoided->data.name, verdict->avoider->thread->tid,
-		    users_usage_of(&other->users, verdict->avoider).writes ? "writes" : "reads",
-		    same_name ? "another " : "", other->data.name);
+		    verdict->writer->thread->tid, written, verdict->avoider->thread->tid,
+		    verdict->avoider_writes ? "writes" : "reads",
+		    text_equal(written, other) ? "another " : "", other);
 	if (verdict->is_likely)
 		strbuf_add_text(out, " The samples have no size, and one access could cover both.");
 }
 
 static void explain_true(struct strbuf *out, const struct finding *finding)
 {
-	const struct line_part *part = busiest_true_part(finding);
-	size_t writers = 0;
+	const struct line_part *part = finding->verdict.shared;
+	const size_t writers = finding->verdict.shared_writers;
 
-	vector_for_each(user, &part->users.list)
-		writers += user->usage.writes > 0;
 	if (writers == part->users.list.count)
 		strbuf_addf(out, "%zu threads write %s.", writers, part->data.name);
 	else
@@ -111,7 +98,8 @@ static size_t common_array(const char *a, const char *b)
 
 static void remedy_false(struct strbuf *out, const struct finding *finding, uint32_t line_size)
 {
-	const struct line_part *written = finding->verdict.avoided, *other = avoiders_part(finding);
+	const struct line_part *written = finding->verdict.avoided,
+			       *other = finding->verdict.avoiders_part;
 	const size_t array = common_array(written->data.name, other->data.name);
 
 	if (array)

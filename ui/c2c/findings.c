@@ -244,7 +244,7 @@ static void add_undecided(struct sheet *sheet, const struct findings *findings, 
 	strbuf_addf(text, "%zu. cannot tell for line 0x%" PRIx64 " (", index + 1,
 		    finding->line->address);
 	add_subject(text, finding);
-	strbuf_addf(text, "): %s; ", finding->verdict.reason);
+	strbuf_addf(text, "): %s; ", missing_evidence_text(finding->verdict.missing));
 	if (findings->c2c->is_estimate || findings->c2c->is_inferred)
 		strbuf_addf(text, "estimate of %" PRIu64 " samples", finding->parts.usage.samples);
 	else

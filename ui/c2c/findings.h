@@ -16,6 +16,9 @@ void c2c_add_no_finding(struct strbuf *out, const struct findings *findings);
 /* The first `most` findings and a line on the rest; or the line for none. */
 void c2c_add_findings(struct strbuf *out, const struct findings *findings, size_t most);
 
+const char *verdict_text(enum verdict_kind kind);
+const char *missing_evidence_text(enum missing_evidence missing);
+
 /* One paragraph each, unwrapped, for a finding with a verdict. */
 void c2c_add_explanation(struct strbuf *out, const struct finding *finding);
 void c2c_add_remedy(struct strbuf *out, const struct finding *finding, uint32_t line_size);

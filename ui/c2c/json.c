@@ -134,7 +134,8 @@ static struct json_object *json_finding(const struct c2c *c2c, const struct find
 	if (!c2c->is_estimate && !c2c->is_inferred)
 		json_set(object, "cycles", json_unsigned(finding->line->contended_cycles));
 	json_set(object, "explanation",
-		 json_text(is_decided ? strbuf_text(&explanation) : finding->verdict.reason));
+		 json_text(is_decided ? strbuf_text(&explanation)
+				      : missing_evidence_text(finding->verdict.missing)));
 	json_set(object, "remedy", json_text(is_decided ? strbuf_text(&remedy) : NULL));
 	json_set(object, "threads", json_threads(&finding->parts.users));
 	vector_for_each(part, &finding->parts.parts)

@@ -15,6 +15,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
+const struct record_command_options record_defaults = { 0 };
+
 static struct error *select_events(struct requests *requests, struct record_options *options,
 				   const struct record_preset *preset, struct notes *notes)
 {
@@ -145,4 +147,29 @@ struct error *record_command_run(const struct record_command_options *options,
 		stand_in_notes,
 		error_wrap(refusal, "recording timer samples, so the report will be an estimate"));
 	return select_and_record(options, preset->stand_in, command, stand_in_notes, NULL);
+}
+
+struct error *record_command_parse_and_run(struct record_command_options options,
+					   const struct record_preset *preset, char *const *words)
+{
+	AUTO_VECTOR VECTOR(char *) arguments = { 0 };
+	struct parsed_arguments parsed = { 0 };
+	char name[] = "record";
+
+	if (!words[0] || words[0][0] != '-')
+		return record_command_run(&options, preset, words);
+	vector_push(&arguments, name);
+	for (; *words; words++)
+		vector_push(&arguments, *words);
+
+	struct error *error = options_parse(record_option_table, &options, (int)arguments.count,
+					    arguments.items, true, &parsed);
+
+	if (!error && parsed.help)
+		error = error_new(ERR_USAGE, "see 'perfscope record --help'");
+	if (!error)
+		error = record_command_run(&options, preset, parsed.operands.items);
+	options_release(record_option_table, &options);
+	vector_deinit(&parsed.operands);
+	return error;
 }

@@ -12,6 +12,7 @@ struct record_command_options {
 };
 
 extern const struct option_spec record_option_table[];
+extern const struct record_command_options record_defaults;
 
 /* What a command records besides the events of -e. */
 struct record_preset {
@@ -28,5 +29,15 @@ MUST_CHECK struct error *record_command_run(const struct record_command_options 
 					    const struct record_preset *preset,
 					    char *const *command);
 
-/* Subcommands of sched and c2c. */
-extern const struct command sched_record_command, c2c_record_command;
+/* The same, but as in perf, record's own options may lead `words`, after a "--". */
+MUST_CHECK struct error *record_command_parse_and_run(struct record_command_options options,
+						      const struct record_preset *preset,
+						      char *const *words);
+
+/* The struct command of `record`, or of another command's `record` subcommand. */
+#define RECORD_COMMAND(text, table, default_options, function)                            \
+	{                                                                                 \
+		.name = "record", .summary = (text), .operands = "[COMMAND...]",          \
+		.runs_program = true, .options = (table), .defaults = &(default_options), \
+		.size = sizeof(default_options), .run = (function)                        \
+	}

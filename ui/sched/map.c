@@ -2,27 +2,37 @@
 
 #include "ui/sched/json.h"
 #include "ui/text/units.h"
+#include "util/sched/selection.h"
 
-struct error *map_highlights_parse(struct map_highlights *highlights, const char *cpus,
-				   const char *tids)
-{
-	if (cpus)
-		TRY(error_wrap(ranges_parse(&highlights->cpus, cpus, LIMIT_CPUS), "--color-cpus"));
-	if (tids)
-		TRY(error_wrap(ranges_parse(&highlights->tids, tids, INT32_MAX), "--color-pids"));
-	return NULL;
-}
+#define LETTERS 26
 
-void map_highlights_deinit(struct map_highlights *highlights)
-{
-	ranges_deinit(&highlights->cpus);
-	ranges_deinit(&highlights->tids);
-}
-
-struct map_view {
-	struct output *output;
-	const struct map_highlights *highlights;
+struct map_cell {
+	const struct sched_task *task; /* NULL if unknown */
+	char short_name[3];
+	bool has_switched;
 };
+
+struct map_task {
+	size_t short_name;
+	const char *shown_name; /* NULL until a line has said what its short name stands for */
+};
+
+static void fill_cell(struct map_view *view, struct map_cell *cell, const struct sched_task *task)
+{
+	cell->task = task;
+	strcpy(cell->short_name, ". ");
+	if (task_is_idle(task))
+		return;
+
+	struct map_task *entry = vector_at(&view->tasks, task->index);
+
+	if (view->holders[entry->short_name] != task) {
+		*entry = (struct map_task){ .short_name = view->names_given++ % SHORT_NAMES };
+		view->holders[entry->short_name] = task;
+	}
+	cell->short_name[0] = (char)('A' + entry->short_name % LETTERS);
+	cell->short_name[1] = (char)('0' + entry->short_name / LETTERS);
+}
 
 static void add_in_colour(struct output *output, const char *text, enum colour colour, bool wanted)
 {
@@ -33,77 +43,108 @@ static void add_in_colour(struct output *output, const char *text, enum colour c
 		output_set_colour(output, COLOUR_NONE);
 }
 
-static void add_cell(const struct map_view *view, const struct cpu_map *map, int32_t cpu,
-		     bool switched)
+static void add_cell(const struct map_view *view, int32_t cpu, bool switched)
 {
-	const struct map_cell cell = cpu_map_cell(map, cpu);
-	const bool chosen_cpu = ranges_contain(&view->highlights->cpus, (uint64_t)cpu);
+	struct output *output = view->writer.output;
+	const struct sched_task *task = view->scheduler->cpus.items[cpu].current;
+	/* After lost events, the task that switched in last need not be there any more. */
+	const bool is_known =
+		task && (size_t)cpu < view->cells.count && view->cells.items[cpu].task == task;
+	const bool chosen_cpu = ranges_contain(&view->coloured_cpus, (uint64_t)cpu);
 	const bool chosen_task =
-		cell.task && ranges_contain(&view->highlights->tids, (uint64_t)cell.task->tid);
+		is_known && ranges_contain(&view->coloured_tids, (uint64_t)task->tid);
 
-	add_in_colour(view->output, switched ? "*" : " ", COLOUR_RED, chosen_cpu);
-	add_in_colour(view->output, cell.task ? cell.short_name : "  ",
+	add_in_colour(output, switched ? "*" : " ", COLOUR_RED, chosen_cpu);
+	add_in_colour(output, is_known ? view->cells.items[cpu].short_name : "  ",
 		      chosen_task ? COLOUR_GREEN : COLOUR_RED, chosen_task || chosen_cpu);
-	strbuf_add_char(&view->output->text, ' ');
+	strbuf_add_char(&output->text, ' ');
 }
 
-static struct error *show_line(void *context, const struct cpu_map *map,
-			       const struct map_change *change)
+static void show_line(struct map_view *view, struct map_cell *cell, const struct sched_wait *wait)
 {
-	const struct map_view *view = context;
-	const struct map_cell cell = cpu_map_cell(map, change->cpu);
-	struct strbuf *out = &view->output->text;
+	struct strbuf *out = &view->writer.output->text;
+	const struct sched_task *task = wait->task;
+	const char **shown_name =
+		task_is_idle(task) ? &view->idle_name : &view->tasks.items[task->index].shown_name;
+	const bool is_new_column = view->compact && !cell->has_switched;
 
+	if (is_new_column)
+		vector_push(&view->columns, wait->cpu);
+	for (; !view->compact && view->cpus_considered < view->scheduler->cpus.count;
+	     view->cpus_considered++) {
+		if (selects_cpu(view->filter, (int32_t)view->cpus_considered))
+			vector_push(&view->columns, (int32_t)view->cpus_considered);
+	}
 	strbuf_add_text(out, "  ");
-	vector_for_each(cpu, &map->columns)
-		add_cell(view, map, *cpu, *cpu == change->cpu);
+	vector_for_each(cpu, &view->columns)
+		add_cell(view, *cpu, *cpu == wait->cpu);
 	strbuf_add_text(out, "  ");
-	add_seconds(out, change->time, 6, 12);
+	add_seconds(out, wait->end, 6, 12);
 	strbuf_add_text(out, " secs ");
-	if (change->is_new_name)
-		strbuf_addf(out, "%s => %s:%" PRId32, cell.short_name, cell.task->comm->text,
-			    cell.task->tid);
-	if (map->compact && change->is_new_cpu)
-		strbuf_addf(out, " (CPU %" PRId32 ")", change->cpu);
+	if (*shown_name != task->comm->text)
+		strbuf_addf(out, "%s => %s:%" PRId32, cell->short_name, task->comm->text,
+			    task->tid);
+	if (is_new_column)
+		strbuf_addf(out, " (CPU %" PRId32 ")", wait->cpu);
 	strbuf_add_char(out, '\n');
-	return output_check(view->output);
+	*shown_name = task->comm->text;
+	cell->has_switched = true;
 }
 
-struct error *cpu_map_show_text(struct output *output, struct cpu_map *map,
-				const struct map_highlights *highlights)
+static void write_switch(struct json_writer *writer, const struct sched_wait *wait)
 {
-	struct map_view view = { output, highlights };
-
-	map->show = show_line;
-	map->context = &view;
-	return cpu_map_run(map);
-}
-
-static struct error *write_switch(void *context, const struct cpu_map *map,
-				  const struct map_change *change)
-{
-	struct json_writer *writer = context;
-	const struct sched_task *task = cpu_map_cell(map, change->cpu).task;
 	struct json_object *entry = json_new_object();
 
-	json_set(entry, "time_ns", json_unsigned(change->time));
-	json_set(entry, "cpu", json_id(change->cpu));
-	json_write(writer, NULL, json_set_task(entry, task, task->comm->text));
-	return output_check(writer->output);
+	json_set(entry, "time_ns", json_unsigned(wait->end));
+	json_set(entry, "cpu", json_id(wait->cpu));
+	json_write(writer, NULL, json_set_task(entry, wait->task, wait->task->comm->text));
 }
 
-struct error *cpu_map_show_json(struct output *output, struct cpu_map *map)
+static struct error *take_switch_in(void *context, const struct sched_wait *wait)
 {
-	struct json_writer writer = { .output = output };
+	struct map_view *view = context;
 
-	map->show = write_switch;
-	map->context = &writer;
-	json_begin_object(&writer, NULL);
-	json_begin_array(&writer, "switches");
+	if (wait->is_unfinished)
+		return NULL;
 
-	struct error *error = cpu_map_run(map);
+	struct map_cell *cell = vector_at(&view->cells, (size_t)wait->cpu);
 
-	json_end(&writer);
-	json_end(&writer);
-	return error;
+	fill_cell(view, cell, wait->task);
+	if (!filter_allows_moment(view->filter,
+				  &(struct sample_id){ .cpu = wait->cpu, .time = wait->end }))
+		return NULL;
+	view->has_switches = true;
+	if (view->json)
+		write_switch(&view->writer, wait);
+	else
+		show_line(view, cell, wait);
+	return output_check(view->writer.output);
+}
+
+struct sched_observer map_view_begin(struct map_view *view)
+{
+	if (view->json) {
+		json_begin_object(&view->writer, NULL);
+		json_begin_array(&view->writer, "switches");
+	}
+	return (struct sched_observer){ .context = view,
+					.wait = take_switch_in,
+					.skips_charges = true };
+}
+
+void map_view_end(struct map_view *view)
+{
+	if (view->json) {
+		json_end(&view->writer);
+		json_end(&view->writer);
+	}
+}
+
+void map_view_deinit(struct map_view *view)
+{
+	ranges_deinit(&view->coloured_cpus);
+	ranges_deinit(&view->coloured_tids);
+	vector_deinit(&view->columns);
+	vector_deinit(&view->cells);
+	vector_deinit(&view->tasks);
 }

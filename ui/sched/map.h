@@ -1,18 +1,31 @@
-/* sched map as perf's text, and as JSON. Each of these runs the analysis as it writes. */
+/* sched map: which task is on each CPU after each switch, written as the scheduler replays them. */
 #pragma once
 
-#include "ui/text/output.h"
-#include "util/sched/cpu-map.h"
+#include "ui/text/json.h"
+#include "util/profile/filter.h"
+#include "util/sched/scheduler.h"
 
-struct map_highlights {
-	struct ranges cpus, tids;
+/* perf's short names, A0 to Z9. Later tasks take them over in turn. */
+#define SHORT_NAMES 260
+
+struct map_view {
+	/* The caller sets these. */
+	const struct scheduler *scheduler;
+	const struct filter *filter;
+	struct json_writer writer; /* text goes to its output too */
+	bool json, compact;
+	struct ranges coloured_cpus, coloured_tids;
+
+	bool has_switches;
+	VECTOR(int32_t) columns;       /* CPUs, left to right */
+	VECTOR(struct map_cell) cells; /* by CPU */
+	VECTOR(struct map_task) tasks;
+	const struct sched_task *holders[SHORT_NAMES];
+	size_t names_given, cpus_considered;
+	const char *idle_name; /* once shown */
 };
 
-/* Either list may be NULL. */
-MUST_CHECK struct error *map_highlights_parse(struct map_highlights *highlights, const char *cpus,
-					      const char *tids);
-void map_highlights_deinit(struct map_highlights *highlights);
-
-MUST_CHECK struct error *cpu_map_show_text(struct output *output, struct cpu_map *map,
-					   const struct map_highlights *highlights);
-MUST_CHECK struct error *cpu_map_show_json(struct output *output, struct cpu_map *map);
+/* Returns the observer to run the scheduler with. Call map_view_end() even if that fails. */
+struct sched_observer map_view_begin(struct map_view *view);
+void map_view_end(struct map_view *view);
+void map_view_deinit(struct map_view *view);

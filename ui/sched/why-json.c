@@ -1,7 +1,6 @@
+#include "ui/sched/explanation.h"
 #include "ui/sched/json.h"
 #include "ui/sched/why.h"
-#include "util/sched/diagnosis.h"
-#include "util/sched/explanation.h"
 
 static struct json_object *json_stack(const struct timeline *timeline, const struct stack *stack)
 {
@@ -74,28 +73,17 @@ static struct json_object *json_chain(const struct timeline *timeline,
 	return chain;
 }
 
-static void set_facts(struct json_object *entry, struct stalls *stalls, const struct stall *stall)
-{
-	const struct sched_wait *wait = stall->wait;
-	AUTO_DIAGNOSIS struct diagnosis diagnosis;
-
-	diagnose(&diagnosis, stalls, stall);
-	json_set(entry, "asleep_ns", json_unsigned(wait ? wait_asleep(wait) : 0));
-	json_set(entry, "runnable_ns", json_unsigned(wait ? wait_runnable(wait) : 0));
-	json_set(entry, "unfinished", json_boolean(wait && wait->is_unfinished));
-	json_set(entry, "stack", json_stack(stalls->timeline, wait ? wait->stack : NULL));
-	json_set(entry, "chain", json_chain(stalls->timeline, &diagnosis));
-	json_set(entry, "queue", json_queueing(&diagnosis.queueing));
-}
-
 static struct json_object *json_group(struct stalls *stalls, const struct stall_group *group)
 {
 	static const char *const causes[] = { "asleep", "runnable", "stolen" };
 	static const char *const ranks[] = { "contention", "idle", "timed_sleep" };
 	const struct stall *stall = group->longest;
+	const struct sched_wait *wait = stall->wait;
 	struct json_object *entry = json_new_object();
 	AUTO_STRBUF struct strbuf text = { 0 };
+	AUTO_DIAGNOSIS struct diagnosis diagnosis;
 
+	diagnose(&diagnosis, stalls, stall, group);
 	json_set_task(entry, stall->task, stall->comm->text);
 	json_set(entry, "cause", json_text(causes[stall->cause]));
 	json_set(entry, "rank", json_text(ranks[stall->rank]));
@@ -105,8 +93,13 @@ static struct json_object *json_group(struct stalls *stalls, const struct stall_
 	json_set(entry, "count", json_unsigned(group->count));
 	json_set(entry, "threads", json_unsigned(group->task_count));
 	json_set(entry, "total_ns", json_unsigned(group->total));
-	set_facts(entry, stalls, stall);
-	stall_explain(stalls, stall, group, WHY_COLUMNS, &text);
+	json_set(entry, "asleep_ns", json_unsigned(wait ? wait_asleep(wait) : 0));
+	json_set(entry, "runnable_ns", json_unsigned(wait ? wait_runnable(wait) : 0));
+	json_set(entry, "unfinished", json_boolean(wait && wait->is_unfinished));
+	json_set(entry, "stack", json_stack(stalls->timeline, wait ? wait->stack : NULL));
+	json_set(entry, "chain", json_chain(stalls->timeline, &diagnosis));
+	json_set(entry, "queue", json_queueing(&diagnosis.queueing));
+	explain_stall(&text, &diagnosis, WHY_COLUMNS);
 	json_set(entry, "explanation", json_text(strbuf_text(&text)));
 	return entry;
 }

@@ -1,6 +1,6 @@
 #include "ui/sched/why.h"
 
-#include "util/sched/explanation.h"
+#include "ui/sched/explanation.h"
 
 static void add_rank_heading(struct strbuf *out, enum stall_rank rank)
 {
@@ -13,18 +13,18 @@ static void add_rank_heading(struct strbuf *out, enum stall_rank rank)
 static void show_group(struct output *output, struct stalls *stalls, size_t place)
 {
 	const struct stall_group *group = &stalls->groups.items[place];
-	AUTO_STRBUF struct strbuf text = { 0 };
 	AUTO_FREE char *number = xasprintf("%zu. ", place + 1);
+	const int columns = WHY_COLUMNS - (int)strlen(number);
+	AUTO_DIAGNOSIS struct diagnosis diagnosis;
 
-	stall_explain(stalls, group->longest, group, WHY_COLUMNS - (int)strlen(number), &text);
-
-	const size_t headline = strcspn(strbuf_text(&text), "\n");
-
+	diagnose(&diagnosis, stalls, group->longest, group);
 	output_set_colour(output, COLOUR_BOLD);
 	strbuf_add_text(&output->text, number);
-	strbuf_add(&output->text, text.bytes, headline);
+	explain_headline(&output->text, &diagnosis, columns);
 	output_set_colour(output, COLOUR_NONE);
-	strbuf_addf(&output->text, "%s\n", text.bytes + headline);
+	strbuf_add_char(&output->text, '\n');
+	explain_details(&output->text, &diagnosis, columns);
+	strbuf_add_char(&output->text, '\n');
 }
 
 void stalls_show_text(struct output *output, struct stalls *stalls, size_t count)

@@ -1,10 +1,10 @@
 #include "ui/tui/timeline-view.h"
 
+#include "ui/sched/explanation.h"
 #include "ui/text/units.h"
 #include "ui/tui/dialog.h"
 #include "ui/tui/lanes.h"
 #include "ui/tui/layout.h"
-#include "util/sched/explanation.h"
 #include "util/sched/selection.h"
 
 #define CPU_LABEL_WIDTH 9
@@ -174,7 +174,10 @@ static void step_stall(struct view *view, int step)
 
 static void add_explanation(struct timeline_view *timeline, int columns, struct strbuf *out)
 {
-	stall_explain(&timeline->stalls, timeline->explained, NULL, columns, out);
+	AUTO_DIAGNOSIS struct diagnosis diagnosis;
+
+	diagnose(&diagnosis, &timeline->stalls, timeline->explained, NULL);
+	explain_stall(out, &diagnosis, columns);
 }
 
 static void show_explanation(struct view *view)

@@ -9,18 +9,6 @@
 #define FEWEST_TIMER_WRITES 3
 #define WORD_SIZE 8
 
-const char *verdict_text(enum verdict_kind kind)
-{
-	static const char *const texts[] = {
-		[VERDICT_UNKNOWN] = "cannot tell",
-		[VERDICT_FALSE] = "false sharing",
-		[VERDICT_TRUE] = "true sharing",
-		[VERDICT_BOTH] = "true and false sharing",
-	};
-
-	return texts[kind];
-}
-
 static bool others_have(uint64_t all, uint64_t own, uint64_t one_in)
 {
 	return all - own >= FEWEST_BY_OTHERS && (all - own) * one_in >= all;
@@ -87,19 +75,55 @@ static void find_avoiders(struct line_part *part, const struct line_parts *line,
 	}
 }
 
-static const char *why_unknown(const struct line_parts *line)
+/* The part that the avoiding thread is on the line for: one of its own, if it has any. */
+static const struct line_part *avoiders_part(const struct line_parts *line,
+					     const struct verdict *verdict)
+{
+	const struct line_part *busiest = verdict->avoided;
+	uint64_t most = 0;
+
+	vector_for_each(part, &line->parts) {
+		const uint64_t samples = users_usage_of(&part->users, verdict->avoider).samples;
+
+		if (part == verdict->avoided || !samples)
+			continue;
+		if (!most ||
+		    (part->is_truly_shared == busiest->is_truly_shared ? samples > most
+								       : !part->is_truly_shared)) {
+			most = samples;
+			busiest = part;
+		}
+	}
+	return busiest;
+}
+
+static void complete_evidence(const struct line_parts *line, struct verdict *verdict)
+{
+	if (verdict->avoided) {
+		verdict->writer = users_busiest(&verdict->avoided->users, true);
+		verdict->avoiders_part = avoiders_part(line, verdict);
+		verdict->avoider_writes =
+			users_usage_of(&verdict->avoiders_part->users, verdict->avoider).writes;
+	}
+	if (verdict->shared) {
+		vector_for_each(user, &verdict->shared->users.list)
+			verdict->shared_writers += user->usage.writes > 0;
+	}
+}
+
+static enum missing_evidence missing_evidence(const struct line_parts *line)
 {
 	if (line->usage.samples < FEWEST_TIMER_SAMPLES)
-		return "too few samples";
+		return MISSING_SAMPLES;
 	if (line->users.list.count == 1)
-		return "only one thread was sampled";
-	return line->usage.writes ? "too few samples of what is written" : "no write was sampled";
+		return MISSING_SECOND_THREAD;
+	return line->usage.writes ? MISSING_WRITTEN_SAMPLES : MISSING_WRITES;
 }
 
 struct verdict verdict_of(struct line_parts *line, bool is_estimate)
 {
 	const uint64_t fewest_writes = is_estimate ? FEWEST_TIMER_WRITES : 1;
-	struct verdict verdict = { .reason = why_unknown(line) };
+	struct verdict verdict = { .missing = missing_evidence(line) };
 	double strongest = 0;
 
 	if (is_estimate && line->usage.samples < FEWEST_TIMER_SAMPLES)
@@ -109,12 +133,14 @@ struct verdict verdict_of(struct line_parts *line, bool is_estimate)
 			continue;
 		part->is_truly_shared = is_used_by_several(part);
 		find_avoiders(part, line, &verdict, &strongest);
-		if (part->is_truly_shared)
+		if (part->is_truly_shared) {
 			verdict.kind |= VERDICT_TRUE;
+			if (!verdict.shared || part->usage.samples > verdict.shared->usage.samples)
+				verdict.shared = part;
+		}
 		if (part->is_falsely_shared)
 			verdict.kind |= VERDICT_FALSE;
 	}
-	if (verdict.kind)
-		verdict.reason = NULL;
+	complete_evidence(line, &verdict);
 	return verdict;
 }

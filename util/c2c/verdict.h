@@ -10,18 +10,27 @@ enum verdict_kind {
 	VERDICT_BOTH = VERDICT_FALSE | VERDICT_TRUE,
 };
 
+enum missing_evidence {
+	MISSING_SAMPLES,
+	MISSING_SECOND_THREAD,
+	MISSING_WRITES,
+	MISSING_WRITTEN_SAMPLES, /* no part that is written has enough */
+};
+
 struct verdict {
 	enum verdict_kind kind;
-	bool is_likely;	    /* one wider access could explain the false sharing away */
-	const char *reason; /* why it is unknown */
+	bool is_likely;		       /* one wider access could explain the false sharing away */
+	enum missing_evidence missing; /* if it is unknown */
 
-	/* The strongest evidence of false sharing: a thread that avoids a part. */
-	const struct line_part *avoided;
-	const struct user *avoider;
+	/* The strongest evidence of false sharing: one thread writes a part that another avoids. */
+	const struct line_part *avoided, *avoiders_part;
+	const struct user *writer, *avoider;
+	bool avoider_writes; /* to the part that it does use */
+
+	/* Of true sharing: the busiest such part, and how many threads write it. */
+	const struct line_part *shared;
+	size_t shared_writers;
 };
 
 /* Also marks the parts that give evidence. */
 struct verdict verdict_of(struct line_parts *line, bool is_estimate);
-
-/* "false sharing", "true sharing", "true and false sharing" or "cannot tell". */
-const char *verdict_text(enum verdict_kind kind);

@@ -110,13 +110,27 @@ static void follow_wakers(struct diagnosis *diagnosis, struct stalls *stalls)
 	}
 }
 
-void diagnose(struct diagnosis *diagnosis, struct stalls *stalls, const struct stall *stall)
+static void count_convoys(struct diagnosis *diagnosis)
+{
+	for (struct chain_link *link = diagnosis->links + diagnosis->link_count - 1;
+	     link > diagnosis->links; link--) {
+		if (link->place && link[-1].place == link->place)
+			link[-1].convoy = link->convoy + 1;
+	}
+}
+
+void diagnose(struct diagnosis *diagnosis, struct stalls *stalls, const struct stall *stall,
+	      const struct stall_group *group)
 {
 	const struct sched_wait *wait = stall->wait;
 
-	*diagnosis = (struct diagnosis){ .stall = stall };
+	*diagnosis = (struct diagnosis){ stall, group, stalls->sites.inlines };
 	if (!wait)
 		return;
+	diagnosis->woken_by = sites_wake_source(&stalls->sites, &wait->wakeup);
+	if (group && group->count > 1 && stall->cause == STALL_RUNNABLE)
+		queueing_find(&diagnosis->usual_queueing, stalls->timeline, wait->task, 0,
+			      UINT64_MAX);
 	queueing_find(&diagnosis->queueing, stalls->timeline, wait->task, wait->ready, wait->end);
 	if (!wait_asleep(wait))
 		return;
@@ -126,6 +140,7 @@ void diagnose(struct diagnosis *diagnosis, struct stalls *stalls, const struct s
 	diagnosis->links[0].is_main_cause = true;
 	diagnosis->link_count = 1;
 	follow_wakers(diagnosis, stalls);
+	count_convoys(diagnosis);
 }
 
 void diagnosis_deinit(struct diagnosis *diagnosis)
@@ -133,4 +148,5 @@ void diagnosis_deinit(struct diagnosis *diagnosis)
 	for (size_t i = 0; i < diagnosis->link_count; i++)
 		queueing_deinit(&diagnosis->links[i].waker_queueing);
 	queueing_deinit(&diagnosis->queueing);
+	queueing_deinit(&diagnosis->usual_queueing);
 }

@@ -17,6 +17,7 @@ struct chain_link {
 	uint64_t asleep;
 	size_t sleeps;
 	bool is_main_cause; /* they fill half of the link before; otherwise the chain ends here */
+	size_t convoy;	    /* how many of the next links sleep at this place too */
 
 	/* For WAKE_TASK: how the waker spent start to end. The next link is its main sleep. */
 	uint64_t waker_spent[TASK_ACTIVITIES];
@@ -26,11 +27,18 @@ struct chain_link {
 
 struct diagnosis {
 	const struct stall *stall;
+	const struct stall_group *group; /* NULL, or the one whose longest stall this is */
+	bool inlines;			 /* the stacks have inlined calls */
+	enum wake_source woken_by;
 	struct chain_link links[MOST_CHAIN_LINKS]; /* the first is the stalled task's own sleep */
 	size_t link_count;
 	struct queueing queueing;
+	/* All of the task's waits for a CPU, if its group is of those: the longest may be a fluke.
+	 */
+	struct queueing usual_queueing;
 };
 
-void diagnose(struct diagnosis *diagnosis, struct stalls *stalls, const struct stall *stall);
+void diagnose(struct diagnosis *diagnosis, struct stalls *stalls, const struct stall *stall,
+	      const struct stall_group *group);
 void diagnosis_deinit(struct diagnosis *diagnosis);
 #define AUTO_DIAGNOSIS CLEANUP(diagnosis_deinit)

@@ -106,6 +106,10 @@ static void pick_cpus(const struct search *search)
 	}
 	vector_for_each(slice, &search->history->slices.list)
 		queueing->ever_ran_there |= (*slice)->cpu == queueing->idle_cpu;
+	if (queueing->own_cpu_idle > queueing->length / 2)
+		queueing->idleness = IDLE_OWN_CPU;
+	else if (queueing->idle_cpu >= 0)
+		queueing->idleness = IDLE_OTHER_CPU;
 }
 
 void queueing_find(struct queueing *queueing, const struct timeline *timeline,

@@ -10,12 +10,20 @@ struct cpu_holder {
 	bool is_real_time;
 };
 
+/* Whether an idle CPU could have run the task. */
+enum idleness {
+	IDLE_NONE_SEEN,
+	IDLE_OWN_CPU, /* for more than half of the time */
+	IDLE_OTHER_CPU,
+};
+
 struct queueing {
 	uint64_t length;
 	int32_t cpu; /* whose queue it was in for three quarters of that; -1 if it moved about */
 	VECTOR(struct cpu_holder) holders; /* longest first; no idle tasks */
 	uint64_t own_cpu_idle;
 	uint64_t unrecorded;
+	enum idleness idleness;
 
 	/* Of the other CPUs, the one that was idle longest meanwhile; -1 if none was. */
 	int32_t idle_cpu;

@@ -10,42 +10,37 @@
 #define USER_CALLS_READ 8
 
 static const struct {
-	const char *name, *phrase;
+	const char *name;
 	const char *kernel, *user; /* globs for the functions that show it */
 } reasons[SLEEP_REASONS] = {
-	[SLEEP_UNKNOWN] = { "unknown", "for something unknown" },
-	[SLEEP_LOCK] = { "lock", "for a lock",
+	[SLEEP_UNKNOWN] = { "unknown" },
+	[SLEEP_LOCK] = { "lock",
 			 "__mutex_lock* mutex_lock* rwsem_down_* percpu_rwsem_wait rt_mutex_* __down* "
 			 "futex_lock_pi* *lock_inode_wait do_lock_file_wait fcntl_setlk* *sys_flock",
 			 "*lll_lock_wait* *mutex_*lock* *rwlock_*lock* *[Mm]utex*::lock* *RwLock*" },
-	[SLEEP_FUTEX] = { "futex", "on a futex",
-			  "futex_wait* __futex_wait futex_do_wait do_futex" },
-	[SLEEP_DISK] = { "disk", "for the disk",
+	[SLEEP_FUTEX] = { "futex", "futex_wait* __futex_wait futex_do_wait do_futex" },
+	[SLEEP_DISK] = { "disk",
 			 "io_schedule* submit_bio_wait jbd2_log_wait_commit balance_dirty_pages* "
 			 "wb_wait_for_completion vfs_fsync* *_sync_file *_file_fsync" },
-	[SLEEP_UNINTERRUPTIBLE] = { "uninterruptible", "in an uninterruptible sleep" },
-	[SLEEP_FULL_PIPE] = { "full_pipe", "for room in a full pipe", "*pipe_write" },
-	[SLEEP_FULL_SOCKET] = { "full_socket", "for room in a full socket",
+	[SLEEP_UNINTERRUPTIBLE] = { "uninterruptible" },
+	[SLEEP_FULL_PIPE] = { "full_pipe", "*pipe_write" },
+	[SLEEP_FULL_SOCKET] = { "full_socket",
 				"sock_alloc_send_pskb sk_stream_wait_memory unix_wait_for_peer" },
-	[SLEEP_PIPE] = { "pipe", "for data from a pipe", "*pipe_read" },
-	[SLEEP_SOCKET] = { "socket", "for data from a socket",
-			   "unix_stream_read_generic unix_stream_data_wait sk_wait_data "
-			   "__skb_wait_for_more_packets *inet_stream_connect" },
-	[SLEEP_CONDITION] = { "condition", "on a condition or semaphore",
-			      "*semtimedop do_msgrcv wq_sleep",
+	[SLEEP_PIPE] = { "pipe", "*pipe_read" },
+	[SLEEP_SOCKET] = { "socket", "unix_stream_read_generic unix_stream_data_wait sk_wait_data "
+				     "__skb_wait_for_more_packets *inet_stream_connect" },
+	[SLEEP_CONDITION] = { "condition", "*semtimedop do_msgrcv wq_sleep",
 			      "*cond_*wait* *sem_*wait* *barrier_wait* *[Cc]ond*var*::wait*" },
-	[SLEEP_POLL] = { "poll", "for an event",
+	[SLEEP_POLL] = { "poll",
 			 "ep_poll do_epoll_wait do_sys_poll do_select core_sys_select "
 			 "inet_csk_accept n_tty_read eventfd_read inotify_read io_cqring_wait",
 			 "epoll_*wait poll __poll *_ppoll select __select" },
-	[SLEEP_CHILD] = { "child", "for another task to end",
-			  "do_wait kernel_wait4 wait_for_vfork_done",
+	[SLEEP_CHILD] = { "child", "do_wait kernel_wait4 wait_for_vfork_done",
 			  "*pthread_*join* *waitpid *wait4" },
-	[SLEEP_SIGNAL] = { "signal", "for a signal", "*sigsuspend do_sigtimedwait *sys_pause" },
-	[SLEEP_STOPPED] = { "stopped", "while stopped" },
-	[SLEEP_NO_WORK] = { "no_work", "for work", "worker_thread smpboot_thread_fn kthread" },
-	[SLEEP_TIMED] = { "timed", "in a timed sleep",
-			  "do_nanosleep hrtimer_nanosleep msleep* usleep_range*",
+	[SLEEP_SIGNAL] = { "signal", "*sigsuspend do_sigtimedwait *sys_pause" },
+	[SLEEP_STOPPED] = { "stopped" },
+	[SLEEP_NO_WORK] = { "no_work", "worker_thread smpboot_thread_fn kthread" },
+	[SLEEP_TIMED] = { "timed", "do_nanosleep hrtimer_nanosleep msleep* usleep_range*",
 			  "*nanosleep* usleep sleep" },
 };
 
@@ -192,11 +187,6 @@ enum sleep_reason sites_sleep_reason(struct sites *sites, const struct sched_wai
 const char *sleep_reason_name(enum sleep_reason reason)
 {
 	return reasons[reason].name;
-}
-
-const char *sleep_reason_phrase(enum sleep_reason reason)
-{
-	return reasons[reason].phrase;
 }
 
 const char *wake_source_name(enum wake_source source)

@@ -59,8 +59,5 @@ enum wake_source sites_wake_source(struct sites *sites, const struct wakeup *wak
 const char *sleep_reason_name(enum sleep_reason reason);
 const char *wake_source_name(enum wake_source source);
 
-/* To follow "waited 3 ms": "for a lock". */
-const char *sleep_reason_phrase(enum sleep_reason reason);
-
 /* Whether a kernel function is part of an interrupt's way in, beyond which lies its victim. */
 bool is_interrupt_entry(const char *name);

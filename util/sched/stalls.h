@@ -30,6 +30,12 @@ struct stall {
 	const struct slice *slice;     /* only if stolen */
 };
 
+/* The recording ended first, so the length is a lower bound. */
+static inline bool stall_is_unfinished(const struct stall *stall)
+{
+	return stall->wait && stall->wait->is_unfinished && stall->end == stall->wait->end;
+}
+
 /* Stalls of tasks of one name, with one cause, at one place in the code, ended by one waker. */
 struct stall_group {
 	const struct stall *longest;

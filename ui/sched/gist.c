@@ -1,4 +1,4 @@
-#include "util/sched/gist.h"
+#include "ui/sched/gist.h"
 
 #include "util/base/text.h"
 #include "util/sched/names.h"
@@ -7,6 +7,15 @@
 #define MOST_KERNEL_NAMES 4
 #define MOST_PROGRAM_NAMES 4
 #define MOST_INLINED_NAMES 6
+#define LONGEST_NAME 56
+
+struct gist_name {
+	const char *text, *mark;
+};
+
+struct gist {
+	VECTOR(struct gist_name) names;
+};
 
 /* What every sleep, wake-up, system call and thread passes through. */
 static const char kernel_plumbing[] =
@@ -110,13 +119,25 @@ static bool has_program_names(const struct calls *calls)
 	return false;
 }
 
-struct gist gist_of_stack(const struct stack *stack, bool inlines, enum gist_focus focus)
+/* A long name loses its middle: a C++ method is told by its end. */
+static const char *shortened(struct prose *prose, const char *name)
+{
+	const int excess = text_width(name) - LONGEST_NAME;
+
+	if (excess <= 0)
+		return name;
+	return prose_tied(prose, "%.*s...%s", (int)text_fit(name, LONGEST_NAME / 2 - 3), name,
+			  name + text_fit(name, LONGEST_NAME / 2 + excess));
+}
+
+void gist_add(struct prose *prose, const char *lead, const struct stack *stack, bool inlines,
+	      enum gist_focus focus)
 {
 	struct gist gist = { 0 };
 	struct calls calls = { 0 };
 
 	if (!stack || !stack->depth)
-		return gist;
+		return;
 	stack_calls(stack, inlines, &calls);
 	if (focus != GIST_PROGRAM || !has_program_names(&calls))
 		add_kernel_calls(&gist, &calls, focus == GIST_INTERRUPT);
@@ -124,6 +145,13 @@ struct gist gist_of_stack(const struct stack *stack, bool inlines, enum gist_foc
 		add_user_calls(&gist, &calls);
 	if (ends_with(&gist, "[unknown]"))
 		gist.names.count--;
+	vector_for_each(name, &gist.names) {
+		const bool is_first = name == gist.names.items;
+
+		prose_add(prose, "%s%s", is_first ? lead : " ",
+			  prose_tied(prose, "%s%s%s", is_first ? "" : "<- ",
+				     shortened(prose, name->text), name->mark));
+	}
+	vector_deinit(&gist.names);
 	vector_deinit(&calls.list);
-	return gist;
 }
