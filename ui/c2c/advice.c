@@ -3,6 +3,8 @@
 
 #include "util/base/text.h"
 
+#include <sys/mman.h>
+
 #define MOST_NAMED 3
 
 const char *verdict_text(enum verdict_kind kind)
@@ -27,6 +29,35 @@ const char *missing_evidence_text(enum missing_evidence missing)
 	};
 
 	return texts[missing];
+}
+
+static void add_place(struct strbuf *out, const struct c2c_line *line)
+{
+	const struct map *map = line->naming_map;
+
+	if (!map)
+		strbuf_add_text(out, line->mode == MODE_KERNEL
+					     ? "kernel memory"
+					     : "memory that has no recorded mapping");
+	else if (map->flags & MAP_SHARED)
+		strbuf_addf(out, "the shared mapping %s", map->dso->name);
+	else if (map->dso->kind == DSO_ANONYMOUS)
+		strbuf_addf(out, "%s at 0x%" PRIx64, map->dso->short_name, map->start);
+	else
+		strbuf_add_text(out, map->dso->short_name);
+}
+
+void c2c_add_owner(struct strbuf *out, const struct c2c_line *line, const struct data_name *data)
+{
+	if (data->owner_kind == OWNER_MAPPING)
+		strbuf_add_text(out, "unnamed data in ");
+	else
+		strbuf_addf(out, "%s (%s%s%" PRIu64 " bytes%s)%s%s, in ", data->owner, data->type,
+			    *data->type ? ", " : "", data->owner_size,
+			    data->owner_kind == OWNER_POINTEE ? ", by the type of a pointer to it"
+							      : "",
+			    *data->declaration ? " from " : "", data->declaration);
+	add_place(out, line);
 }
 
 static void explain_false(struct strbuf *out, const struct finding *finding)

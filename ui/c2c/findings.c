@@ -32,7 +32,7 @@ static bool is_first_of_owner(const struct finding *finding, const struct line_p
 {
 	for (const struct line_part *earlier = finding->parts.parts.items; earlier < part;
 	     earlier++) {
-		if (text_equal(earlier->data.description, part->data.description))
+		if (data_names_share_owner(&earlier->data, &part->data))
 			return false;
 	}
 	return true;
@@ -269,8 +269,11 @@ static void add_decided(struct sheet *sheet, const struct findings *findings, si
 	add_evidence(text, findings->c2c, finding);
 	end_paragraph(sheet, INDENT, INDENT);
 	vector_for_each(part, &finding->parts.parts) {
-		if (is_first_of_owner(finding, part))
-			strbuf_addf(text, "Data: %s.", part->data.description);
+		if (is_first_of_owner(finding, part)) {
+			strbuf_add_text(text, "Data: ");
+			c2c_add_owner(text, finding->line, &part->data);
+			strbuf_add_char(text, '.');
+		}
 		end_paragraph(sheet, INDENT, 2 * INDENT);
 	}
 	strbuf_add_char(sheet->out, '\n');

@@ -19,6 +19,9 @@ void c2c_add_findings(struct strbuf *out, const struct findings *findings, size_
 const char *verdict_text(enum verdict_kind kind);
 const char *missing_evidence_text(enum missing_evidence missing);
 
+/* What the data is part of, and where that lies: "stats (struct stats, 64 bytes), in app". */
+void c2c_add_owner(struct strbuf *out, const struct c2c_line *line, const struct data_name *data);
+
 /* One paragraph each, unwrapped, for a finding with a verdict. */
 void c2c_add_explanation(struct strbuf *out, const struct finding *finding);
 void c2c_add_remedy(struct strbuf *out, const struct finding *finding, uint32_t line_size);

@@ -100,13 +100,16 @@ static struct json_object *json_site(const struct c2c *c2c, const struct access_
 	return object;
 }
 
-static struct json_object *json_part(const struct c2c *c2c, const struct line_part *part)
+static struct json_object *json_part(const struct c2c *c2c, const struct c2c_line *line,
+				     const struct line_part *part)
 {
 	struct json_object *object = json_usage(part->usage), *sites = json_new_array();
+	AUTO_STRBUF struct strbuf description = { 0 };
 
+	c2c_add_owner(&description, line, &part->data);
 	json_set(object, "name", json_text(part->data.name));
 	json_set(object, "owner", json_text(part->data.owner));
-	json_set(object, "description", json_text(part->data.description));
+	json_set(object, "description", json_text(strbuf_text(&description)));
 	json_set(object, "offset", json_unsigned(part->offset));
 	json_set(object, "size", part->size_is_known ? json_unsigned(part->size) : NULL);
 	json_set(object, "shared", json_boolean(part->is_truly_shared));
@@ -139,7 +142,7 @@ static struct json_object *json_finding(const struct c2c *c2c, const struct find
 	json_set(object, "remedy", json_text(is_decided ? strbuf_text(&remedy) : NULL));
 	json_set(object, "threads", json_threads(&finding->parts.users));
 	vector_for_each(part, &finding->parts.parts)
-		json_push(parts, json_part(c2c, part));
+		json_push(parts, json_part(c2c, finding->line, part));
 	json_set(object, "parts", parts);
 	return object;
 }

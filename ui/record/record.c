@@ -24,7 +24,7 @@ static struct error *select_events(struct requests *requests, struct record_opti
 		TRY(preset->select(preset->context, requests, options, notes));
 	TRY(requests_parse_options(requests, &options->events));
 	if (options->exclude_recorder)
-		TRY(filters_exclude_recorder(requests));
+		TRY(filters_exclude_self(requests));
 	if (options->off_cpu)
 		return preset_off_cpu(requests, &options->sampling);
 	return requests->list.count ? NULL : preset_default(requests);
@@ -137,16 +137,16 @@ struct error *record_command_run(const struct record_command_options *options,
 	struct error *refusal = NULL;
 
 	TRY(select_and_record(options, preset, command, notes,
-			      preset && preset->stand_in ? &refusal : NULL));
+			      preset && preset->fallback ? &refusal : NULL));
 	if (!refusal)
 		return NULL;
 
-	CLEANUP(notes_destroy_cleanup) struct notes *stand_in_notes = notes_create();
+	CLEANUP(notes_destroy_cleanup) struct notes *fallback_notes = notes_create();
 
 	notes_add_error(
-		stand_in_notes,
+		fallback_notes,
 		error_wrap(refusal, "recording timer samples, so the report will be an estimate"));
-	return select_and_record(options, preset->stand_in, command, stand_in_notes, NULL);
+	return select_and_record(options, preset->fallback, command, fallback_notes, NULL);
 }
 
 struct error *record_command_parse_and_run(struct record_command_options options,

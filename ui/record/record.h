@@ -4,6 +4,7 @@
 #include "util/base/command.h"
 #include "util/base/notes.h"
 #include "util/events/request.h"
+#include "util/record/options.h"
 
 struct record_command_options {
 	struct record_options record;
@@ -20,8 +21,8 @@ struct record_preset {
 	struct error *(*select)(const void *context, struct requests *requests,
 				struct record_options *options, struct notes *notes);
 	const void *context;
-	/* Optional: timer samples, for when the kernel refuses the events. */
-	const struct record_preset *stand_in;
+	/* Optional: what to record instead if the kernel refuses the events. */
+	const struct record_preset *fallback;
 };
 
 /* `preset` may be NULL. Passes on the command's exit status as an ERR_EXIT. */

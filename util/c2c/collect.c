@@ -120,7 +120,8 @@ static bool may_have_jumped(struct access_collector *collector, const struct sta
 		if (!table_get(taken, key))
 			table_add(taken, key, collector);
 	}
-	return site->arrival == ARRIVAL_OR_BY_PLAIN_JUMP && table_get(taken, hash_pair(thread, ip));
+	return site->reached_by == REACHED_ALSO_BY_PLAIN_JUMP &&
+	       table_get(taken, hash_pair(thread, ip));
 }
 
 static void add_timer_sample(struct access_collector *collector, const struct stacked_sample *seen)

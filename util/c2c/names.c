@@ -1,46 +1,32 @@
 #include "util/c2c/names.h"
 
+#include "util/base/text.h"
+
 #include <sys/mman.h>
 
 /* Later uses of a busy line repeat the instructions of the first ones. */
 #define MOST_USES_ASKED 256
 
 struct placed_object {
-	struct object object;
+	struct data_object object;
 	int64_t start; /* from the line's start */
 };
 
-/* The three texts of a name, while they are written. */
+/* The texts of a name, while they are written. */
 struct name_draft {
-	struct strbuf owner, path, description;
+	struct strbuf owner, path, type, declaration;
 };
+
+bool data_names_share_owner(const struct data_name *a, const struct data_name *b)
+{
+	return a->owner_kind == b->owner_kind && a->owner_size == b->owner_size &&
+	       text_equal(a->owner, b->owner) && text_equal(a->type, b->type) &&
+	       text_equal(a->declaration, b->declaration);
+}
 
 void line_namer_deinit(struct line_namer *namer)
 {
 	vector_deinit(&namer->objects);
-}
-
-static void describe_variable(struct name_draft *draft, const struct object *object)
-{
-	struct strbuf *out = &draft->description;
-	AUTO_STRBUF struct strbuf detail = { 0 };
-
-	variable_add_name(&draft->owner, object->variable);
-	type_add_name(&detail, object->type);
-	strbuf_addf(out, "%s (%s%s%" PRIu64 " bytes)", strbuf_text(&draft->owner),
-		    strbuf_text(&detail), detail.length ? ", " : "", type_size(object->type));
-	detail.length = 0;
-	if (variable_add_declaration(&detail, object->variable))
-		strbuf_addf(out, " from %s", strbuf_text(&detail));
-}
-
-static void describe_pointee(struct name_draft *draft, const struct object *object)
-{
-	type_add_name(&draft->owner, object->type);
-	if (!draft->owner.length)
-		strbuf_add_text(&draft->owner, "(unnamed struct)");
-	strbuf_addf(&draft->description, "%s (%" PRIu64 " bytes, by the type of a pointer to it)",
-		    strbuf_text(&draft->owner), type_size(object->type));
 }
 
 static bool name_from_object(const struct placed_object *placed, uint32_t offset,
@@ -51,10 +37,17 @@ static bool name_from_object(const struct placed_object *placed, uint32_t offset
 	if (!type_member_at(placed->object.type, (uint64_t)(offset - placed->start), &member,
 			    &draft->path))
 		return false;
-	if (placed->object.is_variable)
-		describe_variable(draft, &placed->object);
-	else
-		describe_pointee(draft, &placed->object);
+	if (placed->object.is_variable) {
+		variable_add_name(&draft->owner, placed->object.variable);
+		type_add_name(&draft->type, placed->object.type);
+		variable_add_declaration(&draft->declaration, placed->object.variable);
+	} else {
+		type_add_name(&draft->owner, placed->object.type);
+		if (!draft->owner.length)
+			strbuf_add_text(&draft->owner, "(unnamed struct)");
+	}
+	name->owner_kind = placed->object.is_variable ? OWNER_VARIABLE : OWNER_POINTEE;
+	name->owner_size = type_size(placed->object.type);
 	name->is_member = true;
 	name->start = (int64_t)((uint64_t)placed->start + member.start);
 	name->size = member.size;
@@ -84,8 +77,8 @@ static bool name_from_binary(const struct line_namer *namer, uint32_t offset,
 		return false;
 	strbuf_add_text(&draft->owner, symbol_name(symbol));
 	strbuf_addf(&draft->path, "+0x%" PRIx64, address - symbol->start);
-	strbuf_addf(&draft->description, "%s (%" PRIu64 " bytes)", symbol_name(symbol),
-		    symbol->size);
+	name->owner_kind = OWNER_SYMBOL;
+	name->owner_size = symbol->size;
 	return true;
 }
 
@@ -97,7 +90,9 @@ static void find_objects(struct line_namer *namer)
 	for (size_t asked = 0; use && asked < MOST_USES_ASKED; use = use->next, asked++) {
 		struct placed_object placed;
 
-		if (!object_find_accessed(namer->finder, use, &placed.object))
+		if (!use->code_is_exact ||
+		    !object_find_accessed(namer->finder, use->code,
+					  use->has_index ? &use->indexed : NULL, &placed.object))
 			continue;
 		placed.start = (int64_t)(use->key.offset - placed.object.offset);
 		vector_push(&namer->objects, placed);
@@ -145,24 +140,6 @@ static void name_from_mapping(const struct c2c_line *line, uint32_t offset,
 		    address - map->start + (is_file ? map->page_offset : 0));
 }
 
-/* Ends a description with where the line lies. */
-static void add_place(struct strbuf *out, const struct c2c_line *line)
-{
-	const struct map *map = line->naming_map;
-
-	strbuf_add_text(out, out->length ? ", in " : "unnamed data in ");
-	if (!map)
-		strbuf_add_text(out, line->mode == MODE_KERNEL
-					     ? "kernel memory"
-					     : "memory that has no recorded mapping");
-	else if (map->flags & MAP_SHARED)
-		strbuf_addf(out, "the shared mapping %s", map->dso->name);
-	else if (map->dso->kind == DSO_ANONYMOUS)
-		strbuf_addf(out, "%s at 0x%" PRIx64, map->dso->short_name, map->start);
-	else
-		strbuf_add_text(out, map->dso->short_name);
-}
-
 static const char *keep(struct arena *arena, struct strbuf *text)
 {
 	const char *kept = arena_strdup(arena, strbuf_text(text));
@@ -180,11 +157,11 @@ struct data_name line_namer_name(struct line_namer *namer, uint32_t offset)
 	if (!name_from_binary(namer, offset, &draft, &name) &&
 	    !name_from_code(namer, offset, &draft, &name))
 		name_from_mapping(namer->line, offset, &draft);
-	add_place(&draft.description, namer->line);
 	strbuf_addf(&whole, "%s%s", strbuf_text(&draft.owner), strbuf_text(&draft.path));
 	strbuf_deinit(&draft.path);
 	name.name = keep(namer->arena, &whole);
 	name.owner = keep(namer->arena, &draft.owner);
-	name.description = keep(namer->arena, &draft.description);
+	name.type = keep(namer->arena, &draft.type);
+	name.declaration = keep(namer->arena, &draft.declaration);
 	return name;
 }

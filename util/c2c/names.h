@@ -1,16 +1,28 @@
 /* Names for the bytes of a line: from debug info, else from a symbol, else from the mapping. */
 #pragma once
 
-#include "util/c2c/objects.h"
+#include "util/c2c/c2c.h"
+#include "util/code/data-object.h"
+
+enum owner_kind {
+	OWNER_MAPPING,
+	OWNER_SYMBOL,
+	OWNER_VARIABLE,
+	OWNER_POINTEE, /* known only by the type of a pointer to it */
+};
 
 struct data_name {
 	const char *name;  /* "stats.enqueued", "struct queue.head", "table+0x8", "[heap]+0x2a8" */
 	const char *owner; /* what it is part of: "stats", "struct queue", "table", "[heap]" */
-	const char *description; /* of the owner */
-	bool is_member;		 /* debug info gave the name and the two below */
-	int64_t start;		 /* from the line's start */
+	enum owner_kind owner_kind;
+	uint64_t owner_size;
+	const char *type, *declaration; /* of an owner that is a variable; otherwise empty */
+	bool is_member;			/* debug info gave the name and the two below */
+	int64_t start;			/* from the line's start */
 	uint64_t size;
 };
+
+bool data_names_share_owner(const struct data_name *a, const struct data_name *b);
 
 struct line_namer {
 	struct object_finder *finder;

@@ -234,17 +234,17 @@ static const struct jump *loop_around(struct code_point point)
 	return loop;
 }
 
-enum arrival code_arrival_at(struct code_point point)
+enum reached_by code_reached_by(struct code_point point)
 {
-	enum arrival arrival = ARRIVAL_FROM_PREVIOUS;
+	enum reached_by reached_by = REACHED_FROM_PREVIOUS;
 
 	if (!code_is_jump_target(point))
-		return arrival;
+		return reached_by;
 
 	const struct jump *loop = loop_around(point);
 
 	if (!loop)
-		return ARRIVAL_UNKNOWN;
+		return REACHED_OTHERWISE;
 	vector_for_each(jump, &point.function->jumps) {
 		const struct instruction *from = &point.function->instructions.items[jump->from];
 
@@ -252,10 +252,10 @@ enum arrival code_arrival_at(struct code_point point)
 		    from->address < loop->target)
 			continue;
 		if (from->flow != FLOW_JUMP)
-			return ARRIVAL_UNKNOWN;
-		arrival = ARRIVAL_OR_BY_PLAIN_JUMP;
+			return REACHED_OTHERWISE;
+		reached_by = REACHED_ALSO_BY_PLAIN_JUMP;
 	}
-	return arrival;
+	return reached_by;
 }
 
 /* The instructions that a search has reached, in the order in which it visits them. */

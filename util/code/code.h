@@ -52,13 +52,13 @@ static inline struct code_point code_step(struct code_point point, ptrdiff_t dis
 bool code_is_jump_target(struct code_point point);
 
 /* How the processor comes to an instruction. A jump that only enters a loop does not count. */
-enum arrival {
-	ARRIVAL_FROM_PREVIOUS,
-	ARRIVAL_OR_BY_PLAIN_JUMP, /* as where the two arms of an `if` in a loop meet */
-	ARRIVAL_UNKNOWN,
+enum reached_by {
+	REACHED_FROM_PREVIOUS,
+	REACHED_ALSO_BY_PLAIN_JUMP, /* as where the two arms of an `if` in a loop meet */
+	REACHED_OTHERWISE,
 };
 
-enum arrival code_arrival_at(struct code_point point);
+enum reached_by code_reached_by(struct code_point point);
 
 /* The one instruction that gives a register the value that it has before `point`, on every path. */
 bool code_find_definition(struct code_point point, unsigned number, struct code_point *definition);

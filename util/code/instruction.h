@@ -1,4 +1,4 @@
-/* What c2c needs to know of a machine instruction, in the same terms for every architecture. */
+/* A decoded instruction: its control flow, registers and memory operand, on any architecture. */
 #pragma once
 
 #include "util/base/compiler.h"

@@ -70,8 +70,8 @@ static enum timer_outcome describe_site(struct code_point sampled, struct timer_
 
 	if (!access->access_size || access->flow != FLOW_NEXT)
 		return TIMER_NO_ACCESS;
-	site->arrival = code_arrival_at(sampled);
-	if (site->arrival == ARRIVAL_UNKNOWN)
+	site->reached_by = code_reached_by(sampled);
+	if (site->reached_by == REACHED_OTHERWISE)
 		return TIMER_JUMP_TARGET;
 	site->operand = access->operand;
 	if (access->base_step)

@@ -27,7 +27,7 @@ const char *timer_outcome_text(enum timer_outcome outcome);
 /* What is the same for every sample at one instruction. */
 struct timer_site {
 	enum timer_outcome outcome;
-	enum arrival arrival;
+	enum reached_by reached_by;
 	uint64_t jump_distance; /* 0 unless the sampled instruction is a plain jump */
 	bool writes;		/* it stores, or it is the load of a read-modify-write */
 	bool keeps_index;	/* `operand` has the index that the instruction has */

@@ -3,13 +3,9 @@
 #include "util/base/text.h"
 #include "util/data/format.h"
 
-#include <ctype.h>
 #include <linux/perf_event.h>
-#include <sched.h>
 #include <strings.h>
 #include <time.h>
-#include <unistd.h>
-#include <zstd.h>
 
 struct named_value {
 	const char *name;
@@ -72,7 +68,7 @@ static struct error *look_up(const struct named_value *table, const char *name, 
 	return error_new(ERR_USAGE, "'%s' is not one of %s", name, strbuf_text(&names));
 }
 
-static struct error *parse_up_to(const char *text, uint64_t most, uint64_t *value)
+struct error *parse_up_to(const char *text, uint64_t most, uint64_t *value)
 {
 	if (!text_to_u64(text, 0, value) || !*value || *value > most)
 		return error_new(ERR_USAGE, "'%s' is not a whole number from 1 to %" PRIu64, text,
@@ -155,62 +151,5 @@ struct error *parse_clock(void *clock, const char *text)
 	if (!text_to_u64(text, 10, &id) || id > INT32_MAX)
 		TRY(look_up(clocks, text, &id));
 	*(struct clock_choice *)clock = (struct clock_choice){ .chosen = true, .id = (int32_t)id };
-	return NULL;
-}
-
-struct error *parse_compression_level(void *level, const char *text)
-{
-	uint64_t number;
-
-	TRY(parse_up_to(text, (uint64_t)ZSTD_maxCLevel(), &number));
-	*(unsigned *)level = (unsigned)number;
-	return NULL;
-}
-
-/* A number without a unit counts in `bare_unit`. Too large a size becomes UINT64_MAX. */
-static bool read_size(const char *text, uint64_t bare_unit, uint64_t *bytes)
-{
-	static const char units[] = "BKMG";
-	const size_t digits = strspn(text, "0123456789");
-	const char *suffix = text + digits, *unit = strchr(units, toupper((uint8_t)*suffix));
-	AUTO_FREE char *number = xstrndup(text, digits);
-	uint64_t count;
-
-	if (!unit || strlen(suffix) > 1 || !text_to_u64(number, 10, &count) || !count)
-		return false;
-	if (__builtin_mul_overflow(count, *suffix ? BIT(10 * (unit - units)) : bare_unit, bytes))
-		*bytes = UINT64_MAX;
-	return true;
-}
-
-struct error *parse_file_size(void *size, const char *text)
-{
-	if (!read_size(text, 1, size))
-		return error_new(ERR_USAGE, "'%s' is not a size such as 100M", text);
-	return NULL;
-}
-
-struct error *parse_ring_size(void *size, const char *text)
-{
-	const size_t page = (size_t)getpagesize();
-	size_t *bytes = size;
-	uint64_t wanted;
-
-	if (!read_size(text, page, &wanted))
-		return error_new(ERR_USAGE,
-				 "'%s' is neither a number of pages nor a size such as 8M", text);
-	if (wanted > LARGEST_RING_SIZE)
-		return error_new(ERR_USAGE, "'%s' passes the limit of 1G", text);
-	for (*bytes = page; *bytes < wanted;)
-		*bytes *= 2;
-	return NULL;
-}
-
-struct error *parse_priority(void *priority, const char *text)
-{
-	uint64_t number;
-
-	TRY(parse_up_to(text, (uint64_t)sched_get_priority_max(SCHED_FIFO), &number));
-	*(unsigned *)priority = (unsigned)number;
 	return NULL;
 }

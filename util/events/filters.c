@@ -26,7 +26,7 @@ bool filters_add(struct requests *requests, size_t first, const char *condition)
 	return added;
 }
 
-struct error *filters_exclude_recorder(struct requests *requests)
+struct error *filters_exclude_self(struct requests *requests)
 {
 	AUTO_FREE char *condition = xasprintf("common_pid != %d", getpid());
 

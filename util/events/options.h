@@ -1,4 +1,4 @@
-/* What the user asked to have recorded. Zero means the default. */
+/* What to watch and how to sample it. Zero means the default. */
 #pragma once
 
 #include "util/base/options.h"
@@ -47,23 +47,4 @@ struct sampling_options {
 	bool all_user, all_kernel;
 	bool switches, no_bpf, unbuffered;
 	struct clock_choice clock;
-};
-
-struct build_id_options {
-	bool none, all, no_cache;
-	const char *cache;
-};
-
-struct record_options {
-	struct option_list events; /* each -e; a NULL marks the next item as a --filter */
-	bool off_cpu, exclude_recorder;
-	struct target_options target;
-	struct sampling_options sampling;
-	struct build_id_options build_ids;
-	const char *output;
-	size_t ring_size;
-	uint64_t max_size;
-	unsigned realtime_priority;
-	unsigned compression_level;
-	unsigned delay_ms;
 };

@@ -1,4 +1,4 @@
-/* The events to be opened, from their selection until they are described in the file. */
+/* The events to be opened: their attributes, and what may change if the kernel refuses them. */
 #pragma once
 
 #include "util/base/arena.h"

@@ -1,9 +1,8 @@
 #include "util/record/description.h"
 
 #include "util/base/clock.h"
-#include "util/events/pack.h"
+#include "util/data/pack.h"
 #include "util/events/pmu.h"
-#include "util/events/tracefs.h"
 
 #include <sys/utsname.h>
 #include <time.h>
@@ -187,7 +186,7 @@ struct error *describe_events(struct description *description, const struct requ
 	if (first->branch_sample_type &&
 	    !(first->branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK))
 		description_begin(description, FEATURE_BRANCH_STACK);
-	TRY(tracefs_describe(requests, &description->sections[FEATURE_TRACING_DATA]));
+	TRY(describe_tracepoints(requests, &description->sections[FEATURE_TRACING_DATA]));
 	if (description->sections[FEATURE_TRACING_DATA].length)
 		description->present |= BIT(FEATURE_TRACING_DATA);
 	return NULL;

@@ -23,3 +23,6 @@ void describe_host(struct description *description, const char *version);
 /* For events that have been opened. */
 MUST_CHECK struct error *describe_events(struct description *description,
 					 const struct requests *requests);
+
+/* The tracing data for the tracepoints among the requests; nothing if there is none. */
+MUST_CHECK struct error *describe_tracepoints(const struct requests *requests, struct strbuf *out);

@@ -1,6 +1,6 @@
 #include "util/record/file-notes.h"
 
-#include "util/events/pack.h"
+#include "util/data/pack.h"
 
 #define MMAP2_IDENTITY_OFFSET 40
 

@@ -1,7 +1,7 @@
 #include "util/record/recorder.h"
 
 #include "util/base/clock.h"
-#include "util/events/pack.h"
+#include "util/data/pack.h"
 #include "util/events/system.h"
 #include "util/record/kernel-maps.h"
 #include "util/record/open-events.h"

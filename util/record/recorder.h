@@ -3,6 +3,7 @@
 
 #include "util/events/request.h"
 #include "util/events/target.h"
+#include "util/record/options.h"
 
 struct recorder;
 

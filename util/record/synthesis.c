@@ -1,7 +1,7 @@
 #include "util/record/synthesis.h"
 
 #include "util/base/text.h"
-#include "util/events/pack.h"
+#include "util/data/pack.h"
 #include "util/events/system.h"
 
 #include <sys/mman.h>

@@ -1,6 +1,6 @@
 #include "util/record/tally.h"
 
-#include "util/events/arguments.h"
+#include "util/record/options.h"
 #include "util/record/stack-pages.h"
 
 struct error *tally_init(struct record_tally *tally, const struct requests *requests)

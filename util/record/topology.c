@@ -1,6 +1,6 @@
 #include "util/record/topology.h"
 
-#include "util/events/pack.h"
+#include "util/data/pack.h"
 #include "util/events/pmu.h"
 
 #define CPU_FOLDER "%s/devices/system/cpu/cpu%" PRIu32

@@ -1,7 +1,7 @@
 #include "util/record/writer.h"
 
 #include "util/base/file.h"
-#include "util/events/pack.h"
+#include "util/data/pack.h"
 
 #include <unistd.h>
 

@@ -1,4 +1,4 @@
-#include "util/c2c/objects.h"
+#include "util/code/data-object.h"
 
 /* How many instructions a pointer is followed back through. */
 #define MOST_DEFINITIONS 6
@@ -30,14 +30,15 @@ void object_finder_deinit(struct object_finder *finder)
 	table_deinit(&finder->locals_of_instruction);
 }
 
-static bool object_of_variable(Dwarf_Die variable, uint64_t offset, struct object *object)
+static bool object_of_variable(Dwarf_Die variable, uint64_t offset, struct data_object *object)
 {
-	*object = (struct object){ .offset = offset, .is_variable = true, .variable = variable };
+	*object =
+		(struct data_object){ .offset = offset, .is_variable = true, .variable = variable };
 	return type_of(variable, &object->type) && offset < type_size(object->type);
 }
 
 static bool find_static(struct object_finder *finder, struct dso *dso, uint64_t elf_address,
-			struct object *object)
+			struct data_object *object)
 {
 	struct static_variables *statics = table_get(&finder->statics_of_dso, dso->index);
 
@@ -53,7 +54,7 @@ static bool find_static(struct object_finder *finder, struct dso *dso, uint64_t 
 }
 
 bool object_find_static(struct object_finder *finder, struct dso *dso, uint64_t address,
-			struct object *object)
+			struct data_object *object)
 {
 	uint64_t elf_address;
 
@@ -75,14 +76,13 @@ static const struct local_variables *locals_at(struct object_finder *finder,
 	return locals;
 }
 
-/* Past its end, a pointer's object is the next of an array, unless its last member reaches there.
- */
-static bool object_of_pointee(Dwarf_Die pointer_type, uint64_t offset, struct object *object)
+/* An offset past the type's end is in a later array element, or in a flexible array member. */
+static bool object_of_pointee(Dwarf_Die pointer_type, uint64_t offset, struct data_object *object)
 {
 	AUTO_STRBUF struct strbuf path = { 0 };
 	struct member member;
 
-	*object = (struct object){ .offset = offset };
+	*object = (struct data_object){ .offset = offset };
 	if ((int64_t)offset < 0 || !type_pointee(pointer_type, &object->type))
 		return false;
 
@@ -93,15 +93,15 @@ static bool object_of_pointee(Dwarf_Die pointer_type, uint64_t offset, struct ob
 	return size;
 }
 
-/* Several may fit, as when a method of a member is inlined. The largest object says most. */
+/* Several may fit, as when a method of a member is inlined. Take the largest. */
 static bool find_through_locals(struct object_finder *finder, const struct pointer *pointer,
-				struct object *object)
+				struct data_object *object)
 {
 	uint64_t largest = 0;
 
 	vector_for_each(local, &locals_at(finder, pointer->point)->list) {
 		const uint64_t offset = pointer->offset - local->offset;
-		struct object candidate;
+		struct data_object candidate;
 		Dwarf_Die type;
 
 		if (local->dwarf_register != pointer->base || !type_of(local->die, &type))
@@ -117,7 +117,7 @@ static bool find_through_locals(struct object_finder *finder, const struct point
 }
 
 static bool find_object(struct object_finder *finder, struct pointer *pointer,
-			struct object *object);
+			struct data_object *object);
 
 static struct pointer operand_of(struct code_point point, unsigned definitions)
 {
@@ -133,10 +133,10 @@ static struct pointer operand_of(struct code_point point, unsigned definitions)
 
 /* The register was loaded from a variable or a member, whose type says what it points to. */
 static bool find_through_load(struct object_finder *finder, struct pointer source, uint64_t offset,
-			      struct object *object)
+			      struct data_object *object)
 {
 	AUTO_STRBUF struct strbuf path = { 0 };
-	struct object holder;
+	struct data_object holder;
 	struct member member;
 
 	return find_object(finder, &source, &holder) &&
@@ -147,7 +147,7 @@ static bool find_through_load(struct object_finder *finder, struct pointer sourc
 }
 
 static bool find_through_definition(struct object_finder *finder, struct pointer *pointer,
-				    struct object *object)
+				    struct data_object *object)
 {
 	struct code_point definition;
 
@@ -170,14 +170,14 @@ static bool find_through_definition(struct object_finder *finder, struct pointer
 }
 
 static bool find_through_register(struct object_finder *finder, struct pointer *pointer,
-				  struct object *object)
+				  struct data_object *object)
 {
 	return pointer->base < REGISTER_NONE && (find_through_locals(finder, pointer, object) ||
 						 find_through_definition(finder, pointer, object));
 }
 
 static bool find_object(struct object_finder *finder, struct pointer *pointer,
-			struct object *object)
+			struct data_object *object)
 {
 	if (pointer->base == REGISTER_NONE || pointer->base == REGISTER_LOAD_BIAS)
 		return find_static(finder, pointer->point.function->dso, pointer->offset, object);
@@ -191,19 +191,19 @@ static bool find_object(struct object_finder *finder, struct pointer *pointer,
 	return find_through_register(finder, pointer, object);
 }
 
-bool object_find_accessed(struct object_finder *finder, const struct c2c_use *use,
-			  struct object *object)
+bool object_find_accessed(struct object_finder *finder, const struct frame *frame,
+			  const int32_t *indexed, struct data_object *object)
 {
 	struct code_point point;
 
-	if (!use->code_is_exact || code_find(finder->code, use->code, &point) != CODE_FOUND ||
+	if (code_find(finder->code, frame, &point) != CODE_FOUND ||
 	    !code_instruction(point)->access_size)
 		return false;
 
 	struct pointer pointer = operand_of(point, 0);
 
-	if (use->has_index) {
-		pointer.offset += (uint64_t)(int64_t)use->indexed;
+	if (indexed) {
+		pointer.offset += (uint64_t)(int64_t)*indexed;
 		pointer.is_indexed = false;
 		pointer.other_base = REGISTER_NONE;
 	}

@@ -1,0 +1,25 @@
+/* What the user asked to have recorded. Zero means the default. */
+#pragma once
+
+#include "util/events/options.h"
+
+#define LARGEST_RING_SIZE (1024 * MIB)
+
+struct build_id_options {
+	bool none, all, no_cache;
+	const char *cache;
+};
+
+struct record_options {
+	struct option_list events; /* each -e; a NULL marks the next item as a --filter */
+	bool off_cpu, exclude_recorder;
+	struct target_options target;
+	struct sampling_options sampling;
+	struct build_id_options build_ids;
+	const char *output;
+	size_t ring_size;
+	uint64_t max_size;
+	unsigned realtime_priority;
+	unsigned compression_level;
+	unsigned delay_ms;
+};
