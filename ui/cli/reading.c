@@ -97,7 +97,7 @@ struct error *reading_run(const struct reading_options *options,
 
 	if (!error)
 		error = work(&reading, context);
-	if (!error && !reading.session->has_run)
+	if (!error && reading.session->state != STREAM_ENDED)
 		losses_add_notes(reading.session);
 	else if (error && reading.session)
 		losses_note_counts(reading.session);

@@ -9,6 +9,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 #define DIRECTORY_VERSION 1
@@ -141,6 +142,44 @@ struct error *recording_open(const char *path, struct notes *notes, struct recor
 	TRY(error_wrap(open_input(recording, path), "%s", recording->name));
 	*result = TAKE(recording);
 	return NULL;
+}
+
+struct error *recording_open_live(const char *name, const void *header, size_t size,
+				  struct notes *notes, struct recording **result)
+{
+	CLEANUP(recording_close_cleanup) struct recording *recording = NEW(struct recording);
+
+	recording->name = text_printable(&recording->features.arena, name, SIZE_MAX);
+	recording->notes = notes;
+	recording->modified = time(NULL);
+	vector_push(&recording->sources,
+		    (struct source){ .fd = -1, .end = size, .keeping = true, .is_live = true });
+	recording_feed(recording, header, size);
+	TRY(error_wrap(read_description(recording, name), "%s", recording->name));
+	*result = TAKE(recording);
+	return NULL;
+}
+
+void recording_feed(struct recording *recording, const void *bytes, size_t size)
+{
+	source_feed(recording->sources.items, bytes, size);
+}
+
+void recording_end_round(struct recording *recording)
+{
+	const struct record_header marker = { RECORD_FINISHED_ROUND, 0, RECORD_HEADER_SIZE };
+	struct source *source = recording->sources.items;
+
+	source_feed(source, &marker, sizeof(marker));
+	source->end = source->dropped + source->kept.length;
+}
+
+void recording_end_feed(struct recording *recording)
+{
+	struct source *source = recording->sources.items;
+
+	source->end = source->dropped + source->kept.length;
+	source->is_live = false;
 }
 
 void recording_close(struct recording *recording)

@@ -1,4 +1,4 @@
-/* An open recording: a file, a pipe or a directory, with everything that describes its records. */
+/* An open recording: its sources of records, and everything that describes those. */
 #pragma once
 
 #include "util/base/notes.h"
@@ -34,6 +34,25 @@ MUST_CHECK struct error *recording_open(const char *path, struct notes *notes,
 					struct recording **recording);
 void recording_close(struct recording *recording);
 DEFINE_CLEANUP(struct recording, recording_close)
+
+/*
+ * A live recording, whose records the caller hands over from memory. `header` is the start of the
+ * pipe format: its magic, and the records that describe the events and features.
+ */
+MUST_CHECK struct error *recording_open_live(const char *name, const void *header, size_t size,
+					     struct notes *notes, struct recording **recording);
+
+/* Copies records in, in pieces of any size. Each round ends on a whole record. */
+void recording_feed(struct recording *recording, const void *bytes, size_t size);
+
+/*
+ * Call it after each turn over all the rings, even an empty one. Another ring may still hold older
+ * records, so a round's records are delivered once the next round has ended.
+ */
+void recording_end_round(struct recording *recording);
+
+/* Nothing more will be fed, so that the session can deliver the rest and end. */
+void recording_end_feed(struct recording *recording);
 
 /* Copies a pipe into a temporary file, so that it can be read more than once. */
 MUST_CHECK struct error *recording_make_rereadable(struct recording *recording);

@@ -34,6 +34,12 @@ struct error *source_read(struct source *source, uint64_t offset, void *bytes, s
 		return error_wrap(file_read_at(source->fd, bytes, *got, offset),
 				  "the file changed while it was read");
 	}
+	if (source->fd < 0) {
+		*got = MIN(size, source->end - offset);
+		memcpy(bytes, source->kept.bytes + (offset - source->dropped), *got);
+		source->position = source->keeping ? 0 : offset + *got;
+		return NULL;
+	}
 	/* What is skipped, such as AUX data, passes through the caller's buffer. */
 	for (size_t skipped = 0; source->position < offset;) {
 		TRY(read_pipe(source, bytes, MIN(size, offset - source->position), &skipped));
@@ -59,6 +65,17 @@ struct error *source_read_fully(struct source *source, uint64_t offset, size_t s
 	return NULL;
 }
 
+void source_feed(struct source *source, const void *bytes, size_t size)
+{
+	struct strbuf *kept = &source->kept;
+	const size_t spent = source->position - source->dropped;
+
+	if (spent)
+		memmove(kept->bytes, kept->bytes + spent, kept->length -= spent);
+	source->dropped += spent;
+	strbuf_add(kept, bytes, size);
+}
+
 struct error *source_make_seekable(struct source *source)
 {
 	AUTO_CLOSE int copy = -1;
@@ -67,6 +84,8 @@ struct error *source_make_seekable(struct source *source)
 
 	if (source->seekable)
 		return NULL;
+	if (source->is_live)
+		return error_new(ERR_UNSUPPORTED, "live records cannot be read twice");
 	TRY(file_open_temporary(&copy));
 	source->keeping = false;
 	do {

@@ -3,13 +3,14 @@
 #include "util/session/waits.h"
 
 /* A user-data record of the current batch. */
-struct nearby {
+struct batch_user_data {
 	int32_t tid;
 	uint64_t id;
 	const uint8_t *bytes;
 	size_t place;
-	struct nearby *next_alike;
-	struct nearby *upcoming; /* in the first of those alike: the next that has not gone by */
+	struct batch_user_data *next_alike;
+	struct batch_user_data
+		*upcoming; /* in the first of those alike: the next that has not gone by */
 };
 
 struct join {
@@ -19,7 +20,7 @@ struct join {
 	size_t next_outcome, next_unmatched;
 	struct waits waits;
 
-	VECTOR(struct nearby) nearby;
+	VECTOR(struct batch_user_data) nearby;
 	struct table nearby_by_id;
 	size_t records_passed; /* in this batch */
 
@@ -35,7 +36,7 @@ struct error *join_create(struct session *session, const struct stream_options *
 
 	join->events = &session->recording->events;
 	join->stats = &session->stats.user_data;
-	return look_ahead_run(&join->ahead, session->recording, session->dsos, options);
+	return look_ahead_read(&join->ahead, session->recording, session->dsos, options);
 }
 
 void join_destroy(struct join *join)
@@ -51,17 +52,18 @@ void join_destroy(struct join *join)
 
 static bool same_nearby(const void *item, const void *wanted)
 {
-	const struct nearby *a = item, *b = wanted;
+	const struct batch_user_data *a = item, *b = wanted;
 
 	return a->tid == b->tid && a->id == b->id;
 }
 
-static uint64_t hash_nearby(const struct nearby *key)
+static uint64_t hash_nearby(const struct batch_user_data *key)
 {
 	return hash_pair(key->id, (uint32_t)key->tid);
 }
 
-static struct nearby *first_alike(const struct join *join, const struct nearby *key)
+static struct batch_user_data *first_alike(const struct join *join,
+					   const struct batch_user_data *key)
 {
 	return table_find(&join->nearby_by_id, hash_nearby(key), same_nearby, key);
 }
@@ -79,12 +81,14 @@ void join_begin_batch(struct join *join, const struct batch *batch)
 		batch_decode(batch, i, join->events, NULL, &record);
 		if (record_is_user_data(&record))
 			vector_push(&join->nearby,
-				    (struct nearby){ record.at.tid, record.sample.user_data_id,
-						     record.bytes, join->nearby.count });
+				    (struct batch_user_data){ record.at.tid,
+							      record.sample.user_data_id,
+							      record.bytes, join->nearby.count });
 	}
 	/* Backwards, so that records with one id are linked in order. */
 	for (size_t i = join->nearby.count; i--;) {
-		struct nearby *nearby = &join->nearby.items[i], *listed = first_alike(join, nearby);
+		struct batch_user_data *nearby = &join->nearby.items[i],
+				       *listed = first_alike(join, nearby);
 
 		if (!listed)
 			table_add(&join->nearby_by_id, hash_nearby(nearby), listed = nearby);
@@ -104,7 +108,8 @@ static void find_record(struct join *join, struct wait *wait)
 		return;
 	}
 
-	struct nearby *listed = first_alike(join, &(struct nearby){ wait->tid, wait->id });
+	struct batch_user_data *listed =
+		first_alike(join, &(struct batch_user_data){ wait->tid, wait->id });
 
 	while (listed && listed->upcoming && listed->upcoming->place < join->records_passed)
 		listed->upcoming = listed->upcoming->next_alike;

@@ -21,6 +21,6 @@ struct look_ahead {
 	struct arena arena, map_arena;
 };
 
-MUST_CHECK struct error *look_ahead_run(struct look_ahead *result, struct recording *recording,
-					struct dsos *dsos, const struct stream_options *options);
+MUST_CHECK struct error *look_ahead_read(struct look_ahead *result, struct recording *recording,
+					 struct dsos *dsos, const struct stream_options *options);
 void look_ahead_deinit(struct look_ahead *result);

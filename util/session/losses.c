@@ -11,7 +11,7 @@ static void note_damage(const struct session *session)
 		AUTO_FREE char *what = damage_describe(&damages->first[i]);
 
 		notes_add(session->notes, NOTE_INCOMPLETE, "%s: %s%s", name, what,
-			  session->has_run ? kept : "");
+			  session->state == STREAM_ENDED ? kept : "");
 	}
 	if (damages->count > DAMAGES_LISTED)
 		notes_add(session->notes, NOTE_INCOMPLETE,
@@ -34,7 +34,7 @@ const char *losses_counting_recorder(const struct session *session)
 		return "perf sched stats";
 	/* Until the records are read, only a file's header tells. */
 	if (records[RECORD_STAT_CONFIG] ||
-	    (!session->has_run && !session->recording->is_pipe &&
+	    (session->state != STREAM_ENDED && !session->recording->is_pipe &&
 	     features_has(&session->recording->features, FEATURE_STAT)))
 		return "perf stat";
 	return NULL;
@@ -83,7 +83,7 @@ void losses_add_notes(const struct session *session)
 	};
 
 	note_damage(session);
-	if (session->has_run)
+	if (session->state == STREAM_ENDED)
 		losses_note_counts(session);
 	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
 		if (kinds[i].count)

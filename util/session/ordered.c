@@ -5,7 +5,7 @@ void ordered_deinit(struct ordered_queue *queue)
 	vector_deinit(&queue->heap);
 }
 
-static inline bool is_earlier(const struct run *a, const struct run *b)
+static inline bool is_earlier(const struct sorted_run *a, const struct sorted_run *b)
 {
 	return a->time < b->time || (a->time == b->time && a->sequence < b->sequence);
 }
@@ -16,7 +16,7 @@ void ordered_close_run(struct ordered_queue *queue)
 		return;
 	vector_add(&queue->heap);
 
-	struct run *heap = queue->heap.items;
+	struct sorted_run *heap = queue->heap.items;
 	size_t at = queue->heap.count - 1;
 
 	for (; at && is_earlier(&queue->open, &heap[(at - 1) / 2]); at = (at - 1) / 2)
@@ -30,13 +30,13 @@ void ordered_open_run(struct ordered_queue *queue, struct block *block, uint64_t
 	const uint32_t first = (uint32_t)block->entries.count;
 
 	ordered_close_run(queue);
-	queue->open = (struct run){ time, queue->runs++, block, first, first };
+	queue->open = (struct sorted_run){ time, queue->runs++, block, first, first };
 	block_hold(block);
 }
 
 void ordered_pop(struct ordered_queue *queue, size_t count)
 {
-	struct run *heap = queue->heap.items, moved = heap[0];
+	struct sorted_run *heap = queue->heap.items, moved = heap[0];
 	size_t at = 0;
 
 	moved.next += (uint32_t)count;

@@ -7,7 +7,7 @@
 #include "util/data/block.h"
 
 /* Consecutive entries of one block, whose times do not fall. */
-struct run {
+struct sorted_run {
 	uint64_t time; /* of the next entry */
 	uint64_t sequence;
 	struct block *block;
@@ -16,8 +16,8 @@ struct run {
 
 /* A zeroed queue is empty. Its blocks are freed with their store. */
 struct ordered_queue {
-	VECTOR(struct run) heap;
-	struct run open; /* the run that records are being added to */
+	VECTOR(struct sorted_run) heap;
+	struct sorted_run open; /* the run that records are being added to */
 	uint64_t open_last_time;
 	uint64_t runs;
 };
@@ -39,7 +39,8 @@ static inline void ordered_add(struct ordered_queue *queue, struct block *block,
 void ordered_close_run(struct ordered_queue *queue);
 
 /* The run with the earliest record, if that is no later than `limit`. Its block may be aside. */
-static inline const struct run *ordered_peek(const struct ordered_queue *queue, uint64_t limit)
+static inline const struct sorted_run *ordered_peek(const struct ordered_queue *queue,
+						    uint64_t limit)
 {
 	return queue->heap.count && queue->heap.items->time <= limit ? queue->heap.items : NULL;
 }
@@ -51,7 +52,7 @@ static inline const struct run *ordered_peek(const struct ordered_queue *queue, 
 static inline size_t ordered_count_next(const struct ordered_queue *queue, uint64_t limit,
 					size_t most)
 {
-	const struct run *heap = queue->heap.items;
+	const struct sorted_run *heap = queue->heap.items;
 	const struct block_entry *entries = heap->block->entries.items + heap->next;
 	size_t count = 1;
 

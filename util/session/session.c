@@ -6,16 +6,19 @@
 #include "util/session/losses.h"
 #include "util/tracepoint/tracing.h"
 
-/* One run of a tool. */
+/* The way from ordered records to the tools. */
 struct delivery {
 	struct session *session;
-	const struct tool *tool;
-	struct join *join; /* NULL unless the recording defers */
+	VECTOR(struct tool) tools;
+	struct tool needs;     /* the flags and pace of all tools together */
+	bool *ignored;	       /* by event index: no tool wants its samples */
+	struct stream *stream; /* NULL before the first step and after the last */
+	struct join *join;     /* NULL unless the recording defers */
 	struct counter_totals counters;
 	struct swap_space space, off_cpu_chain;
 
 	/* Samples that are yet to be delivered. The next record is decoded after theirs. */
-	struct thread_sample run[MAX_SAMPLES_AT_ONCE];
+	struct thread_sample pending[MAX_SAMPLES_AT_ONCE];
 	struct record records[MAX_SAMPLES_AT_ONCE];
 	size_t waiting;
 
@@ -45,6 +48,8 @@ struct session *session_create(struct recording *recording, const struct session
 	session->options = *options;
 	session->notes = recording->notes;
 	session->progress = progress;
+	session->delivery = NEW(struct delivery);
+	session->delivery->session = session;
 	session->dsos = dsos_create(&session->options.symbols, recording->features.os_release,
 				    options->jobs, session->notes, progress);
 	dsos_add_recording(session->dsos, recording);
@@ -58,6 +63,15 @@ struct session *session_create(struct recording *recording, const struct session
 
 void session_destroy(struct session *session)
 {
+	struct delivery *delivery = session->delivery;
+
+	stream_close_cleanup(&delivery->stream);
+	if (delivery->join)
+		join_destroy(delivery->join);
+	counter_totals_deinit(&delivery->counters);
+	vector_deinit(&delivery->tools);
+	free(delivery->ignored);
+	free(delivery);
 	if (session->recording->tracing)
 		tracing_set_symbol_resolver(session->recording->tracing, NULL, NULL);
 	machine_deinit(&session->machine);
@@ -68,13 +82,13 @@ void session_destroy(struct session *session)
 
 static struct error *check_sums(struct delivery *delivery, const struct sample *sample)
 {
-	const struct tool *tool = delivery->tool;
+	const struct tool *needs = &delivery->needs;
 	const bool periods_wrap =
-		tool->sums_periods &&
+		needs->sums_periods &&
 		__builtin_add_overflow(delivery->period_sum, sample->period, &delivery->period_sum);
 	/* Where a weight stands for the sample, it counts as at least 1. */
 	const bool weights_wrap =
-		tool->sums_weights &&
+		needs->sums_weights &&
 		__builtin_add_overflow(delivery->weight_sum, MAX(sample->weight, 1),
 				       &delivery->weight_sum);
 
@@ -88,25 +102,28 @@ static struct error *check_sums(struct delivery *delivery, const struct sample *
 		sample->event->name, sample->at.time / NS_PER_S, sample->at.time % NS_PER_S);
 }
 
-static struct error *deliver_run(struct delivery *delivery)
+static struct error *deliver_pending(struct delivery *delivery)
 {
-	const struct tool *tool = delivery->tool;
 	const size_t count = delivery->waiting;
 
 	delivery->waiting = 0;
 	for (size_t i = 0; i < count; i++)
-		TRY(check_sums(delivery, delivery->run[i].sample));
-	return count && tool->samples ? tool->samples(tool->context, delivery->run, count) : NULL;
+		TRY(check_sums(delivery, delivery->pending[i].sample));
+	vector_for_each(tool, &delivery->tools) {
+		if (count && tool->samples)
+			TRY(tool->samples(tool->context, delivery->pending, count));
+	}
+	return NULL;
 }
 
-static inline void add_to_run(struct delivery *delivery, const struct sample *sample,
-			      struct thread *thread)
+static inline void add_pending(struct delivery *delivery, const struct sample *sample,
+			       struct thread *thread)
 {
 	struct event_stats *stats = &delivery->session->stats.events.items[sample->event->index];
 
 	stats->samples++;
 	stats->period += sample->period;
-	delivery->run[delivery->waiting++] = (struct thread_sample){ sample, thread };
+	delivery->pending[delivery->waiting++] = (struct thread_sample){ sample, thread };
 }
 
 static struct error *deliver_counters(struct delivery *delivery, const struct sample *sample,
@@ -121,8 +138,8 @@ static struct error *deliver_counters(struct delivery *delivery, const struct sa
 		if (!own.event)
 			session->stats.unknown_id_samples++;
 		else if (own.period)
-			add_to_run(delivery, &own, thread);
-		TRY(deliver_run(delivery));
+			add_pending(delivery, &own, thread);
+		TRY(deliver_pending(delivery));
 	}
 	return NULL;
 }
@@ -130,16 +147,16 @@ static struct error *deliver_counters(struct delivery *delivery, const struct sa
 /* For a sample that may change the machine, or that lies partly outside its record. */
 static struct error *deliver_alone(struct delivery *delivery, struct sample *sample)
 {
-	TRY(deliver_run(delivery));
+	TRY(deliver_pending(delivery));
 
 	struct thread *thread = machine_thread_of_sample(&delivery->session->machine, sample);
 
 	if (sample->user_part == USER_PART_AWAITED)
-		join_sample(delivery->join, sample, !delivery->tool->keep_user_data_apart);
+		join_sample(delivery->join, sample, !delivery->needs.keep_user_data_apart);
 	if (sample->reads.count)
 		return deliver_counters(delivery, sample, thread);
-	add_to_run(delivery, sample, thread);
-	return deliver_run(delivery);
+	add_pending(delivery, sample, thread);
+	return deliver_pending(delivery);
 }
 
 static struct error *deliver_sleep(struct delivery *delivery, const struct record *record)
@@ -173,14 +190,13 @@ static inline struct error *deliver_sample(struct delivery *delivery, struct rec
 	if (UNLIKELY(!thread || sample->user_part == USER_PART_AWAITED || sample->reads.count ||
 		     sample->event->swap))
 		return deliver_alone(delivery, sample);
-	add_to_run(delivery, sample, thread);
-	return delivery->waiting == MAX_SAMPLES_AT_ONCE ? deliver_run(delivery) : NULL;
+	add_pending(delivery, sample, thread);
+	return delivery->waiting == MAX_SAMPLES_AT_ONCE ? deliver_pending(delivery) : NULL;
 }
 
 static struct error *deliver_user_data(struct delivery *delivery, const struct record *record)
 {
 	struct user_data_stats *stats = &delivery->session->stats.user_data;
-	const struct tool *tool = delivery->tool;
 	enum user_data_fate fate = USER_DATA_UNMATCHED;
 
 	if (delivery->join) {
@@ -189,7 +205,11 @@ static struct error *deliver_user_data(struct delivery *delivery, const struct r
 		stats->records++;
 		stats->unmatched_records++;
 	}
-	return tool->user_data ? tool->user_data(tool->context, record, fate) : NULL;
+	vector_for_each(tool, &delivery->tools) {
+		if (tool->user_data)
+			TRY(tool->user_data(tool->context, record, fate));
+	}
+	return NULL;
 }
 
 /* The recorder's own records that still matter after the preamble. */
@@ -253,7 +273,6 @@ static record_callback *callback_for(const struct tool *tool, uint32_t type)
 static struct error *deliver_other(struct delivery *delivery, const struct record *record)
 {
 	struct session *session = delivery->session;
-	record_callback *callback = callback_for(delivery->tool, record->type);
 
 	if (record_is_user_data(record))
 		return deliver_user_data(delivery, record);
@@ -263,14 +282,31 @@ static struct error *deliver_other(struct delivery *delivery, const struct recor
 	count_losses(&session->stats, record);
 	if (record->type == PERF_RECORD_FORK && delivery->join)
 		join_fork(delivery->join, record->task.tid);
-	return callback ? callback(delivery->tool->context, record) : NULL;
+	vector_for_each(tool, &delivery->tools) {
+		record_callback *callback = callback_for(tool, record->type);
+
+		if (callback)
+			TRY(callback(tool->context, record));
+	}
+	return NULL;
+}
+
+static struct error *deliver_record(struct delivery *delivery, const struct record *record)
+{
+	TRY(deliver_pending(delivery));
+	vector_for_each(tool, &delivery->tools) {
+		if (tool->record &&
+		    (record->type != PERF_RECORD_SAMPLE || tool->wants_sample_records))
+			TRY(tool->record(tool->context, record));
+	}
+	return NULL;
 }
 
 static struct error *deliver_batch(void *context, const struct batch *batch)
 {
 	struct delivery *delivery = context;
 	struct session *session = delivery->session;
-	const struct tool *tool = delivery->tool;
+	const bool one_at_a_time = delivery->needs.wants_sample_records;
 
 	if (delivery->join)
 		join_begin_batch(delivery->join, batch);
@@ -281,79 +317,113 @@ static struct error *deliver_batch(void *context, const struct batch *batch)
 		batch_decode(batch, i, &session->recording->events, &delivery->space, record);
 		session->stats.records[record->type]++;
 
-		if (UNLIKELY(record->type != PERF_RECORD_SAMPLE || tool->wants_sample_records)) {
-			TRY(deliver_run(delivery));
-			if (tool->record)
-				TRY(tool->record(tool->context, record));
-		}
+		if (UNLIKELY(record->type != PERF_RECORD_SAMPLE || one_at_a_time))
+			TRY(deliver_record(delivery, record));
 		if (LIKELY(record->type == PERF_RECORD_SAMPLE))
 			TRY(deliver_sample(delivery, record));
 		else
 			TRY(deliver_other(delivery, record));
-		if (UNLIKELY(tool->wants_sample_records))
-			TRY(deliver_run(delivery));
+		if (UNLIKELY(one_at_a_time))
+			TRY(deliver_pending(delivery));
 	}
-	return deliver_run(delivery);
+	return deliver_pending(delivery);
 }
 
-static struct stream_options pass_named(const struct session *session, const char *title)
+static struct stream_options titled_pass(const struct session *session, const char *title)
 {
 	return (struct stream_options){ session->options.jobs, session->options.strict,
 					session->progress, title };
 }
 
-static bool *ignored_events(const struct events *events, const struct tool *tool)
+void session_add_tool(struct session *session, const struct tool *tool)
 {
-	/* The join counts on seeing every sample that its look-ahead saw. */
-	if (!tool->wants || events->has_late_user_data)
-		return NULL;
+	struct delivery *delivery = session->delivery;
+	struct tool *needs = &delivery->needs;
 
-	bool *ignored = xcalloc(events->list.count, sizeof(*ignored));
-
-	vector_for_each(event, &events->list)
-		ignored[(*event)->index] = !tool->wants(tool->context, *event) &&
-					   !event_samples(*event, PERF_SAMPLE_READ);
-	return ignored;
+	needs->sums_periods |= tool->sums_periods;
+	needs->sums_weights |= tool->sums_weights;
+	needs->keep_user_data_apart |= tool->keep_user_data_apart;
+	needs->wants_sample_records |= tool->wants_sample_records;
+	/* The slowest tool sets the pace. */
+	if (!delivery->tools.count || needs->pace == PACE_QUICK || tool->pace == PACE_SLOW)
+		needs->pace = tool->pace;
+	vector_push(&delivery->tools, *tool);
 }
 
-static struct error *deliver_all(struct delivery *delivery)
+static bool is_wanted(const struct delivery *delivery, const struct event *event)
+{
+	vector_for_each(tool, &delivery->tools) {
+		if (!tool->wants || tool->wants(tool->context, event))
+			return true;
+	}
+	return !delivery->tools.count || event_samples(event, PERF_SAMPLE_READ);
+}
+
+static struct error *begin(struct delivery *delivery)
 {
 	struct session *session = delivery->session;
-	struct recording *recording = session->recording;
-	const struct stream_options ahead = pass_named(session, "Finding user data");
-	AUTO_FREE bool *ignored = ignored_events(&recording->events, delivery->tool);
-	struct stream_options pass = pass_named(session, "Processing events");
-	struct stream_totals totals;
+	const struct events *events = &session->recording->events;
+	const struct stream_options ahead = titled_pass(session, "Finding user data");
+	struct stream_options pass = titled_pass(session, "Processing events");
 
-	pass.ignored = ignored;
-	pass.pace = delivery->tool->pace;
-	if (recording->events.has_late_user_data)
+	vector_for_each(tool, &delivery->tools) {
+		if (tool->keep_user_data_apart != delivery->needs.keep_user_data_apart)
+			return error_new(
+				ERR_UNSUPPORTED,
+				"one session cannot both join user data and keep it apart");
+	}
+	pass.ignored = delivery->ignored = xcalloc(events->list.count, sizeof(bool));
+	pass.pace = delivery->needs.pace;
+	/* The join counts on seeing every sample that its look-ahead saw. */
+	vector_for_each(event, &events->list)
+		delivery->ignored[(*event)->index] =
+			!events->has_late_user_data && !is_wanted(delivery, *event);
+	if (events->has_late_user_data)
 		TRY(join_create(session, &ahead, &delivery->join));
-	TRY(stream_run(recording, &pass, deliver_batch, delivery, &totals));
-	damages_merge(&recording->damages, &totals.damages);
-	session->stats.records[PERF_RECORD_SAMPLE] += totals.ignored_samples;
-	session->stats.total_records += totals.ignored_samples;
-	session->stats.late_records = totals.late_records;
-	session->stats.aux_bytes = totals.aux_bytes;
-	session->has_run = true;
-	losses_add_notes(session);
+	delivery->stream = stream_open(session->recording, &pass);
 	return NULL;
+}
+
+static void finish(struct session *session, const struct stream_totals *totals)
+{
+	damages_merge(&session->recording->damages, &totals->damages);
+	session->stats.records[PERF_RECORD_SAMPLE] += totals->ignored_samples;
+	session->stats.total_records += totals->ignored_samples;
+	session->stats.late_records = totals->late_records;
+	session->stats.aux_bytes = totals->aux_bytes;
+	losses_add_notes(session);
+}
+
+struct error *session_step(struct session *session)
+{
+	struct delivery *delivery = session->delivery;
+	enum stream_state state = STREAM_READY;
+
+	if (session->state == STREAM_ENDED)
+		return NULL;
+
+	struct error *error = delivery->stream ? NULL : begin(delivery);
+
+	if (!error)
+		error = stream_step(delivery->stream, deliver_batch, delivery, &state);
+	if (!error && (session->state = state) != STREAM_ENDED)
+		return NULL;
+	if (!error)
+		finish(session, stream_totals(delivery->stream));
+	stream_close_cleanup(&delivery->stream);
+	delivery->stream = NULL;
+	progress_finish(session->progress);
+	return error;
 }
 
 struct error *session_run(struct session *session, const struct tool *tool)
 {
-	AUTO_FREE struct delivery *delivery = NEW(struct delivery);
-
-	delivery->session = session;
-	delivery->tool = tool;
-
-	struct error *error = deliver_all(delivery);
-
-	if (delivery->join)
-		join_destroy(delivery->join);
-	counter_totals_deinit(&delivery->counters);
-	progress_finish(session->progress);
-	return error;
+	if (tool)
+		session_add_tool(session, tool);
+	do {
+		TRY(session_step(session));
+	} while (session->state == STREAM_READY);
+	return NULL;
 }
 
 struct time_span {
@@ -377,14 +447,13 @@ static struct error *measure_batch(void *context, const struct batch *batch)
 struct error *session_time_span(struct session *session, uint64_t *first, uint64_t *last)
 {
 	struct recording *recording = session->recording;
-	const struct stream_options pass = pass_named(session, "Finding the time span");
+	const struct stream_options pass = titled_pass(session, "Finding the time span");
 	struct time_span span = { &recording->events, recording->features.first_sample_time,
 				  recording->features.last_sample_time };
 
 	if (!span.first || span.first > span.last) {
 		span.first = span.last = 0;
-		TRY(error_wrap(recording_make_rereadable(recording), "%s", recording->name));
-		TRY(stream_run(recording, &pass, measure_batch, &span, NULL));
+		TRY(stream_visit_all(recording, &pass, measure_batch, &span));
 	}
 	*first = span.first;
 	*last = span.last;

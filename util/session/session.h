@@ -1,4 +1,4 @@
-/* Reads a recording in time order, keeps the machine up to date, and calls a tool. */
+/* Reads a recording in time order, keeps the machine up to date, and calls its tools. */
 #pragma once
 
 #include "util/data/recording.h"
@@ -51,14 +51,13 @@ struct tool {
 	 * event. */
 	bool (*wants)(void *context, const struct event *event);
 
-	/* The tool adds these up, so the run fails rather than let their sum pass 2^64. */
+	/* The tool adds these up, so the session fails rather than let their sum pass 2^64. */
 	bool sums_periods, sums_weights;
 
-	/* Samples keep USER_PART_AWAITED and the chain that was recorded. */
+	/* Samples keep USER_PART_AWAITED and the chain that was recorded. All tools must agree. */
 	bool keep_user_data_apart;
 
-	/* `record` gets the samples' records too. Samples then come one at a time, which is slower.
-	 */
+	/* `record` gets the samples' records too. Samples then come one at a time. */
 	bool wants_sample_records;
 
 	enum pace pace;
@@ -88,7 +87,8 @@ struct session {
 	struct session_stats stats;
 	struct notes *notes;
 	const struct progress *progress;
-	bool has_run;
+	enum stream_state state;
+	struct delivery *delivery;
 };
 
 /* The recording and `progress`, which may be NULL, outlive the session. */
@@ -97,12 +97,22 @@ struct session *session_create(struct recording *recording, const struct session
 void session_destroy(struct session *session);
 DEFINE_CLEANUP(struct session, session_destroy)
 
-/* Delivers the whole recording, once. Losses and damage become notes. */
+/* Before the first step. The table is copied. Tools are called in the order of their adding. */
+void session_add_tool(struct session *session, const struct tool *tool);
+
+/*
+ * Delivers one batch of records, and sets `state`. Between steps, the caller may look at what its
+ * tools have gathered and feed a live recording. At the end, losses and damage become notes. After
+ * an error the session can only be destroyed.
+ */
+MUST_CHECK struct error *session_step(struct session *session);
+
+/* Adds the tool, unless it is NULL, and steps until the source has ended or waits to be fed. */
 MUST_CHECK struct error *session_run(struct session *session, const struct tool *tool);
 
 /*
- * The times of the first and last sample, before the run: from the header, or else by reading the
- * recording an extra time. Both are 0 if there are no timed samples.
+ * The times of the first and last sample, before the first step: from the header, or else by
+ * reading the recording an extra time. Both are 0 if there are no timed samples.
  */
 MUST_CHECK struct error *session_time_span(struct session *session, uint64_t *first,
 					   uint64_t *last);

@@ -17,12 +17,13 @@ static const struct {
 	[PACE_QUICK] = { 32, 64 * MIB },
 };
 
-struct slot {
+struct batch_slot {
 	struct batch_record records[BATCH_RECORDS];
 	size_t count, bytes;
 	uint64_t number;
 	VECTOR(struct block *) pinned;
 	uint64_t bytes_read;
+	enum stream_state state; /* after this batch */
 	struct error *error;
 };
 
@@ -34,7 +35,7 @@ struct held_record {
 
 struct stream {
 	struct recording *recording;
-	const struct stream_options *options;
+	struct stream_options options;
 	struct block_store store;
 	struct reader reader;
 	struct held_record held;
@@ -54,15 +55,17 @@ struct stream {
 	struct stream_totals totals;
 	uint64_t batches;
 	size_t slot_count;
-	struct slot *slots;
+	struct batch_slot *slots;
+	struct pipeline *pipeline;
+	uint64_t size; /* of all sources, for progress; 0 if it is not known */
 };
 
-static bool is_full(const struct slot *slot)
+static bool is_full(const struct batch_slot *slot)
 {
 	return slot->count == BATCH_RECORDS || slot->bytes >= BATCH_BYTES;
 }
 
-static inline void add_to_slot(struct slot *slot, struct block *block,
+static inline void add_to_slot(struct batch_slot *slot, struct block *block,
 			       const struct block_entry *entries, size_t count)
 {
 	struct batch_record *record = &slot->records[slot->count];
@@ -82,9 +85,10 @@ static inline void add_to_slot(struct slot *slot, struct block *block,
 	slot->bytes += bytes;
 }
 
-static struct error *release_records(struct stream *stream, struct slot *slot)
+static struct error *release_records(struct stream *stream, struct batch_slot *slot)
 {
-	for (const struct run *run; (run = ordered_peek(&stream->queue, stream->release_up_to));) {
+	for (const struct sorted_run *run;
+	     (run = ordered_peek(&stream->queue, stream->release_up_to));) {
 		if (is_full(slot))
 			return NULL;
 		if (UNLIKELY(run->block->is_aside))
@@ -134,7 +138,7 @@ static void open_next_source(struct stream *stream)
 static inline void queue_record(struct stream *stream, const struct event *sampled,
 				struct block *block, struct block_entry entry)
 {
-	if (sampled && stream->options->ignored && stream->options->ignored[sampled->index]) {
+	if (sampled && stream->options.ignored && stream->options.ignored[sampled->index]) {
 		stream->totals.ignored_samples++;
 	} else if (UNLIKELY(!stream->by_time || !entry.time || entry.time == UINT64_MAX)) {
 		stream->held = (struct held_record){ block, entry };
@@ -188,7 +192,7 @@ static struct error *read_records(struct stream *stream)
 	return NULL;
 }
 
-static void pass_on_held(struct stream *stream, struct slot *slot)
+static void pass_on_held(struct stream *stream, struct batch_slot *slot)
 {
 	struct block *block = TAKE(stream->held.block);
 	const uint8_t *bytes = block->bytes + stream->held.entry.position;
@@ -203,7 +207,7 @@ static void pass_on_held(struct stream *stream, struct slot *slot)
 	}
 }
 
-static struct error *advance(struct stream *stream, struct slot *slot)
+static struct error *advance(struct stream *stream, struct batch_slot *slot)
 {
 	if (stream->releasing)
 		TRY(release_records(stream, slot));
@@ -214,7 +218,7 @@ static struct error *advance(struct stream *stream, struct slot *slot)
 	/* Also while releasing, or the consumer would sit idle during the whole of the next round.
 	 */
 	TRY(read_records(stream));
-	return stream->options->strict ? damages_error(&stream->totals.damages) : NULL;
+	return stream->options.strict ? damages_error(&stream->totals.damages) : NULL;
 }
 
 static bool is_finished(const struct stream *stream)
@@ -222,16 +226,27 @@ static bool is_finished(const struct stream *stream)
 	return stream->all_read && !stream->releasing;
 }
 
+/* A live source has nothing more for now, and all that was due has been released. */
+static bool is_starved(const struct stream *stream)
+{
+	return stream->source_ended && !stream->releasing && !stream->held.block &&
+	       stream->recording->sources.items->is_live;
+}
+
 static bool fill_slot(void *context, size_t index)
 {
 	struct stream *stream = context;
-	struct slot *slot = &stream->slots[index];
+	struct batch_slot *slot = &stream->slots[index];
 
 	vector_for_each(block, &slot->pinned)
 		block_unpin(*block);
 	slot->pinned.count = slot->count = slot->bytes = 0;
 	slot->number = ++stream->batches;
-	while (!slot->error && !is_full(slot) && !is_finished(stream)) {
+	/* A live source may have grown since its end was met. */
+	if (!stream->all_read && stream->reader.next_offset < stream->reader.source->end &&
+	    stream->reader.source->fd < 0)
+		stream->source_ended = stream->reader.at_end = false;
+	while (!slot->error && !is_full(slot) && !is_finished(stream) && !is_starved(stream)) {
 		const size_t count = slot->count;
 
 		slot->error = advance(stream, slot);
@@ -239,12 +254,16 @@ static bool fill_slot(void *context, size_t index)
 		if (count && slot->count == count && !stream->held.block && !stream->releasing)
 			break;
 	}
+	slot->state = is_finished(stream)  ? STREAM_ENDED
+		      : is_starved(stream) ? STREAM_WAITING
+					   : STREAM_READY;
 	slot->bytes_read = stream->bytes_of_earlier_sources + stream->reader.next_offset;
 	return !slot->error && !is_finished(stream);
 }
 
-static void stream_destroy(struct stream *stream)
+void stream_close(struct stream *stream)
 {
+	pipeline_stop(stream->pipeline);
 	for (size_t i = 0; i < stream->slot_count; i++) {
 		vector_deinit(&stream->slots[i].pinned);
 		error_free(stream->slots[i].error);
@@ -255,49 +274,63 @@ static void stream_destroy(struct stream *stream)
 	free(stream->slots);
 	free(stream);
 }
-DEFINE_CLEANUP(struct stream, stream_destroy)
 
-/* 0 if it is not known. */
-static uint64_t total_size(const struct recording *recording)
+struct stream *stream_open(struct recording *recording, const struct stream_options *options)
 {
-	uint64_t size = 0;
-
-	vector_for_each(source, &recording->sources)
-		size += source->seekable ? source->end : 0;
-	return size;
-}
-
-struct error *stream_run(struct recording *recording, const struct stream_options *options,
-			 struct error *(*visit)(void *context, const struct batch *batch),
-			 void *context, struct stream_totals *totals)
-{
-	CLEANUP(stream_destroy_cleanup) struct stream *stream = NEW(struct stream);
+	struct stream *stream = NEW(struct stream);
 	const struct event *first = recording->events.list.items[0];
-	const uint64_t size = total_size(recording);
 	const enum pace pace = memory_is_limited() ? PACE_SLOW : options->pace;
+	/* A live source is fed between the batches, so no other thread may be reading it. */
+	const unsigned jobs = recording->sources.items->is_live ? 1 : options->jobs;
 
 	stream->recording = recording;
-	stream->options = options;
-	stream->slot_count = options->jobs > 1 ? allowances[pace].batches_ahead : 1;
+	stream->options = *options;
+	stream->slot_count = jobs > 1 ? allowances[pace].batches_ahead : 1;
 	stream->slots = xcalloc(stream->slot_count, sizeof(*stream->slots));
 	stream->by_time = event_samples(first, PERF_SAMPLE_TIME) && first->trailer_size;
+	vector_for_each(source, &recording->sources) {
+		stream->size += source->seekable ? source->end : 0;
+		source->keeping = false;
+	}
 	block_store_init(&stream->store);
 	stream->store.most_mapped = allowances[pace].most_mapped;
 	open_next_source(stream);
+	stream->pipeline = pipeline_start(jobs, stream->slot_count, fill_slot, stream);
+	return stream;
+}
 
-	CLEANUP(pipeline_stop_cleanup)
-	struct pipeline *pipeline =
-		pipeline_start(options->jobs, stream->slot_count, fill_slot, stream);
+struct error *stream_step(struct stream *stream, batch_visitor *visit, void *context,
+			  enum stream_state *state)
+{
+	size_t index;
 
-	for (size_t index; pipeline_next(pipeline, &index);) {
-		struct slot *slot = &stream->slots[index];
+	*state = STREAM_ENDED;
+	if (!pipeline_next(stream->pipeline, &index))
+		return NULL;
 
-		TRY(error_wrap(TAKE(slot->error), "%s", recording->name));
-		TRY(visit(context, &(struct batch){ slot->records, slot->count, slot->number,
-						    slot->bytes / MAX(slot->count, 1) }));
-		TRY(progress_update(options->progress, options->title, slot->bytes_read, size));
-	}
-	if (totals)
-		*totals = stream->totals;
+	struct batch_slot *slot = &stream->slots[index];
+
+	TRY(error_wrap(TAKE(slot->error), "%s", stream->recording->name));
+	TRY(visit(context, &(struct batch){ slot->records, slot->count, slot->number,
+					    slot->bytes / MAX(slot->count, 1) }));
+	*state = slot->state;
+	return progress_update(stream->options.progress, stream->options.title, slot->bytes_read,
+			       stream->size);
+}
+
+const struct stream_totals *stream_totals(const struct stream *stream)
+{
+	return &stream->totals;
+}
+
+struct error *stream_visit_all(struct recording *recording, const struct stream_options *options,
+			       batch_visitor *visit, void *context)
+{
+	TRY(error_wrap(recording_make_rereadable(recording), "%s", recording->name));
+
+	CLEANUP(stream_close_cleanup) struct stream *stream = stream_open(recording, options);
+
+	for (enum stream_state state = STREAM_READY; state == STREAM_READY;)
+		TRY(stream_step(stream, visit, context, &state));
 	return NULL;
 }

@@ -41,11 +41,32 @@ struct stream_totals {
 	uint64_t late_records, aux_bytes, ignored_samples;
 };
 
-/* A batch's records last until visit() returns. `totals` may be NULL. */
-MUST_CHECK struct error *
-stream_run(struct recording *recording, const struct stream_options *options,
-	   struct error *(*visit)(void *context, const struct batch *batch), void *context,
-	   struct stream_totals *totals);
+enum stream_state {
+	STREAM_READY,	/* there may be more at once */
+	STREAM_WAITING, /* for a live source to be fed */
+	STREAM_ENDED,
+};
+
+/* A batch's records last until it returns. */
+typedef struct error *batch_visitor(void *context, const struct batch *batch);
+
+struct stream;
+
+struct stream *stream_open(struct recording *recording, const struct stream_options *options);
+void stream_close(struct stream *stream);
+DEFINE_CLEANUP(struct stream, stream_close)
+
+/* Visits the next batch, which may be empty. */
+MUST_CHECK struct error *stream_step(struct stream *stream, batch_visitor *visit, void *context,
+				     enum stream_state *state);
+
+/* Only once it has ended. */
+const struct stream_totals *stream_totals(const struct stream *stream);
+
+/* A whole pass ahead of the session's own. A pipe is first copied into a temporary file. */
+MUST_CHECK struct error *stream_visit_all(struct recording *recording,
+					  const struct stream_options *options,
+					  batch_visitor *visit, void *context);
 
 /* Decodes one of a batch's records. `record` is zeroed, or holds an earlier one. */
 static inline void batch_decode(const struct batch *batch, size_t index,
