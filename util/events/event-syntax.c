@@ -43,26 +43,23 @@ static bool next_selector(const char **rest, struct strbuf *item)
 }
 
 /* Ends the text at the first separator, and returns what follows it. NULL if there is none. */
-static char *cut_at(char *text, char separator)
+static char *cut_at(char *text, const char *separator)
 {
-	char *found = strchr(text, separator);
-
-	if (found)
-		*found++ = '\0';
-	return found;
+	strsep(&text, separator);
+	return text;
 }
 
 static struct error *add_breakpoint(struct requests *requests, struct selector *selector)
 {
 	char *address = selector->head + strlen(BREAKPOINT_PREFIX);
-	char *access = cut_at(address, ':');
-	const char *length = cut_at(address, '/');
+	char *access = cut_at(address, ":");
+	const char *length = cut_at(address, "/");
 	struct event_attr *attr =
 		&requests_add(requests, PERF_TYPE_BREAKPOINT, 0, "%s", selector->text)->attr;
 
 	attr->bp_type = HW_BREAKPOINT_RW;
 	if (access && *access && strchr("rwx", *access)) {
-		const char *modifiers = cut_at(access, ':');
+		const char *modifiers = cut_at(access, ":");
 
 		if (access[strspn(access, "rwx")])
 			return error_new(ERR_USAGE, "'%s' is not an access: r, w, rw or x", access);
@@ -184,10 +181,10 @@ static struct error *add_selected(struct requests *requests, struct selector *se
 		return add_breakpoint(requests, selector);
 
 	const size_t first = requests->list.count;
-	char *terms = cut_at(selector->head, '/');
-	char *second = cut_at(selector->head, ':');
-	const char *third = second ? cut_at(second, ':') : NULL;
-	const char *after_terms = terms ? cut_at(terms, '/') : "";
+	char *terms = cut_at(selector->head, "/");
+	char *second = cut_at(selector->head, ":");
+	const char *third = second ? cut_at(second, ":") : NULL;
+	const char *after_terms = terms ? cut_at(terms, "/") : "";
 
 	if (!after_terms)
 		return error_new(ERR_USAGE, "the terms lack their closing '/'");
@@ -228,8 +225,8 @@ static struct error *parse_group(struct requests *requests, const char *text)
 {
 	AUTO_FREE char *name = xstrdup(text);
 	AUTO_STRBUF struct strbuf member = { 0 };
-	char *members = cut_at(name, '{');
-	const char *modifiers = cut_at(members, '}');
+	char *members = cut_at(name, "{");
+	const char *modifiers = cut_at(members, "}");
 	const size_t leader = requests->list.count;
 
 	if (!modifiers || strchr(members, '{') || (*modifiers && *modifiers++ != ':'))

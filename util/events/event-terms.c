@@ -8,12 +8,8 @@
 /* Splits "name=value" in place. A bare name has the value 1. */
 static const char *split_term(char *term)
 {
-	char *equals = strchr(term, '=');
-
-	if (!equals)
-		return "1";
-	*equals = '\0';
-	return equals + 1;
+	strsep(&term, "=");
+	return term ?: "1";
 }
 
 static struct error *set_format_term(struct request *request, const char *pmu, const char *name,

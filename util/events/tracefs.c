@@ -1,7 +1,6 @@
 #include "util/events/tracefs.h"
 
 #include "util/base/text.h"
-#include "util/data/format.h"
 #include "util/events/system.h"
 
 #include <errno.h>

@@ -23,12 +23,12 @@ struct mapped_binary {
 	struct file_identity file;
 	enum cpu_mode mode;
 	struct held_binary held;
-	pid_t sought_in;		 /* the process that was last asked for it */
-	struct mapped_binary *next_held; /* of the same process */
-	struct mapped_binary *twin;	 /* an earlier one with the same path and id, or NULL */
-	bool is_announced;		 /* perf takes its path to have its id */
-	bool needs_id_in_map;		 /* its path or inode is announced with another id */
-	bool is_outdated;		 /* it was rewritten between its mapping and our look */
+	pid_t sought_in;		    /* the process that was last asked for it */
+	struct mapped_binary *next_held;    /* of the same process */
+	struct mapped_binary *duplicate_of; /* an earlier one with the same path and id, or NULL */
+	bool is_announced;		    /* perf takes its path to have its id */
+	bool needs_id_in_map;		    /* its path or inode is announced with another id */
+	bool is_outdated;		    /* it was rewritten between its mapping and our look */
 	bool hit;
 };
 
@@ -80,8 +80,8 @@ static bool has_path(const void *binary, const void *path)
 static void mark_hit(struct binaries *binaries, struct mapped_binary *binary)
 {
 	binary->hit = true;
-	if (binary->twin)
-		binary->twin->hit = true;
+	if (binary->duplicate_of)
+		binary->duplicate_of->hit = true;
 	held_binary_save(&binary->held, &binaries->saver);
 }
 
@@ -91,11 +91,8 @@ static struct build_id id_on_host(const struct mapped_binary *binary)
 
 	if (text_equal(binary->path, KERNEL_NAME))
 		return host_kernel_build_id();
-	if (binary->mode == MODE_KERNEL) {
-		AUTO_FREE char *module = xstrndup(binary->path + 1, strlen(binary->path) - 2);
-
-		return host_module_build_id(module);
-	}
+	if (binary->mode == MODE_KERNEL)
+		return host_module_build_id(binary->path);
 	error_free(host_open_vdso(&vdso));
 	return vdso.build_id;
 }
@@ -106,21 +103,21 @@ static int open_file(struct binaries *binaries, const struct mmap_record *map)
 	struct mmap_record other = *map;
 	int fd = process_open_mapped_file(map);
 
-	for (size_t i = 0; fd < 0 && i < MIN(binaries->guest_count, RECENT_GUESTS); i++) {
-		other.pid = other.tid = binaries->guests[i];
+	for (size_t i = 0; fd < 0 && i < MIN(binaries->container_count, RECENT_CONTAINERS); i++) {
+		other.pid = other.tid = binaries->container_pids[i];
 		fd = process_open_mapped_file(&other);
 	}
 	return fd;
 }
 
-static void remember_guest(struct binaries *binaries, pid_t pid)
+static void remember_container(struct binaries *binaries, pid_t pid)
 {
-	for (size_t i = 0; i < RECENT_GUESTS; i++) {
-		if (binaries->guests[i] == pid)
+	for (size_t i = 0; i < RECENT_CONTAINERS; i++) {
+		if (binaries->container_pids[i] == pid)
 			return;
 	}
 	if (process_has_own_root(pid))
-		binaries->guests[binaries->guest_count++ % RECENT_GUESTS] = pid;
+		binaries->container_pids[binaries->container_count++ % RECENT_CONTAINERS] = pid;
 }
 
 /* While a process runs, what it has mapped is what the file holds. */
@@ -132,8 +129,8 @@ static bool was_written_since(const struct binaries *binaries, const struct stat
 	       !process_is_running(record->mmap.pid);
 }
 
-static void take_hold(struct binaries *binaries, struct mapped_binary *binary,
-		      const struct record *record)
+static void open_binary(struct binaries *binaries, struct mapped_binary *binary,
+			const struct record *record)
 {
 	struct held_binary *held = &binary->held;
 	struct mmap_record map = record->mmap;
@@ -154,7 +151,7 @@ static void take_hold(struct binaries *binaries, struct mapped_binary *binary,
 		binary->is_outdated = binary->needs_id_in_map = true;
 	}
 	if (!held->is_at_path)
-		remember_guest(binaries, map.pid);
+		remember_container(binaries, map.pid);
 }
 
 static void announce(struct binaries *binaries, struct mapped_binary *binary, struct strbuf *out)
@@ -174,7 +171,7 @@ static void announce(struct binaries *binaries, struct mapped_binary *binary, st
 		pack_build_id(out, binary->path, binary->mode, &held->id);
 		table_add(&binaries->by_path, hash, binary);
 	} else if (build_id_equal(&first->held.id, &held->id)) {
-		binary->twin = first;
+		binary->duplicate_of = first;
 	} else {
 		binary->needs_id_in_map = true;
 	}
@@ -218,7 +215,7 @@ static void see_exit(struct binaries *binaries, pid_t pid)
 		held_binary_save(&binary->held, &binaries->saver);
 }
 
-static bool is_worth_another_look(const struct mapped_binary *binary, const struct mmap_record *map)
+static bool needs_reopening(const struct mapped_binary *binary, const struct mmap_record *map)
 {
 	if (binary->held.state == HELD_UNREAD)
 		return binary->sought_in != map->pid;
@@ -236,7 +233,7 @@ static struct mapped_binary *add_binary(struct binaries *binaries, const struct 
 		.mode = record->mode,
 	};
 
-	take_hold(binaries, &binary, record);
+	open_binary(binaries, &binary, record);
 	if (last && last->held.state == binary.held.state &&
 	    build_id_equal(&last->held.id, &binary.held.id) &&
 	    last->held.part.start == binary.held.part.start) {
@@ -283,7 +280,7 @@ static struct mapped_binary *find_binary(struct binaries *binaries, const struct
 	const uint64_t hash = hash_file(&map);
 	struct mapped_binary *last = table_find(&binaries->by_file, hash, is_mapped_by, &map);
 
-	if (last && !is_worth_another_look(last, &map))
+	if (last && !needs_reopening(last, &map))
 		return last;
 
 	struct mapped_binary *binary = add_binary(binaries, record, &map, last, announcements);
@@ -419,11 +416,9 @@ void binaries_finish_saving(struct binaries *binaries, struct notes *notes)
 {
 	const struct mapped_binary *vdso =
 		table_find(&binaries->by_path, hash_text(VDSO_NAME), has_path, VDSO_NAME);
-	struct build_id id;
 
 	saver_finish(&binaries->saver, notes);
 	if (binaries->saver.cache && vdso && vdso->hit)
-		notes_add_error(notes,
-				error_wrap(build_id_cache_add_vdso(binaries->saver.cache, &id),
-					   "the build-id cache lacks the vdso"));
+		notes_add_error(notes, error_wrap(build_id_cache_add_vdso(binaries->saver.cache),
+						  "the build-id cache lacks the vdso"));
 }

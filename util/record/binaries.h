@@ -9,7 +9,7 @@ struct code_span {
 	struct mapped_binary *binary;
 };
 
-#define RECENT_GUESTS 8
+#define RECENT_CONTAINERS 8
 
 struct binaries {
 	struct arena arena;
@@ -20,8 +20,8 @@ struct binaries {
 	VECTOR(struct code_span) spans; /* of binaries that are not yet hit */
 	struct hit_pages hits;
 	bool all_count_as_hit;
-	pid_t guests[RECENT_GUESTS]; /* processes with another root */
-	size_t guest_count;
+	pid_t container_pids[RECENT_CONTAINERS]; /* processes with another root */
+	size_t container_count;
 	int most_descriptors;
 
 	uint64_t latest_time;  /* of any record */

@@ -160,10 +160,9 @@ static void describe_groups(struct description *description, const struct reques
 /* Ties the chosen clock to the time of day. */
 static void describe_clock(struct description *description, clockid_t clock)
 {
-	struct timespec resolution, wall, now;
+	struct timespec resolution;
 
-	if (clock_getres(clock, &resolution) || clock_gettime(CLOCK_REALTIME, &wall) ||
-	    clock_gettime(clock, &now))
+	if (clock_getres(clock, &resolution))
 		return;
 	pack_u64(description_begin(description, FEATURE_CLOCKID), timespec_to_ns(resolution));
 
@@ -171,8 +170,8 @@ static void describe_clock(struct description *description, clockid_t clock)
 
 	pack_u32(out, SECTION_VERSION);
 	pack_u32(out, (uint32_t)clock);
-	pack_u64(out, timespec_to_ns(wall));
-	pack_u64(out, timespec_to_ns(now));
+	pack_u64(out, clock_now(CLOCK_REALTIME));
+	pack_u64(out, clock_now(clock));
 }
 
 struct error *describe_events(struct description *description, const struct requests *requests)

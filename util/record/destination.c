@@ -4,25 +4,18 @@
 #include "util/base/file.h"
 #include "util/base/leftovers.h"
 #include "util/base/text.h"
+#include "util/symbol/process.h"
 
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-static bool is_file_at(int fd, const char *path)
-{
-	struct stat own, there;
-
-	return !fstat(fd, &own) && !stat(path, &there) && own.st_dev == there.st_dev &&
-	       own.st_ino == there.st_ino;
-}
-
 static bool is_piped_stdout(const char *path)
 {
 	struct stat out;
 
-	return is_file_at(STDOUT_FILENO, path) && !fstat(STDOUT_FILENO, &out) &&
+	return file_is_at(STDOUT_FILENO, path) && !fstat(STDOUT_FILENO, &out) &&
 	       S_ISFIFO(out.st_mode);
 }
 
@@ -176,7 +169,7 @@ struct error *destination_finish(const struct destination *destination, struct n
 	if (destination->displacement)
 		return error_new(ERR_UNSUPPORTED, "%s; the new recording is in %s",
 				 destination->displacement->text, file->name);
-	if (is_file_at(file->fd, file->path))
+	if (file_is_at(file->fd, file->path))
 		return NULL;
 
 	AUTO_FREE char *link = xasprintf("/proc/self/fd/%d", file->fd);

@@ -125,13 +125,11 @@ void held_binary_take(struct held_binary *held, int fd, const struct mmap_record
 		      const char *cache, struct arena *arena)
 {
 	AUTO_CLOSE int whole = fd;
-	struct stat at_path;
 
 	*held = (struct held_binary){ HELD_UNREAD };
 	if (whole < 0 || fstat(whole, &held->status))
 		return;
-	held->is_at_path =
-		!stat(map->path, &at_path) && status_is_same_file(&at_path, &held->status);
+	held->is_at_path = file_is_at(whole, map->path);
 	held->part = zip_find_library(whole, map->page_offset);
 
 	AUTO_CLOSE int library = held->part.size ? zip_extract(whole, &held->part) : -1;

@@ -21,11 +21,6 @@ void hit_pages_add(struct hit_pages *pages, const struct sample *sample)
 	}
 }
 
-static int compare_pages(const void *a, const void *b)
-{
-	return COMPARE(((const struct hit_page *)a)->number, ((const struct hit_page *)b)->number);
-}
-
 void hit_pages_turn(struct hit_pages *pages)
 {
 	const __auto_type oldest = pages->sorted[1];
@@ -36,19 +31,20 @@ void hit_pages_turn(struct hit_pages *pages)
 	newest->count = 0;
 	for (size_t i = 0; i < pages->fresh.capacity; i++) {
 		if (pages->fresh.slots[i].item)
-			vector_push(newest, (struct hit_page){ pages->fresh.slots[i].key });
+			vector_push(newest, pages->fresh.slots[i].key);
 	}
-	vector_sort(newest, compare_pages);
+	vector_sort(newest, compare_u64);
 	table_clear(&pages->fresh);
 }
 
 bool hit_pages_touch(const struct hit_pages *pages, uint64_t start, uint64_t end)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(pages->sorted); i++) {
-		const struct hit_page *last =
-			vector_floor(&pages->sorted[i], number, (end - 1) >> PAGE_BITS);
+		const uint64_t *sorted = pages->sorted[i].items;
+		const size_t below = count_at_most(sorted, pages->sorted[i].count, sizeof(*sorted),
+						   0, (end - 1) >> PAGE_BITS);
 
-		if (last && last->number >= start >> PAGE_BITS)
+		if (below && sorted[below - 1] >= start >> PAGE_BITS)
 			return true;
 	}
 	return false;

@@ -9,14 +9,10 @@
 #include "util/base/vector.h"
 #include "util/data/sample.h"
 
-struct hit_page {
-	uint64_t number;
-};
-
 /* A zeroed one is empty. */
 struct hit_pages {
 	struct table fresh;
-	VECTOR(struct hit_page) sorted[2]; /* two turns, since a map may come after its sample */
+	VECTOR(uint64_t) sorted[2]; /* two turns, since a map may come after its sample */
 };
 
 void hit_pages_add(struct hit_pages *pages, const struct sample *sample);

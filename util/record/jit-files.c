@@ -24,7 +24,7 @@ struct jit_process {
 	VECTOR(struct cache_file) dumps;
 };
 
-static bool is_there(const struct jit_process *process)
+static bool is_alive(const struct jit_process *process)
 {
 	return process->proc >= 0 && !faccessat(process->proc, "stat", F_OK, 0);
 }
@@ -113,7 +113,7 @@ static void save_if_changed(struct jit_files *files, const struct jit_process *p
 		saver_add(files->saver, &copy);
 }
 
-static void let_go(struct jit_process *process)
+static void release_process(struct jit_process *process)
 {
 	file_close(&process->proc);
 	file_close(&process->tmp);
@@ -127,7 +127,7 @@ static void let_go(struct jit_process *process)
 static void save_process(struct jit_files *files, struct jit_process *process, uint64_t now)
 {
 	/* Asked first, so that the look that follows a no sees all that it ever wrote. */
-	const bool goes_on = is_there(process);
+	const bool goes_on = is_alive(process);
 
 	if (files->saver->cache) {
 		if (!process->has_lost_map) {
@@ -138,7 +138,7 @@ static void save_process(struct jit_files *files, struct jit_process *process, u
 			save_if_changed(files, process, dump, starts_like_a_dump);
 	}
 	if (!goes_on) {
-		let_go(process);
+		release_process(process);
 		process->ended = now;
 	}
 }
@@ -177,7 +177,7 @@ static struct jit_process *find_followed(struct jit_files *files, pid_t pid)
 
 	if (!last || !last->is_running)
 		return NULL;
-	if (is_there(last) || !process_start_time(pid))
+	if (is_alive(last) || !process_start_time(pid))
 		return last;
 	last->ended = files->last_save;
 	return NULL;
@@ -213,19 +213,19 @@ static struct jit_process *follow(struct jit_files *files, pid_t pid)
 }
 
 /* Containers that have their own pids but share a /tmp write to one file. It is the latest's. */
-static void settle_rivals(struct jit_files *files, struct jit_process *process,
-			  const struct stat *folder)
+static void resolve_shared_map(struct jit_files *files, struct jit_process *process,
+			       const struct stat *folder)
 {
 	vector_for_each(entry, &files->running) {
-		struct jit_process *rival = *entry;
+		struct jit_process *sharer = *entry;
 		struct stat other;
 
-		if (rival == process || rival->note.inner_pid != process->note.inner_pid ||
-		    rival->has_lost_map || process->has_lost_map || fstat(rival->tmp, &other) ||
+		if (sharer == process || sharer->note.inner_pid != process->note.inner_pid ||
+		    sharer->has_lost_map || process->has_lost_map || fstat(sharer->tmp, &other) ||
 		    !status_is_same_file(folder, &other))
 			continue;
-		give_up_map(files, rival->note.process_start <= process->note.process_start
-					   ? rival
+		give_up_map(files, sharer->note.process_start <= process->note.process_start
+					   ? sharer
 					   : process);
 	}
 }
@@ -240,7 +240,7 @@ static void announce_map(struct jit_files *files, struct jit_process *process,
 	if (process->tmp >= 0 && !fstat(process->tmp, &folder)) {
 		note.file = (struct file_identity){ major(folder.st_dev), minor(folder.st_dev),
 						    folder.st_ino };
-		settle_rivals(files, process, &folder);
+		resolve_shared_map(files, process, &folder);
 	}
 	if (note.process_start)
 		pack_file_note(announcements, process->map.name, &process->map.id, &note);
@@ -291,7 +291,7 @@ void jit_files_see_fork(struct jit_files *files, const struct task_record *fork,
 void jit_files_deinit(struct jit_files *files)
 {
 	vector_for_each(process, &files->running)
-		let_go(*process);
+		release_process(*process);
 	vector_deinit(&files->running);
 	table_deinit(&files->by_pid);
 	arena_deinit(&files->arena);

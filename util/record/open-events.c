@@ -39,8 +39,8 @@ static void close_all(struct open_events *events, struct requests *requests)
 }
 
 /* Changes the requests for another try, or says why the event cannot be had. */
-static struct error *meet_refusal(struct opening *opening, struct request *request, int code,
-				  int cpu)
+static struct error *handle_refusal(struct opening *opening, struct request *request, int code,
+				    int cpu)
 {
 	struct requests *requests = opening->requests;
 	const struct target *target = opening->target;
@@ -65,7 +65,7 @@ static struct error *open_one(struct opening *opening, struct request *request, 
 	while ((fd = event_open(&request->attr, tid, ring->cpu, *leader)) < 0) {
 		if (errno == ESRCH)
 			return NULL;
-		TRY(meet_refusal(opening, request, errno, ring->cpu));
+		TRY(handle_refusal(opening, request, errno, ring->cpu));
 		if (opening->starts_over)
 			return NULL;
 	}

@@ -37,15 +37,14 @@ void saver_add(struct saver *saver, const struct cache_file *file)
 void saver_finish(struct saver *saver, struct notes *notes)
 {
 	work_queue_finish(&saver->queue);
-	if (notes)
-		notes_add_error(notes, error_wrap(TAKE(saver->first_failure),
-						  "the build-id cache lacks %zu of the binaries",
-						  saver->failures));
+	notes_add_error(notes, error_wrap(TAKE(saver->first_failure),
+					  "the build-id cache lacks %zu of the binaries",
+					  saver->failures));
 }
 
 void saver_deinit(struct saver *saver)
 {
-	saver_finish(saver, NULL);
+	work_queue_finish(&saver->queue);
 	work_queue_deinit(&saver->queue);
 	error_free(saver->first_failure);
 }

@@ -17,6 +17,6 @@ void saver_init(struct saver *saver, const char *cache);
 /* Takes the file's descriptor over. Its name lasts until the saver has finished. */
 void saver_add(struct saver *saver, const struct cache_file *file);
 
-/* Waits until all is saved, and warns of what is not. `notes` may be NULL. */
+/* Waits until all is saved, and warns of what is not. */
 void saver_finish(struct saver *saver, struct notes *notes);
 void saver_deinit(struct saver *saver);

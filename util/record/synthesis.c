@@ -1,6 +1,5 @@
 #include "util/record/synthesis.h"
 
-#include "util/base/text.h"
 #include "util/data/pack.h"
 #include "util/events/system.h"
 

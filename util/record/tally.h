@@ -20,7 +20,7 @@ struct record_tally {
 MUST_CHECK struct error *tally_init(struct record_tally *tally, const struct requests *requests);
 void tally_deinit(struct record_tally *tally);
 
-/* For `announcements`, and how `records` may change, see binaries_see_map(). */
+/* For `announcements`, and how `records` may change, see binaries_see_record(). */
 void tally_records(struct record_tally *tally, struct strbuf *records,
 		   struct strbuf *announcements);
 

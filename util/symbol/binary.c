@@ -23,9 +23,8 @@ static bool check_link(struct file_search *search, uint32_t checksum)
 
 	if (!bytes || crc32_z(0, (const Bytef *)bytes, size) == checksum)
 		return true;
-	search_fail(search, DSO_MISMATCHED,
-		    error_new(ERR_UNSUPPORTED, "%s: does not match the debug link's checksum",
-			      search->found->path));
+	search_mismatch(search, "%s: does not match the debug link's checksum",
+			search->found->path);
 	elf_file_close(search->found);
 	return false;
 }
@@ -54,12 +53,11 @@ static bool try_places(struct file_search *search, const struct dso *dso, struct
 		return false;
 
 	/* `record` keeps it under the id that it made for the binary. */
-	for (size_t i = 0; i < ARRAY_SIZE(search->dsos->caches); i++) {
-		AUTO_FREE char *path =
-			build_id_path(search->dsos->caches[i] ?: "", &dso->build_id, "/debug");
+	vector_for_each(cache, &search->dsos->caches) {
+		AUTO_FREE char *path = build_id_path(*cache, &dso->build_id, "/debug");
 
-		if (search->dsos->caches[i] && search_try(search, "%s", path) &&
-		    check_link(search, places.checksum) && keep_best(search, best))
+		if (search_try(search, "%s", path) && check_link(search, places.checksum) &&
+		    keep_best(search, best))
 			return true;
 	}
 	return false;
@@ -210,12 +208,12 @@ static bool try_recorded_path(struct file_search *search, const struct dso *dso)
 	struct error *error = file_open_regular(path, &fd);
 
 	if (error)
-		search_fail(search, search_failure_of(error), error);
+		search_unreadable(search, error);
 	return try_mapped_file(search, dso, fd, path);
 }
 
 /* A copy that is not stripped has other contents, and --symfs is the way to insist on it. */
-static void insist(struct file_search *search, const struct dso *dso)
+static void try_symfs_copy(struct file_search *search, const struct dso *dso)
 {
 	AUTO_SEARCH struct file_search any =
 		search_for(dso, &(struct build_id){ 0 }, search->found);
@@ -235,7 +233,7 @@ static void find_by_id(struct file_search *search, const struct dso *dso)
 	    search_servers(search, DOWNLOAD_BINARY, dso))
 		return;
 	if (build_id_is_made(&dso->build_id))
-		insist(search, dso);
+		try_symfs_copy(search, dso);
 }
 
 static void find_by_inode(struct file_search *search, const struct dso *dso)
@@ -245,9 +243,7 @@ static void find_by_inode(struct file_search *search, const struct dso *dso)
 	const int fd = identity_open(search->dsos, &mmap, dso->contents->mapped_at, &reason);
 
 	if (reason)
-		search_fail(search,
-			    reason->kind == ERR_OS ? search_failure_of(reason) : DSO_MISMATCHED,
-			    reason);
+		search_reject(search, reason);
 	try_mapped_file(search, dso, fd, dso->path);
 }
 
@@ -256,8 +252,7 @@ static void find_binary(struct file_search *search, const struct dso *dso)
 	const struct dso_contents *contents = dso->contents;
 
 	if (contents->doubt)
-		search_fail(search, DSO_MISMATCHED,
-			    error_new(ERR_UNSUPPORTED, "%s: %s", dso->name, contents->doubt));
+		search_mismatch(search, "%s: %s", dso->name, contents->doubt);
 	else if (dso->build_id.size)
 		find_by_id(search, dso);
 	else if (contents->file.inode && !*search->dsos->root)

@@ -71,8 +71,7 @@ static struct error *prepare_entry(const char *cache, const char *name, const st
 	return symlink(target, link) && errno != EEXIST ? error_os("%s", link) : NULL;
 }
 
-/* The file appears whole or not at all, and is private, since kernel addresses are secrets. */
-static struct error *store(const char *path, const void *bytes, size_t size)
+struct error *build_id_cache_write(const char *path, const void *bytes, size_t size)
 {
 	struct whole_file file;
 
@@ -179,21 +178,19 @@ struct error *build_id_cache_add_kallsyms(const char *cache, struct build_id *id
 	TRY(file_read_all(HOST_KALLSYMS, KALLSYMS_SIZE_LIMIT, &text));
 	if (!kallsyms_text_has_addresses(strbuf_text(&text)))
 		return NULL;
-	return store(file, text.bytes, text.length);
+	return build_id_cache_write(file, text.bytes, text.length);
 }
 
-struct error *build_id_cache_add_vdso(const char *cache, struct build_id *id)
+struct error *build_id_cache_add_vdso(const char *cache)
 {
 	AUTO_ELF_FILE struct elf_file vdso = { 0 };
 	AUTO_FREE char *file = NULL;
 	size_t size = 0;
-	const void *image = host_vdso_image(&size);
 
-	*id = (struct build_id){ 0 };
 	TRY(host_open_vdso(&vdso));
-	*id = vdso.build_id;
-	if (!id->size)
+	if (!vdso.build_id.size)
 		return NULL;
-	TRY(prepare_entry(cache, VDSO_NAME, id, "vdso", &file));
-	return access(file, F_OK) ? store(file, image, size) : NULL;
+	TRY(prepare_entry(cache, VDSO_NAME, &vdso.build_id, "vdso", &file));
+	elf_rawfile(vdso.elf, &size);
+	return access(file, F_OK) ? build_id_cache_write(file, vdso.image, size) : NULL;
 }

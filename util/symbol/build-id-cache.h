@@ -40,6 +40,9 @@ struct cache_file {
 bool build_id_cache_has(const char *cache, const struct cache_file *file);
 MUST_CHECK struct error *build_id_cache_add_file(const char *cache, const struct cache_file *file);
 
-/* The running kernel's, whose id they give. Symbols with hidden addresses are not kept. */
+/* The running kernel's; the first gives its id. Symbols with hidden addresses are not kept. */
 MUST_CHECK struct error *build_id_cache_add_kallsyms(const char *cache, struct build_id *id);
-MUST_CHECK struct error *build_id_cache_add_vdso(const char *cache, struct build_id *id);
+MUST_CHECK struct error *build_id_cache_add_vdso(const char *cache);
+
+/* The file appears whole or not at all, and is private, since kernel addresses are secrets. */
+MUST_CHECK struct error *build_id_cache_write(const char *path, const void *bytes, size_t size);

@@ -16,9 +16,9 @@
 
 struct dsos {
 	const struct symbol_options *options;
-	const char *root; /* --symfs or an archive's folder, else "" */
-	char *caches[2];  /* of build ids: under --symfs, and the user's; either may be NULL
-			   */
+	const char *root;		   /* --symfs or an archive's folder, else "" */
+	char *root_cache, *user_cache;	   /* of build ids; either may be NULL */
+	VECTOR(const char *) caches;	   /* those of the two that there are */
 	const struct recording *recording; /* NULL until it is added */
 	const char *os_release;
 	struct period period;

@@ -58,6 +58,16 @@ const char *entry_text(Dwarf_Die *entry, unsigned attribute_name)
 	return dwarf_formstring(dwarf_attr_integrate(entry, attribute_name, &attribute));
 }
 
+uint32_t entry_number(Dwarf_Die *entry, unsigned attribute_name, uint32_t absent)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Word value;
+
+	if (dwarf_formudata(dwarf_attr_integrate(entry, attribute_name, &attribute), &value))
+		return absent;
+	return value < UINT32_MAX ? (uint32_t)value : absent;
+}
+
 /* Unlike entry_text(), this does not make libdw open a skeleton's .dwo file. */
 static const char *own_text(Dwarf_Die *entry, unsigned attribute_name)
 {

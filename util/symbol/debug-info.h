@@ -83,3 +83,4 @@ char *debug_info_split_path(const struct debug_info *info, Dwarf_Die *skeleton);
 /* The name of a skeleton unit's .dwo file; NULL for any other unit. */
 const char *unit_split_name(Dwarf_Die *root);
 const char *entry_text(Dwarf_Die *entry, unsigned attribute_name);
+uint32_t entry_number(Dwarf_Die *entry, unsigned attribute_name, uint32_t absent);

@@ -23,16 +23,6 @@ static const char *linkage_name(Dwarf_Die *entry)
 	return entry_text(entry, DW_AT_linkage_name) ?: entry_text(entry, DW_AT_MIPS_linkage_name);
 }
 
-static uint32_t inherited_number(Dwarf_Die *entry, unsigned attribute_name)
-{
-	Dwarf_Attribute attribute;
-	Dwarf_Word value;
-
-	if (dwarf_formudata(dwarf_attr_integrate(entry, attribute_name, &attribute), &value))
-		return 0;
-	return (uint32_t)value;
-}
-
 static bool follow(Dwarf_Die *entry, unsigned attribute_name)
 {
 	Dwarf_Attribute attribute;
@@ -73,9 +63,9 @@ static bool is_of_lambda(Dwarf_Die *member)
 /* Debug info does not number lambdas as the linker's names do, so their place tells them apart. */
 static void add_unnamed_type(struct strbuf *out, Dwarf_Die *type, Dwarf_Die *member)
 {
-	Dwarf_Die *placed = inherited_number(type, DW_AT_decl_line) ? type : member;
-	const uint32_t line = inherited_number(placed, DW_AT_decl_line);
-	const uint32_t column = inherited_number(placed, DW_AT_decl_column);
+	Dwarf_Die *placed = entry_number(type, DW_AT_decl_line, 0) ? type : member;
+	const uint32_t line = entry_number(placed, DW_AT_decl_line, 0);
+	const uint32_t column = entry_number(placed, DW_AT_decl_column, 0);
 
 	strbuf_add_text(out, is_of_lambda(member) ? "{lambda" : "{unnamed type");
 	if (line)
@@ -209,8 +199,8 @@ struct declaration *declarations_of_call(struct declarations *declarations, Dwar
 	else
 		name_by_scopes(declarations, declaration, &origin);
 	if (!is_external) {
-		declaration->line = inherited_number(&origin, DW_AT_decl_line);
-		declaration->column = inherited_number(&origin, DW_AT_decl_column);
+		declaration->line = entry_number(&origin, DW_AT_decl_line, 0);
+		declaration->column = entry_number(&origin, DW_AT_decl_column, 0);
 		read_file(declarations, declaration, &origin, roots);
 	}
 	table_add(&declarations->by_place, (uintptr_t)(name && is_external ? name : origin.addr),

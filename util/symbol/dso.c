@@ -29,9 +29,7 @@ static void load_jit_file(struct dso *dso)
 	struct error *absence = jit_source_find(dso);
 
 	if (absence) {
-		search_fail(&search,
-			    absence->kind == ERR_OS ? search_failure_of(absence) : DSO_MISMATCHED,
-			    absence);
+		search_reject(&search, absence);
 		search_report(&search, dso);
 		return;
 	}
@@ -43,7 +41,7 @@ static void load_jit_file(struct dso *dso)
 			: jit_dump_read(path, &contents->arena, table, &contents->jit_dump);
 
 	if (error && !table->entries.count) {
-		search_fail(&search, search_failure_of(error), error);
+		search_unreadable(&search, error);
 		search_report(&search, dso);
 		return;
 	}

@@ -16,7 +16,12 @@
 static void set_root(struct dsos *dsos, const char *root)
 {
 	dsos->root = arena_strdup(&dsos->arena, root);
-	dsos->caches[0] = *root ? xasprintf("%s/.debug", root) : NULL;
+	dsos->root_cache = *root ? xasprintf("%s/.debug", root) : NULL;
+	dsos->caches.count = 0;
+	if (dsos->root_cache)
+		vector_push(&dsos->caches, dsos->root_cache);
+	if (dsos->user_cache)
+		vector_push(&dsos->caches, dsos->user_cache);
 }
 
 static void load_in_background(void *dso)
@@ -30,8 +35,8 @@ struct dsos *dsos_create(const struct symbol_options *options, const char *os_re
 	struct dsos *dsos = NEW(struct dsos);
 
 	dsos->options = options;
+	dsos->user_cache = build_id_cache_folder(options->build_id_cache);
 	set_root(dsos, options->symfs ?: "");
-	dsos->caches[1] = build_id_cache_folder(options->build_id_cache);
 	dsos->os_release = os_release;
 	dsos->jobs = MAX(jobs, 1);
 	dsos->notes = notes;
@@ -57,8 +62,9 @@ void dsos_destroy(struct dsos *dsos)
 	known_files_deinit(&dsos->files);
 	vector_deinit(&dsos->list);
 	arena_deinit(&dsos->arena);
-	for (size_t i = 0; i < ARRAY_SIZE(dsos->caches); i++)
-		free(dsos->caches[i]);
+	vector_deinit(&dsos->caches);
+	free(dsos->root_cache);
+	free(dsos->user_cache);
 	free(dsos);
 }
 

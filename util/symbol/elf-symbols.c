@@ -8,13 +8,13 @@
 #define UNPACK_STEP (256 * KIB)
 
 /* What a symbol needs to know of its section. */
-struct home {
+struct section_range {
 	uint64_t start, end;
 	bool is_loaded, is_code;
 };
 
-struct homes {
-	VECTOR(struct home) list; /* by section index */
+struct section_ranges {
+	VECTOR(struct section_range) list; /* by section index */
 };
 
 static struct error *section_data_at(const struct elf_file *file, size_t index, const char *role,
@@ -60,24 +60,25 @@ const char *elf_symbols_get(const struct elf_symbols *symbols, size_t index, GEl
 	return symbols->names + symbol->st_name;
 }
 
-static void find_homes(const struct elf_file *file, struct homes *homes)
+static void list_sections(const struct elf_file *file, struct section_ranges *ranges)
 {
-	vector_add(&homes->list);
+	vector_add(&ranges->list);
 	for (struct elf_section section = { 0 }; elf_file_next_section(file, &section);) {
 		const GElf_Shdr *header = &section.header;
 		const bool is_placed =
 			file->header.e_type != ET_REL || text_equal(section.name, ".text");
 
-		vector_push(&homes->list,
-			    (struct home){ header->sh_addr, header->sh_addr + header->sh_size,
-					   is_placed && header->sh_flags & SHF_ALLOC,
-					   header->sh_flags & SHF_EXECINSTR });
+		vector_push(&ranges->list,
+			    (struct section_range){ header->sh_addr,
+						    header->sh_addr + header->sh_size,
+						    is_placed && header->sh_flags & SHF_ALLOC,
+						    header->sh_flags & SHF_EXECINSTR });
 	}
 }
 
-static bool is_wanted(const GElf_Sym *symbol, const char *name, const struct home *home)
+static bool is_wanted(const GElf_Sym *symbol, const char *name, const struct section_range *range)
 {
-	if (!home->is_loaded || !symbol->st_name)
+	if (!range->is_loaded || !symbol->st_name)
 		return false;
 	switch (GELF_ST_TYPE(symbol->st_info)) {
 	case STT_FUNC:
@@ -88,7 +89,7 @@ static bool is_wanted(const GElf_Sym *symbol, const char *name, const struct hom
 	case STT_NOTYPE:
 		/* $x and the like mark kinds of code; annobin's notes and .L labels name nothing.
 		 */
-		return (home->is_code || symbol->st_size) && name[0] != '$' && name[0] != '.';
+		return (range->is_code || symbol->st_size) && name[0] != '$' && name[0] != '.';
 	default:
 		return false;
 	}
@@ -104,12 +105,12 @@ static enum symbol_binding binding_of(const GElf_Sym *symbol)
 }
 
 static void add_symbol(struct symtab *table, const struct elf_file *file, const GElf_Sym *symbol,
-		       const char *name, const struct home *home)
+		       const char *name, const struct section_range *range)
 {
 	const bool may_be_thumb =
 		file->header.e_machine == EM_ARM && GELF_ST_TYPE(symbol->st_info) != STT_OBJECT;
 	const uint64_t start = symbol->st_value & ~(uint64_t)may_be_thumb;
-	const uint64_t to_end = start < home->end ? home->end - start : 0;
+	const uint64_t to_end = start < range->end ? range->end - start : 0;
 
 	vector_push(&table->entries,
 		    (struct symtab_entry){ .start = start,
@@ -122,7 +123,7 @@ static void add_symbol(struct symtab *table, const struct elf_file *file, const 
 struct error *elf_symbols_add(struct symtab *table, const struct elf_file *file,
 			      const char *section_name)
 {
-	AUTO_VECTOR struct homes homes = { 0 };
+	AUTO_VECTOR struct section_ranges ranges = { 0 };
 	struct elf_section section;
 	struct elf_symbols symbols;
 	size_t nameless = 0;
@@ -130,16 +131,16 @@ struct error *elf_symbols_add(struct symtab *table, const struct elf_file *file,
 	if (!elf_file_find_section(file, section_name, &section))
 		return NULL;
 	TRY(elf_symbols_open(&symbols, file, elf_ndxscn(section.handle)));
-	find_homes(file, &homes);
+	list_sections(file, &ranges);
 	vector_reserve(&table->entries, table->entries.count + symbols.count);
 	for (size_t i = 0; i < symbols.count; i++) {
 		GElf_Sym symbol;
 		const char *name = elf_symbols_get(&symbols, i, &symbol);
 
 		nameless += !name;
-		if (name && symbol.st_shndx < MIN(homes.list.count, SHN_LORESERVE) &&
-		    is_wanted(&symbol, name, &homes.list.items[symbol.st_shndx]))
-			add_symbol(table, file, &symbol, name, &homes.list.items[symbol.st_shndx]);
+		if (name && symbol.st_shndx < MIN(ranges.list.count, SHN_LORESERVE) &&
+		    is_wanted(&symbol, name, &ranges.list.items[symbol.st_shndx]))
+			add_symbol(table, file, &symbol, name, &ranges.list.items[symbol.st_shndx]);
 	}
 	if (nameless)
 		return error_at(ERR_CORRUPT, section.header.sh_offset,

@@ -12,13 +12,13 @@ struct known_children {
 
 void entry_parents_deinit(struct entry_parents *parents)
 {
-	struct known_children *family;
+	struct known_children *known;
 
-	table_for_each(family, &parents->families) {
-		vector_deinit(&family->children.list);
-		free(family);
+	table_for_each(known, &parents->by_parent) {
+		vector_deinit(&known->children.list);
+		free(known);
 	}
-	table_deinit(&parents->families);
+	table_deinit(&parents->by_parent);
 	*parents = (struct entry_parents){ 0 };
 }
 
@@ -33,34 +33,34 @@ void entry_parents_adopt(struct entry_parents *parents, Dwarf_Die *parent,
 			 struct children *children)
 {
 	enter_unit(parents, parent);
-	if (table_get(&parents->families, (uintptr_t)parent->addr))
+	if (table_get(&parents->by_parent, (uintptr_t)parent->addr))
 		return;
 
-	struct known_children *family = NEW(struct known_children);
+	struct known_children *known = NEW(struct known_children);
 
-	family->children = *children;
+	known->children = *children;
 	parents->remembered += children->list.count;
 	*children = (struct children){ 0 };
-	table_add(&parents->families, (uintptr_t)parent->addr, family);
+	table_add(&parents->by_parent, (uintptr_t)parent->addr, known);
 }
 
 /* The child that is the entry at `offset`, or holds it. */
 static const struct child *child_towards(struct entry_parents *parents, Dwarf_Die *parent,
 					 Dwarf_Off offset)
 {
-	struct known_children *family = table_get(&parents->families, (uintptr_t)parent->addr);
+	struct known_children *known = table_get(&parents->by_parent, (uintptr_t)parent->addr);
 
-	if (!family) {
-		family = NEW(struct known_children);
-		family->has_next = !dwarf_child(parent, &family->next);
-		table_add(&parents->families, (uintptr_t)parent->addr, family);
+	if (!known) {
+		known = NEW(struct known_children);
+		known->has_next = !dwarf_child(parent, &known->next);
+		table_add(&parents->by_parent, (uintptr_t)parent->addr, known);
 	}
-	for (Dwarf_Off next; family->has_next && (next = dwarf_dieoffset(&family->next)) <= offset;
+	for (Dwarf_Off next; known->has_next && (next = dwarf_dieoffset(&known->next)) <= offset;
 	     parents->remembered++) {
-		vector_push(&family->children.list, (struct child){ next });
-		family->has_next = !dwarf_siblingof(&family->next, &family->next);
+		vector_push(&known->children.list, (struct child){ next });
+		known->has_next = !dwarf_siblingof(&known->next, &known->next);
 	}
-	return vector_floor(&family->children.list, offset, offset);
+	return vector_floor(&known->children.list, offset, offset);
 }
 
 bool entry_parents_find(struct entry_parents *parents, Dwarf_Die *entry, Dwarf_Die *parent)

@@ -10,8 +10,8 @@
 
 /* The children that searches have passed, in one libdw handle. A zeroed one is empty. */
 struct entry_parents {
-	struct table families; /* by the parent's place in the handle's memory */
-	const Dwarf_CU *unit;  /* the one that was searched last */
+	struct table by_parent; /* by the parent's place in the handle's memory */
+	const Dwarf_CU *unit;	/* the one that was searched last */
 	size_t remembered;
 };
 

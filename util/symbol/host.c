@@ -56,23 +56,16 @@ bool host_has_release(const char *release)
 	return release && !uname(&host) && text_equal(host.release, release);
 }
 
-const void *host_vdso_image(size_t *size)
+struct error *host_open_vdso(struct elf_file *file)
 {
 	/* NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel passes the address as a number */
 	const ElfW(Ehdr) *header = (const void *)getauxval(AT_SYSINFO_EHDR);
 
-	if (header)
-		*size = roundup(header->e_shoff + (size_t)header->e_shnum * header->e_shentsize,
-				(size_t)getpagesize());
-	return header;
-}
-
-struct error *host_open_vdso(struct elf_file *file)
-{
-	size_t size;
-	const void *image = host_vdso_image(&size);
-
-	if (!image)
+	if (!header)
 		return error_new(ERR_UNSUPPORTED, "this system has no vdso");
-	return elf_file_adopt(file, "[vdso]", xmemdup(image, size), size);
+
+	const size_t size = roundup(header->e_shoff + (size_t)header->e_shnum * header->e_shentsize,
+				    (size_t)getpagesize());
+
+	return elf_file_adopt(file, "[vdso]", xmemdup(header, size), size);
 }

@@ -12,6 +12,5 @@ struct build_id host_module_build_id(const char *name);
 /* Whether `uname -r` gives this. False for NULL. */
 bool host_has_release(const char *release);
 
-/* This process's vdso, where the kernel mapped it; NULL if there is none. */
-const void *host_vdso_image(size_t *size);
+/* A copy of this process's vdso. */
 MUST_CHECK struct error *host_open_vdso(struct elf_file *file);

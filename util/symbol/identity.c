@@ -6,7 +6,7 @@
 #include "util/symbol/process.h"
 #include "util/symbol/search.h"
 
-#define MOST_RIVALS 64
+#define MOST_CANDIDATES 64
 
 static bool has_build_id(int fd)
 {
@@ -62,12 +62,26 @@ static int open_path(const struct dsos *dsos, const struct mmap_record *mmap)
 	return fd;
 }
 
-static bool is_at_path(const struct dsos *dsos, const char *path, const struct build_id *id)
+/* Opens the build at a path under --symfs, or perhaps its copy in a cache. */
+static bool open_build(struct elf_file *file, const struct dsos *dsos, const struct build_id *id,
+		       const char *path, bool or_cached)
+{
+	AUTO_SEARCH struct file_search search = search_in(dsos, id, file);
+
+	return search_try(&search, "%s%s", dsos->root, path) ||
+	       (or_cached && search_caches(&search, "elf"));
+}
+
+/* 0 without a copy of that build. */
+static size_t size_of_build(const struct dsos *dsos, const struct build_id *id, const char *path,
+			    bool or_cached)
 {
 	AUTO_ELF_FILE struct elf_file file = { 0 };
-	AUTO_SEARCH struct file_search search = search_in(dsos, id, &file);
+	size_t size = 0;
 
-	return search_try(&search, "%s", path);
+	if (open_build(&file, dsos, id, path, or_cached))
+		elf_rawfile(file.elf, &size);
+	return size;
 }
 
 bool identity_was_replaced(const struct dsos *dsos, const struct mmap_record *mmap,
@@ -83,7 +97,8 @@ bool identity_was_replaced(const struct dsos *dsos, const struct mmap_record *mm
 	const uint64_t since = is_same ? period_date(&dsos->period, dsos->now) : dsos->period.began;
 	const uint64_t changed = is_same ? status_last_write(&status) : last_change(fd, mmap->path);
 
-	return since < changed && changed < dsos->period.ended && is_at_path(dsos, mmap->path, id);
+	return since < changed && changed < dsos->period.ended &&
+	       size_of_build(dsos, id, mmap->path, false);
 }
 
 /* Whether mapping one of the file's segments gives this stretch, at any page size. */
@@ -108,11 +123,9 @@ static bool may_be_mapped(const struct dsos *dsos, const struct mmap_record *mma
 			  const struct build_id *id)
 {
 	AUTO_ELF_FILE struct elf_file file = { 0 };
-	AUTO_SEARCH struct file_search search = search_in(dsos, id, &file);
 
-	if (!search_try(&search, "%s%s", dsos->root, mmap->path) && !search_caches(&search, "elf"))
-		return true;
-	return has_segment(&file, mmap->page_offset, mmap->length);
+	return !open_build(&file, dsos, id, mmap->path, true) ||
+	       has_segment(&file, mmap->page_offset, mmap->length);
 }
 
 bool identity_may_be_hosts(const struct dsos *dsos, const struct mmap_record *mmap,
@@ -122,7 +135,8 @@ bool identity_may_be_hosts(const struct dsos *dsos, const struct mmap_record *mm
 	struct stat status;
 
 	if (fstat(ours, &status) || (uint32_t)status.st_ino == (uint32_t)mmap->file.inode ||
-	    last_change(ours, mmap->path) > dsos->period.ended || !is_at_path(dsos, mmap->path, id))
+	    last_change(ours, mmap->path) > dsos->period.ended ||
+	    !size_of_build(dsos, id, mmap->path, false))
 		return false;
 
 	AUTO_CLOSE int fd = process_open_mapped_file(mmap);
@@ -140,7 +154,7 @@ const struct build_id *identity_choose(const struct dsos *dsos, const struct mma
 {
 	const struct build_id *chosen = NULL;
 
-	if (count > MOST_RIVALS)
+	if (count > MOST_CANDIDATES)
 		return NULL;
 
 	AUTO_CLOSE int fd = mmap->file.inode && !*dsos->root ? process_open_mapped_file(mmap) : -1;
@@ -161,22 +175,10 @@ const struct build_id *identity_choose(const struct dsos *dsos, const struct mma
 	return chosen;
 }
 
-/* 0 without a copy of that build. */
-static size_t size_of_copy(const struct dso *dso, const char *path, bool or_cached)
-{
-	AUTO_ELF_FILE struct elf_file file = { 0 };
-	AUTO_SEARCH struct file_search search = search_for(dso, &dso->build_id, &file);
-	size_t size = 0;
-
-	if (search_try(&search, "%s%s", search.dsos->root, path) ||
-	    (or_cached && search_caches(&search, "elf")))
-		elf_rawfile(file.elf, &size);
-	return size;
-}
-
 bool identity_is_better_copy(const struct dso *dso, const char *path)
 {
-	const size_t size = size_of_copy(dso, path, false);
+	const struct dsos *dsos = dso->contents->owner;
+	const size_t size = size_of_build(dsos, &dso->build_id, path, false);
 
-	return size && size > size_of_copy(dso, dso->path, true);
+	return size && size > size_of_build(dsos, &dso->build_id, dso->path, true);
 }

@@ -40,18 +40,18 @@ struct inlines {
 	atomic_bool has_lines;
 	struct unit *units;
 	struct worker *workers; /* one for each job */
-	struct table sites;	/* by dso address */
+	struct table lookups;	/* by dso address */
 	struct inlined_symbols symbols;
 	struct arena arena;
 };
 
-/* The sites of one unit. */
+/* The look-ups of one unit. */
 struct lookup_batch {
-	struct source_lookup **sites;
+	struct source_lookup **lookups;
 	size_t count;
 };
 
-struct inquiry {
+struct lookup_plan {
 	struct inlines *inlines;
 	VECTOR(struct lookup_batch) batches;
 	atomic_size_t next_batch;
@@ -98,7 +98,7 @@ void inlines_destroy(struct inlines *inlines)
 	inlines_close_readers(inlines);
 	for (unsigned i = 0; i < owner_of(inlines)->jobs; i++)
 		arena_deinit(&inlines->workers[i].declarations.arena);
-	table_deinit(&inlines->sites);
+	table_deinit(&inlines->lookups);
 	inlined_symbols_deinit(&inlines->symbols);
 	arena_deinit(&inlines->arena);
 	pthread_mutex_destroy(&inlines->lock);
@@ -123,7 +123,7 @@ static struct error *read_batch(struct inlines *inlines, struct worker *worker,
 {
 	WATCH_ALLOCATIONS;
 	const struct debug_info *info = inlines->info;
-	const size_t index = batch->sites[0]->unit;
+	const size_t index = batch->lookups[0]->unit;
 	struct unit *unit = &inlines->units[index];
 	struct unit_roots roots;
 
@@ -137,8 +137,8 @@ static struct error *read_batch(struct inlines *inlines, struct worker *worker,
 		worker->rows += unit->lines.rows.count;
 	}
 	for (size_t i = 0; i < batch->count; i++)
-		batch->sites[i]->scope = unit_scope_at(unit, &roots, batch->sites[i]->address,
-						       &worker->declarations);
+		batch->lookups[i]->scope = unit_scope_at(unit, &roots, batch->lookups[i]->address,
+							 &worker->declarations);
 	worker->bytes += debug_info_unit_size(info, index);
 	limit_memory(worker, info);
 	if (!unit->is_damaged)
@@ -151,35 +151,36 @@ static struct error *read_batch(struct inlines *inlines, struct worker *worker,
 
 static void work_on_batches(void *context, size_t job)
 {
-	struct inquiry *inquiry = context;
-	struct inlines *inlines = inquiry->inlines;
+	struct lookup_plan *plan = context;
+	struct inlines *inlines = plan->inlines;
 
-	for (size_t i; (i = atomic_fetch_add(&inquiry->next_batch, 1)) < inquiry->batches.count;)
+	for (size_t i; (i = atomic_fetch_add(&plan->next_batch, 1)) < plan->batches.count;)
 		notes_add_error(
 			owner_of(inlines)->notes,
-			read_batch(inlines, &inlines->workers[job], &inquiry->batches.items[i]));
+			read_batch(inlines, &inlines->workers[job], &plan->batches.items[i]));
 }
 
-static void make_frames(struct inlines *inlines, struct source_lookup *site)
+static void make_frames(struct inlines *inlines, struct source_lookup *lookup)
 {
-	site->frame_count = 1;
-	for (const struct scope *scope = site->scope; scope && scope->caller; scope = scope->caller)
-		site->frame_count++;
-	site->frames = ARENA_ARRAY(&inlines->arena, struct source_frame, site->frame_count);
+	lookup->frame_count = 1;
+	for (const struct scope *scope = lookup->scope; scope && scope->caller;
+	     scope = scope->caller)
+		lookup->frame_count++;
+	lookup->frames = ARENA_ARRAY(&inlines->arena, struct source_frame, lookup->frame_count);
 
-	struct source_frame *frame = site->frames;
+	struct source_frame *frame = lookup->frames;
 
-	for (struct scope *scope = site->scope; scope && scope->caller; scope = scope->caller)
+	for (struct scope *scope = lookup->scope; scope && scope->caller; scope = scope->caller)
 		frame++->inlined = inlined_symbols_of(&inlines->symbols, scope->declaration);
 }
 
-static void fill_lines(const struct line_table *lines, const struct source_lookup *site)
+static void fill_lines(const struct line_table *lines, const struct source_lookup *lookup)
 {
-	const struct scope *scope = site->scope;
+	const struct scope *scope = lookup->scope;
 
-	site->frames[0].line = line_table_at(lines, site->address);
-	for (size_t level = 1; scope && level < site->frame_count; level++, scope = scope->caller)
-		site->frames[level].line =
+	lookup->frames[0].line = line_table_at(lines, lookup->address);
+	for (size_t level = 1; scope && level < lookup->frame_count; level++, scope = scope->caller)
+		lookup->frames[level].line =
 			(struct source_line){ line_table_file(lines, scope->call_file),
 					      scope->call_line };
 }
@@ -190,22 +191,22 @@ static int compare_units(const void *a, const void *b)
 		       (*(struct source_lookup *const *)b)->unit);
 }
 
-/* Sorts the sites into batches, and returns the number of threads that they are worth. */
-static size_t plan(struct inquiry *inquiry, struct source_lookups *sites)
+/* Sorts the look-ups into batches, and returns the number of threads that they are worth. */
+static size_t make_plan(struct lookup_plan *plan, struct source_lookups *lookups)
 {
-	const struct inlines *inlines = inquiry->inlines;
-	size_t threads = sites->list.count / ADDRESSES_PER_THREAD;
+	const struct inlines *inlines = plan->inlines;
+	size_t threads = lookups->list.count / ADDRESSES_PER_THREAD;
 
-	vector_sort(&sites->list, compare_units);
-	vector_for_each(site, &sites->list) {
-		if (site == sites->list.items || site[0]->unit != site[-1]->unit) {
-			vector_push(&inquiry->batches, (struct lookup_batch){ site });
-			threads += inlines->units[(*site)->unit].depth == UNIT_UNREAD ||
+	vector_sort(&lookups->list, compare_units);
+	vector_for_each(lookup, &lookups->list) {
+		if (lookup == lookups->list.items || lookup[0]->unit != lookup[-1]->unit) {
+			vector_push(&plan->batches, (struct lookup_batch){ lookup });
+			threads += inlines->units[(*lookup)->unit].depth == UNIT_UNREAD ||
 				   inlines->wants_lines != inlines->has_lines;
 		}
-		vector_last(&inquiry->batches)->count++;
+		vector_last(&plan->batches)->count++;
 	}
-	return MIN(MIN(MAX(threads, 1), inquiry->batches.count), owner_of(inlines)->jobs);
+	return MIN(MIN(MAX(threads, 1), plan->batches.count), owner_of(inlines)->jobs);
 }
 
 static void inflate_sections(struct inlines *inlines)
@@ -219,54 +220,54 @@ static void inflate_sections(struct inlines *inlines)
 	notes_add_error(owner->notes, error);
 }
 
-static void work_out(struct inlines *inlines, struct source_lookups *sites)
+static void resolve(struct inlines *inlines, struct source_lookups *lookups)
 {
-	struct inquiry inquiry = { .inlines = inlines };
-	const size_t jobs = plan(&inquiry, sites);
+	struct lookup_plan plan = { .inlines = inlines };
+	const size_t jobs = make_plan(&plan, lookups);
 
 	if (jobs)
 		inflate_sections(inlines);
-	parallel_for((unsigned)jobs, jobs, work_on_batches, &inquiry);
-	vector_deinit(&inquiry.batches);
-	vector_for_each(site, &sites->list) {
-		if (!(*site)->frames)
-			make_frames(inlines, *site);
+	parallel_for((unsigned)jobs, jobs, work_on_batches, &plan);
+	vector_deinit(&plan.batches);
+	vector_for_each(lookup, &lookups->list) {
+		if (!(*lookup)->frames)
+			make_frames(inlines, *lookup);
 		if (inlines->wants_lines)
-			fill_lines(&inlines->units[(*site)->unit].lines, *site);
+			fill_lines(&inlines->units[(*lookup)->unit].lines, *lookup);
 	}
 }
 
 /* NULL for an address that is known already, or lies in no unit. */
-static struct source_lookup *add_site(struct inlines *inlines, uint64_t address)
+static struct source_lookup *add_lookup(struct inlines *inlines, uint64_t address)
 {
 	const struct code_range *range;
 	uint64_t elf_address;
 
-	if (table_get(&inlines->sites, address) ||
+	if (table_get(&inlines->lookups, address) ||
 	    !dso_elf_address(inlines->dso, address, &elf_address) ||
 	    !(range = code_ranges_find(&inlines->info->unit_ranges, elf_address)))
 		return NULL;
 
-	struct source_lookup *site = ARENA_NEW(&inlines->arena, struct source_lookup);
+	struct source_lookup *lookup = ARENA_NEW(&inlines->arena, struct source_lookup);
 
-	*site = (struct source_lookup){ elf_address, range->owner };
-	table_add(&inlines->sites, address, site);
-	return site;
+	*lookup = (struct source_lookup){ elf_address, range->owner };
+	table_add(&inlines->lookups, address, lookup);
+	return lookup;
 }
 
 void inlines_prepare(struct inlines *inlines, const uint64_t *addresses, size_t count)
 {
-	AUTO_VECTOR struct source_lookups sites = { 0 };
+	AUTO_VECTOR struct source_lookups lookups = { 0 };
 
 	pthread_mutex_lock(&inlines->lock);
 	for (size_t i = 0; i < count; i++) {
-		struct source_lookup *site = add_site(inlines, addresses[i]);
+		struct source_lookup *lookup = add_lookup(inlines, addresses[i]);
 
-		if (site)
-			vector_push(&sites.list, site);
+		if (lookup)
+			vector_push(&lookups.list, lookup);
 	}
-	if (sites.list.count)
-		work_out(inlines, &sites);
+	if (lookups.list.count)
+		resolve(inlines, &lookups);
 	pthread_mutex_unlock(&inlines->lock);
 }
 
@@ -274,18 +275,18 @@ size_t inlines_at(struct inlines *inlines, uint64_t address, const struct source
 {
 	inlines_prepare(inlines, &address, 1);
 
-	const struct source_lookup *site = table_get(&inlines->sites, address);
+	const struct source_lookup *lookup = table_get(&inlines->lookups, address);
 
-	if (!site)
+	if (!lookup)
 		return 0;
-	*frames = site->frames;
-	return site->frame_count;
+	*frames = lookup->frames;
+	return lookup->frame_count;
 }
 
 void inlines_read_lines(struct inlines *inlines)
 {
-	AUTO_VECTOR struct source_lookups sites = { 0 };
-	struct source_lookup *site;
+	AUTO_VECTOR struct source_lookups lookups = { 0 };
+	struct source_lookup *lookup;
 
 	if (LIKELY(inlines->has_lines))
 		return;
@@ -293,9 +294,9 @@ void inlines_read_lines(struct inlines *inlines)
 	if (!inlines->wants_lines) {
 		inlines->wants_lines = true;
 		inlines_close_readers(inlines); /* they were opened without the lines */
-		table_for_each(site, &inlines->sites)
-			vector_push(&sites.list, site);
-		work_out(inlines, &sites);
+		table_for_each(lookup, &inlines->lookups)
+			vector_push(&lookups.list, lookup);
+		resolve(inlines, &lookups);
 		inlines->has_lines = true;
 	}
 	pthread_mutex_unlock(&inlines->lock);

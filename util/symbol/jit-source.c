@@ -68,11 +68,10 @@ static bool is_recorded_process(const struct dso_contents *contents, uint64_t st
 static bool try_open_file(const struct dso *dso, int fd, const char *path)
 {
 	struct dso_contents *contents = dso->contents;
-	struct stat opened, named;
 
-	if (fstat(fd, &opened))
+	if (fd < 0)
 		return false;
-	if (!stat(path, &named) && status_is_same_file(&opened, &named)) {
+	if (file_is_at(fd, path)) {
 		file_close(&fd);
 		return try_path(contents, xstrdup(path));
 	}
@@ -118,7 +117,7 @@ static struct error *find_map(struct dso *dso)
 		if (try_open_file(dso, root_open_file(root, path), path))
 			return check_age(contents, path, running_since, 0);
 	}
-	if (try_cache(contents, contents->owner->caches[1]))
+	if (try_cache(contents, contents->owner->user_cache))
 		return NULL;
 
 	const bool by_inner_pid = note && note->inner_pid != note->pid && shared_our_folder(note);
@@ -147,7 +146,7 @@ static struct error *find_dump(struct dso *dso)
 		return NULL;
 	}
 	if ((runs && try_open_file(dso, process_open_mapped_file(&mmap), dso->path)) ||
-	    try_cache(contents, contents->owner->caches[1]) ||
+	    try_cache(contents, contents->owner->user_cache) ||
 	    try_open_file(dso, process_open_mapped_file(&mmap), dso->path))
 		return NULL;
 	if (access(dso->path, R_OK))
@@ -162,7 +161,7 @@ struct error *jit_source_find(struct dso *dso)
 	struct dso_contents *contents = dso->contents;
 	const struct dsos *dsos = contents->owner;
 
-	if (*dsos->root && (try_cache(contents, dsos->caches[0]) ||
+	if (*dsos->root && (try_cache(contents, dsos->root_cache) ||
 			    try_path(contents, xasprintf("%s%s", dsos->root, dso->path))))
 		return NULL;
 

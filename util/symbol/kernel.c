@@ -40,8 +40,10 @@ static bool read_list(struct file_search *search, struct dso *kernel, const char
 	if (!error && !kallsyms->hides_addresses &&
 	    (kallsyms->kernel.entries.count || kallsyms->modules.count))
 		return true;
-	if (error)
-		search_fail(search, is_option ? DSO_DAMAGED : search_failure_of(error), error);
+	if (error && is_option)
+		search_fail(search, DSO_DAMAGED, error);
+	else if (error)
+		search_unreadable(search, error);
 	else if (kallsyms->hides_addresses)
 		search_fail(
 			search, DSO_RESTRICTED,
@@ -70,11 +72,9 @@ static bool try_kallsyms(struct file_search *search, struct dso *kernel, const c
 				: kallsyms_contradicts_map(&contents->kallsyms.kernel, kernel);
 
 	if (contradiction) {
-		search_fail(search, DSO_MISMATCHED,
-			    error_new(ERR_UNSUPPORTED, "%s: does not match the recording: %s", path,
-				      contradiction));
 		kallsyms_deinit(&contents->kallsyms);
-		return false;
+		return search_mismatch(search, "%s: does not match the recording: %s", path,
+				       contradiction);
 	}
 	contents->text_path = xstrdup(path);
 	contents->kallsyms_origin = origin;
@@ -88,11 +88,10 @@ static bool try_cached_kallsyms(struct file_search *search, struct dso *kernel)
 	/* A copy may be from another boot, and without an anchor it cannot be moved. */
 	if (!id.size || (!kernel->contents->page_offset && kernel_is_running(kernel)))
 		return false;
-	for (size_t i = 0; i < ARRAY_SIZE(search->dsos->caches); i++) {
-		const char *cache = search->dsos->caches[i];
-		AUTO_FREE char *path = cache ? build_id_path(cache, &id, "/kallsyms") : NULL;
+	vector_for_each(cache, &search->dsos->caches) {
+		AUTO_FREE char *path = build_id_path(*cache, &id, "/kallsyms");
 
-		if (path && try_kallsyms(search, kernel, path, KALLSYMS_CACHED))
+		if (try_kallsyms(search, kernel, path, KALLSYMS_CACHED))
 			return true;
 	}
 	return false;
@@ -119,7 +118,7 @@ static const char *contradiction_of_build(const struct dso *kernel)
 	const struct dso_contents *contents = kernel->contents;
 	const struct dsos *dsos = contents->owner;
 	CLEANUP(kallsyms_deinit) struct kallsyms known = { 0 };
-	CLEANUP(notes_destroy_cleanup) struct notes *unheard = notes_create();
+	CLEANUP(notes_destroy_cleanup) struct notes *ignored = notes_create();
 
 	if (text_equal(dsos->options->kallsyms, HOST_KALLSYMS))
 		return kernel_is_running(kernel) || !(kernel->build_id.size || dsos->os_release)
@@ -129,13 +128,13 @@ static const char *contradiction_of_build(const struct dso *kernel)
 		return NULL;
 
 	AUTO_FREE char *cached =
-		dsos->caches[1] ? build_id_path(dsos->caches[1], &kernel->build_id, "/kallsyms")
-				: NULL;
+		dsos->user_cache ? build_id_path(dsos->user_cache, &kernel->build_id, "/kallsyms")
+				 : NULL;
 
 	if (cached && !access(cached, R_OK))
-		error_free(kallsyms_read(&known, cached, unheard));
+		error_free(kallsyms_read(&known, cached, ignored));
 	else if (kernel_is_running(kernel))
-		error_free(kallsyms_read(&known, HOST_KALLSYMS, unheard));
+		error_free(kallsyms_read(&known, HOST_KALLSYMS, ignored));
 	return kallsyms_contradicts_list(&contents->kallsyms.kernel, &known.kernel, kernel);
 }
 
@@ -209,12 +208,9 @@ static bool undo_kaslr(struct file_search *search, struct dso *kernel, const str
 {
 	struct dso_contents *contents = kernel->contents;
 
-	if (!kallsyms_slide(table, kernel, &contents->bias)) {
-		search_fail(search, DSO_MISMATCHED,
-			    error_new(ERR_UNSUPPORTED, "%s: lacks %s, which places the kernel",
-				      path, contents->anchor));
-		return false;
-	}
+	if (!kallsyms_slide(table, kernel, &contents->bias))
+		return search_mismatch(search, "%s: lacks %s, which places the kernel", path,
+				       contents->anchor);
 	contents->table = table;
 	contents->state = DSO_NAMED;
 	return true;
@@ -276,8 +272,7 @@ void kernel_load(struct dso *kernel)
 		return;
 	if (search_servers(&images, DOWNLOAD_DEBUG_INFO, kernel) && use_vmlinux(&images, kernel))
 		return;
-	search_fail(&lists, DSO_MISMATCHED,
-		    error_new(ERR_UNSUPPORTED, "%s", why_not_found(kernel)));
+	search_mismatch(&lists, "%s", why_not_found(kernel));
 	search_report(&lists, kernel);
 }
 

@@ -5,7 +5,7 @@
 /* Only so many notes wait for one pid, so that a look through them is never slow. */
 #define MOST_WAITING_NOTES 1024
 
-struct wanted {
+struct file_key {
 	const char *path;
 	const struct file_identity *file;
 	uint64_t offset;
@@ -20,7 +20,7 @@ void known_files_deinit(struct known_files *files)
 	arena_deinit(&files->arena);
 }
 
-static uint64_t hash_inode(const struct wanted *wanted)
+static uint64_t hash_inode(const struct file_key *wanted)
 {
 	const struct file_identity *file = wanted->file;
 
@@ -28,7 +28,7 @@ static uint64_t hash_inode(const struct wanted *wanted)
 			 (uint64_t)file->major << 32 | file->minor);
 }
 
-static uint64_t hash_exact(const struct wanted *wanted)
+static uint64_t hash_exact(const struct file_key *wanted)
 {
 	return hash_pair(hash_inode(wanted), wanted->file->generation);
 }
@@ -36,7 +36,7 @@ static uint64_t hash_exact(const struct wanted *wanted)
 static bool has_inode(const void *item, const void *context)
 {
 	const struct known_file *known = item;
-	const struct wanted *wanted = context;
+	const struct file_key *wanted = context;
 	const struct file_identity *a = &known->note.file, *b = wanted->file;
 
 	return known->path == wanted->path && a->inode == b->inode && a->major == b->major &&
@@ -48,11 +48,11 @@ static bool is_exact(const void *known, const void *wanted)
 {
 	return has_inode(known, wanted) &&
 	       ((const struct known_file *)known)->note.file.generation ==
-		       ((const struct wanted *)wanted)->file->generation;
+		       ((const struct file_key *)wanted)->file->generation;
 }
 
 /* Records made from /proc have no generation. */
-static struct known_file *find(const struct known_files *files, const struct wanted *wanted)
+static struct known_file *find(const struct known_files *files, const struct file_key *wanted)
 {
 	struct known_file *known = table_find(&files->exact, hash_exact(wanted), is_exact, wanted);
 
@@ -65,13 +65,13 @@ static struct known_file *find(const struct known_files *files, const struct wan
 struct known_file *known_files_find(const struct known_files *files, const char *path,
 				    const struct mmap_record *mmap)
 {
-	return find(files, &(struct wanted){ path, &mmap->file, mmap->page_offset, true })
-		       ?: find(files, &(struct wanted){ path, &mmap->file });
+	return find(files, &(struct file_key){ path, &mmap->file, mmap->page_offset, true })
+		       ?: find(files, &(struct file_key){ path, &mmap->file });
 }
 
 static void replace(struct table *table, uint64_t hash,
 		    bool (*matches)(const void *item, const void *wanted),
-		    const struct wanted *wanted, struct known_file *known)
+		    const struct file_key *wanted, struct known_file *known)
 {
 	const struct known_file *old = table_find(table, hash, matches, wanted);
 
@@ -83,7 +83,7 @@ static void replace(struct table *table, uint64_t hash,
 struct known_file *known_files_add(struct known_files *files, const char *path,
 				   const struct file_identity *file, const struct file_part *part)
 {
-	const struct wanted wanted = { path, file, part->start, part->size > 0 };
+	const struct file_key wanted = { path, file, part->start, part->size > 0 };
 	struct known_file *known = ARENA_NEW(&files->arena, struct known_file);
 
 	*known = (struct known_file){ path, { *file, *part } };

@@ -140,8 +140,7 @@ static const char *name_of(const struct line_header *header, struct item item)
 
 static char *without_dots(const char *path)
 {
-	AUTO_STRBUF struct strbuf plain = { 0 };
-	AUTO_STRBUF struct strbuf part = { 0 };
+	AUTO_STRBUF struct strbuf plain = { 0 }, part = { 0 };
 
 	while (text_next_item(&path, '/', &part)) {
 		const char *name = strbuf_text(&part);

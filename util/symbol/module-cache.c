@@ -1,7 +1,6 @@
 #include "util/symbol/module-cache.h"
 
-#include "util/base/file.h"
-#include "util/base/whole-file.h"
+#include "util/symbol/build-id-cache.h"
 #include "util/symbol/host.h"
 #include "util/symbol/kallsyms.h"
 #include "util/symbol/paths.h"
@@ -30,7 +29,6 @@ static struct error *store(const char *cache, const struct uncached *uncached,
 	const struct build_id id = host_module_build_id(module->name);
 	AUTO_FREE char *path = module_cache_path(cache, &uncached->id);
 	AUTO_STRBUF struct strbuf text = { 0 };
-	struct whole_file file;
 
 	/* It may have been replaced while kallsyms was read. */
 	if (!symbols || !build_id_equal(&id, &uncached->id) ||
@@ -42,15 +40,14 @@ static struct error *store(const char *cache, const struct uncached *uncached,
 			kallsyms_add_line(&text, entry, 0, module->name);
 	}
 	TRY(path_make_folders(path));
-	TRY(whole_file_open(&file, path));
-	return whole_file_finish(&file, file_write(file.fd, text.bytes, text.length));
+	return build_id_cache_write(path, text.bytes, text.length);
 }
 
 struct error *module_cache_add(const char *cache, const struct loaded_module *modules, size_t count)
 {
 	AUTO_VECTOR VECTOR(struct uncached) missing = { 0 };
 	CLEANUP(kallsyms_deinit) struct kallsyms kallsyms = { 0 };
-	CLEANUP(notes_destroy_cleanup) struct notes *unheard = notes_create();
+	CLEANUP(notes_destroy_cleanup) struct notes *ignored = notes_create();
 
 	for (size_t i = 0; i < count; i++) {
 		const struct build_id id = host_module_build_id(modules[i].name);
@@ -60,7 +57,7 @@ struct error *module_cache_add(const char *cache, const struct loaded_module *mo
 			vector_push(&missing, (struct uncached){ &modules[i], id });
 	}
 	if (missing.count)
-		TRY(kallsyms_read(&kallsyms, HOST_KALLSYMS, unheard));
+		TRY(kallsyms_read(&kallsyms, HOST_KALLSYMS, ignored));
 	vector_for_each(uncached, &missing)
 		TRY(store(cache, uncached, &kallsyms));
 	return NULL;

@@ -2,7 +2,6 @@
 
 #include "util/base/file.h"
 #include "util/base/text.h"
-#include "util/symbol/build-id-cache.h"
 #include "util/symbol/paths.h"
 
 #include <elfutils/libdwelf.h>
@@ -72,33 +71,6 @@ static struct error *open_module(struct elf_file *file, const char *path)
 	return elf_file_adopt(file, path, strbuf_take(&image), size);
 }
 
-static bool try_module(struct file_search *search, const char *folder, const char *rest)
-{
-	AUTO_FREE char *path = xasprintf("%s%s", folder, rest);
-	AUTO_ELF_FILE struct elf_file file = { 0 };
-	struct error *error = open_module(&file, path);
-
-	if (!error)
-		return search_accept(search, &file);
-	search_fail(search, search_failure_of(error), error);
-	return false;
-}
-
-static bool try_caches(struct file_search *search)
-{
-	for (size_t i = 0; i < ARRAY_SIZE(search->dsos->caches); i++) {
-		const char *cache = search->dsos->caches[i];
-		AUTO_FREE char *entry = cache ? build_id_path(cache, &search->wanted, "") : NULL;
-		struct stat status;
-
-		/* In an old cache the link leads to the file itself. */
-		if (entry && !stat(entry, &status) &&
-		    try_module(search, entry, S_ISDIR(status.st_mode) ? "/elf" : ""))
-			return true;
-	}
-	return false;
-}
-
 /* "[snd_hda]" is in a file such as "snd-hda.ko.xz". */
 static bool is_file_of(const char *file, const char *module)
 {
@@ -118,22 +90,21 @@ static bool try_installed(struct file_search *search, const struct dso *module)
 	CLEANUP(listing_deinit) struct listing lines = { 0 };
 	struct error *error = listing_read(&lines, index, DEPENDENCIES_SIZE_LIMIT);
 
-	if (error) {
-		search_fail(search, search_failure_of(error), error);
-		return false;
-	}
+	if (error)
+		return search_unreadable(search, error);
 	for (char *line; (line = listing_next_line(&lines));) {
 		line[strcspn(line, ":")] = '\0';
 		if (is_file_of(path_base(line), module->short_name))
-			return try_module(search, folder, line);
+			return search_try(search, "%s%s", folder, line);
 	}
 	return false;
 }
 
 bool module_file_find(struct file_search *search, const struct dso *module)
 {
-	if (*module->path == '/' && try_module(search, search->dsos->root, module->path))
+	search->open = open_module;
+	if (*module->path == '/' && search_try(search, "%s%s", search->dsos->root, module->path))
 		return true;
-	return search->wanted.size &&
-	       (try_caches(search) || (search->dsos->os_release && try_installed(search, module)));
+	return search->wanted.size && (search_caches(search, "elf") ||
+				       (search->dsos->os_release && try_installed(search, module)));
 }

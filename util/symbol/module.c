@@ -1,6 +1,7 @@
 #include "util/symbol/module.h"
 
 #include "util/base/clock.h"
+#include "util/base/file.h"
 #include "util/data/recording.h"
 #include "util/symbol/binary.h"
 #include "util/symbol/host.h"
@@ -8,6 +9,7 @@
 #include "util/symbol/kernel.h"
 #include "util/symbol/module-cache.h"
 #include "util/symbol/module-file.h"
+#include "util/symbol/process.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -58,31 +60,26 @@ static bool try_given_kallsyms(struct file_search *search, struct dso *module)
 	if (kernel->kallsyms_origin != KALLSYMS_GIVEN ||
 	    !kallsyms_module(&kernel->kallsyms, module->short_name))
 		return false;
-	if (use_list_of_any_boot(module, &kernel->kallsyms))
-		return true;
-	search_fail(search, DSO_MISMATCHED,
-		    error_new(ERR_UNSUPPORTED,
-			      "%s: does not match the recording: its %s has another size or place",
-			      kernel->text_path, module->short_name));
-	return false;
+	return use_list_of_any_boot(module, &kernel->kallsyms) ||
+	       search_mismatch(search,
+			       "%s: does not match the recording: its %s has another size or place",
+			       kernel->text_path, module->short_name);
 }
 
 static bool try_module_cache(struct file_search *search, struct dso *module)
 {
 	struct kallsyms *own = &module->contents->kallsyms;
 
-	for (size_t i = 0; module->build_id.size && i < ARRAY_SIZE(search->dsos->caches); i++) {
-		if (!search->dsos->caches[i])
-			continue;
-
-		AUTO_FREE char *path =
-			module_cache_path(search->dsos->caches[i], &module->build_id);
+	if (!module->build_id.size)
+		return false;
+	vector_for_each(cache, &search->dsos->caches) {
+		AUTO_FREE char *path = module_cache_path(*cache, &module->build_id);
 		struct error *error = kallsyms_read(own, path, module->contents->held_notes);
 		const struct symtab_entry *anchor =
 			symtab_find_name(&own->kernel, MODULE_CACHE_ANCHOR);
 
 		if (error)
-			search_fail(search, search_failure_of(error), error);
+			search_unreadable(search, error);
 		if (anchor &&
 		    use_list(module, kallsyms_module(own, module->short_name), anchor->start))
 			return true;
@@ -102,12 +99,9 @@ static bool try_running_kernel(struct file_search *search, struct dso *module)
 	const struct build_id loaded = host_module_build_id(module->short_name);
 	const bool has_ids = loaded.size && module->build_id.size;
 
-	if (has_ids && !build_id_equal(&loaded, &module->build_id)) {
-		search_fail(search, DSO_MISMATCHED,
-			    error_new(ERR_UNSUPPORTED, "another build of %s is loaded now",
-				      module->short_name));
-		return false;
-	}
+	if (has_ids && !build_id_equal(&loaded, &module->build_id))
+		return search_mismatch(search, "another build of %s is loaded now",
+				       module->short_name);
 
 	const struct kallsyms *running = kernel_running_kallsyms(kernel);
 
@@ -118,28 +112,24 @@ static bool try_running_kernel(struct file_search *search, struct dso *module)
 			module->contents->start);
 }
 
-static uint64_t statx_time(struct statx_timestamp time)
-{
-	return timespec_to_ns((struct timespec){ time.tv_sec, time.tv_nsec });
-}
-
 static bool was_written_during(const char *path, const struct recording *recording)
 {
-	struct statx file;
-	struct stat copy;
+	if (!recording || !recording->path)
+		return false;
 
-	if (!recording || !recording->path || stat(path, &copy) ||
-	    statx(AT_FDCWD, recording->path, 0, STATX_MTIME | STATX_BTIME, &file))
+	AUTO_CLOSE int fd = open(recording->path, O_PATH | O_CLOEXEC);
+	struct stat file, copy;
+
+	if (fstat(fd, &file) || stat(path, &copy))
 		return false;
 
 	const struct features *features = &recording->features;
-	const uint64_t written = timespec_to_ns(copy.st_mtim), ended = statx_time(file.stx_mtime);
+	const uint64_t written = timespec_to_ns(copy.st_mtim), ended = timespec_to_ns(file.st_mtim);
+	const uint64_t born = file_birth(fd);
 	const uint64_t span =
 		recording->is_pipe ? 0 : features->last_sample_time - features->first_sample_time;
 	/* A file that was moved here with its time of change is younger than that. */
-	const bool knows_birth = file.stx_mask & STATX_BTIME && statx_time(file.stx_btime) <= ended;
-	const uint64_t began =
-		knows_birth ? statx_time(file.stx_btime) : ended - span - RECORDER_SLACK;
+	const uint64_t began = born && born <= ended ? born : ended - span - RECORDER_SLACK;
 
 	return began <= written && written <= ended + RECORDER_SLACK;
 }
@@ -154,21 +144,10 @@ static bool try_cached_kallsyms(struct file_search *search, struct dso *module)
 		return false;
 	if (was_written_during(kernel->text_path, search->dsos->recording))
 		return use_list_of_any_boot(module, &kernel->kallsyms);
-	search_fail(
-		search, DSO_MISMATCHED,
-		error_new(
-			ERR_UNSUPPORTED,
-			"%s: was saved at another time, so its %s may be another build (--kallsyms with this file insists)",
-			kernel->text_path, module->short_name));
-	return false;
-}
-
-static bool try_file(struct file_search *search, struct dso *module)
-{
-	if (!module_file_find(search, module))
-		return false;
-	binary_read_symbols(module);
-	return true;
+	return search_mismatch(
+		search,
+		"%s: was saved at another time, so its %s may be another build (--kallsyms with this file insists)",
+		kernel->text_path, module->short_name);
 }
 
 void module_load(struct dso *module)
@@ -182,7 +161,10 @@ void module_load(struct dso *module)
 		kernel_seek_kallsyms(kernel);
 	if ((kernel && try_given_kallsyms(&search, module)) || try_module_cache(&search, module) ||
 	    (kernel && try_running_kernel(&search, module)) ||
-	    (kernel && try_cached_kallsyms(&search, module)) || try_file(&search, module))
+	    (kernel && try_cached_kallsyms(&search, module)))
 		return;
-	search_report(&search, module);
+	if (module_file_find(&search, module))
+		binary_read_symbols(module);
+	else
+		search_report(&search, module);
 }

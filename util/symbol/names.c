@@ -37,25 +37,12 @@ static bool is_superseded(const char *name)
 /* Positive if `a` is the better name for the code that both name. */
 static int compare_aliases(const struct symtab_entry *a, const struct symtab_entry *b)
 {
-	AUTO_STRBUF struct strbuf a_name = { 0 };
-	AUTO_STRBUF struct strbuf b_name = { 0 };
+	AUTO_STRBUF struct strbuf a_name = { 0 }, b_name = { 0 };
 
 	name_add_readable(&a_name, a->name, true);
 	name_add_readable(&b_name, b->name, true);
 
-	const int verdicts[] = {
-		COMPARE(a->binding != BINDING_LOCAL, b->binding != BINDING_LOCAL),
-		COMPARE(is_superseded(b->name), is_superseded(a->name)),
-		COMPARE(strspn(strbuf_text(&b_name), "_"), strspn(strbuf_text(&a_name), "_")),
-		COMPARE((unsigned)a->binding, (unsigned)b->binding),
-		COMPARE(a_name.length, b_name.length),
-	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(verdicts); i++) {
-		if (verdicts[i])
-			return verdicts[i];
-	}
-	return 0;
+	return COMPARE(a->binding != BINDING_LOCAL, b->binding != BINDING_LOCAL) ?: COMPARE(is_superseded(b->name), is_superseded(a->name)) ?: COMPARE(strspn(strbuf_text(&b_name), "_"), strspn(strbuf_text(&a_name), "_")) ?: COMPARE((unsigned)a->binding, (unsigned)b->binding) ?: COMPARE(a_name.length, b_name.length);
 }
 
 const struct symtab_entry *name_choose_public(const struct symtab *table, uint64_t address)

@@ -12,40 +12,39 @@
 
 #include <sys/stat.h>
 
-void needed_files_deinit(struct needed_files *needed_files)
+void needed_files_deinit(struct needed_files *files)
 {
-	vector_for_each(needed, &needed_files->list) {
+	vector_for_each(needed, &files->list) {
 		free(needed->place);
 		free(needed->source);
 		strbuf_deinit(&needed->image);
 	}
-	vector_deinit(&needed_files->list);
-	vector_deinit(&needed_files->unchecked);
-	strbuf_deinit(&needed_files->kallsyms);
+	vector_deinit(&files->list);
+	vector_deinit(&files->unchecked);
+	strbuf_deinit(&files->kallsyms);
 }
 
-static void add_file(struct needed_files *needed_files, const char *place, const char *source)
+static void add_file(struct needed_files *files, const char *place, const char *source)
 {
-	vector_push(&needed_files->list, (struct needed_file){ xstrdup(place), xstrdup(source) });
+	vector_push(&files->list, (struct needed_file){ xstrdup(place), xstrdup(source) });
 }
 
 /* Returns the buffer to fill, which is good until the next file is added. */
-static struct strbuf *add_image(struct needed_files *needed_files, const char *place)
+static struct strbuf *add_image(struct needed_files *files, const char *place)
 {
-	vector_push(&needed_files->list, (struct needed_file){ xstrdup(place) });
-	return &vector_last(&needed_files->list)->image;
+	vector_push(&files->list, (struct needed_file){ xstrdup(place) });
+	return &vector_last(&files->list)->image;
 }
 
-static void add_elf_file(struct needed_files *needed_files, const char *place,
-			 const struct elf_file *file)
+static void add_elf_file(struct needed_files *files, const char *place, const struct elf_file *file)
 {
 	size_t size = 0;
 	const char *image = elf_rawfile(file->elf, &size);
 
 	if (file->image || file->is_detached)
-		strbuf_add(add_image(needed_files, place), image, size);
+		strbuf_add(add_image(files, place), image, size);
 	else
-		add_file(needed_files, place, file->path);
+		add_file(files, place, file->path);
 }
 
 static char *place_of_binary(const struct dso *dso)
@@ -69,7 +68,7 @@ static char *place_of_debug_file(const struct dso *dso, const struct elf_file *f
 }
 
 /* libdw seeks a .dwo file beside the file that names it, unless the name is absolute. */
-static void add_split_units(struct needed_files *needed_files, const struct debug_info *info,
+static void add_split_units(struct needed_files *files, const struct debug_info *info,
 			    const char *beside, struct notes *notes)
 {
 	CLEANUP(debug_reader_close) struct debug_reader reader = { 0 };
@@ -91,7 +90,7 @@ static void add_split_units(struct needed_files *needed_files, const struct debu
 		if (source && *name != '/')
 			dwarf_cu_info(root.cu, NULL, NULL, NULL, &split, NULL, NULL, NULL);
 		if (split.cu)
-			add_file(needed_files, place, source);
+			add_file(files, place, source);
 		else
 			notes_add(notes, NOTE_WARNING, "%s is not packed: %s", name,
 				  *name == '/' ? "libdw reads it only from that path"
@@ -99,8 +98,7 @@ static void add_split_units(struct needed_files *needed_files, const struct debu
 	}
 }
 
-static void add_debug_info(struct needed_files *needed_files, struct dso *dso,
-			   const char *binary_place)
+static void add_debug_info(struct needed_files *files, struct dso *dso, const char *binary_place)
 {
 	struct notes *notes = dso->contents->owner->notes;
 	const struct elf_file *file = binary_debug_file(dso, notes);
@@ -110,57 +108,57 @@ static void add_debug_info(struct needed_files *needed_files, struct dso *dso,
 		is_separate ? place_of_debug_file(dso, file) : xstrdup(binary_place);
 
 	if (is_separate)
-		add_elf_file(needed_files, place, file);
+		add_elf_file(files, place, file);
 	if (info && info->shared_file.elf) {
 		AUTO_FREE char *shared_place = place_of_debug_file(dso, &info->shared_file);
 
-		add_file(needed_files, shared_place, info->shared_file.path);
+		add_file(files, shared_place, info->shared_file.path);
 	}
 	if (info && info->package.file.elf) {
 		AUTO_FREE char *package_place = xasprintf("%s" PACKAGE_SUFFIX, dso->path);
 
-		add_file(needed_files, package_place, info->package.file.path);
+		add_file(files, package_place, info->package.file.path);
 	}
 	if (info)
-		add_split_units(needed_files, info, place, notes);
+		add_split_units(files, info, place, notes);
 }
 
 /* Without an id, a library is found again only through its zip, whose other files stay out. */
-static void add_to_zip(struct needed_files *needed_files, const char *place, const struct dso *dso)
+static void add_to_zip(struct needed_files *files, const char *place, const struct dso *dso)
 {
 	struct file_part part = dso->contents->part;
 	size_t size = 0;
 	const char *library = elf_rawfile(dso->contents->binary.elf, &size);
 	struct strbuf *zip = NULL;
 
-	vector_for_each(file, &needed_files->list) {
+	vector_for_each(file, &files->list) {
 		if (!file->source && text_equal(file->place, place))
 			zip = &file->image;
 	}
 	part.size = size;
-	zip_put_library(zip ?: add_image(needed_files, place), part, library);
+	zip_put_library(zip ?: add_image(files, place), part, library);
 }
 
-static void add_binary(struct needed_files *needed_files, struct dso *dso)
+static void add_binary(struct needed_files *files, struct dso *dso)
 {
 	const struct elf_file *binary = &dso->contents->binary;
 	AUTO_FREE char *place = place_of_binary(dso);
 
 	if (dso->contents->part.size && !dso->build_id.size)
-		add_to_zip(needed_files, place, dso);
+		add_to_zip(files, place, dso);
 	else
-		add_elf_file(needed_files, place, binary);
-	add_debug_info(needed_files, dso, place);
+		add_elf_file(files, place, binary);
+	add_debug_info(files, dso, place);
 }
 
 /* At the recorded addresses, since the kernel and each module may be listed as of another boot. */
-static void add_kallsyms(struct needed_files *needed_files, const struct dso *dso)
+static void add_kallsyms(struct needed_files *files, const struct dso *dso)
 {
 	const struct dso_contents *contents = dso->contents;
 	const bool is_module = dso->kind == DSO_MODULE;
 
 	vector_for_each(entry, &contents->table->entries)
-		kallsyms_add_line(&needed_files->kallsyms, entry,
+		kallsyms_add_line(&files->kallsyms, entry,
 				  contents->bias + (is_module ? contents->start : 0),
 				  is_module ? dso->short_name : NULL);
 }
@@ -172,10 +170,10 @@ static int compare_places_in_file(const void *a, const void *b)
 		       ((const struct symtab_entry *)b)->name);
 }
 
-static void add_jit_map(struct needed_files *needed_files, const struct dso *dso, const char *place)
+static void add_jit_map(struct needed_files *files, const struct dso *dso, const char *place)
 {
 	AUTO_VECTOR VECTOR(struct symtab_entry) entries = { 0 };
-	struct strbuf *text = add_image(needed_files, place);
+	struct strbuf *text = add_image(files, place);
 
 	vector_for_each(entry, &dso->contents->table->entries)
 		vector_push(&entries, *entry);
@@ -186,7 +184,7 @@ static void add_jit_map(struct needed_files *needed_files, const struct dso *dso
 }
 
 /* Anybody can put a link in /tmp, and no build id shows that it leads to the right file. */
-static bool add_jit_file(struct needed_files *needed_files, const struct dso *dso)
+static bool add_jit_file(struct needed_files *files, const struct dso *dso)
 {
 	const char *path = dso->contents->text_path;
 	const struct known_file *noted = dso->contents->jit_note;
@@ -203,26 +201,24 @@ static bool add_jit_file(struct needed_files *needed_files, const struct dso *ds
 		return false;
 	}
 	if (dso->kind == DSO_JIT_MAP)
-		add_jit_map(needed_files, dso, place);
+		add_jit_map(files, dso, place);
 	else if (is_held)
-		notes_add_error(
-			dso->contents->owner->notes,
-			file_read_all(path, CACHE_FILE_LIMIT, add_image(needed_files, place)));
+		notes_add_error(dso->contents->owner->notes,
+				file_read_all(path, CACHE_FILE_LIMIT, add_image(files, place)));
 	else
-		add_file(needed_files, place, path);
+		add_file(files, place, path);
 	return true;
 }
 
-static void note_unchecked_places(struct needed_files *needed_files, const struct dso *dso)
+static void note_unchecked_places(struct needed_files *files, const struct dso *dso)
 {
 	if (dso->kind == DSO_KERNEL || dso->kind == DSO_MODULE)
-		vector_push(&needed_files->unchecked, KERNEL_NAME);
+		vector_push(&files->unchecked, KERNEL_NAME);
 	if (!dso->build_id.size)
-		vector_push(&needed_files->unchecked,
-			    dso->kind == DSO_KERNEL ? SYMFS_VMLINUX : dso->path);
+		vector_push(&files->unchecked, dso->kind == DSO_KERNEL ? SYMFS_VMLINUX : dso->path);
 }
 
-bool needed_files_add(struct needed_files *needed_files, struct dso *dso)
+bool needed_files_add(struct needed_files *files, struct dso *dso)
 {
 	/* A file that was only read is the program's data, even if it is an ELF file. */
 	if (dso->kind == DSO_KSYMBOL || dso->kind == DSO_ANONYMOUS ||
@@ -231,11 +227,11 @@ bool needed_files_add(struct needed_files *needed_files, struct dso *dso)
 
 	const struct dso_contents *contents = dso_use(dso);
 
-	note_unchecked_places(needed_files, dso);
+	note_unchecked_places(files, dso);
 	if (contents->binary.elf) {
 		if (contents->binary.header.e_type == ET_CORE)
 			return false;
-		add_binary(needed_files, dso);
+		add_binary(files, dso);
 		return true;
 	}
 	if (contents->is_named_by_recording)
@@ -243,15 +239,15 @@ bool needed_files_add(struct needed_files *needed_files, struct dso *dso)
 	if (!contents->table || !contents->table->entries.count)
 		return false;
 	if (dso->kind != DSO_KERNEL && dso->kind != DSO_MODULE)
-		return contents->text_path && add_jit_file(needed_files, dso);
-	add_kallsyms(needed_files, dso);
+		return contents->text_path && add_jit_file(files, dso);
+	add_kallsyms(files, dso);
 	return true;
 }
 
-void needed_files_finish(struct needed_files *needed_files)
+void needed_files_finish(struct needed_files *files)
 {
-	if (!needed_files->kallsyms.length)
+	if (!files->kallsyms.length)
 		return;
-	*add_image(needed_files, KERNEL_NAME) = needed_files->kallsyms;
-	needed_files->kallsyms = (struct strbuf){ 0 };
+	*add_image(files, KERNEL_NAME) = files->kallsyms;
+	files->kallsyms = (struct strbuf){ 0 };
 }

@@ -19,8 +19,8 @@ struct needed_files {
 };
 
 /* False if the dso needs a file that is not to be had, or must not be packed. */
-bool needed_files_add(struct needed_files *needed_files, struct dso *dso);
+bool needed_files_add(struct needed_files *files, struct dso *dso);
 
 /* After the last dso. */
-void needed_files_finish(struct needed_files *needed_files);
-void needed_files_deinit(struct needed_files *needed_files);
+void needed_files_finish(struct needed_files *files);
+void needed_files_deinit(struct needed_files *files);

@@ -6,7 +6,6 @@
 
 #include "util/base/cursor.h"
 #include "util/base/table.h"
-#include "util/base/text.h"
 #include "util/symbol/elf-symbols.h"
 #include "util/symbol/names.h"
 

@@ -2,7 +2,6 @@
 
 #include "util/base/alloc.h"
 #include "util/base/file.h"
-#include "util/base/text.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -56,6 +55,13 @@ uint64_t file_birth(int fd)
 	if (statx(fd, "", AT_EMPTY_PATH, STATX_BTIME, &status) || !(status.stx_mask & STATX_BTIME))
 		return 0;
 	return (uint64_t)status.stx_btime.tv_sec * NS_PER_S + status.stx_btime.tv_nsec;
+}
+
+bool file_is_at(int fd, const char *path)
+{
+	struct stat opened, named;
+
+	return !fstat(fd, &opened) && !stat(path, &named) && status_is_same_file(&opened, &named);
 }
 
 char *descriptor_path(int fd)

@@ -46,6 +46,9 @@ pid_t process_inner_pid(pid_t pid);
 /* In nanoseconds since 1970, and up to a clock tick early; 0 if there is no such process. */
 uint64_t process_start_time(pid_t pid);
 
+/* Whether the path leads to this open file. */
+bool file_is_at(int fd, const char *path);
+
 /* A path to one of our descriptors, good for our children too. The caller frees it. */
 char *descriptor_path(int fd);
 

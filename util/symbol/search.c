@@ -13,7 +13,7 @@ void search_deinit(struct file_search *search)
 	error_free(TAKE(search->reason));
 }
 
-enum dso_state search_failure_of(const struct error *error)
+static enum dso_state failure_of(const struct error *error)
 {
 	if (error->kind != ERR_OS)
 		return DSO_DAMAGED;
@@ -24,20 +24,38 @@ enum dso_state search_failure_of(const struct error *error)
 		       : DSO_DAMAGED;
 }
 
-void search_fail(struct file_search *search, enum dso_state failure, struct error *reason)
+bool search_fail(struct file_search *search, enum dso_state failure, struct error *reason)
 {
-	if (failure == DSO_MISSING || search->reason) {
-		error_free(reason);
-		return;
+	if (failure != DSO_MISSING && !search->reason) {
+		search->failure = failure;
+		search->reason = TAKE(reason);
 	}
-	search->failure = failure;
-	search->reason = reason;
+	error_free(reason);
+	return false;
+}
+
+bool search_unreadable(struct file_search *search, struct error *reason)
+{
+	return search_fail(search, failure_of(reason), reason);
+}
+
+bool search_reject(struct file_search *search, struct error *reason)
+{
+	return search_fail(search, reason->kind == ERR_OS ? failure_of(reason) : DSO_MISMATCHED,
+			   reason);
+}
+
+bool search_mismatch(struct file_search *search, const char *format, ...)
+{
+	AUTO_STRBUF struct strbuf text = { 0 };
+
+	STRBUF_ADD_VARARGS(&text, format);
+	return search_reject(search, error_new(ERR_UNSUPPORTED, "%s", strbuf_text(&text)));
 }
 
 static struct error *mismatch(const struct elf_file *file, const struct build_id *wanted)
 {
-	AUTO_STRBUF struct strbuf has = { 0 };
-	AUTO_STRBUF struct strbuf recorded = { 0 };
+	AUTO_STRBUF struct strbuf has = { 0 }, recorded = { 0 };
 
 	if (build_id_is_made(wanted))
 		return error_new(ERR_UNSUPPORTED,
@@ -65,12 +83,10 @@ static bool has_id(const struct elf_file *file, const struct build_id *wanted)
 	return build_id_equal(&id, wanted);
 }
 
-bool search_accept(struct file_search *search, struct elf_file *file)
+static bool accept_file(struct file_search *search, struct elf_file *file)
 {
-	if (search->wanted.size && !has_id(file, &search->wanted)) {
-		search_fail(search, DSO_MISMATCHED, mismatch(file, &search->wanted));
-		return false;
-	}
+	if (search->wanted.size && !has_id(file, &search->wanted))
+		return search_reject(search, mismatch(file, &search->wanted));
 	elf_file_move(search->found, file);
 	return true;
 }
@@ -82,47 +98,39 @@ bool search_try(struct file_search *search, const char *path_format, ...)
 
 	STRBUF_ADD_VARARGS(&path, path_format);
 
-	struct error *error = elf_file_open(&file, strbuf_text(&path));
+	struct error *error = search->open(&file, strbuf_text(&path));
 
-	if (error) {
-		search_fail(search, search_failure_of(error), error);
-		return false;
-	}
-	return search_accept(search, &file);
+	return error ? search_unreadable(search, error) : accept_file(search, &file);
 }
 
 bool search_try_open(struct file_search *search, int fd, const char *name)
 {
 	AUTO_CLOSE int owned = fd;
 	AUTO_ELF_FILE struct elf_file file = { 0 };
-	struct stat opened, named;
 
-	if (fstat(owned, &opened))
+	if (owned < 0)
 		return false;
 
 	struct error *error = elf_file_map(&file, owned, name);
 
-	if (error) {
-		search_fail(search, search_failure_of(error), error);
-		return false;
-	}
-	file.is_detached = stat(name, &named) || !status_is_same_file(&opened, &named);
+	if (error)
+		return search_unreadable(search, error);
+	file.is_detached = !file_is_at(owned, name);
 	file.keeps_fd = file.is_detached &&
 			(elf_file_has_dwarf(&file) || elf_file_has_section(&file, ".debug_frame"));
 	if (file.keeps_fd) {
 		file.fd = owned;
 		owned = -1;
 	}
-	return search_accept(search, &file);
+	return accept_file(search, &file);
 }
 
 bool search_caches(struct file_search *search, const char *leaf)
 {
-	for (size_t i = 0; search->wanted.size && i < ARRAY_SIZE(search->dsos->caches); i++) {
-		if (!search->dsos->caches[i])
-			continue;
-
-		AUTO_FREE char *entry = build_id_path(search->dsos->caches[i], &search->wanted, "");
+	if (!search->wanted.size)
+		return false;
+	vector_for_each(cache, &search->dsos->caches) {
+		AUTO_FREE char *entry = build_id_path(*cache, &search->wanted, "");
 		struct stat status;
 
 		/* In an old cache the link leads to the file itself. */

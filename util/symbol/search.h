@@ -9,13 +9,11 @@ struct file_search {
 	struct elf_file *found;
 	enum dso_state failure; /* starts as DSO_MISSING */
 	struct error *reason;	/* the first failure that is worse than absence */
+	struct error *(*open)(struct elf_file *file, const char *path);
 };
 
 /* Opens `found`, if the file at this path is the one wanted. */
 bool search_try(struct file_search *search, const char *path_format, ...) PRINTF_LIKE(2);
-
-/* Moves an open file to `found`, if it is the one wanted. */
-bool search_accept(struct file_search *search, struct elf_file *file);
 
 /* The same for a descriptor, which it takes over, and which may be -1. */
 bool search_try_open(struct file_search *search, int fd, const char *name);
@@ -27,11 +25,13 @@ bool search_caches(struct file_search *search, const char *leaf);
 bool search_debug_folder(struct file_search *search);
 bool search_servers(struct file_search *search, enum download kind, const struct dso *dso);
 
-/* Takes over an error, and keeps it if it is the best reason so far. */
-void search_fail(struct file_search *search, enum dso_state failure, struct error *reason);
+/* These keep the best reason so far, which they take over, and return false. */
+bool search_fail(struct file_search *search, enum dso_state failure, struct error *reason);
+bool search_unreadable(struct file_search *search, struct error *reason);
+bool search_mismatch(struct file_search *search, const char *format, ...) PRINTF_LIKE(2);
 
-/* The state that an error in reading a file puts a dso in. */
-enum dso_state search_failure_of(const struct error *error);
+/* Unreadable if a system call failed, else a mismatch. */
+bool search_reject(struct file_search *search, struct error *reason);
 
 /* Sets the dso's state from a search that found nothing, and says why. */
 void search_report(struct file_search *search, struct dso *dso);
@@ -42,7 +42,7 @@ void search_deinit(struct file_search *search);
 static inline struct file_search search_in(const struct dsos *dsos, const struct build_id *wanted,
 					   struct elf_file *found)
 {
-	return (struct file_search){ dsos, *wanted, found, DSO_MISSING };
+	return (struct file_search){ dsos, *wanted, found, DSO_MISSING, .open = elf_file_open };
 }
 
 static inline struct file_search search_for(const struct dso *dso, const struct build_id *wanted,

@@ -91,16 +91,6 @@ static const struct code_range *function_at(struct unit *unit, struct unit_roots
 	return range;
 }
 
-static uint32_t entry_number(Dwarf_Die *entry, unsigned attribute_name, uint32_t absent)
-{
-	Dwarf_Attribute attribute;
-	Dwarf_Word value;
-
-	if (dwarf_formudata(dwarf_attr(entry, attribute_name, &attribute), &value))
-		return absent;
-	return value < UINT32_MAX ? (uint32_t)value : absent;
-}
-
 static struct scope *read_scope(struct unit *unit, const struct unit_roots *roots, Dwarf_Die *entry,
 				struct scope *caller)
 {

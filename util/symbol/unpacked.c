@@ -87,16 +87,15 @@ static struct error *check_stamp(const char *folder, const char *path,
 static bool was_recorded_after(const struct recording *recording, const struct stat *folder)
 {
 	const uint64_t last_sample = recording->features.last_sample_time;
-	struct timespec now;
 	struct stat file;
 
 	if (!host_has_release(recording->features.os_release) ||
-	    fstat(recording->sources.items[0].fd, &file) || clock_gettime(CLOCK_REALTIME, &now))
+	    fstat(recording->sources.items[0].fd, &file))
 		return false;
 
 	const uint64_t packed = timespec_to_ns(folder->st_mtim);
 	const uint64_t written = timespec_to_ns(file.st_mtim);
-	const uint64_t sampled = timespec_to_ns(now) - monotonic_now() + last_sample;
+	const uint64_t sampled = clock_now(CLOCK_REALTIME) - monotonic_now() + last_sample;
 
 	return written > packed && sampled > packed &&
 	       MAX(written, sampled) - MIN(written, sampled) < LONGEST_FINISH;
