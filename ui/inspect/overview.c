@@ -28,7 +28,8 @@ const struct option_spec overview_option_table[] = {
 	  .attached = true, .parse = parse_stats },
 	{ 'D', "dump-raw-trace", OPTION_FLAG, FIELD(dump), NULL,
 	  "dump every record with its fields" },
-	{ 0, "tasks", OPTION_FLAG, FIELD(tasks), NULL, "show the tree of recorded threads" },
+	{ 0, "tasks", OPTION_FLAG, FIELD(tasks), NULL,
+	  "show the tree of recorded threads; with -v, all of their names" },
 	{ 0, "mmaps", OPTION_FLAG, FIELD(mmaps), NULL, "show the threads with their mappings" },
 	{ 0 }
 };
@@ -41,7 +42,8 @@ static void show_text(struct reading *reading, const struct overview_options *op
 	if (options->stats == STATS_USER_DATA)
 		user_data_show(&reading->output, user_data, reading->options->verbose);
 	if (options->tasks || options->mmaps)
-		tasks_show(&reading->output, &reading->session->machine, options->mmaps);
+		tasks_show(&reading->output, &reading->session->machine, options->mmaps,
+			   reading->options->verbose);
 }
 
 static void write_json(struct reading *reading, const struct overview_options *options,
@@ -56,7 +58,8 @@ static void write_json(struct reading *reading, const struct overview_options *o
 	if (options->stats == STATS_USER_DATA)
 		user_data_write_json(&writer, user_data, reading->options->verbose);
 	if (options->tasks || options->mmaps)
-		tasks_write_json(&writer, &reading->session->machine, options->mmaps);
+		tasks_write_json(&writer, &reading->session->machine, options->mmaps,
+				 reading->options->verbose);
 	json_end(&writer);
 }
 

@@ -1,11 +1,12 @@
 #include "ui/inspect/tasks.h"
 
 #include "ui/inspect/record-text.h"
+#include "ui/text/units.h"
 #include "util/base/table.h"
 
 /* Without a limit, a long line of descent would take the square of its length to show. */
 #define DEEPEST_INDENT 200
-#define MAP_INDENT 32
+#define DETAIL_INDENT 32
 
 struct task_node {
 	const struct thread *thread;
@@ -82,7 +83,54 @@ static void add_map(struct strbuf *out, const struct map *map, unsigned indent)
 		    map->dso->name);
 }
 
-void tasks_show(struct output *output, const struct machine *machine, bool with_maps)
+/* A time of 0 was not recorded. */
+struct name_span {
+	const char *name;
+	uint64_t start, end;
+};
+
+struct name_spans {
+	VECTOR(struct name_span) list; /* the latest first */
+};
+
+static struct name_spans names_of(const struct thread *thread)
+{
+	struct name_spans spans = { 0 };
+	uint64_t end = thread->exited ? thread->exit_time : 0;
+
+	for (const struct comm *comm = thread->comm; comm; comm = comm->previous) {
+		vector_push(&spans.list, (struct name_span){ comm->text, comm->start_time, end });
+		end = comm->start_time;
+	}
+	return spans;
+}
+
+static void add_time(struct strbuf *out, uint64_t time)
+{
+	if (time)
+		add_seconds(out, time, 6, 0);
+	else
+		strbuf_add_char(out, '?');
+}
+
+static void add_names(struct strbuf *out, const struct thread *thread, unsigned indent)
+{
+	struct name_spans spans = names_of(thread);
+
+	while (spans.list.count) {
+		const struct name_span *span = &spans.list.items[--spans.list.count];
+
+		strbuf_addf(out, "%-*s%s from ", (int)indent, "#", span->name);
+		add_time(out, span->start);
+		strbuf_add_text(out, " to ");
+		add_time(out, span->end);
+		strbuf_add_char(out, '\n');
+	}
+	vector_deinit(&spans.list);
+}
+
+void tasks_show(struct output *output, const struct machine *machine, bool with_maps,
+		bool with_names)
 {
 	AUTO_FREE struct task_node *root = build_tree(machine);
 
@@ -94,8 +142,10 @@ void tasks_show(struct output *output, const struct machine *machine, bool with_
 
 		strbuf_addf(&output->text, "  %8d %8d %8d |%*s%s\n", thread->pid, thread->tid,
 			    thread->parent_tid, (int)indent, "", thread->comm->text);
+		if (with_names)
+			add_names(&output->text, thread, DETAIL_INDENT + indent);
 		for (const struct map *map = NULL; with_maps && (map = next_map(thread, map));)
-			add_map(&output->text, map, MAP_INDENT + indent);
+			add_map(&output->text, map, DETAIL_INDENT + indent);
 	}
 }
 
@@ -119,7 +169,26 @@ static struct json_object *maps_json(const struct thread *thread)
 	return maps;
 }
 
-void tasks_write_json(struct json_writer *writer, const struct machine *machine, bool with_maps)
+static struct json_object *names_json(const struct thread *thread)
+{
+	struct name_spans spans = names_of(thread);
+	struct json_object *names = json_new_array();
+
+	while (spans.list.count) {
+		const struct name_span *span = &spans.list.items[--spans.list.count];
+		struct json_object *row = json_new_object();
+
+		json_set(row, "comm", json_text(span->name));
+		json_set(row, "start_ns", span->start ? json_unsigned(span->start) : NULL);
+		json_set(row, "end_ns", span->end ? json_unsigned(span->end) : NULL);
+		json_push(names, row);
+	}
+	vector_deinit(&spans.list);
+	return names;
+}
+
+void tasks_write_json(struct json_writer *writer, const struct machine *machine, bool with_maps,
+		      bool with_names)
 {
 	AUTO_FREE struct task_node *root = build_tree(machine);
 
@@ -132,6 +201,8 @@ void tasks_write_json(struct json_writer *writer, const struct machine *machine,
 		json_set(row, "ppid", json_signed(node->thread->parent_tid));
 		json_set(row, "comm", json_text(node->thread->comm->text));
 		json_set(row, "depth", json_unsigned(node->depth));
+		if (with_names)
+			json_set(row, "names", names_json(node->thread));
 		if (with_maps)
 			json_set(row, "maps", maps_json(node->thread));
 		json_write(writer, NULL, row);

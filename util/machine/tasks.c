@@ -177,4 +177,5 @@ void tasks_apply_exit(struct machine *machine, const struct task_record *task)
 		return;
 	count_out(machine, thread);
 	thread->exited = true;
+	thread->exit_time = task->time;
 }

@@ -10,8 +10,8 @@
  * thread replaces ":tid" in place.
  */
 struct comm {
-	const char *text; /* printable, and pooled: equal names are equal pointers */
-	uint64_t start_time;
+	const char *text;    /* printable, and pooled: equal names are equal pointers */
+	uint64_t start_time; /* 0 if it had the name before the recording */
 	bool is_placeholder;
 	struct comm *previous;
 };
@@ -41,6 +41,7 @@ struct thread {
 	int32_t parent_pid, parent_tid; /* -1 if its fork was not recorded */
 	uint32_t index; /* in order of creation, from 0: for arrays of per-thread data */
 	bool exited;
-	struct comm *comm; /* the name that it has now */
+	uint64_t exit_time; /* if it has exited */
+	struct comm *comm;  /* the name that it has now */
 	struct process *process;
 };

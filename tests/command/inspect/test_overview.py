@@ -149,6 +149,37 @@ class Counts(CommandTest):
         task = self.json("report", "--mmaps")["tasks"][-2]
         self.assertEqual((task["tid"], task["depth"], task["maps"][0]["end"]), (41, 2, "0x3000"))
 
+    def test_verbose_tasks_show_when_each_thread_had_each_name(self):
+        recording = Recording()
+        recording.comm(30, "shell", time=0)
+        recording.fork(40, 30, time=1 * SECOND)
+        recording.comm(40, "app", exec=True, time=2 * SECOND)
+        recording.comm(40, "app", time=3 * SECOND)
+        recording.comm(40, "worker", time=4 * SECOND + 500_000)
+        recording.exit(40, time=5 * SECOND)
+        self.save(recording)
+        self.assertEqual(
+            self.output("report", "--tasks", "-v").splitlines()[3:],
+            [
+                "        30       30       -1 |shell",
+                "#                               shell from ? to ?",
+                "        40       40       30 | worker",
+                "#                                shell from 1.000000 to 2.000000",
+                "#                                app from 2.000000 to 4.000500",
+                "#                                worker from 4.000500 to 5.000000",
+            ],
+        )
+        _, parent, child = self.json("report", "--tasks", "-v")["tasks"]
+        self.assertEqual(parent["names"], [dict(comm="shell", start_ns=None, end_ns=None)])
+        self.assertEqual(
+            child["names"],
+            [
+                dict(comm="shell", start_ns=1 * SECOND, end_ns=2 * SECOND),
+                dict(comm="app", start_ns=2 * SECOND, end_ns=4 * SECOND + 500_000),
+                dict(comm="worker", start_ns=4 * SECOND + 500_000, end_ns=5 * SECOND),
+            ],
+        )
+
 
 class UserDataStats(CommandTest):
     def recording(self, flags="defer_callchain defer_output"):
