@@ -2,8 +2,6 @@
 
 #include "util/c2c/rows.h"
 
-#include <limits.h>
-
 #define SYMBOL_WIDTH 30
 
 /* perf's "Total records" leaves out the samples that have no column. */
@@ -11,10 +9,17 @@
 	(BIT(COUNT_SERVED_LOADS) | BIT(COUNT_STORE_L1_HIT) | BIT(COUNT_STORE_L1_MISS) | \
 	 BIT(COUNT_STORE_NO_LEVEL))
 
-#define CELL(name)                                                                \
-	static void name(struct strbuf *out,                                      \
-			 const struct c2c_column *column __attribute__((unused)), \
-			 const struct c2c_subject *subject)
+/* Defines a text column's format(), whose row is a subject. */
+#define CELL(name)                                                                              \
+	static void name##_of(struct strbuf *out, const struct text_column *column,             \
+			      const struct c2c_subject *subject);                               \
+	static void name(struct strbuf *out, const struct text_column *column, const void *row) \
+	{                                                                                       \
+		name##_of(out, column, row);                                                    \
+	}                                                                                       \
+	static void name##_of(struct strbuf *out,                                               \
+			      const struct text_column *column __attribute__((unused)),         \
+			      const struct c2c_subject *subject)
 
 CELL(cell_index)
 {
@@ -52,14 +57,14 @@ CELL(cell_count)
 	const uint64_t *counters =
 		subject->row ? subject->row->tally.counters : subject->line->counters;
 
-	strbuf_add_unsigned(out, counters_sum(counters, column->counters), 0);
+	strbuf_add_unsigned(out, counters_sum(counters, column->argument), 0);
 }
 
 CELL(cell_row_share)
 {
 	strbuf_addf(out, "%.2f%%",
-		    percent_of(counters_sum(subject->row->tally.counters, column->counters),
-			       counters_sum(subject->line->counters, column->counters)));
+		    percent_of(counters_sum(subject->row->tally.counters, column->argument),
+			       counters_sum(subject->line->counters, column->argument)));
 }
 
 CELL(cell_pid)
@@ -83,7 +88,7 @@ CELL(cell_code_address)
 CELL(cell_cycles)
 {
 	strbuf_add_unsigned(
-		out, c2c_mean_cycles(&subject->row->tally, __builtin_ctzll(column->counters)), 0);
+		out, c2c_mean_cycles(&subject->row->tally, __builtin_ctzll(column->argument)), 0);
 }
 
 CELL(cell_cpu_count)
@@ -93,7 +98,7 @@ CELL(cell_cpu_count)
 
 CELL(cell_of_sort_key)
 {
-	const struct sort_key *key = sort_key_find(column->sort_key);
+	const struct sort_key *key = column->data;
 
 	key->format(key, &subject->row->hist.point, out);
 }
@@ -131,45 +136,52 @@ CELL(cell_cpu_nodes)
 	}
 }
 
-#define COUNT(top, bottom, width, counters)              \
-	{                                                \
-		top, bottom, width, cell_count, counters \
-	}
-#define SHARE(top, bottom, counter)                                               \
-	{                                                                         \
-		top, bottom, 7, cell_row_share, BIT(counter), .totals_line = true \
-	}
-#define CYCLES(top, bottom, counter)                      \
-	{                                                 \
-		top, bottom, 8, cell_cycles, BIT(counter) \
-	}
-
-#define ADD_COLUMNS(columns, ...)                                   \
-	do {                                                        \
-		const struct c2c_column added_[] = { __VA_ARGS__ }; \
-		for (size_t i_ = 0; i_ < ARRAY_SIZE(added_); i_++)  \
-			vector_push(&(columns)->list, added_[i_]);  \
-	} while (0)
-
-static void add_address_columns(struct c2c_columns *columns, const char *top, const char *bottom)
+bool c2c_column_total(const struct text_column *column, const struct c2c_line *line,
+		      uint64_t *total)
 {
-	ADD_COLUMNS(columns, { top, bottom, 18, cell_address },
-		    { NULL, "Node", 4, cell_memory_nodes, .most_width = INT_MAX },
-		    { NULL, "PA cnt", 6, cell_pages });
+	if (column->format != cell_row_share)
+		return false;
+	*total = counters_sum(line->counters, column->argument);
+	return true;
 }
 
-static void choose_hardware_line_columns(struct c2c_columns *columns, enum c2c_display display)
+/* The argument of a column of numbers is the set of counters that it shows. */
+#define COLUMN(top, heading, ...)                  \
+	{                                          \
+		heading, __VA_ARGS__, .group = top \
+	}
+#define COUNT(top, heading, width, counters) \
+	COLUMN(top, heading, width, cell_count, .argument = (counters))
+#define SHARE(top, heading, counter) \
+	COLUMN(top, heading, 7, cell_row_share, .argument = BIT(counter))
+#define CYCLES(top, heading, counter) COLUMN(top, heading, 8, cell_cycles, .argument = BIT(counter))
+
+#define ADD_COLUMNS(columns, ...)                                    \
+	do {                                                         \
+		const struct text_column added_[] = { __VA_ARGS__ }; \
+		for (size_t i_ = 0; i_ < ARRAY_SIZE(added_); i_++)   \
+			text_table_add_column(columns, added_[i_]);  \
+	} while (0)
+
+static void add_address_columns(struct text_table *columns, const char *top, const char *bottom)
+{
+	ADD_COLUMNS(columns, COLUMN(top, bottom, 18, cell_address),
+		    COLUMN(NULL, "Node", 4, cell_memory_nodes, .most_width = ANY_WIDTH),
+		    COLUMN(NULL, "PA cnt", 6, cell_pages));
+}
+
+static void choose_hardware_line_columns(struct text_table *columns, enum c2c_display display)
 {
 	static const char *const kinds[] = { "Tot", "Lcl", "Rmt" };
 
 	add_address_columns(columns, "----------- Cacheline ----------", "Address");
 	if (display == DISPLAY_PEER)
-		ADD_COLUMNS(columns, { "Peer", "Snoop", 7, cell_line_share },
+		ADD_COLUMNS(columns, COLUMN("Peer", "Snoop", 7, cell_line_share),
 			    COUNT("------- Load Peer -------", "Total", 7, COUNTS_PEER),
 			    COUNT(NULL, "Local", 7, BIT(COUNT_LOCAL_PEER)),
 			    COUNT(NULL, "Remote", 7, BIT(COUNT_REMOTE_PEER)));
 	else
-		ADD_COLUMNS(columns, { kinds[display], "Hitm", 7, cell_line_share },
+		ADD_COLUMNS(columns, COLUMN(kinds[display], "Hitm", 7, cell_line_share),
 			    COUNT("------- Load Hitm -------", "Total", 7, COUNTS_HITM),
 			    COUNT(NULL, "LclHitm", 7, BIT(COUNT_LOCAL_HITM)),
 			    COUNT(NULL, "RmtHitm", 7, BIT(COUNT_REMOTE_HITM)));
@@ -190,17 +202,17 @@ static void choose_hardware_line_columns(struct c2c_columns *columns, enum c2c_d
 		    COUNT(NULL, "Rmt", 8, BIT(COUNT_REMOTE_DRAM)));
 }
 
-static void choose_timer_line_columns(struct c2c_columns *columns)
+static void choose_timer_line_columns(struct text_table *columns)
 {
-	ADD_COLUMNS(columns, { "Cacheline", "Address", 18, cell_address },
-		    { "--- Contended ---", "Share", 7, cell_line_share },
+	ADD_COLUMNS(columns, COLUMN("Cacheline", "Address", 18, cell_address),
+		    COLUMN("--- Contended ---", "Share", 7, cell_line_share),
 		    COUNT(NULL, "samples", 8, BIT(COUNT_CONTENDED)),
 		    COUNT("------- All samples ------", "Total", 8, BIT(COUNT_SAMPLES)),
 		    COUNT(NULL, "Reads", 7, BIT(COUNT_LOADS)),
 		    COUNT(NULL, "Writes", 7, BIT(COUNT_STORES)));
 }
 
-static void choose_hardware_shares(struct c2c_columns *columns, enum c2c_display display)
+static void choose_hardware_shares(struct text_table *columns, enum c2c_display display)
 {
 	if (display == DISPLAY_PEER)
 		ADD_COLUMNS(columns, SHARE("-- Peer Snoop --", "Rmt", COUNT_REMOTE_PEER),
@@ -214,7 +226,7 @@ static void choose_hardware_shares(struct c2c_columns *columns, enum c2c_display
 	add_address_columns(columns, "--------- Data address ---------", "Offset");
 }
 
-static void choose_cycles(struct c2c_columns *columns, enum c2c_display display)
+static void choose_cycles(struct text_table *columns, enum c2c_display display)
 {
 	const char *top = "---------- cycles ----------";
 
@@ -228,16 +240,12 @@ static void choose_cycles(struct c2c_columns *columns, enum c2c_display display)
 		    COUNT("Total", "records", 7, COUNTS_RECORDS));
 }
 
-static struct c2c_column text_column(const char *top, const char *bottom, const char *sort_key,
-				     int most_width)
+static void add_key_column(struct text_table *columns, const char *top, const char *heading,
+			   const char *sort_key, int most_width)
 {
-	return (struct c2c_column){ top,
-				    bottom,
-				    (int)strlen(bottom),
-				    cell_of_sort_key,
-				    .sort_key = sort_key,
-				    .most_width = most_width,
-				    .aligns_left = true };
+	ADD_COLUMNS(columns,
+		    COLUMN(top, heading, (int)strlen(heading), cell_of_sort_key,
+			   sort_key_find(sort_key), .most_width = most_width, .aligns_left = true));
 }
 
 static const char *node_heading(const struct c2c_tables *tables)
@@ -253,51 +261,52 @@ static const char *node_heading(const struct c2c_tables *tables)
 static void choose_code_columns(struct c2c_tables *tables)
 {
 	const unsigned coalesce = tables->c2c->options->coalesce;
-	struct c2c_columns *columns = &tables->rows;
+	struct text_table *columns = &tables->rows;
 
 	if (coalesce & COALESCE_IADDR)
-		vector_push(&columns->list,
-			    text_column("", "Symbol", "symbol",
-					tables->options->full_symbols ? INT_MAX : SYMBOL_WIDTH));
+		add_key_column(columns, "", "Symbol", "symbol",
+			       tables->options->full_symbols ? ANY_WIDTH : SYMBOL_WIDTH);
 	if (coalesce & (COALESCE_IADDR | COALESCE_DSO))
-		vector_push(&columns->list, text_column("Shared", "Object", "dso", INT_MAX));
+		add_key_column(columns, "Shared", "Object", "dso", ANY_WIDTH);
 	if ((coalesce & COALESCE_IADDR) && !tables->c2c->options->no_source)
-		vector_push(&columns->list, text_column("", "Source:Line", "srcline", INT_MAX));
-	ADD_COLUMNS(columns, { "", node_heading(tables), 4, cell_cpu_nodes, .aligns_left = true });
+		add_key_column(columns, "", "Source:Line", "srcline", ANY_WIDTH);
+	ADD_COLUMNS(columns, COLUMN("", node_heading(tables), 4, cell_cpu_nodes,
+				    .aligns_left = true, .is_ragged = true));
 }
 
 static void choose_row_columns(struct c2c_tables *tables)
 {
 	const struct c2c *c2c = tables->c2c;
-	struct c2c_columns *columns = &tables->rows;
+	struct text_table *columns = &tables->rows;
 
-	ADD_COLUMNS(columns, { "", "Num", 5, cell_index });
+	ADD_COLUMNS(columns, COLUMN("", "Num", 5, cell_index));
 	if (c2c->is_estimate)
 		ADD_COLUMNS(columns,
-			    { "", "Contended", 9, cell_row_share, BIT(COUNT_CONTENDED),
-			      .totals_line = true },
+			    COLUMN("", "Contended", 9, cell_row_share,
+				   .argument = BIT(COUNT_CONTENDED)),
 			    SHARE("", "Writes", COUNT_STORES),
-			    { "Data address", "Offset", 18, cell_address });
+			    COLUMN("Data address", "Offset", 18, cell_address));
 	else
 		choose_hardware_shares(columns, c2c->display);
 	if (c2c->options->coalesce & COALESCE_PID)
-		ADD_COLUMNS(columns, { "", "Pid", 7, cell_pid });
+		ADD_COLUMNS(columns, COLUMN("", "Pid", 7, cell_pid));
 	if (c2c->options->coalesce & COALESCE_TID)
-		ADD_COLUMNS(columns, { "", "Tid", 7, cell_thread, .most_width = INT_MAX,
-				       .aligns_left = true });
+		ADD_COLUMNS(columns, COLUMN("", "Tid", 7, cell_thread, .most_width = ANY_WIDTH,
+					    .aligns_left = true));
 	if (c2c->options->coalesce & COALESCE_IADDR)
-		ADD_COLUMNS(columns, { "", "Code address", 18, cell_code_address });
+		ADD_COLUMNS(columns, COLUMN("", "Code address", 18, cell_code_address));
 	if (c2c->is_estimate)
 		ADD_COLUMNS(columns, COUNT("Total", "samples", 7, BIT(COUNT_SAMPLES)));
 	else
 		choose_cycles(columns, c2c->display);
-	ADD_COLUMNS(columns, { "cpu", "cnt", 8, cell_cpu_count });
+	ADD_COLUMNS(columns, COLUMN("cpu", "cnt", 8, cell_cpu_count));
 	choose_code_columns(tables);
 }
 
 void c2c_choose_columns(struct c2c_tables *tables)
 {
-	ADD_COLUMNS(&tables->lines, { "", "Index", 5, cell_index });
+	tables->lines.headings_align_right = tables->rows.headings_align_right = true;
+	ADD_COLUMNS(&tables->lines, COLUMN("", "Index", 5, cell_index));
 	if (tables->c2c->is_estimate)
 		choose_timer_line_columns(&tables->lines);
 	else

@@ -13,16 +13,8 @@ struct c2c_subject {
 	struct spread spread;
 };
 
-struct c2c_column {
-	const char *top, *bottom; /* a NULL top is covered by the one before */
-	int width;
-	void (*format)(struct strbuf *out, const struct c2c_column *column,
-		       const struct c2c_subject *subject);
-	uint64_t counters;    /* those that it shows */
-	const char *sort_key; /* the shared key whose text it shows */
-	int most_width;	      /* if above `width`, it grows to fit its cells */
-	bool aligns_left;
-	bool totals_line; /* its cells are shares of a count in the line's heading */
-};
-
 void c2c_choose_columns(struct c2c_tables *tables);
+
+/* For a column of shares, the line's count that they are shares of. False for any other column. */
+bool c2c_column_total(const struct text_column *column, const struct c2c_line *line,
+		      uint64_t *total);

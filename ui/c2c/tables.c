@@ -1,7 +1,6 @@
 #include "ui/c2c/tables.h"
 
 #include "ui/c2c/columns.h"
-#include "util/base/text.h"
 
 #define GAP "  "
 
@@ -20,20 +19,9 @@ static struct c2c_subject subject_of_row(const struct c2c_tables *tables,
 }
 
 /* Takes the subject over. */
-static void fit_columns(struct c2c_columns *columns, struct c2c_subject subject)
+static void fit_columns(struct text_table *table, struct c2c_subject subject)
 {
-	AUTO_STRBUF struct strbuf cell = { 0 };
-
-	vector_for_each(column, &columns->list) {
-		if (column->width >= column->most_width)
-			continue;
-		cell.length = 0;
-		column->format(&cell, column, &subject);
-
-		const int width = text_width(strbuf_text(&cell));
-
-		column->width = MIN(MAX(column->width, width), column->most_width);
-	}
+	text_table_fit(table, &subject);
 	spread_deinit(&subject.spread);
 }
 
@@ -54,61 +42,15 @@ void c2c_tables_init(struct c2c_tables *tables, const struct c2c *c2c,
 
 void c2c_tables_deinit(struct c2c_tables *tables)
 {
-	vector_deinit(&tables->lines.list);
-	vector_deinit(&tables->rows.list);
-}
-
-static const char *gap_before(const struct c2c_columns *columns, const struct c2c_column *column)
-{
-	return column == columns->list.items ? "# " : GAP;
-}
-
-void c2c_add_heading(struct strbuf *out, const struct c2c_columns *columns)
-{
-	const struct c2c_column *last = vector_last(&columns->list);
-
-	vector_for_each(column, &columns->list) {
-		int width = column->width;
-
-		if (!column->top)
-			continue;
-		for (const struct c2c_column *next = column + 1; next <= last && !next->top; next++)
-			width += (int)strlen(GAP) + next->width;
-		strbuf_addf(out, "%s%*s", gap_before(columns, column), width, column->top);
-	}
-	strbuf_add_char(out, '\n');
-	vector_for_each(column, &columns->list)
-		strbuf_addf(out, "%s%*s", gap_before(columns, column), column->width,
-			    column->bottom);
-	strbuf_add_char(out, '\n');
-	vector_for_each(column, &columns->list) {
-		strbuf_add_text(out, gap_before(columns, column));
-		strbuf_repeat(out, '.', column->width);
-	}
-	strbuf_add_char(out, '\n');
+	text_table_deinit(&tables->lines);
+	text_table_deinit(&tables->rows);
 }
 
 /* Takes the subject over. */
-static void add_cells(struct strbuf *out, const struct c2c_columns *columns,
+static void add_cells(struct strbuf *out, const struct text_table *table,
 		      struct c2c_subject subject)
 {
-	AUTO_STRBUF struct strbuf cell = { 0 };
-
-	vector_for_each(column, &columns->list) {
-		cell.length = 0;
-		column->format(&cell, column, &subject);
-		if (column->most_width)
-			cell.length = text_fit(strbuf_text(&cell), column->most_width);
-
-		const int padding = column->width - text_width(strbuf_text(&cell));
-
-		strbuf_add_text(out, GAP);
-		strbuf_repeat(out, ' ', column->aligns_left ? 0 : padding);
-		strbuf_add(out, cell.bytes, cell.length);
-		if (column->aligns_left && column != vector_last(&columns->list))
-			strbuf_repeat(out, ' ', padding);
-	}
-	strbuf_add_char(out, '\n');
+	text_table_add_row(out, table, &subject);
 	spread_deinit(&subject.spread);
 }
 
@@ -135,11 +77,12 @@ void c2c_add_line_totals(struct strbuf *out, const struct c2c_tables *tables, si
 	const struct c2c_line *line = c2c_line_at(tables->c2c, index);
 	AUTO_STRBUF struct strbuf text = { 0 };
 
-	strbuf_add_unsigned(&text, index, tables->rows.list.items[0].width);
-	vector_for_each(column, &tables->rows.list) {
-		if (column->totals_line)
-			strbuf_addf(&text, GAP "%*" PRIu64, column->width,
-				    counters_sum(line->counters, column->counters));
+	strbuf_add_unsigned(&text, index, tables->rows.columns.items[0].width);
+	vector_for_each(column, &tables->rows.columns) {
+		uint64_t total;
+
+		if (c2c_column_total(column, line, &total))
+			strbuf_addf(&text, GAP "%*" PRIu64, column->width, total);
 	}
 	strbuf_addf(&text, GAP "%#18" PRIx64, line->address);
 	add_rule(out, text.length);

@@ -1,10 +1,11 @@
 /*
- * The table of shared lines and the Pareto table of their offsets. Each function adds whole lines
- * of text, for the text view and the browser alike.
+ * The table of shared lines and the Pareto table of their offsets. Lines of text have no margin
+ * and no newline, for the text view and the browser alike.
  */
 #pragma once
 
 #include "ui/report/call-graph.h"
+#include "ui/text/text-table.h"
 #include "util/c2c/c2c.h"
 
 struct c2c_table_options {
@@ -12,14 +13,10 @@ struct c2c_table_options {
 	bool full_symbols;
 };
 
-struct c2c_columns {
-	VECTOR(struct c2c_column) list;
-};
-
 struct c2c_tables {
 	const struct c2c *c2c;
 	const struct c2c_table_options *options;
-	struct c2c_columns lines, rows;
+	struct text_table lines, rows;
 };
 
 /* Chooses the columns, and fits them to the lines that are shown. */
@@ -27,12 +24,9 @@ void c2c_tables_init(struct c2c_tables *tables, const struct c2c *c2c,
 		     const struct c2c_table_options *options);
 void c2c_tables_deinit(struct c2c_tables *tables);
 
-/* For tables->lines or tables->rows: two lines of names and one of dots, each after a "# ". */
-void c2c_add_heading(struct strbuf *out, const struct c2c_columns *columns);
-
 void c2c_add_line(struct strbuf *out, const struct c2c_tables *tables, size_t index);
 
-/* The counts that a line's rows have their shares of, between two rules. */
+/* The counts that a line's rows have their shares of, between two rules: three whole lines. */
 void c2c_add_line_totals(struct strbuf *out, const struct c2c_tables *tables, size_t index);
 
 void c2c_add_row(struct strbuf *out, const struct c2c_tables *tables, const struct c2c_line *line,

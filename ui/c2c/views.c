@@ -4,6 +4,7 @@
 #include "ui/c2c/totals.h"
 #include "util/c2c/rows.h"
 
+#define MARGIN "  "
 #define OPENING_FINDINGS 10
 
 static void add_findings_as_comments(struct strbuf *out, const struct findings *findings)
@@ -28,10 +29,15 @@ static void add_table_title(struct strbuf *out, const char *title)
 	strbuf_add_text(out, "#\n");
 }
 
-static void add_table_heading(struct strbuf *out, const struct c2c_columns *columns)
+static void add_table_heading(struct strbuf *out, const struct text_table *table)
 {
-	c2c_add_heading(out, columns);
-	strbuf_add_text(out, "#\n");
+	strbuf_add_text(out, "# ");
+	text_table_add_groups(out, table);
+	strbuf_add_text(out, "\n# ");
+	text_table_add_headings(out, table);
+	strbuf_add_text(out, "\n# ");
+	text_table_add_rule(out, table, '.');
+	strbuf_add_text(out, "\n#\n");
 }
 
 static void show_rows(struct output *output, const struct c2c_tables *tables,
@@ -42,7 +48,9 @@ static void show_rows(struct output *output, const struct c2c_tables *tables,
 	for (size_t i = 0; i < line->shown_rows && output_drain(output); i++) {
 		AUTO_CALL_TREE struct call_tree tree = { 0 };
 
+		strbuf_add_text(&output->text, MARGIN);
 		c2c_add_row(&output->text, tables, line, c2c_row_at(line, i));
+		strbuf_add_char(&output->text, '\n');
 		c2c_row_fill_tree(tables->c2c, c2c_row_at(line, i), &tree);
 		if (tree.traces.count)
 			call_graph_show(output, &tree, &view);
@@ -59,8 +67,11 @@ void c2c_show_text(struct output *output, const struct findings *findings,
 	c2c_add_totals(out, c2c);
 	add_table_title(out, "           Shared Data Cache Line Table          ");
 	add_table_heading(out, &tables->lines);
-	for (size_t i = 0; i < c2c->shown_lines && output_drain(output); i++)
+	for (size_t i = 0; i < c2c->shown_lines && output_drain(output); i++) {
+		strbuf_add_text(out, MARGIN);
 		c2c_add_line(out, tables, i);
+		strbuf_add_char(out, '\n');
+	}
 	add_table_title(out, "      Shared Cache Line Distribution Pareto      ");
 	for (size_t i = 0; i < c2c->shown_lines && output_drain(output); i++) {
 		if (i)

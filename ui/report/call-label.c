@@ -62,7 +62,7 @@ void call_node_add_value(struct strbuf *out, const struct call_node *node,
 			 const struct call_graph_options *options, uint64_t total)
 {
 	if (options->value == CALL_VALUE_PERCENT)
-		add_percent(out, percent_of(node->period, total));
+		add_percent(out, percent_of(node->period, total), 0);
 	else
 		strbuf_add_unsigned(
 			out, options->value == CALL_VALUE_PERIOD ? node->period : node->samples, 0);

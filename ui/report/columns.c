@@ -4,7 +4,13 @@
 #include "util/base/text.h"
 
 #define GAP "  "
-#define GAP_WIDTH 2
+
+/* What a cell is made from. */
+struct report_line {
+	const struct report_columns *columns;
+	const struct report_entry *entry;
+	struct output *coloured; /* the output whose text is being added to, or NULL */
+};
 
 static const struct hist_options *options_of(const struct report_columns *columns)
 {
@@ -16,121 +22,180 @@ static const char *gap_of(const struct report_columns *columns)
 	return options_of(columns)->separator ? options_of(columns)->separator : GAP;
 }
 
-static int *width_of(const struct report_columns *columns, const struct hist_column *column)
+static void add_key(struct strbuf *out, const struct text_column *text_column, const void *row)
 {
-	return &columns->widths[column - columns->table->columns.list.items];
-}
+	const struct report_line *line = row;
+	const struct hist_column *column = text_column->data;
+	const char *separator = options_of(line->columns)->separator;
+	const size_t start = out->length;
 
-static const char *heading_of(const struct report_columns *columns,
-			      const struct hist_column *column)
-{
-	if (column->key)
-		return column->key->heading;
-	if (column->measure == MEASURE_OVERHEAD)
-		return columns->report->layout->overhead_heading;
-	return measure_info(column->measure)->heading;
-}
-
-/* Good until the next call. */
-static const char *key_text(struct report_columns *columns, const struct sort_key *key,
-			    const struct hist_entry *entry)
-{
-	const char *separator = options_of(columns)->separator;
-	struct strbuf *text = &columns->scratch;
-
-	text->length = 0;
-	sort_key_add_text(key, entry, text);
-	strbuf_text(text);
-	for (char *at = text->bytes; separator && (at = strstr(at, separator));)
+	sort_key_add_text(column->key, &line->entry->hist, out);
+	strbuf_text(out);
+	for (char *at = out->bytes + start; separator && (at = strstr(at, separator));)
 		memset(at++, '.', strlen(separator));
-	return text->bytes;
 }
 
-static int width_needed(struct report_columns *columns, const struct sort_key *key,
-			const struct hist_entry *entry)
+static void add_scaled(struct strbuf *out, uint64_t value, int width)
 {
-	const int width = text_width(key_text(columns, key, entry));
+	if (value >= 1000000)
+		strbuf_addf(out, "%*.1fM", MAX(width - 1, 0), (double)value / 1e6);
+	else if (value >= 1000)
+		strbuf_addf(out, "%*.1fK", MAX(width - 1, 0), (double)value / 1e3);
+	else
+		strbuf_add_unsigned(out, value, width);
+}
 
-	if (width < key->unnamed_width && !sort_key_call(key, &entry->point).symbol)
-		return key->unnamed_width;
-	return width;
+static int number_width(const struct hist_column *column)
+{
+	return column->fixed_width ? column->fixed_width : measure_info(column->measure)->width;
+}
+
+/* One event's number, after at least one space. Returns its width, which colours do not add to. */
+static int add_number(struct strbuf *out, const struct report_line *line,
+		      const struct hist_column *column, uint32_t member)
+{
+	const struct measure_info *info = measure_info(column->measure);
+	const uint64_t value = measure_value(column->measure, report_weight(line->entry, member));
+	const double percent =
+		report_percent(line->columns->table, line->entry, column->measure, member);
+	const bool coloured = line->coloured && info->form == FORM_PERCENT;
+	const int width = options_of(line->columns)->separator ? 0 : number_width(column) - 1;
+
+	if (coloured)
+		output_set_percent_colour(line->coloured, percent);
+
+	const size_t start = out->length;
+
+	strbuf_add_char(out, ' ');
+	if (info->form == FORM_PERCENT)
+		add_percent(out, percent, width);
+	else if (info->form == FORM_SCALED)
+		add_scaled(out, value, width);
+	else
+		strbuf_add_unsigned(out, value, width);
+
+	const int added = (int)(out->length - start);
+
+	if (coloured)
+		output_set_colour(line->coloured, COLOUR_NONE);
+	return added;
+}
+
+static void add_measure(struct strbuf *out, const struct text_column *column, const void *row)
+{
+	const struct report_line *line = row;
+	int spare = column->width;
+
+	for (uint32_t member = 0; member < line->columns->table->event_count; member++)
+		spare -= add_number(out, line, column->data, member);
+	strbuf_repeat(out, ' ', column->is_ragged ? 0 : spare);
+}
+
+static struct text_column measure_column(const struct report_columns *columns,
+					 const struct hist_column *column)
+{
+	const char *heading = column->measure == MEASURE_OVERHEAD
+				      ? columns->report->layout->overhead_heading
+				      : measure_info(column->measure)->heading;
+
+	return (struct text_column){
+		heading,
+		MAX(number_width(column) * (int)columns->table->event_count, text_width(heading)),
+		add_measure,
+		column,
+		.is_ragged = !options_of(columns)->hierarchy &&
+			     column == vector_last(&columns->table->columns.list),
+		.pads_itself = true,
+	};
+}
+
+static struct text_column key_column(const struct report_columns *columns,
+				     const struct hist_column *column)
+{
+	const struct sort_key *key = column->key;
+	const bool hierarchy = options_of(columns)->hierarchy;
+	const bool ends_line = column == vector_last(&columns->table->columns.list) ||
+			       (hierarchy && column[1].key && column[1].level != column->level);
+
+	return (struct text_column){
+		key->heading,
+		column->fixed_width ?: MAX(key->least_width, text_width(key->heading)),
+		add_key,
+		column,
+		.most_width = column->fixed_width ?: ANY_WIDTH,
+		.aligns_left = hierarchy || !key->aligns_right,
+		.is_ragged = ends_line && key->ragged,
+		.drops_indent = hierarchy,
+	};
+}
+
+static int *width_of(const struct report_columns *columns, const struct text_column *column)
+{
+	return &columns->widths[(const struct hist_column *)column->data -
+				columns->table->columns.list.items];
 }
 
 static void fit_entries(struct report_columns *columns, const struct hists *hists)
 {
 	for (size_t i = 0; i < hists->entries.count; i++) {
 		const struct report_entry *entry = report_entry_in_turn(hists, i);
+		struct text_table *keys = columns->levels.count
+						  ? vector_at(&columns->levels, entry->level)
+						  : &columns->text;
 
-		vector_for_each(column, &columns->table->columns.list) {
-			if (!column->key || column->fixed_width || column->level != entry->level)
-				continue;
+		text_table_fit(keys, &(struct report_line){ columns, entry });
+		vector_for_each(column, &keys->columns) {
+			const struct sort_key *key =
+				((const struct hist_column *)column->data)->key;
 
-			const int width = width_needed(columns, column->key, &entry->hist);
-
-			*width_of(columns, column) = MAX(*width_of(columns, column), width);
+			if (column->most_width == ANY_WIDTH && column->width < key->unnamed_width &&
+			    !sort_key_call(key, &entry->hist.point).symbol)
+				column->width = key->unnamed_width;
 		}
 		if (entry->below)
 			fit_entries(columns, entry->below);
 	}
 }
 
-static int least_width(const struct report_columns *columns, const struct hist_column *column)
-{
-	const int heading = text_width(heading_of(columns, column));
-
-	if (column->key)
-		return column->fixed_width ? column->fixed_width
-					   : MAX(column->key->least_width, heading);
-
-	const int each =
-		column->fixed_width ? column->fixed_width : measure_info(column->measure)->width;
-
-	return MAX(each * (int)columns->table->event_count, heading);
-}
-
 void report_columns_init(struct report_columns *columns, const struct report *report,
 			 const struct report_table *table)
 {
-	*columns = (struct report_columns){
-		.report = report,
-		.table = table,
-		.widths = xcalloc(table->columns.list.count, sizeof(int)),
-	};
-	vector_for_each(column, &table->columns.list)
-		*width_of(columns, column) = least_width(columns, column);
+	*columns = (struct report_columns){ .report = report, .table = table };
+	vector_for_each(column, &table->columns.list) {
+		struct text_column text =
+			(column->key ? key_column : measure_column)(columns, column);
+		const bool is_nested = column->key && options_of(columns)->hierarchy;
+
+		text.gap = is_nested || columns->text.columns.count ? gap_of(columns) : "";
+		text_table_add_column(is_nested ? vector_at(&columns->levels, column->level)
+						: &columns->text,
+				      text);
+	}
 	fit_entries(columns, &table->hists);
+	columns->widths = xcalloc(table->columns.list.count, sizeof(int));
+	vector_for_each(column, &columns->text.columns)
+		*width_of(columns, column) = column->width;
+	vector_for_each(level, &columns->levels) {
+		vector_for_each(column, &level->columns)
+			*width_of(columns, column) = column->width;
+	}
 }
 
 void report_columns_deinit(struct report_columns *columns)
 {
 	free(TAKE(columns->widths));
-	strbuf_deinit(&columns->scratch);
+	text_table_deinit(&columns->text);
+	vector_for_each(level, &columns->levels)
+		text_table_deinit(level);
+	vector_deinit(&columns->levels);
 }
 
-/* Cuts the text to the width, or pads it. */
-static void add_cell(struct strbuf *out, const char *text, int width, bool aligns_right,
-		     bool ragged)
+/* Gives the text's columns the widths and the marks that the browser has chosen. */
+static void apply_widths(const struct report_columns *columns, struct text_table *table)
 {
-	const size_t size = text_fit(text, width);
-	/* A cut can fall inside a wide character, and leave a column over. */
-	const int spare =
-		ragged && !aligns_right ? 0 : width - text_width(text) + text_width(text + size);
-
-	strbuf_repeat(out, ' ', aligns_right ? spare : 0);
-	strbuf_add(out, text, size);
-	strbuf_repeat(out, ' ', aligns_right ? 0 : spare);
-}
-
-static char *cut_with_mark(const char *text, int width)
-{
-	if (text_width(text) <= width)
-		return NULL;
-	return xasprintf("%.*s..", (int)text_fit(text, width - 2), text);
-}
-
-static const char *without_indent(const char *text)
-{
-	return text + strspn(text, " ");
+	table->marks_cuts = columns->marks_cuts;
+	vector_for_each(column, &table->columns)
+		column->width = *width_of(columns, column);
 }
 
 static int hierarchy_indent(const struct report_columns *columns)
@@ -143,61 +208,52 @@ static int hierarchy_indent(const struct report_columns *columns)
 /* "Command+CPU / Symbol" */
 static void add_level_names(struct strbuf *out, const struct report_columns *columns)
 {
-	const struct hist_column *previous = NULL;
+	const char *between = "";
 
-	vector_for_each(column, &columns->table->columns.list) {
-		if (!column->key)
-			continue;
-		if (previous)
-			strbuf_add_text(out, previous->level == column->level ? "+" : " / ");
-		strbuf_add_text(out, without_indent(column->key->heading));
-		previous = column;
+	vector_for_each(level, &columns->levels) {
+		vector_for_each(column, &level->columns) {
+			strbuf_addf(out, "%s%s", between,
+				    column->heading + strspn(column->heading, " "));
+			between = "+";
+		}
+		between = " / ";
 	}
 }
 
-void report_add_heading(struct strbuf *out, const struct report_columns *columns)
+void report_add_heading(struct strbuf *out, struct report_columns *columns)
 {
-	const bool hierarchy = options_of(columns)->hierarchy;
-	const char *gap = "";
-
+	apply_widths(columns, &columns->text);
+	vector_for_each(level, &columns->levels)
+		apply_widths(columns, level);
 	strbuf_repeat(out, ' ', hierarchy_indent(columns));
-	vector_for_each(column, &columns->table->columns.list) {
-		if (hierarchy && column->key)
-			continue;
-		strbuf_add_text(out, gap);
-		add_cell(out, heading_of(columns, column), *width_of(columns, column),
-			 !column->key || column->key->aligns_right, false);
-		gap = gap_of(columns);
-	}
-	if (hierarchy) {
-		strbuf_add_text(out, gap);
-		add_level_names(out, columns);
-	}
+	text_table_add_headings(out, &columns->text);
+	if (options_of(columns)->hierarchy)
+		strbuf_add_text(out, gap_of(columns));
+	add_level_names(out, columns);
 }
 
 int report_measures_width(const struct report_columns *columns)
 {
 	int width = hierarchy_indent(columns);
 
-	vector_for_each(column, &columns->table->columns.list)
-		width += column->key ? 0 : *width_of(columns, column) + GAP_WIDTH;
+	vector_for_each(column, &columns->text.columns)
+		width += column->format == add_measure ? column->width + (int)strlen(GAP) : 0;
 	return width;
 }
 
 static int widest_level(const struct report_columns *columns)
 {
 	AUTO_STRBUF struct strbuf names = { 0 };
-	int widest, width = 0;
-	unsigned level = UINT32_MAX;
 
 	add_level_names(&names, columns);
-	widest = text_width(strbuf_text(&names));
-	vector_for_each(column, &columns->table->columns.list) {
-		if (!column->key)
-			continue;
-		width = column->level == level ? width + 1 : HIERARCHY_INDENT * (int)column->level;
-		width += *width_of(columns, column);
-		level = column->level;
+
+	int widest = text_width(strbuf_text(&names));
+
+	vector_for_each(level, &columns->levels) {
+		int width = HIERARCHY_INDENT * (int)(level - columns->levels.items) - 1;
+
+		vector_for_each(column, &level->columns)
+			width += 1 + column->width;
 		widest = MAX(widest, width);
 	}
 	return widest;
@@ -205,114 +261,34 @@ static int widest_level(const struct report_columns *columns)
 
 void report_add_underline(struct strbuf *out, const struct report_columns *columns)
 {
-	if (options_of(columns)->hierarchy) {
-		strbuf_repeat(out, '.', report_measures_width(columns) - GAP_WIDTH);
-		strbuf_add_text(out, gap_of(columns));
-		strbuf_repeat(out, '.', widest_level(columns));
+	if (!options_of(columns)->hierarchy) {
+		text_table_add_rule(out, &columns->text, '.');
 		return;
 	}
-	vector_for_each(column, &columns->table->columns.list) {
-		strbuf_add_text(out, column == columns->table->columns.list.items ? "" : GAP);
-		strbuf_repeat(out, '.', *width_of(columns, column));
-	}
+	strbuf_repeat(out, '.', report_measures_width(columns) - (int)strlen(GAP));
+	strbuf_add_text(out, gap_of(columns));
+	strbuf_repeat(out, '.', widest_level(columns));
 }
 
-static void add_scaled(struct strbuf *out, uint64_t value)
+static void add_line(struct strbuf *out, const struct report_line *line)
 {
-	if (value >= 1000000)
-		strbuf_addf(out, "%.1fM", (double)value / 1e6);
-	else if (value >= 1000)
-		strbuf_addf(out, "%.1fK", (double)value / 1e3);
-	else
-		strbuf_add_unsigned(out, value, 0);
-}
+	const struct report_columns *columns = line->columns;
 
-/* One event's number. Returns its width, which colours do not add to. */
-static int add_number(struct strbuf *out, struct report_columns *columns,
-		      const struct hist_column *column, const struct report_entry *entry,
-		      uint32_t member)
-{
-	const struct measure_info *info = measure_info(column->measure);
-	const uint64_t value = measure_value(column->measure, report_weight(entry, member));
-	const double percent = report_percent(columns->table, entry, column->measure, member);
-	const bool coloured = columns->coloured && info->form == FORM_PERCENT;
-	struct strbuf *text = &columns->scratch;
-	int width = column->fixed_width ? column->fixed_width : info->width;
-
-	text->length = 0;
-	if (info->form == FORM_PERCENT)
-		add_percent(text, percent);
-	else if (info->form == FORM_SCALED)
-		add_scaled(text, value);
-	else
-		strbuf_add_unsigned(text, value, 0);
-	width = MAX(options_of(columns)->separator ? 0 : width, (int)text->length + 1);
-	if (coloured)
-		output_set_percent_colour(columns->coloured, percent);
-	strbuf_add_padded(out, strbuf_text(text), width);
-	if (coloured)
-		output_set_colour(columns->coloured, COLOUR_NONE);
-	return width;
-}
-
-static void add_column(struct strbuf *out, struct report_columns *columns,
-		       const struct hist_column *column, const struct report_entry *entry,
-		       bool is_last)
-{
-	const struct sort_key *key = column->key;
-	int width = *width_of(columns, column);
-
-	if (key) {
-		const char *text = key_text(columns, key, &entry->hist);
-		const char *shown = options_of(columns)->hierarchy ? without_indent(text) : text;
-		const int room = width - (int)(shown - text);
-		AUTO_FREE char *cut = columns->marks_cuts ? cut_with_mark(shown, room) : NULL;
-
-		add_cell(out, cut ? cut : shown, room,
-			 key->aligns_right && !options_of(columns)->hierarchy,
-			 is_last && key->ragged);
+	text_table_add_row(out, &columns->text, line);
+	if (!columns->levels.count)
 		return;
-	}
-	for (uint32_t member = 0; member < columns->table->event_count; member++)
-		width -= add_number(out, columns, column, entry, member);
-	strbuf_repeat(out, ' ', is_last ? 0 : width);
-}
-
-static void add_level(struct strbuf *out, struct report_columns *columns,
-		      const struct report_entry *entry)
-{
-	const char *gap = "";
-
-	vector_for_each(column, &columns->table->columns.list) {
-		if (column->key)
-			continue;
-		strbuf_add_text(out, gap);
-		add_column(out, columns, column, entry, false);
-		gap = gap_of(columns);
-	}
 	strbuf_repeat(out, ' ', hierarchy_indent(columns));
-	vector_for_each(column, &columns->table->columns.list) {
-		const bool is_last = column == vector_last(&columns->table->columns.list) ||
-				     (column[1].key && column[1].level != entry->level);
-
-		if (!column->key || column->level != entry->level)
-			continue;
-		strbuf_add_text(out, gap);
-		add_column(out, columns, column, entry, is_last);
-	}
+	text_table_add_row(out, &columns->levels.items[line->entry->level], line);
 }
 
-void report_add_entry(struct strbuf *out, struct report_columns *columns,
+void report_add_entry(struct strbuf *out, const struct report_columns *columns,
 		      const struct report_entry *entry)
 {
-	const struct hist_columns *shown = &columns->table->columns;
+	add_line(out, &(struct report_line){ columns, entry });
+}
 
-	if (options_of(columns)->hierarchy) {
-		add_level(out, columns, entry);
-		return;
-	}
-	vector_for_each(column, &shown->list) {
-		strbuf_add_text(out, column == shown->list.items ? "" : gap_of(columns));
-		add_column(out, columns, column, entry, column == vector_last(&shown->list));
-	}
+void report_show_entry(struct output *output, const struct report_columns *columns,
+		       const struct report_entry *entry)
+{
+	add_line(&output->text, &(struct report_line){ columns, entry, output });
 }

@@ -1,16 +1,19 @@
 /* The lines of a report's table, for the text view and the browser. None ends in a newline. */
 #pragma once
 
+#include "ui/text/output.h"
+#include "ui/text/text-table.h"
 #include "util/report/report.h"
 
 /* A table's columns, with widths that fit its entries. */
 struct report_columns {
 	const struct report *report;
 	const struct report_table *table;
-	int *widths;		 /* for each of table->columns */
-	struct output *coloured; /* set it to colour percentages that are added to its text */
-	bool marks_cuts; /* a name that does not fit ends in "..", which perf's text lacks */
-	struct strbuf scratch;
+	struct text_table text;		  /* all the columns; in a hierarchy, only the measures */
+	VECTOR(struct text_table) levels; /* the keys of each level of a hierarchy */
+	/* The browser changes these. They take effect with the next heading. */
+	int *widths; /* for each of table->columns */
+	bool marks_cuts;
 };
 
 void report_columns_init(struct report_columns *columns, const struct report *report,
@@ -26,7 +29,7 @@ void report_add_event_name(struct strbuf *out, const struct report *report,
 			   const struct report_table *table);
 
 /* These start at the first column, without the text view's two-character margin. */
-void report_add_heading(struct strbuf *out, const struct report_columns *columns);
+void report_add_heading(struct strbuf *out, struct report_columns *columns);
 void report_add_underline(struct strbuf *out, const struct report_columns *columns);
 
 #define HIERARCHY_INDENT 3
@@ -35,5 +38,9 @@ void report_add_underline(struct strbuf *out, const struct report_columns *colum
 int report_measures_width(const struct report_columns *columns);
 
 /* In a hierarchy, the entry's own level without indentation. */
-void report_add_entry(struct strbuf *out, struct report_columns *columns,
+void report_add_entry(struct strbuf *out, const struct report_columns *columns,
 		      const struct report_entry *entry);
+
+/* The same, with percentages in colour if the output has it. */
+void report_show_entry(struct output *output, const struct report_columns *columns,
+		       const struct report_entry *entry);

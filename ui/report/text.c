@@ -2,13 +2,13 @@
 
 #include "ui/report/call-graph.h"
 #include "ui/report/columns.h"
-#include "util/base/parallel.h"
+#include "ui/text/batch-writer.h"
 #include "util/session/losses.h"
 
 #define MARGIN "  "
-#define ENTRIES_PER_PIECE 256
-#define TRACES_PER_PIECE 256
-#define PIECES_AT_ONCE 64
+#define ENTRIES_PER_BATCH 256
+#define TRACES_PER_BATCH 256
+#define BACKLOG 64 /* so that one large call graph does not hold up the other threads */
 
 /* perf leaves a function out of its own call graph when the row starts with its name. */
 static const struct symbol *symbol_named_first(const struct report_columns *columns,
@@ -45,7 +45,7 @@ static void show_call_graph(struct output *output, const struct report_columns *
 }
 
 /* Adds an entry, with what is below it. False if it does not reach the limit. */
-static bool add_entry(struct output *output, struct report_columns *columns,
+static bool add_entry(struct output *output, const struct report_columns *columns,
 		      const struct report_entry *entry)
 {
 	const struct hist_options *options = &columns->report->layout->options;
@@ -57,7 +57,7 @@ static bool add_entry(struct output *output, struct report_columns *columns,
 		return false;
 	strbuf_repeat(out, ' ', indent);
 	strbuf_add_text(out, options->separator ? "" : MARGIN);
-	report_add_entry(out, columns, entry);
+	report_show_entry(output, columns, entry);
 	strbuf_add_char(out, '\n');
 	if (!entry->below) {
 		show_call_graph(output, columns, entry);
@@ -72,68 +72,41 @@ static bool add_entry(struct output *output, struct report_columns *columns,
 	return true;
 }
 
-/* A run of entries that one thread turns into text. */
-struct piece {
+struct entry_run {
 	size_t first, end;
-	struct output output; /* only its text is used */
-	struct report_columns columns;
 };
 
-static void fill_piece(void *context, size_t index)
-{
-	struct piece *piece = (struct piece *)context + index;
-	const struct hists *hists = &piece->columns.table->hists;
-
-	piece->columns.coloured = &piece->output;
-	for (size_t i = piece->first; i < piece->end; i++)
-		add_entry(&piece->output, &piece->columns, report_entry_in_turn(hists, i));
-	strbuf_deinit(&piece->columns.scratch);
-}
-
-/* A call graph is work enough for a piece of its own. */
-static size_t end_of_piece(const struct report_columns *columns, size_t first)
-{
-	const struct hists *hists = &columns->table->hists;
-	const size_t limit = MIN(first + ENTRIES_PER_PIECE, hists->entries.count);
-
-	for (size_t i = first; i < limit; i++) {
-		const struct report_entry *entry = report_entry_of(hists->entries.items[i]);
-
-		if (entry->uses.count > TRACES_PER_PIECE)
-			return i + 1;
-	}
-	return limit;
-}
-
 /* Sorting has looked up every name, so the threads only read. */
+static void show_runs(struct output *output, const struct text_batch *batch, const void *context)
+{
+	const struct report_columns *columns = context;
+
+	text_batch_for_each(struct entry_run, run, batch) {
+		for (size_t i = run->first; i < run->end && output_drain(output); i++)
+			add_entry(output, columns, report_entry_in_turn(&columns->table->hists, i));
+	}
+}
+
 static void show_entries(struct output *output, const struct report_columns *columns)
 {
-	const unsigned jobs = columns->report->profile->session->options.jobs;
-	struct piece pieces[PIECES_AT_ONCE];
+	const struct hists *hists = &columns->table->hists;
+	CLEANUP(batch_writer_deinit)
+	struct batch_writer writer = { output, columns->report->profile->session->options.jobs,
+				       BACKLOG, show_runs, columns };
 
-	for (size_t next = 0; next < columns->table->hists.entries.count && !output->failure;) {
-		size_t count = 0;
-
-		for (; count < PIECES_AT_ONCE && next < columns->table->hists.entries.count;
-		     count++) {
-			pieces[count] = (struct piece){ next,
-							end_of_piece(columns, next),
-							{ .colour = output->colour },
-							*columns };
-			pieces[count].columns.scratch = (struct strbuf){ 0 };
-			next = pieces[count].end;
-		}
-		parallel_for(jobs, count, fill_piece, pieces);
-		for (struct piece *piece = pieces; piece < pieces + count; piece++) {
-			strbuf_add(&output->text, piece->output.text.bytes,
-				   piece->output.text.length);
-			strbuf_deinit(&piece->output.text);
-			output_drain(output);
-		}
+	for (size_t first = 0, end = 1; end <= hists->entries.count; end++) {
+		/* A large call graph is work enough for a batch of its own. */
+		if (end < hists->entries.count && end - first < ENTRIES_PER_BATCH &&
+		    report_entry_of(hists->entries.items[end - 1])->uses.count <= TRACES_PER_BATCH)
+			continue;
+		*batch_writer_add(&writer, struct entry_run, 1) = (struct entry_run){ first, end };
+		first = end;
+		if (end < hists->entries.count && !batch_writer_submit(&writer))
+			return;
 	}
 }
 
-static void add_headings(struct strbuf *out, const struct report_columns *columns)
+static void add_headings(struct strbuf *out, struct report_columns *columns)
 {
 	const struct hist_options *options = &columns->report->layout->options;
 

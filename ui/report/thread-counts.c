@@ -1,63 +1,49 @@
 #include "ui/report/thread-counts.h"
 
+#include "ui/text/text-table.h"
 #include "util/base/text.h"
 
-#include <stdio.h>
-
-struct widths {
-	int pid, tid;
-	int *events;
-};
-
-static void widen_for_id(int *width, int32_t id)
+static void add_id(struct strbuf *out, const struct text_column *column, const void *row)
 {
-	*width = MAX(*width, snprintf(NULL, 0, "%" PRId32, id));
+	const struct thread_count *thread = row;
+
+	strbuf_add_signed(out, column->argument ? thread->tid : thread->pid, 0);
 }
 
-static struct widths measure(const struct thread_counts *counts, const struct events *events)
+static void add_count(struct strbuf *out, const struct text_column *column, const void *row)
 {
-	struct widths widths = { strlen("PID"), strlen("TID"),
-				 xcalloc(events->list.count, sizeof(int)) };
+	strbuf_add_unsigned(out, thread_count_of(row, column->data), 0);
+}
 
-	vector_for_each(thread, &counts->threads) {
-		widen_for_id(&widths.pid, (*thread)->pid);
-		widen_for_id(&widths.tid, (*thread)->tid);
-	}
-	vector_for_each(event, &events->list) {
-		uint64_t most = 0;
-
-		vector_for_each(thread, &counts->threads)
-			most = MAX(most, thread_count_of(*thread, *event));
-		widths.events[(*event)->index] =
-			MAX(text_width((*event)->name), snprintf(NULL, 0, "%" PRIu64, most));
-	}
-	return widths;
+static void add_column(struct text_table *table, struct text_column column)
+{
+	column.width = text_width(column.heading);
+	column.most_width = ANY_WIDTH;
+	text_table_add_column(table, column);
 }
 
 void thread_counts_show(struct output *output, const struct thread_counts *counts,
 			const struct events *events)
 {
-	if (!counts->threads.count)
-		return;
-
-	const struct widths widths = measure(counts, events);
+	CLEANUP(text_table_deinit) struct text_table table = { 0 };
 	struct strbuf *out = &output->text;
 
-	strbuf_addf(out, "# %*s  %*s", widths.pid, "PID", widths.tid, "TID");
+	if (!counts->threads.count)
+		return;
+	add_column(&table, (struct text_column){ "PID", .format = add_id });
+	add_column(&table, (struct text_column){ "TID", .format = add_id, .argument = true });
 	vector_for_each(event, &events->list)
-		strbuf_addf(out, "  %*s", widths.events[(*event)->index], (*event)->name);
-	strbuf_add_char(out, '\n');
+		add_column(&table,
+			   (struct text_column){ (*event)->name, .format = add_count, *event });
+	vector_for_each(thread, &counts->threads)
+		text_table_fit(&table, *thread);
+	strbuf_add_text(out, "# ");
+	text_table_add_headings(out, &table);
 	for (size_t i = 0; i < counts->threads.count && output_drain(output); i++) {
-		const struct thread_count *thread = counts->threads.items[i];
-
-		strbuf_addf(out, "  %*" PRId32 "  %*" PRId32, widths.pid, thread->pid, widths.tid,
-			    thread->tid);
-		vector_for_each(event, &events->list)
-			strbuf_addf(out, "  %*" PRIu64, widths.events[(*event)->index],
-				    thread_count_of(thread, *event));
-		strbuf_add_char(out, '\n');
+		strbuf_add_text(out, "\n  ");
+		text_table_add_row(out, &table, counts->threads.items[i]);
 	}
-	free(widths.events);
+	strbuf_add_char(out, '\n');
 }
 
 void thread_counts_write_json(struct json_writer *writer, const struct thread_counts *counts,

@@ -16,6 +16,12 @@ struct frame_text {
 	uint32_t form; /* FRAME_FIELDS, and one of the following */
 };
 
+/* A batch's item: a frame's text, and where in the batch's own text it goes. */
+struct quotation {
+	const char *bytes;
+	uint32_t length, place;
+};
+
 enum {
 	FORM_LEAF = 1 << 28,
 	FORM_RECORDED_CALL = 1 << 29,
@@ -29,12 +35,12 @@ void frame_texts_deinit(struct frame_texts *texts)
 	strbuf_deinit(&texts->scratch);
 }
 
-void frame_texts_limit(struct frame_texts *texts, struct stacks *stacks, struct gather *out)
+void frame_texts_limit(struct frame_texts *texts, struct stacks *stacks, struct batch_writer *out)
 {
 	if (LIKELY(texts->arena.total - texts->arena.left < MOST_CACHED_BYTES &&
 		   stacks_frames(stacks)->list.count < MOST_FRAMES))
 		return;
-	gather_flush(out);
+	batch_writer_flush(out);
 	arena_deinit(&texts->arena);
 	texts->by_frame.count = 0;
 	stacks_forget_frames(stacks);
@@ -157,13 +163,13 @@ static inline const struct frame_text *text_of(struct frame_texts *texts,
 }
 
 void frame_texts_add_stack(struct frame_texts *texts, const struct script_context *context,
-			   const struct script_row *row, struct gather *out)
+			   const struct script_row *row, struct batch_writer *out)
 {
 	const uint32_t form = (row->style->fields & FRAME_FIELDS) |
 			      (row->style->is_unwound ? FORM_UNWOUND_CALL : FORM_RECORDED_CALL);
 
-	struct quotation *quotation = gather_quote(out, row->depth);
-	const uint32_t place = gather_place(out);
+	struct quotation *quotation = batch_writer_add(out, struct quotation, row->depth);
+	const uint32_t place = (uint32_t)out->batch.text.length;
 
 	for (size_t i = 0; i < row->depth; i++) {
 		const struct frame_text *text =
@@ -174,10 +180,27 @@ void frame_texts_add_stack(struct frame_texts *texts, const struct script_contex
 }
 
 void frame_texts_add_leaf(struct frame_texts *texts, const struct script_context *context,
-			  const struct script_row *row, struct gather *out)
+			  const struct script_row *row, struct batch_writer *out)
 {
 	const struct frame_text *text = text_of(texts, context, row->style, row->leaf,
 						(row->style->fields & FRAME_FIELDS) | FORM_LEAF);
 
-	*gather_quote(out, 1) = (struct quotation){ text->bytes, text->length, gather_place(out) };
+	*batch_writer_add(out, struct quotation, 1) =
+		(struct quotation){ text->bytes, text->length, (uint32_t)out->batch.text.length };
+}
+
+void frame_texts_show(struct output *output, const struct text_batch *batch, const void *context)
+{
+	const char *text = batch->text.bytes ? batch->text.bytes : "";
+	size_t done = 0;
+
+	(void)context;
+	text_batch_for_each(struct quotation, quotation, batch) {
+		strbuf_add(&output->text, text + done, quotation->place - done);
+		strbuf_add(&output->text, quotation->bytes, quotation->length);
+		done = quotation->place;
+		output_drain(output);
+	}
+	strbuf_add(&output->text, text + done, batch->text.length - done);
+	output_drain(output);
 }

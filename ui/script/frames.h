@@ -2,9 +2,9 @@
 #pragma once
 
 #include "ui/script/row.h"
-#include "ui/text/gather.h"
+#include "ui/text/batch-writer.h"
 
-/* A zeroed cache is empty. It outlives what was gathered from it. */
+/* A zeroed cache is empty. It outlives the batches that quote it. */
 struct frame_texts {
 	VECTOR(struct frame_text) by_frame;
 	struct arena arena;
@@ -14,15 +14,18 @@ struct frame_texts {
 void frame_texts_deinit(struct frame_texts *texts);
 
 /* Call it between rows. Once the frames or their texts are many, it forgets them all. */
-void frame_texts_limit(struct frame_texts *texts, struct stacks *stacks, struct gather *out);
+void frame_texts_limit(struct frame_texts *texts, struct stacks *stacks, struct batch_writer *out);
 
 /* The row's stack: a line for each call, and another for its source line. */
 void frame_texts_add_stack(struct frame_texts *texts, const struct script_context *context,
-			   const struct script_row *row, struct gather *out);
+			   const struct script_row *row, struct batch_writer *out);
 
 /* What follows a sample's own address: " main+0x1c (/usr/bin/app)" and its source line. */
 void frame_texts_add_leaf(struct frame_texts *texts, const struct script_context *context,
-			  const struct script_row *row, struct gather *out);
+			  const struct script_row *row, struct batch_writer *out);
+
+/* A batch writer's format(): the batch's own text, with the frames' texts copied into it. */
+void frame_texts_show(struct output *output, const struct text_batch *batch, const void *context);
 
 /* "main+0x1c", "main" or "[unknown]". */
 void frame_add_symbol(struct strbuf *out, const struct frame *frame, bool with_offset);

@@ -108,10 +108,10 @@ static struct error *on_sample(void *context, const struct sample *sample, struc
 		.sample = sample,
 	};
 
-	frame_texts_limit(&script->text.frames, script->context.stacks, &script->text.gather);
+	frame_texts_limit(&script->text.frames, script->context.stacks, &script->text.writer);
 	if (script->context.options->dump)
-		dump_add_origin(&script->text.gather.filling.text,
-				&script->context.session->machine, sample, thread);
+		dump_add_origin(&script->text.writer.batch.text, &script->context.session->machine,
+				sample, thread);
 	if (!filter_allows_moment(&script->filter, &sample->at) ||
 	    !filter_allows_task(&script->filter, thread, thread->comm))
 		return NULL;
@@ -234,11 +234,11 @@ static bool shows_other_records(const struct shown_records *shown)
 static struct error *on_record(void *context, const struct record *record)
 {
 	struct script *script = context;
-	struct gather *gather = &script->text.gather;
+	struct batch_writer *writer = &script->text.writer;
 
 	if (UNLIKELY(script->context.options->dump)) {
-		dump_add_record(&gather->filling.text, script->reading->recording, record);
-		TRY(gather_check(gather));
+		dump_add_record(&writer->batch.text, script->reading->recording, record);
+		TRY(batch_writer_check(writer));
 	}
 	return is_shown(&script->context.options->shown, record->type) ? show_record(script, record)
 								       : NULL;

@@ -25,14 +25,15 @@ void script_text_init(struct script_text *text, const struct script_context *con
 		.context = context,
 		.machine = features_elf_machine(&recording->features),
 	};
-	gather_init(&text->gather, output, context->session->options.jobs);
+	text->writer = (struct batch_writer){ output, context->session->options.jobs,
+					      STREAM_BACKLOG, frame_texts_show };
 	vector_for_each(event, &recording->events.list)
 		text->event_width = MAX(text->event_width, (int)strlen((*event)->name));
 }
 
 void script_text_deinit(struct script_text *text)
 {
-	gather_deinit(&text->gather);
+	batch_writer_deinit(&text->writer);
 	frame_texts_deinit(&text->frames);
 }
 
@@ -176,11 +177,11 @@ static void add_code(struct strbuf *out, struct script_text *text, const struct 
 {
 	if (row->style->shows_stack) {
 		strbuf_add_char(out, '\n');
-		frame_texts_add_stack(&text->frames, text->context, row, &text->gather);
+		frame_texts_add_stack(&text->frames, text->context, row, &text->writer);
 	} else if (row->style->fields & SHOW_IP) {
 		strbuf_add_char(out, ' ');
 		strbuf_add_hex(out, row->sample->ip, WORD_WIDTH);
-		frame_texts_add_leaf(&text->frames, text->context, row, &text->gather);
+		frame_texts_add_leaf(&text->frames, text->context, row, &text->writer);
 	}
 }
 
@@ -239,7 +240,7 @@ static void add_record(struct strbuf *out, struct script_text *text, const struc
 
 struct error *script_text_show_row(struct script_text *text, const struct script_row *row)
 {
-	struct strbuf *out = &text->gather.filling.text;
+	struct strbuf *out = &text->writer.batch.text;
 
 	if (row->thread)
 		add_start(out, text->context, row);
@@ -252,5 +253,5 @@ struct error *script_text_show_row(struct script_text *text, const struct script
 		add_end(out, text, row);
 	}
 	strbuf_add_char(out, '\n');
-	return gather_check(&text->gather);
+	return batch_writer_check(&text->writer);
 }

@@ -5,7 +5,7 @@
 
 struct script_text {
 	const struct script_context *context;
-	struct gather gather;
+	struct batch_writer writer;
 	struct frame_texts frames;
 	int event_width;
 	size_t data_src_width; /* the widest so far */

@@ -24,6 +24,8 @@ void output_init_stdout(struct output *output, bool page)
 
 void output_flush(struct output *output)
 {
+	if (output->fd == OUTPUT_IN_MEMORY)
+		return;
 	if (output->text.length && !output->failure) {
 		if (output->wants_pager)
 			output->pager = pager_start(&output->fd);

@@ -7,6 +7,7 @@
 #include <sys/types.h>
 
 #define OUTPUT_BUFFER_SIZE (64 * KIB)
+#define OUTPUT_IN_MEMORY (-1) /* an `fd` for text that is only collected */
 
 struct output {
 	struct strbuf text;

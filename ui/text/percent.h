@@ -15,10 +15,10 @@ static inline void output_set_percent_colour(struct output *output, double perce
 		output_set_colour(output, percent >= HIGH_PERCENT ? COLOUR_RED : COLOUR_GREEN);
 }
 
-/* What "%.2f%%" gives: the product is exact in a long double, and ties go to even in both. */
-static inline void add_percent(struct strbuf *out, double percent)
+/* What "%*.2f%%" gives: the product is exact in a long double, and ties go to even in both. */
+static inline void add_percent(struct strbuf *out, double percent, int width)
 {
 	strbuf_add_decimal(out, (uint64_t)llrintl((long double)MIN(percent, MOST_PERCENT) * 100), 2,
-			   0);
+			   MAX(width - 1, 0));
 	strbuf_add_char(out, '%');
 }

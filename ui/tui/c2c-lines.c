@@ -5,7 +5,7 @@
 #include "util/c2c/rows.h"
 
 #define ROW_OFFSET ROW_OTHER
-#define MARGIN 2 /* the text view's, where headings have their "# " */
+#define MARGIN 2 /* for the mark of a row that can be expanded */
 
 struct lines_view {
 	struct view view;
@@ -20,28 +20,13 @@ struct offsets_view {
 	struct call_rows calls;
 };
 
-/* Appends the first line of the text view's `text`, without its margin. Returns the rest. */
-static const char *add_first_line(struct strbuf *out, const char *text)
+static void add_column_names(struct strbuf *out, const struct text_table *table, int indent)
 {
-	const size_t length = strcspn(text, "\n"), margin = MIN(length, MARGIN);
-
-	strbuf_add(out, text + margin, length - margin);
-	return text + length + (text[length] != '\0');
-}
-
-static void add_column_names(struct strbuf *out, const struct c2c_columns *columns, int indent)
-{
-	AUTO_STRBUF struct strbuf heading = { 0 };
-
-	c2c_add_heading(&heading, columns);
-
-	const char *rest = strbuf_text(&heading);
-
-	for (int i = 0; i < 2; i++) {
-		strbuf_repeat(out, ' ', indent);
-		rest = add_first_line(out, rest);
-		strbuf_add_char(out, '\n');
-	}
+	strbuf_repeat(out, ' ', indent);
+	text_table_add_groups(out, table);
+	strbuf_add_char(out, '\n');
+	strbuf_repeat(out, ' ', indent);
+	text_table_add_headings(out, table);
 }
 
 static struct offsets_view *offsets_of(const struct view *view)
@@ -63,14 +48,12 @@ static enum style add_offset(struct view *view, size_t place, struct strbuf *out
 {
 	const struct offsets_view *offsets = offsets_of(view);
 	const struct outline_row *row = &offsets->outline.rows.list.items[place];
-	AUTO_STRBUF struct strbuf text = { 0 };
 
 	if (is_call_row(row)) {
 		call_rows_add_text(&offsets->calls, &offsets->outline, place, out);
 	} else {
-		c2c_add_row(&text, offsets->tables, offsets->line, row->item);
 		outline_add_marker(row, out);
-		add_first_line(out, strbuf_text(&text));
+		c2c_add_row(out, offsets->tables, offsets->line, row->item);
 	}
 	return STYLE_PLAIN;
 }
@@ -177,10 +160,7 @@ static void add_lines_heading(struct view *view, struct strbuf *out)
 
 static enum style add_line(struct view *view, size_t place, struct strbuf *out)
 {
-	AUTO_STRBUF struct strbuf text = { 0 };
-
-	c2c_add_line(&text, lines_of(view)->tables, place);
-	add_first_line(out, strbuf_text(&text));
+	c2c_add_line(out, lines_of(view)->tables, place);
 	return STYLE_PLAIN;
 }
 

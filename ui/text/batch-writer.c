@@ -1,0 +1,169 @@
+#include "ui/text/batch-writer.h"
+
+#include "util/base/alloc.h"
+#include "util/base/parallel.h"
+
+struct queued_batch {
+	struct text_batch batch;
+	struct strbuf early_text; /* made while an earlier batch was still unwritten */
+	bool is_formatted;
+};
+
+struct batch_queue {
+	struct batch_writer settings; /* a copy, off the cache lines that the caller writes to */
+	pthread_mutex_t lock;
+	pthread_cond_t has_work, has_room;
+	size_t submitted, taken, written;
+	bool failed, stopping;
+	struct task *workers;
+	unsigned worker_count;
+	struct queued_batch ring[];
+};
+
+static struct queued_batch *batch_at(struct batch_queue *queue, size_t number)
+{
+	return &queue->ring[number % queue->settings.backlog];
+}
+
+/*
+ * Formats the next batch, with the lock held on entry and return. The output belongs to the thread
+ * that has the oldest batch, which goes on to write those that were finished before their turn.
+ */
+static void format_next(struct batch_queue *queue)
+{
+	const struct batch_writer *settings = &queue->settings;
+	struct output *output = settings->output;
+	struct output early = { .fd = OUTPUT_IN_MEMORY, .colour = output->colour };
+	const size_t number = queue->taken++;
+	const bool is_oldest = number == queue->written;
+	struct queued_batch *queued = batch_at(queue, number);
+
+	pthread_mutex_unlock(&queue->lock);
+	settings->format(is_oldest ? output : &early, &queued->batch, settings->context);
+	queued->batch.items.length = queued->batch.text.length = 0;
+	pthread_mutex_lock(&queue->lock);
+	queued->early_text = early.text;
+	queued->is_formatted = true;
+	if (number != queue->written)
+		return;
+	for (; queued->is_formatted; queued = batch_at(queue, ++queue->written)) {
+		pthread_mutex_unlock(&queue->lock);
+		strbuf_add(&output->text, queued->early_text.bytes, queued->early_text.length);
+		strbuf_deinit(&queued->early_text);
+		output_drain(output);
+		pthread_mutex_lock(&queue->lock);
+		queue->failed = output->failure;
+		queued->is_formatted = false;
+		pthread_cond_signal(&queue->has_room);
+	}
+}
+
+static void work(void *context)
+{
+	struct batch_queue *queue = context;
+
+	pthread_mutex_lock(&queue->lock);
+	while (!queue->stopping) {
+		if (queue->taken < queue->submitted)
+			format_next(queue);
+		else
+			pthread_cond_wait(&queue->has_work, &queue->lock);
+	}
+	pthread_mutex_unlock(&queue->lock);
+}
+
+/* The caller's thread helps rather than waits, and so needs no workers at all. */
+static void work_until(struct batch_queue *queue, size_t unwritten)
+{
+	while (queue->submitted - queue->written > unwritten) {
+		if (queue->taken < queue->submitted)
+			format_next(queue);
+		else
+			pthread_cond_wait(&queue->has_room, &queue->lock);
+	}
+}
+
+static struct batch_queue *queue_create(const struct batch_writer *writer)
+{
+	struct batch_queue *queue =
+		xcalloc(1, sizeof(*queue) + writer->backlog * sizeof(*queue->ring));
+	/* On a terminal, the pager and the progress bar need the output on the main thread. */
+	const unsigned jobs =
+		writer->output->is_terminal ? 1 : MAX(MIN(writer->jobs, writer->backlog), 1);
+
+	queue->settings = *writer;
+	pthread_mutex_init(&queue->lock, NULL);
+	pthread_cond_init(&queue->has_work, NULL);
+	pthread_cond_init(&queue->has_room, NULL);
+	queue->workers = xcalloc(jobs, sizeof(*queue->workers));
+	while (queue->worker_count < jobs - 1 &&
+	       task_start(&queue->workers[queue->worker_count], work, queue))
+		queue->worker_count++;
+	return queue;
+}
+
+bool batch_writer_submit(struct batch_writer *writer)
+{
+	if (!writer->queue)
+		writer->queue = queue_create(writer);
+
+	struct batch_queue *queue = writer->queue;
+
+	pthread_mutex_lock(&queue->lock);
+	work_until(queue, writer->backlog - 1);
+
+	struct queued_batch *queued = batch_at(queue, queue->submitted++);
+	const struct text_batch spare = queued->batch;
+
+	queued->batch = writer->batch;
+	writer->batch = spare;
+	if (!queue->worker_count)
+		work_until(queue, 0);
+
+	const bool failed = queue->failed;
+
+	pthread_mutex_unlock(&queue->lock);
+	pthread_cond_signal(&queue->has_work);
+	return !failed;
+}
+
+void batch_writer_flush(struct batch_writer *writer)
+{
+	if (writer->queue) {
+		pthread_mutex_lock(&writer->queue->lock);
+		work_until(writer->queue, 0);
+		pthread_mutex_unlock(&writer->queue->lock);
+	}
+	if (writer->batch.items.length || writer->batch.text.length)
+		writer->format(writer->output, &writer->batch, writer->context);
+	writer->batch.items.length = writer->batch.text.length = 0;
+}
+
+static void text_batch_deinit(struct text_batch *batch)
+{
+	strbuf_deinit(&batch->items);
+	strbuf_deinit(&batch->text);
+}
+
+void batch_writer_deinit(struct batch_writer *writer)
+{
+	batch_writer_flush(writer);
+	text_batch_deinit(&writer->batch);
+
+	AUTO_FREE struct batch_queue *queue = TAKE(writer->queue);
+
+	if (!queue)
+		return;
+	pthread_mutex_lock(&queue->lock);
+	queue->stopping = true;
+	pthread_cond_broadcast(&queue->has_work);
+	pthread_mutex_unlock(&queue->lock);
+	for (unsigned i = 0; i < queue->worker_count; i++)
+		task_wait(&queue->workers[i]);
+	for (unsigned i = 0; i < writer->backlog; i++)
+		text_batch_deinit(&queue->ring[i].batch);
+	free(queue->workers);
+	pthread_cond_destroy(&queue->has_work);
+	pthread_cond_destroy(&queue->has_room);
+	pthread_mutex_destroy(&queue->lock);
+}
