@@ -127,9 +127,12 @@ def main():
     os.environ.update(PERFSCOPE_BUILD=options.build, RECORDINGS=options.recordings)
     sys.path += map(str, [TESTS / "support", *sorted(TESTS.glob("command/*/"))])
     counts = run_jobs(find_jobs(options.names), options.jobs, options.verbose)
+    if not counts["passed"] and not counts["failed"]:
+        print("FAILED: no test ran")
+        counts["failed"] = 1
     skipped = f", {counts['skipped']} skipped" if counts["skipped"] else ""
     print(f"{counts['passed']} passed, {counts['failed']} failed{skipped}")
-    return 1 if counts["failed"] or not counts else 0
+    return 1 if counts["failed"] else 0
 
 
 if __name__ == "__main__":

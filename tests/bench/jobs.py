@@ -17,10 +17,6 @@ def _seconds(value):
     return f"{value:.3f} s" if value < 1 else f"{value:.2f} s"
 
 
-def _verdict(*holds):
-    return "met" if all(holds) else "**missed**"
-
-
 def _plain_read(path):
     return ["dd", f"if={path}", "bs=256K", "status=none"]
 
@@ -29,15 +25,13 @@ def _plain_read(path):
 class AgainstPerf:
     HEADINGS = (
         "Job, Command, Input, Agreement, perf, perfscope, Speed, Plain read, perf memory, "
-        "perfscope memory, Memory, Target"
+        "perfscope memory, Memory"
     )
     name: str
     recording: str
     command: str
     reader: Callable
     for_perf: str = ""
-    speed: float = 10
-    memory: float = 0.5
 
     def run(self, inputs, perfscope):
         path = inputs.recording(self.recording)
@@ -61,7 +55,6 @@ class AgainstPerf:
             f"{perfs.mebibytes:.0f} MiB",
             f"{ours.mebibytes:.0f} MiB",
             f"{memory:.2f}",
-            f"{self.speed}×: " + _verdict(speed >= self.speed, memory <= self.memory),
         ]
 
 
@@ -137,7 +130,7 @@ def _discard(path):
 
 @dataclass
 class RecordingStart:
-    HEADINGS = "Job, perf record true, perfscope record true, Ratio, Target"
+    HEADINGS = "Job, perf record true, perfscope record true, Ratio"
     name: str
 
     def run(self, inputs, perfscope):
@@ -145,8 +138,7 @@ class RecordingStart:
         commands = [[*_recorder(tool, "", path), "true"] for tool in ("perf", perfscope)]
         perfs, ours = (cost.seconds for cost in measure.costs(inputs, *commands))
         _discard(path)
-        ratio = ours / perfs
-        return [_seconds(perfs), _seconds(ours), f"{ratio:.3f}", "0.2: " + _verdict(ratio <= 0.2)]
+        return [_seconds(perfs), _seconds(ours), f"{ours / perfs:.3f}"]
 
 
 @dataclass
@@ -189,7 +181,6 @@ def _scaling_jobs():
         yield Scaling(f"scale-{name}", name, commands.get(name, GRAPH), size)
 
 
-UNLIMITED = float("inf")
 JOBS = [
     AgainstPerf("fp-flat", "fp", FLAT, agreement.report),
     AgainstPerf("fp-graph", "fp", GRAPH, agreement.report),
@@ -202,10 +193,10 @@ JOBS = [
     AgainstPerf("timehist", "sched", "sched timehist -g --max-stack 5", agreement.timehist),
     AgainstPerf("timehist-summary", "sched", "sched timehist -s", agreement.timehist_summary),
     AgainstPerf("c2c", "c2c", "c2c report --stdio", agreement.c2c, "--no-source"),
-    AgainstPerf("processes", "processes", GRAPH, agreement.report, "--no-inline", 5),
-    AgainstPerf("large-binary", "large-binary", GRAPH, agreement.report, "--no-inline", 5),
-    AgainstPerf("small-graph", "small", GRAPH, agreement.report, "", 1, UNLIMITED),
-    AgainstPerf("small-script", "small", "script", agreement.script, "", 1, UNLIMITED),
+    AgainstPerf("processes", "processes", GRAPH, agreement.report, "--no-inline"),
+    AgainstPerf("large-binary", "large-binary", GRAPH, agreement.report, "--no-inline"),
+    AgainstPerf("small-graph", "small", GRAPH, agreement.report),
+    AgainstPerf("small-script", "small", "script", agreement.script),
     AgainstSamply("samply-fp", "fp"),
     AgainstSamply("samply-dwarf", "dwarf"),
     *_scaling_jobs(),

@@ -1,7 +1,7 @@
 """
 The cases of programs/contention.c, and what c2c should say of each without a PMU.
 
-Run as a script, it records every case with several compilers and prints the manual's table.
+Run as a script, it records every case with several compilers and prints a table of the outcomes.
 """
 
 import argparse

@@ -4,7 +4,7 @@ import os
 import platform
 
 import contention_cases
-from harness import CommandTest, compile_program, require, require_recording
+from harness import CommandTest, compile_program, require, require_recording, rows
 from memory_recordings import HEAP, PID, Program, TimerRecording
 
 RDX, RSI, RDI, R9 = 3, 4, 5, 17
@@ -191,21 +191,31 @@ class Estimates(CommandTest):
 
 class RealPrograms(CommandTest):
     MILLISECONDS = (100, 200, 400, 800, 1600)
-    ENOUGH_AT_ONCE = 400
-    MOST_WRONG = 3
+    ENOUGH_AT_ONCE = 1000
+    PERIOD_SECONDS = 250e-6
+
+    def samples_at_once(self):
+        """How many samples closely follow another thread's. perf counts, so a blind c2c fails."""
+        lines = rows(self.perf("script", "-i", "perf.data", "-G", "-F", "tid,time"))
+        samples = [(tid, float(time.rstrip(":"))) for tid, time in lines]
+        return sum(
+            tid != next_tid and next_time - time < self.PERIOD_SECONDS
+            for (tid, time), (next_tid, next_time) in zip(samples, samples[1:])
+        )
 
     def check(self, program, case, expected):
-        """It is an estimate, so one run may be wrong; and only a run that could contend counts."""
+        """The result is an estimate, so one wrong run is allowed if a longer one is right."""
         wrong = []
         for milliseconds in self.MILLISECONDS:
             contention_cases.record(self, program, case, milliseconds)
             report = self.json("c2c", "report")
             if contention_cases.outcome(expected, report) == "right":
                 return
-            if not expected or report["simultaneous_samples"] >= self.ENOUGH_AT_ONCE:
+            # Contention cannot be seen in threads that seldom ran at once.
+            if not expected or self.samples_at_once() >= self.ENOUGH_AT_ONCE:
                 wrong.append(contention_cases.verdicts(report))
-            self.assertLess(len(wrong), self.MOST_WRONG, f"expected {expected}, found {wrong}")
-        self.skipTest("the machine is too busy to run two threads at once")
+            self.assertLess(len(wrong), 2, f"expected {expected}, found {wrong}")
+        self.skipTest("by perf's count, the machine is too busy to run two threads at once")
 
     def test_every_case(self):
         require_recording()

@@ -110,9 +110,13 @@ class Native(RemedyTest):
         if not Path("/usr/bin/awk").exists():
             self.skipTest("there is no /usr/bin/awk")
         command = ("/usr/bin/awk", "BEGIN { for (i = 0; i < 3000000; i++) sum += i % 7 }")
-        remedies = self.examine("-g", *command)
-        if "no_frame_pointers" not in remedies:
+        require("readelf")
+        # On x86-64, a function with a frame pointer says that its frame is found through it.
+        rules = self.execute("readelf", "--debug-dump=frames,no-follow-links", command[0]).stdout
+        with_pointer, functions = rules.count("DW_CFA_def_cfa_register"), rules.count(" FDE ")
+        if platform.machine() != "x86_64" or with_pointer > functions / 4:
             self.skipTest("this distribution keeps frame pointers")
+        remedies = self.examine("-g", *command)
         self.assertNotIn("build", " ".join(remedies.values()).lower())
         mode = self.advised(r"--call-graph \w+", remedies["no_frame_pointers"])
         self.assertNotIn("no_frame_pointers", self.examine(*mode, *command))

@@ -1,7 +1,26 @@
 """buildid-list."""
 
+import struct
+from pathlib import Path
+
 from generator import Recording
 from harness import CommandTest
+
+NT_GNU_BUILD_ID = 3
+
+
+def kernel_build_id():
+    """From the running kernel's ELF notes, or None."""
+    path = Path("/sys/kernel/notes")
+    notes = path.read_bytes() if path.exists() else b""
+    while notes:
+        name_size, size, kind = struct.unpack_from("III", notes)
+        start = 12 + (name_size + 3) // 4 * 4
+        if (notes[12:16], kind) == (b"GNU\0", NT_GNU_BUILD_ID):
+            return notes[start:][:size].hex()
+        end = start + (size + 3) // 4 * 4
+        notes = notes[end:]
+    return None
 
 
 class BuildIdList(CommandTest):
@@ -46,5 +65,7 @@ class BuildIdList(CommandTest):
         self.assert_fails(["buildid-list", "-i", "plain"], "plain has no build id")
 
     def test_running_kernel(self):
-        expected = self.perf("buildid-list", "-k", status=None)
-        self.assertEqual(self.output("buildid-list", "-k", status=None), expected)
+        expected = kernel_build_id()
+        if not expected:
+            self.skipTest("/sys/kernel/notes has no build id")
+        self.assertEqual(self.output("buildid-list", "-k"), expected + "\n")

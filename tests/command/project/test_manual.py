@@ -85,8 +85,20 @@ class Manual(CommandTest):
         self.assertLessEqual({"--call-graph", "--symfs", "-m"}, seen)
         self.assertEqual(wrong, [])
 
-    def test_links_lead_to_files(self):
-        for page in [ROOT / "README.md", *DOCUMENTATION.glob("*.md")]:
-            targets = re.findall(r"\]\((?!\w+://)([^)#]+)[^)]*\)", page.read_text())
-            broken = [target for target in targets if not (page.parent / target).exists()]
-            self.assertEqual(broken, [], page.name)
+    def test_links_lead_to_files_and_headings(self):
+        def anchors(path):
+            headings = re.findall(r"^#+ (.*)", path.read_text(), re.M)
+            return [re.sub(r"[^\w -]", "", text).replace(" ", "-").lower() for text in headings]
+
+        links = [
+            (page.name, page.parent / file if file else page, anchor)
+            for page in [ROOT / "README.md", *DOCUMENTATION.glob("*.md")]
+            for file, anchor in re.findall(r"\]\((?!\w+://)([^)#]*)#?([^)]*)\)", page.read_text())
+        ]
+        self.assertIn(("perfscope.md", DOCUMENTATION / "perfscope.md", "input"), links)
+        broken = [
+            (page, path.name, anchor)
+            for page, path, anchor in links
+            if not path.exists() or (anchor and anchor not in anchors(path))
+        ]
+        self.assertEqual(broken, [])

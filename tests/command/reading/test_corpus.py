@@ -29,7 +29,9 @@ class Corpus(CommandTest):
         manifest = RECORDINGS / "MANIFEST.tsv"
         if not manifest.exists():
             self.skipTest(f"there is no {manifest} with the columns file and samples")
-        for row in csv.DictReader(manifest.read_text().splitlines(), delimiter="\t"):
+        listed = list(csv.DictReader(manifest.read_text().splitlines(), delimiter="\t"))
+        self.assertTrue(listed, f"{manifest} lists no file")
+        for row in listed:
             with self.subTest(row["file"]):
                 text = self.output("report", "--stats", "-i", RECORDINGS / row["file"])
                 count = re.search(r" SAMPLE events: +(\d+)", text)

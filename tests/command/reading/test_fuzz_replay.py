@@ -10,6 +10,7 @@ class Replay(CommandTest):
             with self.subTest(target):
                 folder = self.tmp / target
                 inputs = sorted(seeds.prepare(target, folder).iterdir())
+                self.assertTrue(inputs)
                 inputs += sorted((seeds.FUZZ / "cases").glob(f"{target}/*"))
                 program = BUILD / "tests" / "fuzz" / f"replay-{target}"
                 result = self.execute(program, *inputs, cwd=folder, binary=True)
@@ -17,6 +18,7 @@ class Replay(CommandTest):
 
     def test_the_targets_name_real_commands(self):
         seeds.prepare("file", self.tmp)
+        self.assertTrue(seeds.commands("report") and seeds.commands("option"))
         for command in seeds.commands("report") + seeds.commands("option"):
             with self.subTest(command):
                 self.assertIn("usage:", self.output(*command.split(), "--help"))

@@ -32,6 +32,7 @@ class AgreementWithPerf(Recording):
         """perf, perfscope and the closing line give the same samples."""
         script = ["script", "-G", "-F", ",".join(("comm,tid,time,event,ip,sym", *fields))]
         perfs, ours = rows(self.perf(*script)), rows(self.output(*script))
+        self.assertTrue(perfs)
         self.assertEqual(len(perfs), closing_count(result))
         for our_row, perfs_row in zip(ours, perfs):
             if perfs_row[0] == f":{perfs_row[1]}":  # Newer perfs forget a name at the task's exit.
@@ -178,7 +179,10 @@ class Events(Recording):
     def test_deferred_stacks_are_the_plain_ones(self):
         result = self.record("--call-graph", "fp,defer", program(), "spin", 80, status=None)
         if "cannot defer" in result.stderr:
+            version = tuple(map(int, re.findall(r"\d+", os.uname().release)[:2]))
+            self.assertFalse(version >= (6, 19) and os.uname().machine == "x86_64", result.stderr)
             self.skipTest("this kernel cannot defer callchains")
+        self.assertEqual(result.returncode, 0, result.stderr)
         self.assert_known_stacks()
         unjoined = self.samples("--no-merge-callchains")
         self.assertNotIn(KNOWN_STACK, map(own_frames, unjoined))

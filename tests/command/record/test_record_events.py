@@ -194,6 +194,7 @@ class MemoryEvents(Attributes):
         for name, (options, pmus) in cases.items():
             real = attributes(self.output("evlist", "-v", "-i", RECORDINGS / f"{name}.data"))
             ours = self.memory(*options.split(), **pmus)
+            self.assertTrue(real)
             self.assertEqual(list(ours), list(real))
             for event, fields in real.items():
                 sampled = set(fields.pop("sample_type").replace("|ID|", "|IDENTIFIER|").split("|"))
@@ -241,9 +242,9 @@ class Listing(RecorderTest):
             perfs = [
                 row for row in rows(self.perf("list", kind)) if row[-2:] != ["[Tool", "event]"]
             ]
-            self.assertEqual(
-                rows(self.output("list", kind)), [r for r in perfs if r[-1] == "event]"]
-            )
+            ours = rows(self.output("list", kind))
+            self.assertTrue(ours)
+            self.assertEqual(ours, [row for row in perfs if row[-1] == "event]"])
 
     def test_all_that_is_listed_can_be_selected(self):
         require_recording()

@@ -3,7 +3,7 @@
 import unittest
 from collections import Counter
 
-from harness import PROGRAMS, RECORDINGS, CommandTest, compile_program, rows
+from harness import PROGRAMS, RECORDINGS, CommandTest, compile_program, require, rows
 
 
 class Fresh(CommandTest):
@@ -56,11 +56,20 @@ class Branches(CommandTest):
         # An empty --symfs keeps perf from taking names from this machine's binaries.
         options = ["--stdio", "-f", "--symfs", self.tmp, "-b", "-g", "none", "--no-group"]
         options += ["-F", "sample,symbol_from,symbol_to,mispredict"]
+        require("perf")
+        compared = 0
         for path in self.paths:
-            expected = summed(self.perf("report", "-i", path, *options, status=None))
-            if expected:
-                with self.subTest(path.name):
-                    self.assertEqual(summed(self.output("report", "-i", path, *options)), expected)
+            with self.subTest(path.name):
+                ours = summed(self.output("report", "-i", path, *options))
+                command = ["perf", "report", "-i", path, *options]
+                perfs = self.execute(*command, status=None, restore_signals=False)
+                if "incompatible file format" in perfs.stderr:  # The file is newer than this perf.
+                    continue
+                self.assertEqual(perfs.returncode, 0, perfs.stderr)
+                self.assertTrue(ours)
+                self.assertEqual(ours, summed(perfs.stdout))
+                compared += 1
+        self.assertTrue(compared, "perf read none of the recordings")
 
     def test_history_and_blocks_give_a_result_or_a_reason(self):
         for path in self.paths:

@@ -1,5 +1,6 @@
 """The scheduler commands on fresh recordings of tests/programs/stalls.c, and on a user's files."""
 
+import re
 import unittest
 
 from schedules import timehist_rows
@@ -24,11 +25,15 @@ class Live(CommandTest):
             scene,
         )
 
+    def require_no_loss(self):
+        """Asks perf, so that a false warning from perfscope cannot skip a test."""
+        if re.search(r"\bLOST events: +[1-9]", self.perf("report", "-i", "perf.data", "--stats")):
+            self.skipTest("the recording lost events")
+
     def test_rows_equal_perfs_and_delays_the_kernels(self):
         accounted = [line.split() for line in self.record("starve").splitlines()]
         result = self.perfscope("sched", "timehist")
-        if "lost" in result.stderr:
-            self.skipTest("the recording lost events")
+        self.require_no_loss()
         ours, perfs = timehist_rows(result.stdout), timehist_rows(
             self.perf("sched", "timehist", "-i", "perf.data")
         )
@@ -37,9 +42,13 @@ class Live(CommandTest):
         differences = [own.run for own, theirs in zip(ours, perfs) if own.run != theirs.run]
         self.assertEqual(differences, ["?"] * len(differences))
         self.assertLess(len(differences), len(ours) / 50)
-        for own, theirs in zip(ours, perfs):
-            if own.task == theirs.task and own.task.startswith("cruncher"):
-                self.assertEqual(own.wait, theirs.wait)
+        waits = [
+            (own.wait, theirs.wait)
+            for own, theirs in zip(ours, perfs)
+            if own.task == theirs.task and own.task.startswith("cruncher")
+        ]
+        self.assertTrue(waits)
+        self.assertEqual([(own, theirs) for own, theirs in waits if own != theirs], [])
         if not accounted:
             self.skipTest("the kernel keeps no scheduler statistics")
         for tid, _, delay, _ in accounted:
@@ -49,8 +58,7 @@ class Live(CommandTest):
     def test_a_pipe_wait_is_traced_through_a_lock_to_its_holder(self):
         self.record("pipe", "--call-graph", "dwarf,1024")
         result = self.perfscope("sched", "why", "--comms", "client", "--min", "15ms")
-        if "lost" in result.stderr:
-            self.skipTest("the recording lost events")
+        self.require_no_loss()
         self.assertRegex(
             " ".join(result.stdout.split()),
             r"for data from a pipe.* ask_server.* Woken by server\S+ from.* serve_request"
@@ -83,6 +91,7 @@ class Collected(CommandTest):
         for path in paths:
             with self.subTest(path.name):
                 events = self.json("sched", "timehist", "-i", path)["events"]
+                self.assertTrue(events)
                 self.assertEqual(
                     len(self.json("sched", "map", "-i", path)["switches"]), len(events)
                 )

@@ -120,11 +120,15 @@ class Properties(CommandTest):
 
     def test_latency_and_offcpu_agree_with_the_simulation(self):
         for simulation in self.simulations():
-            for row in self.json("sched", "latency", "-p")["tasks"]:
+            tasks = self.json("sched", "latency", "-p")["tasks"]
+            self.assertGreater(len(tasks), 5)
+            for row in tasks:
                 task = simulation.task_named(row["comm"])
                 found = (row["switches"], row["total_delay_ns"], row["runtime_ns"])
                 self.assertEqual(found, (len(task.delays), sum(task.delays), task.spent["run"]))
-            for event in self.json("sched", "offcpu")["events"]:
+            events = self.json("sched", "offcpu")["events"]
+            self.assertEqual([event["name"] for event in events], ["blocked", "runnable"])
+            for event in events:
                 total = sum(task.spent[event["name"]] for task in simulation.tasks)
                 self.assertEqual(event["period"], total)
 
