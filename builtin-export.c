@@ -1,6 +1,10 @@
 #include "builtin.h"
 #include "ui/cli/filter-options.h"
 #include "ui/export/export.h"
+#include "ui/export/trace.h"
+#include "util/profile/event-metrics.h"
+#include "util/profile/selection.h"
+#include "util/sched/offcpu.h"
 
 #define FIELD(member) offsetof(struct export_options, member)
 static const struct option_spec export_option_table[] = {
@@ -31,13 +35,83 @@ static const struct export_options defaults = {
 	.percent_limit = -1,
 };
 
+static struct error *read_profile(struct profile *profile, const struct export_options *options,
+				  struct scheduler **scheduler)
+{
+	if (!options->wall && !options->off_cpu) {
+		TRY(profile_count_whole_events(profile, options->event));
+		if (!profile->metrics.count)
+			profile_add_metric(profile, &(struct metric){ "none" });
+		return profile_read(profile);
+	}
+
+	struct metric *time = profile_add_metric(
+		profile, &(struct metric){ options->wall ? "wall" : "off-cpu", true });
+
+	TRY(offcpu_create_scheduler(profile->session, scheduler));
+	if (options->wall)
+		TRY(profile_count_cpu_time(profile, time, options->event));
+	return offcpu_read(profile, *scheduler, time, options->wall ? time : NULL);
+}
+
+static struct error *export_stacks(struct reading *reading, const struct export_options *options,
+				   const struct filter *filter, struct export_target *target)
+{
+	const bool has_tracks =
+		options->format == EXPORT_FIREFOX || options->format == EXPORT_SPEEDSCOPE;
+	const struct profile_options needs = {
+		.sources = options->stacks.inlines || options->format == EXPORT_PPROF,
+		.times = has_tracks ? TIMES_OF_MOMENTS : TIMES_OF_ENDS,
+		.are_durations = (options->wall || options->off_cpu) && !options->by_count,
+		.only = &(struct selection){ options->symbol_filter },
+	};
+	CLEANUP(scheduler_destroy_cleanup) struct scheduler *scheduler = NULL;
+	CLEANUP(stacks_destroy_cleanup)
+	struct stacks *stacks = stacks_create(reading->session, &options->stacks);
+	AUTO_PROFILE struct profile profile;
+
+	profile_init(&profile, reading->session, stacks, filter, &needs);
+	TRY(read_profile(&profile, options, &scheduler));
+	progress_finish(&reading->progress);
+	if (!profile.rows.count) {
+		notes_add(reading->notes, NOTE_WARNING, "%s: no samples to export",
+			  reading->recording->name);
+		filter_note_no_match(filter, options->symbol_filter ? "--symbol-filter" : NULL, "",
+				     reading->notes);
+	}
+	export_profile(&profile, options, target);
+	return NULL;
+}
+
+/* Nothing is written before the last step that can fail. */
+static struct error *export(struct reading *reading, const void *context)
+{
+	const struct export_options *options = context;
+	CLEANUP(export_target_deinit) struct export_target target;
+	AUTO_FILTER struct filter filter = { 0 };
+	AUTO_TIMELINE struct timeline timeline = { 0 };
+
+	TRY(export_target_open(&target, reading, options->path));
+	TRY(filter_init(&filter, &options->filter, reading->session));
+	if (options->format == EXPORT_TRACE) {
+		TRY(timeline_read(&timeline, reading->session, &options->stacks));
+		progress_finish(&reading->progress);
+		export_trace(&timeline, &filter, target.output);
+	} else {
+		TRY(export_stacks(reading, options, &filter, &target));
+	}
+	if (!target.output->failure)
+		filter_note_idle_names(&filter, reading->notes);
+	return export_target_commit(&target);
+}
+
 static struct error *run(const void *given, char *const *operands)
 {
 	struct export_options options = *(const struct export_options *)given;
 
 	(void)operands;
 	TRY(export_settle_options(&options));
-	return reading_run(&options.reading, export_run, &options);
+	return reading_run(&options.reading, export, &options);
 }
 
 const struct command export_command = {

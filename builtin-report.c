@@ -3,11 +3,13 @@
 #include "ui/cli/filter-options.h"
 #include "ui/cli/privacy.h"
 #include "ui/doctor/hint.h"
+#include "ui/inspect/dump.h"
 #include "ui/inspect/overview.h"
 #include "ui/report/options.h"
 #include "ui/report/text.h"
 #include "ui/report/thread-counts.h"
 #include "ui/tui/report-view.h"
+#include "util/profile/event-metrics.h"
 #include "util/profile/unit.h"
 #include "util/session/losses.h"
 
@@ -149,14 +151,39 @@ static struct error *read_and_show(struct reading *reading, const struct report_
 	AUTO_PROFILE struct profile profile;
 
 	profile_init(&profile, reading->session, stacks, filter, &layout->needs);
+	profile_count_each_event(&profile);
 	TRY(profile_read(&profile));
 	TRY(profile_check_not_empty(&profile));
-	doctor_hint(&profile);
+	doctor_hint(&profile, false);
 	if (shows_kernel_addresses(stacks, options->reading.verbose))
 		privacy_protect_stdout(reading);
 	if (browser)
 		return browse_report(browser, &profile, layout);
 	return show_report(reading, options, &profile, layout);
+}
+
+static struct error *inspect(struct reading *reading, struct overview_options options, bool json)
+{
+	CLEANUP(user_data_report_deinit) struct user_data_report user_data = { 0 };
+	struct session *session = reading->session;
+
+	if (options.header.only)
+		options = (struct overview_options){ .header = options.header };
+	if (options.dump && (json || options.stats == STATS_USER_DATA))
+		return error_new(ERR_USAGE, "-D goes with neither --json nor --stats=ud");
+	if (options.tasks || options.mmaps) /* perf's tree always starts with the idle task */
+		machine_thread(&session->machine, 0, 0);
+	session->machine.exits.keep_all |= options.mmaps;
+	overview_begin(reading, &options, json);
+
+	const struct tool tool = options.dump ? dump_tool(reading) : (struct tool){ 0 };
+
+	if (options.stats == STATS_USER_DATA)
+		TRY(user_data_report_read(&user_data, session));
+	else if (!options.header.only)
+		TRY(session_run(session, &tool));
+	overview_show(reading, &options, &user_data, json);
+	return NULL;
 }
 
 static struct error *analyse(struct reading *reading, const void *context)
@@ -168,7 +195,7 @@ static struct error *analyse(struct reading *reading, const void *context)
 	AUTO_FILTER struct filter filter = { 0 };
 
 	if (overview_is_wanted(&options->overview))
-		return overview_show(reading, &options->overview, options->json);
+		return inspect(reading, options->overview, options->json);
 	hist.verbose = options->reading.verbose && !options->json && !wants_browser(options);
 	TRY(profile_unit_choose(&options->unit, recording, &hist.unit));
 	TRY(layout_init(&layout, &hist, recording, profile_unit_has_stacks(hist.unit, recording)));

@@ -136,6 +136,8 @@ static const struct option_spec timehist_table[] = {
 static struct error *browse_timehist(struct reading *reading, const struct filter *filter,
 				     const struct timehist_options *options)
 {
+	CLEANUP(browser_close_cleanup) struct browser *browser = NULL;
+	AUTO_TIMELINE struct timeline timeline = { 0 };
 	struct stack_options stacks = options->stacks;
 
 	stacks.max_stack = DEFAULT_MAX_STACK;
@@ -145,7 +147,9 @@ static struct error *browse_timehist(struct reading *reading, const struct filte
 		return error_new(
 			ERR_USAGE,
 			"--tui goes only with -p, -t, --comms, -C and --time, not with options for the table");
-	return browse_timeline(reading, filter, options->call_graph ? &stacks : NULL);
+	TRY(browser_open(reading, &browser));
+	TRY(timeline_read(&timeline, reading->session, options->call_graph ? &stacks : NULL));
+	return browse_timeline(browser, &timeline, filter);
 }
 
 static struct error *show_timehist(struct reading *reading, const struct filter *filter,
@@ -383,7 +387,14 @@ static struct error *show_offcpu(struct reading *reading, const struct filter *f
 	profile_init(&profile, session, stacks, filter, &layout.needs);
 	if (!options->stdio && !options->sched.json && browser_is_available())
 		TRY(browser_open(reading, &browser));
-	TRY(offcpu_read(&profile, scheduler, options->hist.group == TOGGLE_ON));
+
+	struct metric *blocked = profile_add_metric(
+		&profile,
+		&(struct metric){ "blocked", true, NULL, options->hist.group == TOGGLE_ON ? 2 : 1,
+				  "off-CPU nanoseconds" });
+
+	TRY(offcpu_read(&profile, scheduler, blocked,
+			profile_add_metric(&profile, &(struct metric){ "runnable", true })));
 	return browser ? browse_report(browser, &profile, &layout)
 		       : write_offcpu(reading, &profile, &layout, options->sched.json);
 }

@@ -76,9 +76,18 @@ static const struct option_spec script_option_table[] = {
 	{ 0 }
 };
 
-static struct error *show(struct reading *reading, const void *options)
+static struct error *show(struct reading *reading, const void *context)
 {
-	return script_show(reading, options);
+	const struct script_options *options = context;
+	CLEANUP(script_destroy_cleanup) struct script *script = NULL;
+
+	TRY(script_begin(reading, options, &script));
+
+	const struct tool tool = script_tool(script);
+	struct error *error = options->header.only ? NULL : session_run(reading->session, &tool);
+
+	script_end(script, !error);
+	return error;
 }
 
 static struct error *run_script(const void *context, char *const *operands)
@@ -98,7 +107,9 @@ const struct command script_command = {
 	.summary = "Print every sample, with its stack and its tracepoint fields",
 	.options = script_option_table,
 	.defaults =
-		&(const struct script_command_options){ .script.stacks = STACK_OPTIONS_DEFAULT },
+		&(const struct script_command_options){ .script.stacks = { DEFAULT_MAX_STACK,
+									   .inlines = true,
+									   .is_transient = true } },
 	.size = sizeof(struct script_command_options),
 	.run = run_script,
 };

@@ -7,17 +7,17 @@
 #define FIRST_ID 300
 #define LAST_ID 310
 
-static void print(const struct tracepoint *tracepoint, const struct sample *sample)
+static void print(const struct tracepoint *tracepoint, struct raw_data data)
 {
 	AUTO_STRBUF struct strbuf text = { 0 };
 	size_t count, flag_count;
 	const struct trace_field *fields = tracepoint_fields(tracepoint, &count);
 
 	strbuf_add_text(&text, tracepoint_name(tracepoint));
-	tracepoint_fits(tracepoint, sample->raw, sample->raw_size);
-	tracepoint_add_payload(tracepoint, sample, &text);
+	tracepoint_fits(tracepoint, data);
+	tracepoint_add_payload(tracepoint, data, &text);
 	for (size_t i = 0; i < count; i++) {
-		tracepoint_add_field(tracepoint, &fields[i], sample, &text);
+		tracepoint_add_field(tracepoint, &fields[i], data, &text);
 		tracepoint_flags(tracepoint, fields[i].name, &flag_count);
 	}
 }
@@ -37,7 +37,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		const struct tracepoint *tracepoint = tracing_find(tracing, id);
 
 		if (tracepoint)
-			print(tracepoint, &(struct sample){ .raw = raw, .raw_size = RAW_SIZE });
+			print(tracepoint, (struct raw_data){ raw, RAW_SIZE });
 	}
 	tracing_destroy(tracing);
 	return 0;

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "ui/cli/reading.h"
-#include "util/profile/filter.h"
+#include "util/base/whole-file.h"
+#include "util/profile/profile.h"
 
 #define EXPORT_FORMAT_NAMES "folded|svg|pprof|firefox|speedscope|trace"
 
@@ -30,5 +31,25 @@ struct export_options {
 /* Infers the format if need be, and refuses options that it has no use for. */
 MUST_CHECK struct error *export_settle_options(struct export_options *options);
 
-/* The work for reading_run(). `context` is the settled options. */
-MUST_CHECK struct error *export_run(struct reading *reading, const void *context);
+/* Where an export goes: standard output, or a file that appears whole or not at all. */
+struct export_target {
+	struct reading *reading;
+	struct output *output;
+	struct whole_file file;
+	struct output to_file;
+	bool has_kernel_addresses;
+};
+
+static inline void export_target_deinit(struct export_target *target)
+{
+	whole_file_close(&target->file);
+}
+
+/* `path` may be NULL. The target needs export_target_deinit() after a failure too. */
+MUST_CHECK struct error *export_target_open(struct export_target *target, struct reading *reading,
+					    const char *path);
+MUST_CHECK struct error *export_target_commit(struct export_target *target);
+
+/* Writes a finished profile, which has at least one metric, in any format but the trace. */
+void export_profile(const struct profile *profile, const struct export_options *options,
+		    struct export_target *target);

@@ -51,7 +51,7 @@ static struct numbered *number(struct thread_tables *tables, struct numbering *n
 }
 
 static const struct numbered *stack_of(struct gecko *gecko, struct thread_tables *tables,
-				       const struct export_row *row)
+				       const struct profile_row *row)
 {
 	struct numbered *stack = table_get(&tables->stack_of_row, row->index);
 
@@ -103,15 +103,16 @@ static void write_row(struct json_writer *json, struct json_object *const *cells
 }
 
 static void write_samples(struct gecko *gecko, struct thread_tables *tables,
-			  const struct export_track *track)
+			  const struct time_track *track)
 {
 	uint64_t owed = gecko->interval / 2, time = 0;
 
 	begin_table(&gecko->json, "samples", "stack time responsiveness");
 	vector_for_each(moment, &track->moments) {
-		const uint64_t start = moment->time - gecko->samples->first_time;
+		const uint64_t start = moment->time - gecko->samples->profile->first_time;
 
-		owed += gecko->samples->are_durations ? moment->weight : gecko->interval;
+		owed += gecko->samples->profile->options->are_durations ? moment->weight
+									: gecko->interval;
 		for (uint64_t offset = 0; owed >= gecko->interval; offset += gecko->interval) {
 			owed -= gecko->interval;
 			time = MAX(time, start + offset);
@@ -165,9 +166,9 @@ static void numbering_deinit(struct numbering *numbering)
 	table_deinit(&numbering->by_key);
 }
 
-static void write_thread(struct gecko *gecko, const struct export_track *track)
+static void write_thread(struct gecko *gecko, const struct time_track *track)
 {
-	const struct export_row *row = vector_last(&track->moments)->row;
+	const struct profile_row *row = vector_last(&track->moments)->row;
 	struct json_writer *json = &gecko->json;
 	struct thread_tables tables = { 0 };
 
@@ -219,10 +220,10 @@ static void write_meta(struct gecko *gecko)
 
 	json_set(meta, "version", json_unsigned(GECKO_VERSION));
 	json_set(meta, "interval", milliseconds(gecko->interval));
-	json_set(meta, "startTime", milliseconds(export_start_date(samples)));
+	json_set(meta, "startTime", milliseconds(export_start_date(samples->profile)));
 	json_set(meta, "shutdownTime", NULL);
 	json_set(meta, "processType", json_unsigned(0));
-	json_set(meta, "product", json_text(samples->metrics.items[samples->chosen].name));
+	json_set(meta, "product", json_text(samples->chosen->name));
 	json_set(meta, "stackwalk", json_unsigned(1));
 	json_set(meta, "debug", json_unsigned(0));
 	json_set(meta, "gcpoison", json_unsigned(0));
@@ -235,10 +236,10 @@ static void write_meta(struct gecko *gecko)
 
 static uint64_t choose_interval(const struct export_samples *samples)
 {
-	const struct metric *metric = &samples->metrics.items[samples->chosen];
+	const struct metric *metric = samples->chosen;
 	uint64_t interval = FINEST_INTERVAL;
 
-	if (!samples->are_durations)
+	if (!samples->profile->options->are_durations)
 		return metric->is_time && metric->weight > metric->samples && metric->samples
 			       ? metric->weight / metric->samples
 			       : NS_PER_MS;
@@ -258,7 +259,7 @@ void export_firefox(const struct export_samples *samples, struct output *output)
 	json_write(&gecko.json, "processes", json_new_array());
 	json_write(&gecko.json, "pausedRanges", json_new_array());
 	json_begin_array(&gecko.json, "threads");
-	vector_for_each(track, &samples->tracks) {
+	vector_for_each(track, &samples->chosen->tracks) {
 		if (track->moments.count)
 			write_thread(&gecko, track);
 	}

@@ -68,7 +68,7 @@ static void collect_lines(const struct export_samples *samples, struct folded_li
 	CLEANUP(function_path_deinit) struct function_path path = { 0 };
 	AUTO_STRBUF struct strbuf stack = { 0 };
 
-	vector_for_each(row, &samples->rows) {
+	vector_for_each(row, &samples->profile->rows) {
 		const uint64_t weight = export_row_weight(samples, *row);
 
 		if (!weight)

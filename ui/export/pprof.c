@@ -83,7 +83,7 @@ static uint64_t function_id(struct pprof *pprof, const struct call *call, const 
 
 static void find_lines(struct pprof *pprof, const struct frame *frame, pprof_Mapping *mapping)
 {
-	const bool inlines = pprof->samples->inlines;
+	const bool inlines = stacks_options(pprof->samples->profile->stacks)->inlines;
 
 	for (size_t level = 0; level < frame_call_count(frame, inlines); level++) {
 		const struct call call = frame_call(frame, inlines, level);
@@ -147,11 +147,11 @@ static void add_label(struct pprof *pprof, pprof_Sample *sample, const char *key
 
 static void write_samples(struct pprof *pprof)
 {
-	const size_t value_count = 1 + pprof->samples->metrics.count;
+	const size_t value_count = 1 + pprof->samples->profile->metrics.count;
 	AUTO_FREE int64_t *values = xcalloc(value_count, sizeof(*values));
 
-	vector_for_each(slot, &pprof->samples->rows) {
-		const struct export_row *row = *slot;
+	vector_for_each(slot, &pprof->samples->profile->rows) {
+		const struct profile_row *row = *slot;
 		pprof_Sample sample = { .value = values, .value_count = (pb_size_t)value_count };
 
 		find_locations(pprof, row->stack);
@@ -163,9 +163,9 @@ static void write_samples(struct pprof *pprof)
 		if (row->activity)
 			add_label(pprof, &sample, "state", export_row_activity(row), 0);
 		values[0] = (int64_t)row->samples;
-		values[1 + row->metric] = (int64_t)row->weight;
+		values[1 + row->metric->index] = (int64_t)row->period;
 		APPEND(pprof, sample, pprof_Sample, &sample);
-		values[1 + row->metric] = 0;
+		values[1 + row->metric->index] = 0;
 	}
 }
 
@@ -194,7 +194,7 @@ static void put_program_first(struct pprof *pprof)
 	const struct frame *program = NULL;
 	uint64_t most = 0;
 
-	vector_for_each(row, &pprof->samples->rows) {
+	vector_for_each(row, &pprof->samples->profile->rows) {
 		if ((*row)->samples > most && is_program((*row)->stack->leaf)) {
 			program = (*row)->stack->leaf;
 			most = (*row)->samples;
@@ -207,11 +207,12 @@ static void put_program_first(struct pprof *pprof)
 static pprof_Profile describe(struct pprof *pprof)
 {
 	const struct export_samples *samples = pprof->samples;
-	const struct metric *metric = samples->metrics.items;
+	const struct metric *metric = samples->profile->metrics.items[0];
 	pprof_Profile profile = { .has_period_type = true };
 
-	profile.time_nanos = (int64_t)export_start_date(samples);
-	profile.duration_nanos = (int64_t)(samples->last_time - samples->first_time);
+	profile.time_nanos = (int64_t)export_start_date(samples->profile);
+	profile.duration_nanos =
+		(int64_t)(samples->profile->last_time - samples->profile->first_time);
 	profile.period_type = value_type(pprof, metric);
 	profile.period = metric->samples ? (int64_t)(metric->weight / metric->samples) : 0;
 	profile.default_sample_type = string(pprof, export_metric(samples).name);
@@ -224,8 +225,8 @@ void export_pprof(const struct export_samples *samples, struct output *output)
 
 	pprof_stream_init(&pprof.stream);
 	write_value_type(&pprof, &(struct metric){ .name = "samples" });
-	vector_for_each(metric, &samples->metrics)
-		write_value_type(&pprof, metric);
+	vector_for_each(metric, &samples->profile->metrics)
+		write_value_type(&pprof, *metric);
 	put_program_first(&pprof);
 	write_samples(&pprof);
 	vector_for_each(mapping, &pprof.mappings)

@@ -10,21 +10,21 @@ struct speedscope {
 	struct function_path path;
 };
 
-static bool is_same_path(const struct export_moment *a, const struct export_moment *b)
+static bool is_same_path(const struct moment *a, const struct moment *b)
 {
 	return a->row->stack == b->row->stack && a->row->activity == b->row->activity;
 }
 
 /* Writes one sample for each run of moments with the same stack, and returns their weights. */
-static struct json_object *write_stacks(struct speedscope *file, const struct export_track *track)
+static struct json_object *write_stacks(struct speedscope *file, const struct time_track *track)
 {
-	const struct export_moment *last = vector_last(&track->moments);
+	const struct moment *last = vector_last(&track->moments);
 	struct json_object *weights = json_new_array();
 	uint64_t weight = 0;
 
 	json_begin_array(&file->json, "samples");
 	vector_for_each(moment, &track->moments) {
-		weight += moment->weight;
+		weight += file->samples->by_count ? 1 : moment->weight;
 		if (moment != last && is_same_path(moment, moment + 1))
 			continue;
 
@@ -41,18 +41,18 @@ static struct json_object *write_stacks(struct speedscope *file, const struct ex
 	return weights;
 }
 
-static uint64_t weight_of(const struct export_track *track)
+static uint64_t weight_of(const struct speedscope *file, const struct time_track *track)
 {
 	uint64_t weight = 0;
 
 	vector_for_each(moment, &track->moments)
-		weight += moment->weight;
+		weight += file->samples->by_count ? 1 : moment->weight;
 	return weight;
 }
 
-static void write_profile(struct speedscope *file, const struct export_track *track)
+static void write_profile(struct speedscope *file, const struct time_track *track)
 {
-	const struct export_row *row = vector_last(&track->moments)->row;
+	const struct profile_row *row = vector_last(&track->moments)->row;
 	AUTO_FREE char *name =
 		xasprintf("%s (%d/%d)", row->comm->text, row->thread->pid, row->thread->tid);
 	struct json_writer *json = &file->json;
@@ -63,7 +63,7 @@ static void write_profile(struct speedscope *file, const struct export_track *tr
 	json_write(json, "unit",
 		   json_text(export_metric(file->samples).is_time ? "nanoseconds" : "none"));
 	json_write(json, "startValue", json_unsigned(0));
-	json_write(json, "endValue", json_unsigned(weight_of(track)));
+	json_write(json, "endValue", json_unsigned(weight_of(file, track)));
 	json_write(json, "weights", write_stacks(file, track));
 	json_end(json);
 }
@@ -74,8 +74,8 @@ static void write_profiles(struct speedscope *file)
 	uint64_t written = 0, busiest = 0, most = 0;
 
 	json_begin_array(&file->json, "profiles");
-	vector_for_each(track, &file->samples->tracks) {
-		const uint64_t weight = weight_of(track);
+	vector_for_each(track, &file->samples->chosen->tracks) {
+		const uint64_t weight = weight_of(file, track);
 
 		if (!weight)
 			continue;
@@ -114,7 +114,7 @@ void export_speedscope(const struct export_samples *samples, struct output *outp
 	json_write(&file.json, "$schema",
 		   json_text("https://www.speedscope.app/file-format-schema.json"));
 	json_write(&file.json, "exporter", json_text("perfscope@" PERFSCOPE_VERSION));
-	json_write(&file.json, "name", json_text(samples->metrics.items[samples->chosen].name));
+	json_write(&file.json, "name", json_text(samples->chosen->name));
 	write_profiles(&file);
 	write_frames(&file);
 	json_end(&file.json);

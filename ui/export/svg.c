@@ -148,16 +148,16 @@ static void add_legend(const struct picture *picture)
 
 static void add_heading(const struct picture *picture, const struct export_samples *samples)
 {
-	const struct metric *metric = &samples->metrics.items[samples->chosen];
+	const struct metric *metric = samples->chosen;
 	struct strbuf *out = picture->out;
 
 	strbuf_add_text(out, "<text id=\"heading\" x=\"1%\" y=\"26\">");
-	add_text(out, basename(samples->reading->recording->name));
+	add_text(out, basename(samples->profile->session->recording->name));
 	strbuf_add_text(out, "<tspan dx=\"12\">");
 	add_text(out, metric->name);
 	strbuf_add_text(out, ": ");
 	add_weight(picture, picture->metric.weight);
-	if (!samples->by_count && !samples->are_durations)
+	if (!samples->by_count && !samples->profile->options->are_durations)
 		strbuf_addf(out, " in %" PRIu64 " samples", metric->samples);
 	if (picture->left_out)
 		strbuf_addf(out, "; boxes under %g%% not drawn: %zu", picture->percent_limit,
@@ -170,7 +170,7 @@ static void build_graph(struct picture *picture, const struct export_samples *sa
 	CLEANUP(function_path_deinit) struct function_path path = { 0 };
 
 	flame_graph_init(&picture->graph);
-	vector_for_each(row, &samples->rows) {
+	vector_for_each(row, &samples->profile->rows) {
 		export_row_path(samples, *row, true, &picture->graph.functions, &path);
 		flame_graph_add(&picture->graph, &path, export_row_weight(samples, *row));
 	}

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ui/export/samples.h"
+#include "ui/text/output.h"
 
 void export_folded(const struct export_samples *samples, struct output *output);
 void export_speedscope(const struct export_samples *samples, struct output *output);

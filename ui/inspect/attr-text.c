@@ -19,27 +19,27 @@
 	"USER KERNEL HV ANY ANY_CALL ANY_RETURN IND_CALL ABORT_TX IN_TX NO_TX COND CALL_STACK " \
 	"IND_JUMP CALL NO_FLAGS NO_CYCLES TYPE_SAVE HW_INDEX PRIV_SAVE COUNTERS"
 
-struct walk {
+struct attr_walk {
 	void (*visit)(void *context, const char *name, const char *value);
 	void *context;
 	struct strbuf value;
 };
 
-static void emit(struct walk *walk, const char *name)
+static void emit(struct attr_walk *walk, const char *name)
 {
 	if (walk->value.length)
 		walk->visit(walk->context, name, strbuf_text(&walk->value));
 	walk->value.length = 0;
 }
 
-static void emit_decimal(struct walk *walk, const char *name, uint64_t value)
+static void emit_decimal(struct attr_walk *walk, const char *name, uint64_t value)
 {
 	if (value)
 		strbuf_add_unsigned(&walk->value, value, 0);
 	emit(walk, name);
 }
 
-static void emit_hex(struct walk *walk, const char *name, uint64_t value)
+static void emit_hex(struct attr_walk *walk, const char *name, uint64_t value)
 {
 	if (value)
 		strbuf_addf(&walk->value, "%#" PRIx64, value);
@@ -67,13 +67,13 @@ static void add_bits(struct strbuf *value, const char *names, uint64_t bits)
 	}
 }
 
-static void emit_bits(struct walk *walk, const char *name, const char *names, uint64_t bits)
+static void emit_bits(struct attr_walk *walk, const char *name, const char *names, uint64_t bits)
 {
 	add_bits(&walk->value, names, bits);
 	emit(walk, name);
 }
 
-static void emit_sample_type(struct walk *walk, const struct event *event)
+static void emit_sample_type(struct attr_walk *walk, const struct event *event)
 {
 	const uint64_t user_data_id =
 		event->user_data == USER_DATA_PROPOSAL ? PROPOSAL_SAMPLE_USER_DATA_ID : 0;
@@ -90,7 +90,7 @@ static void emit_sample_type(struct walk *walk, const struct event *event)
 	emit(walk, "sample_type");
 }
 
-static void emit_flags(struct walk *walk, const struct event *event)
+static void emit_flags(struct attr_walk *walk, const struct event *event)
 {
 	AUTO_STRBUF struct strbuf name = { 0 };
 	uint64_t bit = 1;
@@ -113,7 +113,7 @@ void attr_for_each_field(const struct event *event,
 			 void *context)
 {
 	const struct event_attr *attr = &event->attr;
-	struct walk walk = { visit, context };
+	struct attr_walk walk = { visit, context };
 
 	emit_decimal(&walk, "type", attr->type);
 	emit_decimal(&walk, "size", attr->size);

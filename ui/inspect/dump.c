@@ -101,12 +101,8 @@ static struct error *on_sample(void *context, const struct sample *sample, struc
 }
 DEFINE_EACH_SAMPLE(on_samples, on_sample)
 
-struct error *dump_run(struct reading *reading)
+struct tool dump_tool(struct reading *reading)
 {
-	const struct tool tool = { .context = reading,
-				   .record = on_record,
-				   .samples = on_samples,
-				   .wants_sample_records = true };
-
-	return session_run(reading->session, &tool);
+	return (struct tool){ reading, on_samples, .record = on_record,
+			      .wants_sample_records = true };
 }

@@ -10,5 +10,5 @@ void dump_add_record(struct strbuf *out, const struct recording *recording,
 void dump_add_origin(struct strbuf *out, const struct machine *machine, const struct sample *sample,
 		     const struct thread *thread);
 
-/* Runs the session and dumps it all. */
-MUST_CHECK struct error *dump_run(struct reading *reading);
+/* Dumps all that the session delivers. */
+struct tool dump_tool(struct reading *reading);

@@ -49,7 +49,7 @@ void header_add_memory_topology(struct strbuf *out, const struct features *featu
 	strbuf_addf(out, "# memory nodes (nr %zu, block size 0x%" PRIx64 "):\n",
 		    features->memory_nodes.count, features->memory_block_size);
 	vector_for_each(node, &features->memory_nodes) {
-		struct run_writer runs = { .out = out };
+		struct range_writer runs = { .out = out };
 		uint64_t blocks = 0;
 
 		vector_for_each(word, &node->bitmap)
@@ -58,8 +58,8 @@ void header_add_memory_topology(struct strbuf *out, const struct features *featu
 		add_whole_size(out, blocks * features->memory_block_size);
 		strbuf_add_text(out, "]: ");
 		for (size_t i = 0; i < node->bitmap.count; i++)
-			run_writer_add_bits(&runs, 64 * i, node->bitmap.items[i]);
-		run_writer_finish(&runs);
+			range_writer_add_bits(&runs, 64 * i, node->bitmap.items[i]);
+		range_writer_finish(&runs);
 		strbuf_add_char(out, '\n');
 	}
 }

@@ -177,7 +177,7 @@ static void add_cache_line_size(struct strbuf *out, const struct features *featu
 	strbuf_addf(out, "# cacheline size: %u\n", features->cache_line_size);
 }
 
-static const struct section {
+static const struct header_section {
 	void (*add)(struct strbuf *out, const struct features *features);
 	bool is_extended;
 	const char *text; /* in place of add() */
@@ -204,7 +204,7 @@ static const struct section {
 static void add_section(struct strbuf *out, const struct recording *recording, unsigned feature,
 			bool extended)
 {
-	const struct section *section = &sections[feature];
+	const struct header_section *section = &sections[feature];
 
 	if (feature == FEATURE_GROUP_DESC)
 		add_groups(out, &recording->events);

@@ -1,7 +1,6 @@
 #include "ui/inspect/overview.h"
 
 #include "ui/cli/privacy.h"
-#include "ui/inspect/dump.h"
 #include "ui/inspect/stats.h"
 #include "ui/inspect/tasks.h"
 #include "ui/inspect/user-data.h"
@@ -63,40 +62,21 @@ static void write_json(struct reading *reading, const struct overview_options *o
 	json_end(&writer);
 }
 
-static struct error *read_records(struct reading *reading, const struct overview_options *options,
-				  struct user_data_report *user_data)
+void overview_begin(struct reading *reading, const struct overview_options *options, bool json)
 {
-	if (options->header.only)
-		return NULL;
-	if (options->tasks || options->mmaps) /* perf's tree always starts with the idle task */
-		machine_thread(&reading->session->machine, 0, 0);
-	reading->session->machine.exits.keep_all |= options->mmaps;
-	if (options->dump) {
-		privacy_protect_raw_view(reading);
-		return dump_run(reading);
-	}
-	if (options->stats == STATS_USER_DATA)
-		return user_data_report_read(user_data, reading->session);
-	return session_run(reading->session, &(const struct tool){ 0 });
-}
-
-struct error *overview_show(struct reading *reading, const struct overview_options *options,
-			    bool json)
-{
-	const struct overview_options header_alone = { .header = options->header };
-	CLEANUP(user_data_report_deinit) struct user_data_report user_data = { 0 };
-
-	if (options->header.only)
-		options = &header_alone;
-	if (options->dump && (json || options->stats == STATS_USER_DATA))
-		return error_new(ERR_USAGE, "-D goes with neither --json nor --stats=ud");
 	if (!json)
 		header_show(reading, &options->header);
-	if (options->dump && !options->header.show && !reading->options->quiet)
-		strbuf_add_text(&reading->output.text,
-				"# To display the perf.data header info, please use "
-				"--header/--header-only options.\n#\n");
-	TRY(read_records(reading, options, &user_data));
-	(json ? write_json : show_text)(reading, options, &user_data);
-	return NULL;
+	if (!options->dump)
+		return;
+	if (!options->header.show && !reading->options->quiet)
+		strbuf_add_text(
+			&reading->output.text,
+			"# To display the perf.data header info, please use --header/--header-only options.\n#\n");
+	privacy_protect_raw_view(reading);
+}
+
+void overview_show(struct reading *reading, const struct overview_options *options,
+		   const struct user_data_report *user_data, bool json)
+{
+	(json ? write_json : show_text)(reading, options, user_data);
 }

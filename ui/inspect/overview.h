@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ui/inspect/header.h"
+#include "util/session/user-data-report.h"
 
 enum stats_kind {
 	STATS_NONE,
@@ -25,6 +26,7 @@ static inline bool overview_is_wanted(const struct overview_options *options)
 	       options->mmaps;
 }
 
-/* Runs the session, and shows the header too if it is wanted. */
-MUST_CHECK struct error *overview_show(struct reading *reading,
-				       const struct overview_options *options, bool json);
+/* What comes before the recording is read, and what comes after. */
+void overview_begin(struct reading *reading, const struct overview_options *options, bool json);
+void overview_show(struct reading *reading, const struct overview_options *options,
+		   const struct user_data_report *user_data, bool json);

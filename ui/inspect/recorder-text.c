@@ -55,7 +55,7 @@ void recorder_add_thread_map(struct strbuf *out, struct cursor *body)
 	}
 }
 
-static void add_cpu_mask(struct run_writer *cpus, struct cursor *body)
+static void add_cpu_mask(struct range_writer *cpus, struct cursor *body)
 {
 	const uint16_t count = cursor_u16(body), word_size = cursor_u16(body);
 	const bool is_wide = word_size == sizeof(uint64_t);
@@ -63,20 +63,20 @@ static void add_cpu_mask(struct run_writer *cpus, struct cursor *body)
 	if (is_wide)
 		cursor_u32(body); /* padding */
 	for (uint64_t i = 0; i < count && !body->overrun; i++)
-		run_writer_add_bits(cpus, i * 8 * word_size,
-				    is_wide ? cursor_u64(body) : cursor_u32(body));
+		range_writer_add_bits(cpus, i * 8 * word_size,
+				      is_wide ? cursor_u64(body) : cursor_u32(body));
 }
 
 static void add_cpus(struct strbuf *out, struct cursor *body)
 {
-	struct run_writer cpus = { .out = out };
+	struct range_writer cpus = { .out = out };
 	const uint16_t kind = cursor_u16(body);
 
 	if (kind == CPU_MAP_MASK) {
 		add_cpu_mask(&cpus, body);
 	} else if (kind == CPU_MAP_RANGE) {
 		cursor_u16(body); /* whether "any CPU" is one of them */
-		run_writer_add(&cpus, cursor_u16(body));
+		range_writer_add(&cpus, cursor_u16(body));
 		cpus.last = cursor_u16(body);
 	} else {
 		for (size_t left = cursor_count(body, cursor_u16(body), 2); left; left--) {
@@ -85,10 +85,10 @@ static void add_cpus(struct strbuf *out, struct cursor *body)
 			if (cpu == UINT16_MAX)
 				strbuf_add_text(out, "-1");
 			else
-				run_writer_add(&cpus, cpu);
+				range_writer_add(&cpus, cpu);
 		}
 	}
-	run_writer_finish(&cpus);
+	range_writer_finish(&cpus);
 }
 
 void recorder_add_cpu_map(struct strbuf *out, struct cursor *body)

@@ -134,14 +134,14 @@ static bool show_graph(struct printer *printer)
 }
 
 /* A whole path from the root, for the flat and folded styles. */
-struct chain {
+struct flat_chain {
 	const struct call_node **nodes;
 	struct call_node weight; /* of the samples that end there */
 	size_t length, place;
 };
 
 struct chain_list {
-	VECTOR(struct chain) chains;
+	VECTOR(struct flat_chain) chains;
 	VECTOR(const struct call_node *) path;
 };
 
@@ -165,7 +165,7 @@ static void collect_chains(const struct printer *printer, struct call_node *node
 	    !call_graph_shows(printer->options, node->own_period, printer->view->total))
 		return;
 
-	const struct chain chain = {
+	const struct flat_chain chain = {
 		.nodes = xmemdup(list->path.items, list->path.count * sizeof(struct call_node *)),
 		.weight = { .period = node->own_period, .samples = node->own_samples },
 		.length = list->path.count,
@@ -177,14 +177,14 @@ static void collect_chains(const struct printer *printer, struct call_node *node
 
 static int compare_chains(const void *left, const void *right)
 {
-	const struct chain *a = left, *b = right;
+	const struct flat_chain *a = left, *b = right;
 
 	if (a->weight.period != b->weight.period)
 		return COMPARE(b->weight.period, a->weight.period);
 	return COMPARE(a->place, b->place);
 }
 
-static void show_flat(const struct printer *printer, const struct chain *chain)
+static void show_flat(const struct printer *printer, const struct flat_chain *chain)
 {
 	strbuf_repeat(printer->out, ' ', FLAT_VALUE_MARGIN);
 	add_value(printer, &chain->weight, printer->view->total);
@@ -196,7 +196,7 @@ static void show_flat(const struct printer *printer, const struct chain *chain)
 	strbuf_add_char(printer->out, '\n');
 }
 
-static void show_folded(const struct printer *printer, const struct chain *chain)
+static void show_folded(const struct printer *printer, const struct flat_chain *chain)
 {
 	const char *separator = printer->view->separator ? printer->view->separator : ";";
 
@@ -210,7 +210,7 @@ static void show_folded(const struct printer *printer, const struct chain *chain
 }
 
 static bool show_chains(const struct printer *printer,
-			void (*show)(const struct printer *printer, const struct chain *chain))
+			void (*show)(const struct printer *printer, const struct flat_chain *chain))
 {
 	const unsigned limit = printer->options->print_limit;
 	struct chain_list list = { 0 };

@@ -86,7 +86,7 @@ static void add_measure(struct strbuf *out, const struct text_column *column, co
 	const struct report_line *line = row;
 	int spare = column->width;
 
-	for (uint32_t member = 0; member < line->columns->table->event_count; member++)
+	for (uint32_t member = 0; member < line->columns->table->metric_count; member++)
 		spare -= add_number(out, line, column->data, member);
 	strbuf_repeat(out, ' ', column->is_ragged ? 0 : spare);
 }
@@ -100,7 +100,7 @@ static struct text_column measure_column(const struct report_columns *columns,
 
 	return (struct text_column){
 		heading,
-		MAX(number_width(column) * (int)columns->table->event_count, text_width(heading)),
+		MAX(number_width(column) * (int)columns->table->metric_count, text_width(heading)),
 		add_measure,
 		column,
 		.is_ragged = !options_of(columns)->hierarchy &&

@@ -154,7 +154,7 @@ static void write_call_graph(const struct table_writer *writer, const struct rep
 static void write_members(const struct table_writer *writer, const struct report_entry *entry)
 {
 	json_begin_array(writer->json, "group");
-	for (uint32_t member = 0; member < writer->table->event_count; member++) {
+	for (uint32_t member = 0; member < writer->table->metric_count; member++) {
 		json_begin_object(writer->json, NULL);
 		write_weight(writer, entry, member);
 		json_end(writer->json);
@@ -186,13 +186,13 @@ static void write_entries(struct table_writer *writer, const struct hists *hists
 
 static struct json_object *group_of(const struct report *report, const struct report_table *table)
 {
-	struct event *const *events = report->profile->session->recording->events.list.items;
+	struct metric *const *metrics = report->profile->metrics.items;
 	struct json_object *group = json_new_array();
 
-	for (uint32_t i = 0; i < table->event_count; i++) {
+	for (uint32_t i = 0; i < table->metric_count; i++) {
 		struct json_object *member = json_new_object();
 
-		json_set(member, "name", json_text(events[table->event->index + i]->name));
+		json_set(member, "name", json_text(metrics[table->metric->index + i]->name));
 		json_set(member, "period", json_unsigned(table->totals[i]));
 		json_push(group, member);
 	}
@@ -210,7 +210,7 @@ void report_write_json(struct json_writer *json, const struct report *report)
 		json_write(json, "name", json_text(strbuf_text(&writer.text)));
 		json_write(json, "samples", json_unsigned((*table)->samples));
 		json_write(json, "period", json_unsigned((*table)->period));
-		if ((*table)->event_count > 1)
+		if ((*table)->metric_count > 1)
 			json_write(json, "group", group_of(report, *table));
 		write_entries(&writer, &(*table)->hists);
 		json_end(json);

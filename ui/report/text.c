@@ -72,7 +72,7 @@ static bool add_entry(struct output *output, const struct report_columns *column
 	return true;
 }
 
-struct entry_run {
+struct entry_batch {
 	size_t first, end;
 };
 
@@ -81,7 +81,7 @@ static void show_runs(struct output *output, const struct text_batch *batch, con
 {
 	const struct report_columns *columns = context;
 
-	text_batch_for_each(struct entry_run, run, batch) {
+	text_batch_for_each(struct entry_batch, run, batch) {
 		for (size_t i = run->first; i < run->end && output_drain(output); i++)
 			add_entry(output, columns, report_entry_in_turn(&columns->table->hists, i));
 	}
@@ -99,7 +99,8 @@ static void show_entries(struct output *output, const struct report_columns *col
 		if (end < hists->entries.count && end - first < ENTRIES_PER_BATCH &&
 		    report_entry_of(hists->entries.items[end - 1])->uses.count <= TRACES_PER_BATCH)
 			continue;
-		*batch_writer_add(&writer, struct entry_run, 1) = (struct entry_run){ first, end };
+		*batch_writer_add(&writer, struct entry_batch, 1) =
+			(struct entry_batch){ first, end };
 		first = end;
 		if (end < hists->entries.count && !batch_writer_submit(&writer))
 			return;

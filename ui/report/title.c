@@ -4,14 +4,14 @@
 void report_add_event_name(struct strbuf *out, const struct report *report,
 			   const struct report_table *table)
 {
-	const struct event *leader = table->event;
-	struct event *const *events = report->profile->session->recording->events.list.items;
-	const bool is_recorded_group = table->event_count > 1 && leader->group_size > 1;
+	const struct metric *leader = table->metric;
+	struct metric *const *metrics = report->profile->metrics.items;
+	const bool is_recorded_group = table->metric_count > 1 && leader->group_size > 1;
 
 	if (is_recorded_group)
 		strbuf_addf(out, "%s { ", leader->group_name ? leader->group_name : "anon group");
-	for (uint32_t i = 0; i < table->event_count; i++)
-		strbuf_addf(out, "%s%s", i ? ", " : "", events[leader->index + i]->name);
+	for (uint32_t i = 0; i < table->metric_count; i++)
+		strbuf_addf(out, "%s%s", i ? ", " : "", metrics[leader->index + i]->name);
 	if (is_recorded_group)
 		strbuf_add_text(out, " }");
 }
@@ -20,7 +20,7 @@ void report_add_title(struct strbuf *out, const struct report *report,
 		      const struct report_table *table, const char *between)
 {
 	const struct layout *layout = report->layout;
-	const bool is_plural = table->event_count > 1 || table->event->group_size > 1;
+	const bool is_plural = table->metric_count > 1 || table->metric->group_size > 1;
 	const char *unit = " KMG";
 	uint64_t samples = table->samples;
 

@@ -1,11 +1,7 @@
 #include "ui/script/frames.h"
 
-/*
- * Past these the cache starts again, which costs little: the names stay looked up. Each lies just
- * below the size at which its arena would take another huge page.
- */
+/* Past this the cache starts again. With more, its arena would take another huge page. */
 #define MOST_CACHED_BYTES (3 * MIB - 64 * KIB)
-#define MOST_FRAMES 15000
 
 #define FRAME_FIELDS (SHOW_SYM | SHOW_SYMOFF | SHOW_DSO | SHOW_SRCLINE)
 
@@ -35,15 +31,16 @@ void frame_texts_deinit(struct frame_texts *texts)
 	strbuf_deinit(&texts->scratch);
 }
 
-void frame_texts_limit(struct frame_texts *texts, struct stacks *stacks, struct batch_writer *out)
+void frame_texts_limit(struct frame_texts *texts, const struct frames *frames,
+		       struct batch_writer *out)
 {
 	if (LIKELY(texts->arena.total - texts->arena.left < MOST_CACHED_BYTES &&
-		   stacks_frames(stacks)->list.count < MOST_FRAMES))
+		   texts->generation == frames->generation))
 		return;
 	batch_writer_flush(out);
 	arena_deinit(&texts->arena);
 	texts->by_frame.count = 0;
-	stacks_forget_frames(stacks);
+	texts->generation = frames->generation;
 }
 
 /* An inlined function has no start of its own, so its offset is the real function's. */

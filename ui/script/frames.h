@@ -7,14 +7,16 @@
 /* A zeroed cache is empty. It outlives the batches that quote it. */
 struct frame_texts {
 	VECTOR(struct frame_text) by_frame;
+	uint64_t generation; /* of those frames */
 	struct arena arena;
 	struct strbuf scratch;
 };
 
 void frame_texts_deinit(struct frame_texts *texts);
 
-/* Call it between rows. Once the frames or their texts are many, it forgets them all. */
-void frame_texts_limit(struct frame_texts *texts, struct stacks *stacks, struct batch_writer *out);
+/* Call it before each row. It forgets the texts once they are many, or their frames are gone. */
+void frame_texts_limit(struct frame_texts *texts, const struct frames *frames,
+		       struct batch_writer *out);
 
 /* The row's stack: a line for each call, and another for its source line. */
 void frame_texts_add_stack(struct frame_texts *texts, const struct script_context *context,

@@ -169,8 +169,8 @@ static void set_payload(struct json_object *object, const struct sample *sample)
 		int64_t number;
 
 		if (!trace_field_is_number(field) || field->is_pointer ||
-		    !trace_field_number(field, sample, &number)) {
-			trace_field_add_raw(field, sample, &text);
+		    !trace_field_number(field, sample->raw, &number)) {
+			trace_field_add_raw(field, sample->raw, &text);
 			json_set(values, field->name, json_from(&text));
 		} else {
 			json_set(values, field->name,
@@ -178,7 +178,7 @@ static void set_payload(struct json_object *object, const struct sample *sample)
 						  : json_unsigned((uint64_t)number));
 		}
 	}
-	tracepoint_add_payload(tracepoint, sample, &text);
+	tracepoint_add_payload(tracepoint, sample->raw, &text);
 	json_set(object, "trace", json_from(&text));
 	json_set(object, "fields", values);
 }
@@ -195,7 +195,7 @@ static void set_event(struct json_object *object, const struct script_row *row)
 		json_set(object, "udid",
 			 script_row_has_user_data_id(row) ? json_unsigned(row->sample->user_data_id)
 							  : NULL);
-	if ((fields & SHOW_TRACE) && row->event->tracepoint && row->sample->raw_size)
+	if ((fields & SHOW_TRACE) && row->event->tracepoint && row->sample->raw.size)
 		set_payload(object, row->sample);
 }
 

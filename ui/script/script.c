@@ -61,6 +61,8 @@ static uint64_t shown_time(struct script *script, uint64_t time)
 static struct error *show_row(struct script *script, struct script_row *row)
 {
 	row->shown_time = shown_time(script, row->at.time);
+	frame_texts_limit(&script->text.frames, stacks_frames(script->context.stacks),
+			  &script->text.writer);
 	if (!script->context.options->json)
 		return script_text_show_row(&script->text, row);
 	json_write(&script->json, NULL, script_row_json(&script->context, row));
@@ -108,7 +110,6 @@ static struct error *on_sample(void *context, const struct sample *sample, struc
 		.sample = sample,
 	};
 
-	frame_texts_limit(&script->text.frames, script->context.stacks, &script->text.writer);
 	if (script->context.options->dump)
 		dump_add_origin(&script->text.writer.batch.text, &script->context.session->machine,
 				sample, thread);
@@ -244,10 +245,11 @@ static struct error *on_record(void *context, const struct record *record)
 								       : NULL;
 }
 
-static struct error *run_session(struct script *script)
+struct tool script_tool(struct script *script)
 {
 	const struct script_options *options = script->context.options;
-	const struct tool tool = {
+
+	return (struct tool){
 		.context = script,
 		.record = options->dump || shows_other_records(&options->shown) ? on_record : NULL,
 		.samples = on_samples,
@@ -262,15 +264,18 @@ static struct error *run_session(struct script *script)
 		.wants_sample_records = options->dump,
 		.pace = PACE_SLOW,
 	};
+}
+
+static void note_matches(const struct script *script)
+{
+	const struct script_options *options = script->context.options;
 	const char *switches = options->switch_on    ? "--switch-on"
 			       : options->switch_off ? "--switch-off"
 						     : NULL;
 
-	TRY(session_run(script->context.session, &tool));
 	if (!script->has_match)
 		filter_note_no_match(&script->filter, switches, "", script->reading->notes);
 	filter_note_idle_names(&script->filter, script->reading->notes);
-	return NULL;
 }
 
 static struct error *find_switch(const struct recording *recording, const char *name,
@@ -318,7 +323,36 @@ static struct error *script_init(struct script *script, struct reading *reading,
 	return filter_init(&script->filter, &options->filter, reading->session);
 }
 
-static void script_deinit(struct script *script)
+struct error *script_begin(struct reading *reading, const struct script_options *options,
+			   struct script **result)
+{
+	struct script *script = *result = NEW(struct script);
+
+	TRY(script_init(script, reading, options));
+	if (options->dump || options->shown.mmap)
+		privacy_protect_raw_view(reading);
+	if (!options->json) {
+		header_show(reading, &options->header);
+		return NULL;
+	}
+	json_begin_object(&script->json, NULL);
+	header_write_json(&script->json, reading->recording, &options->header);
+	if (!options->header.only)
+		json_begin_array(&script->json, "records");
+	return NULL;
+}
+
+void script_end(struct script *script, bool is_whole)
+{
+	const struct script_options *options = script->context.options;
+
+	if (is_whole && !options->header.only)
+		note_matches(script);
+	for (int open = options->json ? 2 - options->header.only : 0; open; open--)
+		json_end(&script->json);
+}
+
+void script_destroy(struct script *script)
 {
 	script_text_deinit(&script->text);
 	filter_deinit(&script->filter);
@@ -326,33 +360,5 @@ static void script_deinit(struct script *script)
 	stacks_destroy_cleanup(&script->context.stacks);
 	table_deinit(&script->context.listed_modules);
 	free(script->styles);
-}
-
-static struct error *write_json(struct script *script)
-{
-	const struct script_options *options = script->context.options;
-	struct error *error = NULL;
-
-	json_begin_object(&script->json, NULL);
-	header_write_json(&script->json, script->reading->recording, &options->header);
-	if (!options->header.only) {
-		json_begin_array(&script->json, "records");
-		error = run_session(script);
-		json_end(&script->json);
-	}
-	json_end(&script->json);
-	return error;
-}
-
-struct error *script_show(struct reading *reading, const struct script_options *options)
-{
-	CLEANUP(script_deinit) struct script script = { 0 };
-
-	TRY(script_init(&script, reading, options));
-	if (options->dump || options->shown.mmap)
-		privacy_protect_raw_view(reading);
-	if (options->json)
-		return write_json(&script);
-	header_show(reading, &options->header);
-	return options->header.only ? NULL : run_session(&script);
+	free(script);
 }

@@ -25,4 +25,12 @@ struct script_options {
 	bool dump, json;
 };
 
-MUST_CHECK struct error *script_show(struct reading *reading, const struct script_options *options);
+struct script;
+
+/* Shows the header. The script needs destroying after a failure too. */
+MUST_CHECK struct error *script_begin(struct reading *reading, const struct script_options *options,
+				      struct script **script);
+struct tool script_tool(struct script *script);
+void script_end(struct script *script, bool is_whole);
+void script_destroy(struct script *script);
+DEFINE_CLEANUP(struct script, script_destroy)

@@ -123,8 +123,8 @@ static void add_event(struct strbuf *out, const struct script_text *text,
 			strbuf_add_padded(out, "N/A", WORD_WIDTH);
 		strbuf_add_char(out, ' ');
 	}
-	if ((fields & SHOW_TRACE) && row->event->tracepoint && row->sample->raw_size)
-		tracepoint_add_payload(row->event->tracepoint, row->sample, out);
+	if ((fields & SHOW_TRACE) && row->event->tracepoint && row->sample->raw.size)
+		tracepoint_add_payload(row->event->tracepoint, row->sample->raw, out);
 }
 
 static void add_data_address(struct strbuf *out, const struct script_context *context,

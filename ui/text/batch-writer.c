@@ -15,7 +15,7 @@ struct batch_queue {
 	pthread_cond_t has_work, has_room;
 	size_t submitted, taken, written;
 	bool failed, stopping;
-	struct task *workers;
+	struct worker *workers;
 	unsigned worker_count;
 	struct queued_batch ring[];
 };
@@ -97,7 +97,7 @@ static struct batch_queue *queue_create(const struct batch_writer *writer)
 	pthread_cond_init(&queue->has_room, NULL);
 	queue->workers = xcalloc(jobs, sizeof(*queue->workers));
 	while (queue->worker_count < jobs - 1 &&
-	       task_start(&queue->workers[queue->worker_count], work, queue))
+	       worker_start(&queue->workers[queue->worker_count], work, queue))
 		queue->worker_count++;
 	return queue;
 }
@@ -159,7 +159,7 @@ void batch_writer_deinit(struct batch_writer *writer)
 	pthread_cond_broadcast(&queue->has_work);
 	pthread_mutex_unlock(&queue->lock);
 	for (unsigned i = 0; i < queue->worker_count; i++)
-		task_wait(&queue->workers[i]);
+		worker_wait(&queue->workers[i]);
 	for (unsigned i = 0; i < writer->backlog; i++)
 		text_batch_deinit(&queue->ring[i].batch);
 	free(queue->workers);

@@ -1,11 +1,16 @@
 /* What the parts of the browser's core share. */
 #pragma once
 
-#include "ui/tui/view.h"
+#include "ui/cli/reading.h"
+#include "ui/tui/terminal.h"
+
+struct binding;
+struct view;
 
 struct browser {
 	struct reading *reading;
 	struct terminal terminal;
+	const struct binding *common_keys; /* those that work in every view */
 	struct progress outer_progress;
 	uint64_t next_progress; /* when to draw it; 0 while nothing is being waited for */
 	VECTOR(int) typed_ahead;

@@ -1,6 +1,8 @@
-#include "ui/tui/browser-state.h"
+#include "ui/tui/browser.h"
 
-#include "ui/tui/layout.h"
+#include "ui/tui/browser-state.h"
+#include "ui/tui/common-keys.h"
+#include "ui/tui/screen.h"
 #include "util/base/clock.h"
 #include "util/base/text.h"
 
@@ -21,11 +23,11 @@ static void draw_progress(struct browser *browser, const char *title, uint64_t d
 	AUTO_FREE char *label = total ? xasprintf("%s: %d%%", title, percent) : xstrdup(title);
 
 	if (browser->view)
-		layout_draw(browser->view);
+		screen_draw(browser->view);
 	else
 		draw_loading_screen(browser);
 
-	struct strip line = layout_draw_box(label, PROGRESS_WIDTH, 1);
+	struct strip line = screen_draw_box(label, PROGRESS_WIDTH, 1);
 	const int filled = line.width * percent / 100;
 
 	draw_fill(line, STYLE_FAINT, '.');
@@ -76,6 +78,7 @@ struct error *browser_open(struct reading *reading, struct browser **opened)
 	progress_finish(&reading->progress);
 	TRY(terminal_open(&browser->terminal, reading->output.colour));
 	browser->reading = reading;
+	browser->common_keys = common_keys;
 	browser->outer_progress = reading->progress;
 	reading->progress = (struct progress){ update_progress, browser };
 	draw_loading_screen(browser);
@@ -91,44 +94,4 @@ void browser_close(struct browser *browser)
 	vector_deinit(&browser->typed_ahead);
 	strbuf_deinit(&browser->message);
 	free(browser);
-}
-
-int browser_next_key(struct browser *browser)
-{
-	int key;
-
-	if (browser->typed_ahead.count) {
-		key = browser->typed_ahead.items[0];
-		memmove(browser->typed_ahead.items, browser->typed_ahead.items + 1,
-			--browser->typed_ahead.count * sizeof(key));
-	} else {
-		key = terminal_read_key(true);
-	}
-	browser->next_progress = 0;
-	browser->quitting |= key == KEY_HUNG_UP;
-	return key;
-}
-
-struct warnings {
-	struct strbuf *out;
-	size_t count;
-};
-
-static void add_warning(void *context, enum note_level level, const char *text)
-{
-	struct warnings *warnings = context;
-
-	if (level == NOTE_VERBOSE)
-		return;
-	strbuf_addf(warnings->out, "%s\n", text);
-	warnings->count++;
-}
-
-size_t browser_add_warnings(const struct browser *browser, struct strbuf *out)
-{
-	struct warnings warnings = { .out = out };
-
-	if (!browser->reading->options->quiet)
-		notes_for_each(browser->reading->notes, add_warning, &warnings);
-	return warnings.count;
 }

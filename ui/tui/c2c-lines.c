@@ -2,6 +2,7 @@
 
 #include "ui/c2c/findings.h"
 #include "ui/tui/call-rows.h"
+#include "ui/tui/view-loop.h"
 #include "util/c2c/rows.h"
 
 #define ROW_OFFSET ROW_OTHER

@@ -4,6 +4,7 @@
 #include "ui/c2c/totals.h"
 #include "ui/tui/c2c-lines.h"
 #include "ui/tui/dialog.h"
+#include "ui/tui/view-loop.h"
 #include "util/base/text.h"
 
 struct text_row {

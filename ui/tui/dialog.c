@@ -1,7 +1,8 @@
 #include "ui/tui/dialog.h"
 
 #include "ui/tui/browser-state.h"
-#include "ui/tui/layout.h"
+#include "ui/tui/screen.h"
+#include "ui/tui/view-loop.h"
 #include "util/base/text.h"
 
 #include <limits.h>
@@ -66,7 +67,7 @@ void dialog_show(struct view *parent, const char *title, const char *text)
 	struct box box = { { .ops = &text_ops, .has_no_cursor = true }, title };
 	AUTO_STRBUF struct strbuf wrapped = { 0 };
 
-	add_wrapped(&wrapped, text, layout_box_width_limit());
+	add_wrapped(&wrapped, text, screen_box_width_limit());
 	run_box(&box, parent, strbuf_text(&wrapped));
 }
 
@@ -110,7 +111,7 @@ static void draw_question(struct view *parent, const char *question, const char 
 	AUTO_FREE char *line = xasprintf("%s%s", question, answer);
 	const int width = text_width(line), skip = MAX(width + 1 - COLS, 0);
 
-	layout_draw(parent);
+	screen_draw(parent);
 	draw_row((struct strip){ LINES - 1, 0, COLS }, STYLE_PLAIN, line, skip, "");
 	move(LINES - 1, width - skip);
 	refresh();

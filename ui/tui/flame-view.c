@@ -1,5 +1,6 @@
 #include "ui/tui/flame-view.h"
 
+#include "ui/tui/view-loop.h"
 #include "util/base/text.h"
 #include "util/callchain/short-names.h"
 

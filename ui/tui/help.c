@@ -25,7 +25,7 @@ static void add_key_name(struct strbuf *out, int key)
 	strbuf_add_text(out, keyname(key));
 }
 
-struct listing {
+struct key_list {
 	struct strbuf *out;
 	int width;
 	bool taken[KEY_MAX]; /* by an earlier binding, which hides later ones */
@@ -33,7 +33,7 @@ struct listing {
 
 static bool add_binding(void *context, const struct binding *binding)
 {
-	struct listing *listing = context;
+	struct key_list *listing = context;
 	AUTO_STRBUF struct strbuf keys = { 0 };
 
 	for (size_t i = 0; i < ARRAY_SIZE(binding->keys) && binding->keys[i]; i++) {
@@ -51,14 +51,14 @@ static bool add_binding(void *context, const struct binding *binding)
 
 void help_add_keys(const struct view *view, struct strbuf *out)
 {
-	view_for_each_binding(view, add_binding, &(struct listing){ .out = out });
+	view_for_each_binding(view, add_binding, &(struct key_list){ .out = out });
 	strbuf_addf(out, "%-*s%s\n", KEYS_WIDTH, "Mouse",
 		    "click to select, again to open; the wheel scrolls");
 }
 
 static bool add_hint(void *context, const struct binding *binding)
 {
-	struct listing *listing = context;
+	struct key_list *listing = context;
 	const size_t before = listing->out->length;
 
 	if (binding->hint && !listing->taken[binding->keys[0]]) {
@@ -73,7 +73,7 @@ static bool add_hint(void *context, const struct binding *binding)
 
 void help_add_hints(const struct view *view, int width, struct strbuf *out)
 {
-	struct listing listing = { .out = out, .width = width - (int)strlen(HELP_HINT) };
+	struct key_list listing = { .out = out, .width = width - (int)strlen(HELP_HINT) };
 
 	view_for_each_binding(view, add_hint, &listing);
 	strbuf_add_text(out, HELP_HINT);

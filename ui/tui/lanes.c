@@ -14,7 +14,7 @@ struct tally {
 	const struct sched_wait *longest_wait;
 };
 
-uint64_t window_time(const struct window *window, int column)
+uint64_t window_time(const struct time_window *window, int column)
 {
 	const uint64_t columns = (uint64_t)window->columns;
 
@@ -22,7 +22,7 @@ uint64_t window_time(const struct window *window, int column)
 	       window->span % columns * (uint64_t)column / columns;
 }
 
-int window_column(const struct window *window, uint64_t time)
+int window_column(const struct time_window *window, uint64_t time)
 {
 	int column = 0;
 
@@ -216,8 +216,8 @@ static void draw_cells(const struct lane *lane, struct cell cell, struct strip s
 	}
 }
 
-void lane_draw(const struct lane *lane, const struct filter *filter, const struct window *window,
-	       struct strip strip)
+void lane_draw(const struct lane *lane, const struct filter *filter,
+	       const struct time_window *window, struct strip strip)
 {
 	struct cell run = { .character = ' ' };
 	int first = 0;

@@ -18,24 +18,24 @@ struct lanes {
 };
 
 /* The time on the screen. */
-struct window {
+struct time_window {
 	uint64_t start, span;
 	int columns;
 };
 
 /* Where a column starts; `columns` gives the window's end. */
-uint64_t window_time(const struct window *window, int column);
+uint64_t window_time(const struct time_window *window, int column);
 
 /* The column that holds a time, or the nearest one. */
-int window_column(const struct window *window, uint64_t time);
+int window_column(const struct time_window *window, uint64_t time);
 
 /* Replaces the list with the CPUs or threads that the filter selects. Busy threads come first. */
 void lanes_fill(struct lanes *lanes, const struct timeline *timeline, const struct filter *filter,
 		bool by_thread);
 
 void lane_add_label(const struct lane *lane, struct strbuf *out);
-void lane_draw(const struct lane *lane, const struct filter *filter, const struct window *window,
-	       struct strip strip);
+void lane_draw(const struct lane *lane, const struct filter *filter,
+	       const struct time_window *window, struct strip strip);
 
 /* The lane's longest slice within a stretch of time. NULL if there is none. */
 const struct slice *lane_slice_within(const struct lane *lane, const struct filter *filter,

@@ -1,8 +1,8 @@
 #include "ui/tui/report-page.h"
 
 #include "util/profile/unit.h"
+#include "util/report/flames.h"
 
-#define ROWS_PER_PROGRESS 4096
 #define COLUMN_GAP 2
 #define NARROWEST_CUT 13 /* holds the heading "Shared Object" */
 
@@ -23,10 +23,10 @@ static bool was_kept(const struct profile_options *needs, const struct profile_o
 	return !needs->whole_payloads;
 }
 
-static const struct report_table *table_of(const struct report *report, const struct event *event)
+static const struct report_table *table_of(const struct report *report, const struct metric *metric)
 {
 	vector_for_each(table, &report->tables) {
-		if ((*table)->event == event)
+		if ((*table)->metric == metric)
 			return *table;
 	}
 	return report->tables.count ? report->tables.items[0] : NULL;
@@ -47,10 +47,10 @@ struct error *report_page_create(const struct profile *profile, const struct rep
 		return error_new(ERR_UNSUPPORTED,
 				 "that needs the recording read again: use --sort %s", page->sort);
 	TRY(report_create(profile, &page->layout, &page->choice.zoom, &page->report));
-	page->table = table_of(page->report, choice->event);
+	page->table = table_of(page->report, choice->metric);
 	if (!page->table)
 		return error_new(ERR_UNSUPPORTED, "no samples are left to show");
-	page->choice.event = page->table->event;
+	page->choice.metric = page->table->metric;
 	report_columns_init(&page->columns, page->report, page->table);
 	report_columns_init(&page->fitted, page->report, page->table);
 	page->fitted.marks_cuts = true;
@@ -133,45 +133,13 @@ void report_page_fit(struct report_page *page, int width)
 		--*widest;
 }
 
-static bool covers(const struct report_page *page, const struct profile_row *row)
-{
-	const struct report_zoom *zoom = &page->choice.zoom;
-
-	return row->event == page->table->event && (!zoom->thread || row->thread == zoom->thread) &&
-	       (!zoom->dso || row->stack->leaf->dso == zoom->dso) &&
-	       profile_allows(page->report->profile, row);
-}
-
-static struct error *merge_stacks(const struct report_page *page, struct flame_graph *graph)
-{
-	const struct profile *profile = page->report->profile;
-	const bool inlines = stacks_options(profile->stacks)->inlines;
-	CLEANUP(function_path_deinit) struct function_path path = { 0 };
-
-	flame_graph_init(graph);
-	for (size_t i = 0; i < profile->rows.count; i++) {
-		const struct profile_row *row = profile->rows.items[i];
-
-		if (i % ROWS_PER_PROGRESS == 0)
-			TRY(progress_update(profile->session->progress, "Merging stacks", i,
-					    profile->rows.count));
-		if (!covers(page, row))
-			continue;
-		function_path_fill(&path, &graph->functions, row->comm->text, row->stack, inlines,
-				   NULL);
-		flame_graph_add(graph, &path, row->period);
-	}
-	flame_graph_lay_out(graph);
-	return NULL;
-}
-
 struct error *report_page_build_flames(struct report_page *page)
 {
 	if (page->flames)
 		return NULL;
 	page->flames = NEW(struct flame_graph);
 
-	struct error *error = merge_stacks(page, page->flames);
+	struct error *error = report_fill_flames(page->report, page->table, page->flames);
 
 	if (error)
 		forget_flames(page);

@@ -8,8 +8,8 @@
 /* What the user can change. */
 struct report_choice {
 	struct hist_options options;
-	struct report_zoom zoom;
-	const struct event *event; /* NULL for the first table */
+	struct zoom zoom;
+	const struct metric *metric; /* NULL for the first table */
 };
 
 struct report_page {
@@ -37,5 +37,5 @@ struct call_tree *report_page_tree(struct report_page *page, const struct report
 /* Narrows the keys' columns, until the last one fits or has half of their room. */
 void report_page_fit(struct report_page *page, int width);
 
-/* Merges the stacks whose sampled address is within the page's event, filters and zoom, once. */
+/* Builds the flame graph of the page's table, once. */
 MUST_CHECK struct error *report_page_build_flames(struct report_page *page);

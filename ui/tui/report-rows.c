@@ -137,7 +137,7 @@ static const char *direction_of_trees(const struct layout *layout)
 
 static void add_choices(const struct report_page *page, struct strbuf *out)
 {
-	const struct report_zoom *zoom = &page->choice.zoom;
+	const struct zoom *zoom = &page->choice.zoom;
 
 	if (zoom->thread)
 		strbuf_addf(out, "Thread: %s (%d).  ", zoom->thread->comm->text, zoom->thread->tid);
@@ -259,12 +259,12 @@ void report_view_choose(struct view *view, const struct report_choice *choice, b
 		report_page_destroy(TAKE(report->unzoomed));
 }
 
-static bool is_zoomed(const struct report_zoom *zoom)
+static bool is_zoomed(const struct zoom *zoom)
 {
 	return zoom->thread || zoom->dso;
 }
 
-void report_view_zoom(struct view *view, struct report_zoom zoom)
+void report_view_zoom(struct view *view, struct zoom zoom)
 {
 	struct report_view *report = report_view_of(view);
 	struct report_choice choice = report_view_choice(view);

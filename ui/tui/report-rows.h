@@ -25,7 +25,7 @@ static inline struct report_choice report_view_choice(const struct view *view)
 
 /* Shows another page, or says why not. `keep_selection` suits one with the same kind of entries. */
 void report_view_choose(struct view *view, const struct report_choice *choice, bool keep_selection);
-void report_view_zoom(struct view *view, struct report_zoom zoom);
+void report_view_zoom(struct view *view, struct zoom zoom);
 
 /* Starts again from the page's entries, or those of them that match the search, if any do. */
 void report_rows_reset(struct view *view);

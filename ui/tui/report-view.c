@@ -4,6 +4,7 @@
 #include "ui/tui/flame-view.h"
 #include "ui/tui/report-zoom.h"
 #include "ui/tui/source-view.h"
+#include "ui/tui/view-loop.h"
 #include "util/base/text.h"
 
 static void switch_direction(struct view *view)
@@ -97,7 +98,7 @@ static void show_table(struct view *view, size_t place)
 {
 	struct report_choice choice = report_view_choice(view);
 
-	choice.event = report_view_of(view)->page->report->tables.items[place]->event;
+	choice.metric = report_view_of(view)->page->report->tables.items[place]->metric;
 	report_view_choose(view, &choice, false);
 }
 
@@ -120,7 +121,7 @@ static void pick_event(struct view *view)
 
 	vector_for_each(table, &page->report->tables)
 		strbuf_addf(&choices, "%10" PRIu64 " samples  %s\n", (*table)->samples,
-			    (*table)->event->name);
+			    (*table)->metric->name);
 	if (dialog_choose(view, "Event", strbuf_text(&choices), &place))
 		show_table(view, place);
 }
@@ -141,7 +142,7 @@ static void show_flames(struct view *view)
 	struct report_page *page = report_view_of(view)->page;
 
 	if (view_succeeded(view, report_page_build_flames(page)))
-		flame_view_show(view, page->flames, page->table->event->name);
+		flame_view_show(view, page->flames, page->table->metric->name);
 }
 
 static const struct binding bindings[] = {

@@ -57,7 +57,7 @@ void report_zoom_thread(struct view *view)
 {
 	struct report_view *report = report_view_of(view);
 	const struct report_entry *entry = report_rows_selected_entry(report);
-	struct report_zoom zoom = report_view_choice(view).zoom;
+	struct zoom zoom = report_view_choice(view).zoom;
 
 	if (zoom.thread)
 		zoom.thread = NULL;
@@ -69,7 +69,7 @@ void report_zoom_thread(struct view *view)
 
 static void toggle_dso_zoom(struct view *view, const struct dso *dso, const char *complaint)
 {
-	struct report_zoom zoom = report_view_choice(view).zoom;
+	struct zoom zoom = report_view_choice(view).zoom;
 
 	if (!zoom.dso && !dso) {
 		view_say(view, "%s", complaint);
@@ -99,7 +99,7 @@ void report_zoom_kernel(struct view *view)
 
 bool report_zoom_out(struct view *view)
 {
-	struct report_zoom zoom = report_view_choice(view).zoom;
+	struct zoom zoom = report_view_choice(view).zoom;
 
 	if (zoom.thread && (report_view_of(view)->thread_zoom_is_last || !zoom.dso))
 		zoom.thread = NULL;

@@ -4,7 +4,8 @@
 #include "ui/text/units.h"
 #include "ui/tui/dialog.h"
 #include "ui/tui/lanes.h"
-#include "ui/tui/layout.h"
+#include "ui/tui/screen.h"
+#include "ui/tui/view-loop.h"
 #include "util/sched/selection.h"
 
 #define CPU_LABEL_WIDTH 9
@@ -38,16 +39,16 @@ static int label_width(const struct timeline_view *timeline)
 	return timeline->by_thread ? THREAD_LABEL_WIDTH : CPU_LABEL_WIDTH;
 }
 
-static struct window window_of(const struct timeline_view *timeline)
+static struct time_window window_of(const struct timeline_view *timeline)
 {
-	return (struct window){ timeline->start, timeline->span,
-				MAX(COLS - label_width(timeline), 1) };
+	return (struct time_window){ timeline->start, timeline->span,
+				     MAX(COLS - label_width(timeline), 1) };
 }
 
 /* The stretch of time of the cursor's column. */
 static struct range cursor_times(const struct timeline_view *timeline)
 {
-	const struct window window = window_of(timeline);
+	const struct time_window window = window_of(timeline);
 	const int column = window_column(&window, timeline->now);
 
 	return (struct range){ window_time(&window, column), window_time(&window, column + 1) };
@@ -189,7 +190,7 @@ static void show_explanation(struct view *view)
 		view_say(view, "Press s to go to a stall first");
 		return;
 	}
-	add_explanation(timeline, layout_box_width_limit(), &text);
+	add_explanation(timeline, screen_box_width_limit(), &text);
 	dialog_show(view, "Stall", strbuf_text(&text));
 }
 
@@ -208,7 +209,7 @@ static bool zoom_out(struct view *view)
 static void click(struct view *view, size_t row, int column)
 {
 	struct timeline_view *timeline = timeline_of(view);
-	const struct window window = window_of(timeline);
+	const struct time_window window = window_of(timeline);
 	const bool again = row == view->cursor &&
 			   column - label_width(timeline) == window_column(&window, timeline->now);
 
@@ -235,7 +236,7 @@ static void add_title(struct view *view, struct strbuf *out)
 static void add_ruler(struct view *view, struct strbuf *out)
 {
 	const struct timeline_view *timeline = timeline_of(view);
-	const struct window window = window_of(timeline);
+	const struct time_window window = window_of(timeline);
 
 	for (int column = 0; column + TICK_COLUMNS - 2 <= window.columns; column += TICK_COLUMNS) {
 		strbuf_repeat(out, ' ', label_width(timeline) + column - (ptrdiff_t)out->length);
@@ -259,7 +260,7 @@ static enum style add_label(struct view *view, size_t row, struct strbuf *out)
 static void draw_lane(struct view *view, size_t row, struct strip strip)
 {
 	const struct timeline_view *timeline = timeline_of(view);
-	const struct window window = window_of(timeline);
+	const struct time_window window = window_of(timeline);
 	const struct strip times = strip_part(strip, label_width(timeline), window.columns);
 	AUTO_STRBUF struct strbuf label = { 0 };
 	const enum style style = add_label(view, row, &label);
@@ -330,24 +331,18 @@ static const struct view_ops ops = {
 	.zoom_out = zoom_out,
 };
 
-struct error *browse_timeline(struct reading *reading, const struct filter *filter,
-			      const struct stack_options *stack_options)
+struct error *browse_timeline(struct browser *browser, const struct timeline *schedule,
+			      const struct filter *filter)
 {
-	CLEANUP(browser_close_cleanup) struct browser *browser = NULL;
-	AUTO_TIMELINE struct timeline schedule = { 0 };
-	struct timeline_view timeline = { { .ops = &ops }, &schedule, filter };
-
-	TRY(browser_open(reading, &browser));
-	TRY(timeline_read(&schedule, reading->session, stack_options));
-
-	uint64_t start = schedule.start, end = schedule.end;
+	struct timeline_view timeline = { { .ops = &ops }, schedule, filter };
+	uint64_t start = schedule->start, end = schedule->end;
 
 	if (!select_span(filter, &start, &end) || start >= end)
 		return error_new(ERR_UNSUPPORTED, "%s has no schedule to show in that time",
-				 reading->recording->name);
+				 schedule->scheduler->session->recording->name);
 	timeline.first = start;
 	timeline.whole = end - start;
-	stalls_find(&timeline.stalls, &schedule, filter, DEFAULT_LEAST_STALL);
+	stalls_find(&timeline.stalls, schedule, filter, DEFAULT_LEAST_STALL);
 	show_all(&timeline.view);
 	set_lanes(&timeline, false);
 	view_run(&timeline.view, browser);

@@ -1,9 +1,10 @@
 /* The scheduler's timeline in the browser. */
 #pragma once
 
-#include "ui/cli/reading.h"
+#include "ui/tui/browser.h"
 #include "util/profile/filter.h"
+#include "util/sched/timeline.h"
 
-/* Opens the browser, reads the recording, and returns when the user leaves. */
-MUST_CHECK struct error *browse_timeline(struct reading *reading, const struct filter *filter,
-					 const struct stack_options *stack_options);
+/* Returns when the user leaves. */
+MUST_CHECK struct error *browse_timeline(struct browser *browser, const struct timeline *schedule,
+					 const struct filter *filter);

@@ -4,10 +4,11 @@
  */
 #pragma once
 
-#include "ui/tui/browser.h"
 #include "ui/tui/draw.h"
 #include "ui/tui/terminal.h"
+#include "util/base/vector.h"
 
+struct browser;
 struct view;
 
 /* A table ends with { 0 }. The help screen and the bottom line are made from the same rows. */
@@ -67,9 +68,8 @@ struct view {
 	bool closed;
 };
 
-/* Shows the view until the user leaves it. Views open others from their key actions. */
-void view_run(struct view *view, struct browser *browser);
-
+/* The row that far from another, or else the first or the last. */
+size_t view_row_after(const struct view *view, size_t row, ptrdiff_t distance);
 void view_select(struct view *view, size_t row);
 bool view_matches(struct view *view, const char *text);
 

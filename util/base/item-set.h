@@ -1,6 +1,6 @@
 /*
- * Interned items that each have a small number, which most share with no other. The first with each
- * number lies in an array, where a pass in the numbers' order never waits for memory.
+ * A set keyed by a small integer: an array slot holds the first item, and a hash table the rest.
+ * A pass in the integers' order then seldom waits for memory.
  */
 #pragma once
 

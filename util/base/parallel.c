@@ -19,13 +19,13 @@ unsigned parallel_default_jobs(void)
 
 static void *run_task(void *argument)
 {
-	const struct task *task = argument;
+	const struct worker *worker = argument;
 
-	task->work(task->context);
+	worker->work(worker->context);
 	return NULL;
 }
 
-bool task_start(struct task *task, void (*work)(void *context), void *context)
+bool worker_start(struct worker *worker, void (*work)(void *context), void *context)
 {
 	static const int for_main_thread[] = { SIGINT, SIGTERM, SIGHUP, SIGWINCH, SIGCHLD };
 	sigset_t blocked, saved;
@@ -33,19 +33,19 @@ bool task_start(struct task *task, void (*work)(void *context), void *context)
 	sigemptyset(&blocked);
 	for (size_t i = 0; i < ARRAY_SIZE(for_main_thread); i++)
 		sigaddset(&blocked, for_main_thread[i]);
-	task->work = work;
-	task->context = context;
+	worker->work = work;
+	worker->context = context;
 	pthread_sigmask(SIG_BLOCK, &blocked, &saved);
-	task->running = pthread_create(&task->thread, NULL, run_task, task) == 0;
+	worker->running = pthread_create(&worker->thread, NULL, run_task, worker) == 0;
 	pthread_sigmask(SIG_SETMASK, &saved, NULL);
-	return task->running;
+	return worker->running;
 }
 
-void task_wait(struct task *task)
+void worker_wait(struct worker *worker)
 {
-	if (task->running)
-		pthread_join(task->thread, NULL);
-	task->running = false;
+	if (worker->running)
+		pthread_join(worker->thread, NULL);
+	worker->running = false;
 }
 
 struct loop {
@@ -68,19 +68,19 @@ void parallel_for(unsigned jobs, size_t count, void (*work)(void *context, size_
 {
 	struct loop loop = { .count = count, .work = work, .context = context };
 	const size_t threads = MIN(jobs, count);
-	AUTO_FREE struct task *tasks = xcalloc(threads, sizeof(*tasks));
+	AUTO_FREE struct worker *workers = xcalloc(threads, sizeof(*workers));
 
 	for (size_t i = 1; i < threads; i++)
-		task_start(&tasks[i], run_loop, &loop);
+		worker_start(&workers[i], run_loop, &loop);
 	run_loop(&loop);
 	for (size_t i = 1; i < threads; i++)
-		task_wait(&tasks[i]);
+		worker_wait(&workers[i]);
 }
 
 struct pipeline {
 	bool (*fill)(void *context, size_t slot);
 	void *context;
-	struct task producer;
+	struct worker producer;
 	pthread_mutex_t lock;
 	pthread_cond_t changed;
 	size_t slots, filled, taken, returned;
@@ -119,7 +119,7 @@ struct pipeline *pipeline_start(unsigned jobs, size_t slots,
 	pthread_mutex_init(&pipeline->lock, NULL);
 	pthread_cond_init(&pipeline->changed, NULL);
 	if (jobs > 1)
-		task_start(&pipeline->producer, produce, pipeline);
+		worker_start(&pipeline->producer, produce, pipeline);
 	return pipeline;
 }
 
@@ -154,7 +154,7 @@ void pipeline_stop(struct pipeline *pipeline)
 	pipeline->stopping = true;
 	pthread_cond_signal(&pipeline->changed);
 	pthread_mutex_unlock(&pipeline->lock);
-	task_wait(&pipeline->producer);
+	worker_wait(&pipeline->producer);
 	pthread_cond_destroy(&pipeline->changed);
 	pthread_mutex_destroy(&pipeline->lock);
 	free(pipeline);

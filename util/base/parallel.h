@@ -12,17 +12,17 @@ unsigned parallel_default_jobs(void);
 void parallel_for(unsigned jobs, size_t count, void (*work)(void *context, size_t index),
 		  void *context);
 
-/* One function running beside the caller. A zeroed task is idle. */
-struct task {
+/* One function running beside the caller. A zeroed worker is idle. */
+struct worker {
 	pthread_t thread;
 	bool running;
 	void (*work)(void *context);
 	void *context;
 };
 
-/* False if no thread was started; the work is then not done. The task must not move. */
-bool task_start(struct task *task, void (*work)(void *context), void *context);
-void task_wait(struct task *task);
+/* False if no thread was started; the work is then not done. The worker must not move. */
+bool worker_start(struct worker *worker, void (*work)(void *context), void *context);
+void worker_wait(struct worker *worker);
 
 /*
  * A ring of slots that a producer fills ahead of their consumer, in order. fill() returns false

@@ -63,16 +63,16 @@ void ranges_deinit(struct ranges *ranges)
 	vector_deinit(&ranges->list);
 }
 
-void run_writer_finish(struct run_writer *writer)
+void range_writer_finish(struct range_writer *writer)
 {
 	if (writer->first != writer->last)
 		strbuf_addf(writer->out, "-%" PRIu64, writer->last);
 }
 
-void run_writer_add(struct run_writer *writer, uint64_t number)
+void range_writer_add(struct range_writer *writer, uint64_t number)
 {
 	if (!writer->started || number != writer->last + 1) {
-		run_writer_finish(writer);
+		range_writer_finish(writer);
 		strbuf_addf(writer->out, "%s%" PRIu64, writer->started ? "," : "", number);
 		writer->first = number;
 	}
@@ -80,8 +80,8 @@ void run_writer_add(struct run_writer *writer, uint64_t number)
 	writer->started = true;
 }
 
-void run_writer_add_bits(struct run_writer *writer, uint64_t first_number, uint64_t bits)
+void range_writer_add_bits(struct range_writer *writer, uint64_t first_number, uint64_t bits)
 {
 	for (; bits; bits &= bits - 1)
-		run_writer_add(writer, first_number + (uint64_t)__builtin_ctzll(bits));
+		range_writer_add(writer, first_number + (uint64_t)__builtin_ctzll(bits));
 }

@@ -28,12 +28,12 @@ static inline bool ranges_allow(const struct ranges *ranges, uint64_t value)
 }
 
 /* Writes rising numbers as "0-23,32". It starts with only `out` set. */
-struct run_writer {
+struct range_writer {
 	struct strbuf *out;
 	uint64_t first, last;
 	bool started;
 };
 
-void run_writer_add(struct run_writer *writer, uint64_t number);
-void run_writer_add_bits(struct run_writer *writer, uint64_t first_number, uint64_t bits);
-void run_writer_finish(struct run_writer *writer);
+void range_writer_add(struct range_writer *writer, uint64_t number);
+void range_writer_add_bits(struct range_writer *writer, uint64_t first_number, uint64_t bits);
+void range_writer_finish(struct range_writer *writer);

@@ -13,7 +13,7 @@ static void stop_thread(struct work_queue *queue)
 	queue->stopping = true;
 	pthread_cond_signal(&queue->changed);
 	pthread_mutex_unlock(&queue->lock);
-	task_wait(&queue->task);
+	worker_wait(&queue->worker);
 }
 
 void work_queue_finish(struct work_queue *queue)
@@ -55,8 +55,8 @@ void work_queue_add(struct work_queue *queue, void *item)
 {
 	pthread_mutex_lock(&queue->lock);
 	vector_push(&queue->items, item);
-	if (!queue->task.running)
-		task_start(&queue->task, work_through, queue);
+	if (!queue->worker.running)
+		worker_start(&queue->worker, work_through, queue);
 	pthread_cond_signal(&queue->changed);
 	pthread_mutex_unlock(&queue->lock);
 }

@@ -11,7 +11,7 @@ struct work_queue {
 	VECTOR(void *) items;
 	size_t taken;
 	bool stopping;
-	struct task task;
+	struct worker worker;
 };
 
 void work_queue_init(struct work_queue *queue, void (*work)(void *item));

@@ -22,11 +22,11 @@ static void numbers_settle(struct numbers *numbers)
 
 void numbers_add_text(struct strbuf *out, const struct numbers *numbers)
 {
-	struct run_writer runs = { .out = out };
+	struct range_writer runs = { .out = out };
 
 	vector_for_each(number, &numbers->list)
-		run_writer_add(&runs, *number);
-	run_writer_finish(&runs);
+		range_writer_add(&runs, *number);
+	range_writer_finish(&runs);
 }
 
 static void add_cpus(struct numbers *cpus, const struct c2c_use *use)

@@ -2,13 +2,13 @@
 
 #include "util/callchain/stacks.h"
 
-struct collection {
+struct hit_finder {
 	struct session *session;
 	struct stacks *stacks;
 	enum hit_reach reach;
 };
 
-static void touch(const struct collection *collection, const struct thread *thread,
+static void touch(const struct hit_finder *collection, const struct thread *thread,
 		  uint64_t address)
 {
 	stacks_frame_at(collection->stacks, thread,
@@ -18,7 +18,7 @@ static void touch(const struct collection *collection, const struct thread *thre
 
 static struct error *take_sample(void *context, const struct sample *sample, struct thread *thread)
 {
-	const struct collection *collection = context;
+	const struct hit_finder *collection = context;
 
 	stacks_frame_at(collection->stacks, thread, sample->mode, sample->ip);
 	if (collection->reach == HITS_OWN_ADDRESS)
@@ -38,7 +38,7 @@ struct error *dso_hits_collect(struct session *session, enum hit_reach reach, st
 {
 	const struct stack_options options = { .max_stack = UINT16_MAX, .is_quiet = true };
 	CLEANUP(stacks_destroy_cleanup) struct stacks *stacks = stacks_create(session, &options);
-	struct collection collection = { session, stacks, reach };
+	struct hit_finder collection = { session, stacks, reach };
 
 	TRY(session_run(session,
 			&(struct tool){ .context = &collection, .samples = take_samples }));

@@ -12,6 +12,7 @@ void frames_deinit(struct frames *frames)
 	vector_deinit(&frames->list);
 	table_deinit(&frames->by_address);
 	arena_deinit(&frames->arena);
+	*frames = (struct frames){ .generation = frames->generation + 1 };
 }
 
 static bool same_frame(const void *item, const void *wanted)
@@ -54,9 +55,8 @@ const struct frame *frames_intern(struct frames *frames, const struct map *map, 
 		.mode = mode,
 		.index = (uint32_t)frames->list.count,
 		.is_return_address = is_return_address && map,
-		.has_symbol = !map,
+		.is_resolved = !map,
 		.has_source = !map,
-		.has_sought_start = !map,
 	};
 	const uint64_t hash = hash_place(map, address);
 	struct frame *frame = table_find(&frames->by_address, hash, same_frame, &key);
@@ -105,9 +105,8 @@ static const struct symbol *symbol_at(struct dso *dso, uint64_t address)
  * A call that never returns can be a function's last instruction, and then its return address is
  * not in that function. But a chain may also hold a function's own start, such as a trampoline's.
  */
-void frame_look_up_symbol(const struct frame *frame)
+const struct symbol *frame_look_up_symbol(const struct frame *frame)
 {
-	struct frame *filled = (struct frame *)frame;
 	const struct symbol *symbol = symbol_at(frame->dso, frame->address);
 
 	if (frame->is_return_address && (!symbol || symbol->start == frame->address) &&
@@ -118,26 +117,16 @@ void frame_look_up_symbol(const struct frame *frame)
 		if (!symbol || !before || !before->is_label)
 			symbol = before;
 	}
-	filled->symbol = symbol;
-	filled->has_symbol = true;
+	return symbol;
 }
 
-void frame_look_up_start(const struct frame *frame)
+bool frame_look_up_start(const struct frame *frame, uint64_t *start)
 {
-	struct frame *filled = (struct frame *)frame;
-	uint64_t start;
+	const bool found = dso_function_start(frame->dso, frame->address, start);
 
-	filled->has_sought_start = true;
-	if (frame_symbol(frame))
-		return;
-
-	bool found = dso_function_start(frame->dso, frame->address, &start);
-
-	if (frame->is_return_address && (!found || start == frame->address) && follows_call(frame))
-		found = dso_function_start(frame->dso, frame->address - 1, &start);
-	if (found)
-		filled->start = start;
-	filled->has_start = found;
+	if (frame->is_return_address && (!found || *start == frame->address) && follows_call(frame))
+		return dso_function_start(frame->dso, frame->address - 1, start);
+	return found;
 }
 
 void address_add_as_name(struct strbuf *out, uint64_t address)
@@ -163,25 +152,26 @@ static uint64_t source_address(const struct frame *frame)
 	       (frame->is_return_address && (!symbol || symbol->start != frame->address));
 }
 
-static size_t source_count(const struct frame *frame)
+/* The functions at the address, innermost first. Returns their number. */
+static inline uint16_t sources_of(const struct frame *frame, const struct source_frame **sources)
 {
-	if (UNLIKELY(!frame->has_source)) {
-		struct frame *filled = (struct frame *)frame;
-		const size_t count =
-			dso_source_frames(frame->dso, source_address(frame), &filled->source);
+	*sources = frame->source;
+	if (LIKELY(frame->has_source))
+		return frame->source_count;
 
-		filled->source_count = count <= UINT16_MAX ? (uint16_t)count : 0;
-		filled->has_source = true;
-	}
-	return frame->source_count;
+	const size_t count = dso_source_frames(frame->dso, source_address(frame), sources);
+
+	return count <= UINT16_MAX ? (uint16_t)count : 0;
 }
 
 static struct source_line line_at_level(const struct frame *frame, size_t level)
 {
-	if (level >= source_count(frame))
+	const struct source_frame *sources;
+
+	if (level >= sources_of(frame, &sources))
 		return (struct source_line){ 0 };
 	dso_read_lines(frame->dso);
-	return frame->source[level].line;
+	return sources[level].line;
 }
 
 struct source_line frame_source_line(const struct frame *frame)
@@ -191,14 +181,17 @@ struct source_line frame_source_line(const struct frame *frame)
 
 size_t frame_call_count(const struct frame *frame, bool inlines)
 {
-	return inlines && source_count(frame) ? frame->source_count : 1;
+	const struct source_frame *sources;
+
+	return inlines ? sources_of(frame, &sources) ?: 1 : 1;
 }
 
 struct call frame_call(const struct frame *frame, bool inlines, size_t level)
 {
-	const bool inlined = level + 1 < frame_call_count(frame, inlines);
+	const struct source_frame *sources;
+	const bool inlined = inlines && level + 1 < sources_of(frame, &sources);
 
-	return (struct call){ frame, inlined ? frame->source[level].inlined : frame_symbol(frame),
+	return (struct call){ frame, inlined ? sources[level].inlined : frame_symbol(frame),
 			      (uint32_t)level };
 }
 
@@ -209,7 +202,7 @@ struct source_line call_source_line(const struct call *call)
 
 /* The frames that one thread looks up, because they are in one dso. */
 struct dso_frames {
-	VECTOR(const struct frame *) list;
+	VECTOR(struct frame *) list;
 };
 
 struct resolution {
@@ -225,9 +218,13 @@ static void resolve_sources(const struct dso_frames *frames)
 		vector_push(&addresses, source_address(*frame));
 	vector_sort(&addresses, compare_u64);
 	dso_prepare_source_frames(frames->list.items[0]->dso, addresses.items, addresses.count);
-	vector_for_each(frame, &frames->list) {
-		for (size_t level = 0; level + 1 < source_count(*frame); level++)
-			symbol_name((*frame)->source[level].inlined);
+	vector_for_each(slot, &frames->list) {
+		struct frame *frame = *slot;
+
+		frame->source_count = sources_of(frame, &frame->source);
+		frame->has_source = true;
+		for (size_t level = 0; level + 1 < frame->source_count; level++)
+			symbol_name(frame->source[level].inlined);
 	}
 }
 
@@ -236,9 +233,14 @@ static void resolve_dso(void *context, size_t index)
 	const struct resolution *resolution = context;
 	const struct dso_frames *frames = &resolution->by_dso.items[index];
 
-	vector_for_each(frame, &frames->list) {
-		if (!frame_is_in_unnamed_function(*frame) && frame_symbol(*frame))
-			symbol_name((*frame)->symbol);
+	vector_for_each(slot, &frames->list) {
+		struct frame *frame = *slot;
+
+		frame->symbol = frame_symbol(frame);
+		frame->has_start = !frame->symbol && frame_look_up_start(frame, &frame->start);
+		frame->is_resolved = true;
+		if (frame->symbol)
+			symbol_name(frame->symbol);
 	}
 	if (resolution->sources && frames->list.count)
 		resolve_sources(frames);
@@ -250,16 +252,19 @@ struct error *frames_resolve(struct frames *frames, bool sources, unsigned jobs,
 	struct resolution resolution = { .sources = sources };
 
 	TRY(progress_update(progress, "Reading symbols", 0, 0));
-	vector_for_each(frame, &frames->list) {
-		const struct dso *dso = (*frame)->dso;
+	for (size_t i = sources ? frames->with_sources : frames->resolved; i < frames->list.count;
+	     i++) {
+		const struct dso *dso = frames->list.items[i]->dso;
 		struct dso_frames *own = dso ? vector_at(&resolution.by_dso, dso->index) : NULL;
 
 		if (own)
-			vector_push(&own->list, *frame);
+			vector_push(&own->list, frames->list.items[i]);
 	}
 	parallel_for(jobs, resolution.by_dso.count, resolve_dso, &resolution);
 	vector_for_each(list, &resolution.by_dso)
 		vector_deinit(&list->list);
 	vector_deinit(&resolution.by_dso);
+	frames->resolved = frames->list.count;
+	frames->with_sources = sources ? frames->resolved : frames->with_sources;
 	return NULL;
 }

@@ -1,6 +1,6 @@
 /*
- * An address in a binary, interned: every process that runs the same code shares its frames, and
- * names are looked up once for each, when first wanted.
+ * An address in a binary, interned: every process that runs the same code shares its frames. Only
+ * their owner changes them, in frames_resolve(). Until then, each question is put to the binary.
  */
 #pragma once
 
@@ -9,50 +9,49 @@
 
 /* It fills one cache line: waiting for frames is much of what an analysis costs. */
 struct frame {
-	struct dso *dso;	   /* NULL if nothing was mapped there */
-	uint64_t address;	   /* the dso address; the virtual address without a dso */
-	const struct stack *alone; /* the stack of a sample that has only this frame, once made */
-	const struct map *map;	   /* the first through which it was reached; NULL without a dso */
-	uint64_t virtual_address;  /* where every process had it; 0 if they differ */
-	uint32_t index;		   /* from 0, in order of creation: for arrays of per-frame data */
+	struct dso *dso;	  /* NULL if nothing was mapped there */
+	uint64_t address;	  /* the dso address; the virtual address without a dso */
+	const struct map *map;	  /* the first through which it was reached; NULL without a dso */
+	uint64_t virtual_address; /* where every process had it; 0 if they differ */
+	uint32_t index;		  /* from 0, in order of creation: for arrays of per-frame data */
 	enum cpu_mode mode : 8;
 	/* A caller's: the call itself is just before it, and its lines are looked up there. */
 	bool is_return_address : 1;
 
-	/* The rest is filled on demand: use the functions below. */
-	bool has_symbol : 1, has_source : 1, has_sought_start : 1, has_start : 1;
+	/* Set by frames_resolve(): use the functions below. */
+	bool is_resolved : 1, has_source : 1, has_start : 1;
 	uint16_t source_count;
-	union {
-		const struct symbol *symbol;
-		uint64_t start; /* if `has_start`: that of a function without a name */
-	};
+	const struct symbol *symbol;
+	uint64_t start; /* if `has_start`: that of a function without a name */
 	const struct source_frame *source;
 };
 
-void frame_look_up_symbol(const struct frame *frame);
+const struct symbol *frame_look_up_symbol(const struct frame *frame);
+bool frame_look_up_start(const struct frame *frame, uint64_t *start);
 
 /* The real function at the address, never an inlined one. NULL if unknown. */
 static inline const struct symbol *frame_symbol(const struct frame *frame)
 {
-	if (UNLIKELY(!frame->has_symbol))
-		frame_look_up_symbol(frame);
-	return frame->has_start ? NULL : frame->symbol;
+	return LIKELY(frame->is_resolved) ? frame->symbol : frame_look_up_symbol(frame);
 }
-
-void frame_look_up_start(const struct frame *frame);
 
 /* Whether the frame has no symbol, but lies in a function whose bounds are known. */
 static inline bool frame_is_in_unnamed_function(const struct frame *frame)
 {
-	if (UNLIKELY(!frame->has_sought_start))
-		frame_look_up_start(frame);
-	return frame->has_start;
+	return LIKELY(frame->is_resolved)
+		       ? frame->has_start
+		       : !frame_symbol(frame) && frame_look_up_start(frame, &(uint64_t){ 0 });
 }
 
 /* For a frame without a symbol: the dso address of its function's start, or else its own. */
 static inline uint64_t frame_unnamed_start(const struct frame *frame)
 {
-	return frame_is_in_unnamed_function(frame) ? frame->start : frame->address;
+	uint64_t start = frame->start;
+	const bool has_start = LIKELY(frame->is_resolved)
+				       ? frame->has_start
+				       : !frame_symbol(frame) && frame_look_up_start(frame, &start);
+
+	return has_start ? start : frame->address;
 }
 
 /* What stands for a missing name. As in perf, a caller without bounds has its virtual address. */
@@ -99,6 +98,8 @@ struct frames {
 	struct table by_address;
 	struct frame *slab; /* where the next ones go */
 	struct arena arena;
+	size_t resolved, with_sources; /* how many of the list are */
+	uint64_t generation; /* changes when they are forgotten, and numbered from 0 again */
 };
 
 void frames_deinit(struct frames *frames);
@@ -111,8 +112,8 @@ const struct frame *frames_intern(struct frames *frames, const struct map *map, 
 void frames_prefetch(const struct frames *frames, const struct map *map, uint64_t address);
 
 /*
- * Looks up the symbols, and if asked the sources, of all frames so far, on several cores. It only
- * saves time. Afterwards those frames and their symbols' names may be read from any thread.
+ * Looks up the symbols, and if asked the sources, of all frames so far, on several cores.
+ * Afterwards those frames and their symbols' names may be read from any thread.
  */
 MUST_CHECK struct error *frames_resolve(struct frames *frames, bool sources, unsigned jobs,
 					const struct progress *progress);

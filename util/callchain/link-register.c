@@ -60,7 +60,7 @@ bool link_register_add_caller(struct unwind_rules *rules, unsigned kernel_machin
 		return true;
 
 	const struct callchain_node *leaf = &cursor->nodes.items[place];
-	const struct unwind_rule *rule = unwind_rules_at(rules, arch, leaf->frame);
+	const struct unwind_rule *rule = frame_rule(rules, arch, leaf->frame);
 
 	if (!returns_by_link_register(rule))
 		return rule->kind != RULE_BINARY_MISSING;

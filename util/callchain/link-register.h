@@ -2,7 +2,7 @@
 #pragma once
 
 #include "util/callchain/resolver.h"
-#include "util/unwind/rules.h"
+#include "util/callchain/unwind.h"
 
 #define ARM64_LINK_REGISTER 30 /* to both perf and DWARF */
 

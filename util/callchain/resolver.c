@@ -87,7 +87,9 @@ static void add_addresses(const struct chain_builder *chain, enum cpu_mode mode,
 	struct resolver *resolver = chain->resolver;
 	const struct address_space space = resolver_space(resolver, chain->thread, mode);
 	const unaligned_u64 *values = chain->sample->callchain;
-	const struct map *const *maps = mode == MODE_USER ? chain->sample->callchain_maps : NULL;
+	const struct map *const *maps = mode == MODE_USER && chain->sample->has_joined_maps
+						? resolver->machine->joined_maps.items
+						: NULL;
 
 	vector_reserve(&chain->cursor->nodes, chain->cursor->nodes.count + end - first);
 

@@ -9,6 +9,7 @@
 #define NO_STACK_HASH 0
 #define KERNEL_DEFAULT_MAX_STACK 127
 #define MOST_FRAMES_OFF_THE_STACK 128
+#define MOST_TRANSIENT_FRAMES 15000 /* with more, their arena would take another huge page */
 
 struct stacks {
 	struct stack_options options;
@@ -17,7 +18,8 @@ struct stacks {
 	struct unwinder_state unwinder;
 	bool has_noted_depth, has_noted_leaf;
 
-	VECTOR(const struct stack *) list;
+	uint32_t count;
+	VECTOR(const struct stack *) lone; /* without a chain, by the index of their leaf */
 	struct table by_frames;
 	struct arena arena;
 	VECTOR(const struct frame *) scratch;
@@ -25,6 +27,17 @@ struct stacks {
 	struct table by_chain; /* by stacks_hash() */
 	struct resolver resolver;
 };
+
+static void recycle_frames(void *context)
+{
+	struct stacks *stacks = context;
+
+	if (stacks->resolver.frames.list.count >= MOST_TRANSIENT_FRAMES) {
+		frames_deinit(&stacks->resolver.frames);
+		memset(stacks->resolver.cache, 0, sizeof(stacks->resolver.cache));
+		unwind_rules_forget_frames(&stacks->unwinder.rules);
+	}
+}
 
 struct stacks *stacks_create(struct session *session, const struct stack_options *options)
 {
@@ -36,6 +49,8 @@ struct stacks *stacks_create(struct session *session, const struct stack_options
 	stacks->unwinder.notes = session->notes;
 	stacks->unwinder.use_libunwind = options->unwinder == UNWINDER_LIBUNWIND;
 	lbr_init(&stacks->lbr, session, options->stitch_lbr);
+	if (options->is_transient)
+		session_add_tool(session, &(struct tool){ stacks, .tidy = recycle_frames });
 	return stacks;
 }
 
@@ -46,7 +61,7 @@ void stacks_destroy(struct stacks *stacks)
 	frames_deinit(&stacks->resolver.frames);
 	vector_deinit(&stacks->resolver.seen_dsos);
 	vector_deinit(&stacks->cursor.nodes);
-	vector_deinit(&stacks->list);
+	vector_deinit(&stacks->lone);
 	vector_deinit(&stacks->scratch);
 	table_deinit(&stacks->by_frames);
 	arena_deinit(&stacks->arena);
@@ -62,11 +77,6 @@ const struct stack_options *stacks_options(const struct stacks *stacks)
 struct frames *stacks_frames(struct stacks *stacks)
 {
 	return &stacks->resolver.frames;
-}
-
-const struct stack *stacks_at(const struct stacks *stacks, size_t index)
-{
-	return stacks->list.items[index];
 }
 
 struct stack_key {
@@ -89,11 +99,9 @@ static struct stack *create_stack(struct stacks *stacks, const struct stack_key 
 	const size_t size = key->depth * sizeof(void *);
 	struct stack *stack = arena_alloc(&stacks->arena, sizeof(*stack) + size);
 
-	*stack = (struct stack){ (uint32_t)stacks->list.count, (uint32_t)key->depth, key->end,
-				 key->leaf };
+	*stack = (struct stack){ stacks->count++, (uint32_t)key->depth, key->end, key->leaf };
 	if (size)
 		memcpy(stack->frames, key->frames, size);
-	vector_push(&stacks->list, stack);
 	return stack;
 }
 
@@ -104,9 +112,9 @@ const struct stack *stacks_intern(struct stacks *stacks, const struct frame *lea
 	const struct stack_key key = { leaf, frames, depth, end };
 
 	if (!depth && end == STACK_END_AS_RECORDED) {
-		if (!leaf->alone)
-			((struct frame *)leaf)->alone = create_stack(stacks, &key);
-		return leaf->alone;
+		const struct stack **lone = vector_at(&stacks->lone, leaf->index);
+
+		return *lone = *lone ?: create_stack(stacks, &key);
 	}
 
 	const uint64_t hash =
@@ -252,8 +260,8 @@ static inline bool wants_chain(const struct stacks *stacks, const struct sample 
 	return stacks->options.max_stack && event_has_stacks(sample->event);
 }
 
-const struct stack *stacks_build(struct stacks *stacks, const struct sample *sample,
-				 const struct thread *thread)
+static const struct stack *stacks_build(struct stacks *stacks, const struct sample *sample,
+					const struct thread *thread)
 {
 	const struct frame *leaf;
 
@@ -271,15 +279,16 @@ const struct stack *stacks_build(struct stacks *stacks, const struct sample *sam
 	return stacks_intern(stacks, leaf, stacks->scratch.items, cursor->nodes.count, cursor->end);
 }
 
-uint64_t stacks_hash(const struct stacks *stacks, const struct sample *sample,
-		     const struct thread *thread, uint64_t salt)
+/* Samples with equal hashes have one stack. Some take more to tell, as stack copies do. */
+static inline uint64_t stacks_hash(const struct stacks *stacks, const struct sample *sample,
+				   const struct thread *thread, uint64_t salt)
 {
 	uint64_t code = sample->ip, link;
 	/* From the low end: the mode, the user part, the depth limit and the kernel's maps. */
 	uint64_t kind = stacks->resolver.machine->kernel_version << 24 | sample->mode;
 
 	if (wants_chain(stacks, sample)) {
-		if (sample_has_stack_copy(sample) || sample->callchain_maps ||
+		if (sample_has_stack_copy(sample) || sample->has_joined_maps ||
 		    event_has_lbr_call_stack(sample->event))
 			return NO_STACK_HASH;
 		code ^= hash_bytes(sample->callchain, sample->callchain_length * sizeof(uint64_t));
@@ -293,7 +302,7 @@ uint64_t stacks_hash(const struct stacks *stacks, const struct sample *sample,
 	return hash_bytes(facts, sizeof(facts));
 }
 
-void stack_memo_add(struct table *memo, uint64_t hash, const void *item, size_t items)
+static void stack_memo_add(struct table *memo, uint64_t hash, const void *item, size_t items)
 {
 	/* Each change of a process's maps leaves its hashes behind. */
 	if (memo->count > 2 * items + SPARE_HASHES)
@@ -302,39 +311,34 @@ void stack_memo_add(struct table *memo, uint64_t hash, const void *item, size_t 
 		table_add(memo, hash, (void *)item);
 }
 
-static inline const struct stack *stack_with_hash(struct stacks *stacks, uint64_t hash,
-						  const struct sample *sample,
-						  const struct thread *thread)
+const struct stack *stacks_of_sample(struct stacks *stacks, const struct sample *sample,
+				     const struct thread *thread)
 {
+	const uint64_t hash = stacks_hash(stacks, sample, thread, 0);
 	const struct stack *stack = table_get(&stacks->by_chain, hash);
 
 	if (!stack) {
 		stack = stacks_build(stacks, sample, thread);
-		stack_memo_add(&stacks->by_chain, hash, stack, stacks->list.count);
+		stack_memo_add(&stacks->by_chain, hash, stack, stacks->count);
 	}
 	return stack;
 }
 
-const struct stack *stacks_of_sample(struct stacks *stacks, const struct sample *sample,
-				     const struct thread *thread)
-{
-	return stack_with_hash(stacks, stacks_hash(stacks, sample, thread, 0), sample, thread);
-}
-
 /* In passes, each of which starts to fetch from memory what the next will read. */
-void stacks_of_samples(struct stacks *stacks, const struct thread_sample *samples, size_t count,
-		       const struct stack **found)
+void stacks_find_items(struct stacks *stacks, struct stack_items *items,
+		       const struct thread_sample *samples, const uint64_t *salts, size_t count,
+		       void **found)
 {
 	uint64_t hashes[MAX_SAMPLES_AT_ONCE];
 	struct thread_sample unknown[MAX_SAMPLES_AT_ONCE];
 	size_t unknown_count = 0;
 
 	for (size_t i = 0; i < count; i++) {
-		hashes[i] = stacks_hash(stacks, samples[i].sample, samples[i].thread, 0);
-		table_prefetch_slot(&stacks->by_chain, hashes[i]);
+		hashes[i] = stacks_hash(stacks, samples[i].sample, samples[i].thread, salts[i]);
+		table_prefetch_slot(&items->memo, hashes[i]);
 	}
 	for (size_t i = 0; i < count; i++) {
-		found[i] = table_get(&stacks->by_chain, hashes[i]);
+		found[i] = table_get(&items->memo, hashes[i]);
 		if (found[i])
 			prefetch(found[i]);
 		else
@@ -343,22 +347,13 @@ void stacks_of_samples(struct stacks *stacks, const struct thread_sample *sample
 	if (!unknown_count)
 		return;
 	resolver_prefetch(&stacks->resolver, unknown, unknown_count, stacks->options.max_stack);
-	for (size_t i = 0; i < count; i++)
-		found[i] = found[i]
-				   ?: stack_with_hash(stacks, hashes[i], samples[i].sample,
-						      samples[i].thread);
-}
-
-void stacks_prefetch(struct stacks *stacks, const struct thread_sample *run, size_t count)
-{
-	resolver_prefetch(&stacks->resolver, run, count, stacks->options.max_stack);
-}
-
-void stacks_forget_frames(struct stacks *stacks)
-{
-	frames_deinit(&stacks->resolver.frames);
-	memset(stacks->resolver.cache, 0, sizeof(stacks->resolver.cache));
-	unwind_rules_forget_frames(&stacks->unwinder.rules);
+	for (size_t i = 0; i < count; i++) {
+		if (found[i] || (found[i] = table_get(&items->memo, hashes[i])))
+			continue;
+		found[i] = items->of(items->context, i,
+				     stacks_build(stacks, samples[i].sample, samples[i].thread));
+		stack_memo_add(&items->memo, hashes[i], found[i], items->count);
+	}
 }
 
 static void add_calls(const struct frame *frame, bool inlines, struct calls *calls)

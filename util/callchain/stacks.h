@@ -27,6 +27,7 @@ struct stack_options {
 	bool inlines;
 	bool stitch_lbr;
 	bool is_quiet; /* no warnings of frames that a chain lacks, for a tool that shows none */
+	bool is_transient; /* its tool makes no stack and keeps no frame, so frames are recycled */
 	enum unwinder unwinder;
 };
 
@@ -38,30 +39,25 @@ DEFINE_CLEANUP(struct stacks, stacks_destroy)
 
 const struct stack_options *stacks_options(const struct stacks *stacks);
 struct frames *stacks_frames(struct stacks *stacks);
-const struct stack *stacks_at(const struct stacks *stacks, size_t index);
 
 /* The functions that take a sample or a thread are for a tool's callbacks: they use today's maps.
  */
 const struct stack *stacks_of_sample(struct stacks *stacks, const struct sample *sample,
 				     const struct thread *thread);
 
-/* The same for the samples of one callback, which is quicker than one by one. */
-void stacks_of_samples(struct stacks *stacks, const struct thread_sample *samples, size_t count,
-		       const struct stack **found);
+/* Remembers an item of its owner's, such as a profile's row, for each stack and salt. */
+struct stack_items {
+	/* Finds or makes the item. `place` is the sample's among those of the call. */
+	void *(*of)(void *context, size_t place, const struct stack *stack);
+	void *context;
+	size_t count; /* of the distinct items so far; the owner keeps it */
+	struct table memo;
+};
 
-/*
- * Its three steps, for a tool that remembers something of its own by a sample's stack and a salt.
- * Samples with equal hashes have one stack. Some take more than a hash to tell, as stack copies do:
- * stack_memo_add() leaves those out. `items` is how many distinct ones the memo could lead to.
- */
-uint64_t stacks_hash(const struct stacks *stacks, const struct sample *sample,
-		     const struct thread *thread, uint64_t salt);
-const struct stack *stacks_build(struct stacks *stacks, const struct sample *sample,
-				 const struct thread *thread);
-void stack_memo_add(struct table *memo, uint64_t hash, const void *item, size_t items);
-
-/* Makes it quicker to find the frames of these samples next. */
-void stacks_prefetch(struct stacks *stacks, const struct thread_sample *run, size_t count);
+/* The items for the samples of one callback, which is quicker than one by one. */
+void stacks_find_items(struct stacks *stacks, struct stack_items *items,
+		       const struct thread_sample *samples, const uint64_t *salts, size_t count,
+		       void **found);
 
 /* Any code or data address. For a branch's, get the mode from machine_mode_of_address(). */
 const struct frame *stacks_frame_at(struct stacks *stacks, const struct thread *thread,
@@ -78,9 +74,6 @@ const struct callchain_cursor *stacks_latest_cursor(const struct stacks *stacks)
 const struct callchain_cursor *stacks_fill_branch_history(struct stacks *stacks,
 							  const struct sample *sample,
 							  const struct thread *thread);
-
-/* For a tool that keeps no frame and makes no stack. Frames are numbered from 0 again. */
-void stacks_forget_frames(struct stacks *stacks);
 
 /* Interns frames that the caller put together. */
 const struct stack *stacks_intern(struct stacks *stacks, const struct frame *leaf,

@@ -3,7 +3,7 @@
 #include "util/base/item-set.h"
 
 /* What the calls of one node have in common. It has no padding, and is hashed. */
-struct label {
+struct node_label {
 	const struct symbol *symbol;
 	const struct dso *dso;
 	uint64_t address, file_hash;
@@ -11,7 +11,7 @@ struct label {
 	uint32_t number; /* not part of its identity */
 };
 
-#define LABEL_IDENTITY_SIZE offsetof(struct label, number)
+#define LABEL_IDENTITY_SIZE offsetof(struct node_label, number)
 
 struct call_paths {
 	enum call_key key;
@@ -50,9 +50,9 @@ void call_paths_destroy(struct call_paths *paths)
 	free(paths);
 }
 
-static struct label label_of(enum call_key key, const struct call *call)
+static struct node_label label_of(enum call_key key, const struct call *call)
 {
-	struct label label = { .symbol = symbol_function(call->symbol) };
+	struct node_label label = { .symbol = symbol_function(call->symbol) };
 
 	if (!call->symbol || key == CALL_KEY_ADDRESS) {
 		label.dso = call->frame->dso;
@@ -74,9 +74,9 @@ static bool label_matches(const void *item, const void *wanted)
 
 static uint32_t label_number(struct call_paths *paths, const struct call *call)
 {
-	struct label wanted = label_of(paths->key, call);
+	struct node_label wanted = label_of(paths->key, call);
 	const uint64_t hash = hash_bytes(&wanted, LABEL_IDENTITY_SIZE);
-	const struct label *label = table_find(&paths->labels, hash, label_matches, &wanted);
+	const struct node_label *label = table_find(&paths->labels, hash, label_matches, &wanted);
 
 	if (label)
 		return label->number;

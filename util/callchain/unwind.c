@@ -202,7 +202,7 @@ static enum stack_end walk_stack(struct unwinder_state *unwinder, struct walk *w
 			return STACK_END_DEPTH_LIMIT;
 
 		const struct unwind_rule *rule =
-			unwind_rules_at(&unwinder->rules, state->arch, node->frame);
+			frame_rule(&unwinder->rules, state->arch, node->frame);
 
 		if (rule->kind == RULE_OUTERMOST)
 			return STACK_END_COMPLETE;
@@ -226,6 +226,36 @@ static enum stack_end walk_stack(struct unwinder_state *unwinder, struct walk *w
 	}
 }
 
+static enum stack_end follow_libunwind(struct libunwind_session *session, struct walk *walk)
+{
+	struct unwind_state *state = &walk->state;
+	uint64_t pc = state->pc, stack_pointer = state->stack_start, old_stack = 0;
+	enum libunwind_step step = LIBUNWIND_STEPPED;
+
+	if (!libunwind_start(session, walk->chain->thread->process->maps.version, state))
+		return STACK_END_NO_RULE;
+	for (bool is_first = true; step == LIBUNWIND_STEPPED; is_first = false) {
+		const bool is_signalled = !is_first && libunwind_is_interrupted(session);
+
+		if (is_signalled)
+			chain_mark_trampoline(walk->chain);
+
+		const struct callchain_node *node =
+			chain_add(walk->chain, MODE_USER, pc - !(is_first || is_signalled), false);
+
+		if (!node)
+			return STACK_END_DEPTH_LIMIT;
+		if (is_signalled && unwind_signal_switched_stacks(old_stack, stack_pointer))
+			return STACK_END_SIGNAL_STACK;
+		old_stack = stack_pointer;
+		step = libunwind_step(session, node->map, node->address, &pc, &stack_pointer);
+	}
+	if (step == LIBUNWIND_FAILED)
+		return STACK_END_NO_RULE;
+	unwind_set(state, state->arch->stack_pointer, stack_pointer);
+	return STACK_END_COMPLETE;
+}
+
 static enum stack_end walk_with_libunwind(struct unwinder_state *unwinder, struct walk *walk)
 {
 	const struct callchain_cursor *cursor = walk->chain->cursor;
@@ -233,7 +263,7 @@ static enum stack_end walk_with_libunwind(struct unwinder_state *unwinder, struc
 	if (!unwinder->libunwind)
 		unwinder->libunwind = libunwind_create();
 
-	const enum stack_end end = libunwind_walk(unwinder->libunwind, walk->chain, &walk->state);
+	const enum stack_end end = follow_libunwind(unwinder->libunwind, walk);
 
 	if (end != STACK_END_NO_RULE || !cursor->nodes.count)
 		return end;

@@ -14,6 +14,12 @@ struct unwinder_state {
 	struct libunwind_session *libunwind;
 };
 
+static inline const struct unwind_rule *
+frame_rule(struct unwind_rules *rules, const struct unwind_arch *arch, const struct frame *frame)
+{
+	return unwind_rules_at(rules, arch, frame->dso, frame->address, frame->index);
+}
+
 void unwinder_deinit(struct unwinder_state *unwinder);
 
 /* Adds the user part of a sample's stack, and says in the cursor why it ends. */

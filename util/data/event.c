@@ -69,7 +69,7 @@ struct error *events_add(struct events *events, struct cursor attr, struct curso
 	attr_add_name(&event->attr, &name);
 	event->name = arena_strdup(&events->arena, strbuf_text(&name));
 	event->index = (uint32_t)events->list.count;
-	event->layout = sample_layout_of(event->attr.sample_type);
+	event->format = sample_format_of(event->attr.sample_type);
 	event->leader = event;
 	event->swap = events->swap;
 	event->group_size = 1;

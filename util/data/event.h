@@ -6,9 +6,8 @@
 #include "util/base/table.h"
 #include "util/base/vector.h"
 #include "util/data/attr.h"
-#include "util/data/layout.h"
-
-struct tracepoint;
+#include "util/data/sample-format.h"
+#include "util/tracepoint/tracing.h"
 
 /* How an event's samples get their user part. */
 enum user_data_form {
@@ -31,7 +30,7 @@ struct event {
 	const struct tracepoint *tracepoint; /* NULL unless the recording gives its format */
 	enum user_data_form user_data;
 
-	struct sample_layout layout;
+	struct sample_format format;
 	uint32_t trailer_size; /* of the sample_id that ends its other records */
 	bool swap;	       /* as the recording's */
 	bool is_off_cpu;       /* of perf record --off-cpu: a period is nanoseconds asleep */

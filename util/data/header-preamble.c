@@ -226,9 +226,7 @@ static struct error *formats_fit(struct recording *recording, const struct traci
 
 		const struct tracepoint *format = tracing_find(tracing, record.event->attr.config);
 
-		*fit = format && tracepoint_fits(format, record.sample.raw, record.sample.raw_size)
-			       ? FIT_YES
-			       : FIT_NO;
+		*fit = format && tracepoint_fits(format, record.sample.raw) ? FIT_YES : FIT_NO;
 		checked++;
 	}
 	return NULL;

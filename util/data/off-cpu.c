@@ -2,7 +2,7 @@
 
 bool off_cpu_sample_unpack(struct sample *sample, struct swap_space *space)
 {
-	struct cursor raw = cursor_over(sample->raw, sample->raw_size, sample->event->swap);
+	struct cursor raw = cursor_over(sample->raw.bytes, sample->raw.size, sample->event->swap);
 
 	sample->at.pid = cursor_s32(&raw);
 	sample->at.tid = cursor_s32(&raw);

@@ -400,7 +400,7 @@ struct error *reader_next(struct reader *reader, struct record *record)
 	return NULL;
 }
 
-/* False unless the bytes start with a whole sample of a simple layout. */
+/* False unless the bytes start with a whole sample of a simple format. */
 static inline bool skim(const struct events *events, const uint8_t *bytes, size_t left,
 			struct skimmed_sample *sample)
 {
@@ -418,7 +418,7 @@ static inline bool skim(const struct events *events, const uint8_t *bytes, size_
 
 	sample->entry.size = header.size;
 	sample->event = events_identify(events, body, events->id_from_start);
-	return sample->event && sample_skim(body, &sample->event->layout, &sample->entry.time);
+	return sample->event && sample_skim(body, &sample->event->format, &sample->entry.time);
 }
 
 size_t reader_skim(struct reader *reader, struct skimmed_sample *restrict samples, size_t most)

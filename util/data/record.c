@@ -207,12 +207,12 @@ static void read_user_data(const struct events *events, struct cursor *body,
 		event = events->list.items[i];
 	record->user_data_fields = deferred ? PERF_SAMPLE_CALLCHAIN : first;
 
-	const struct sample_layout layout = sample_layout_of(record->user_data_fields);
+	const struct sample_format format = sample_format_of(record->user_data_fields);
 	struct sample_id trailer = record->at;
 
 	sample_init(&record->sample, event, record->misc);
 
-	const uint8_t *stop = sample_read(body->at, body->end, &layout, space, &record->sample);
+	const uint8_t *stop = sample_read(body->at, body->end, &format, space, &record->sample);
 
 	cursor_take(body, stop ? (size_t)(stop - body->at) : SIZE_MAX);
 	if (deferred)
@@ -334,7 +334,7 @@ decode_other(const struct events *events, struct swap_space *space, struct recor
 static bool has_same_fields(const struct record *record, const struct event *event)
 {
 	return record->type == PERF_RECORD_SAMPLE && record->event &&
-	       record->event->layout.fields == event->layout.fields && event->layout.is_simple &&
+	       record->event->format.fields == event->format.fields && event->format.is_simple &&
 	       record->event->user_data == USER_DATA_INLINE;
 }
 
@@ -350,7 +350,7 @@ static const char *decode_sample(const struct event *event, struct swap_space *s
 	record->type = PERF_RECORD_SAMPLE;
 	record->event = event;
 
-	const uint8_t *stop = sample_read(start, end, &event->layout, space, &record->sample);
+	const uint8_t *stop = sample_read(start, end, &event->format, space, &record->sample);
 
 	if (UNLIKELY(!stop))
 		return "a sample's fields overrun its record";

@@ -7,8 +7,6 @@
 #include "util/data/record.h"
 #include "util/data/source.h"
 
-struct tracing;
-
 struct recording {
 	const char *path; /* NULL for standard input */
 	const char *name; /* for messages: the path made printable, or "standard input" */

@@ -139,24 +139,24 @@ static inline void read_weight(struct sample_reader *reader, struct sample *samp
 	}
 }
 
-static inline void read_head(const uint8_t *head, const struct sample_layout *layout, bool swap,
+static inline void read_head(const uint8_t *head, const struct sample_format *format, bool swap,
 			     struct sample *sample)
 {
-	sample->ip = sample_head_u64(head, layout->ip, swap, 0);
-	sample->address = sample_head_u64(head, layout->address, swap, 0);
+	sample->ip = sample_head_u64(head, format->ip, swap, 0);
+	sample->address = sample_head_u64(head, format->address, swap, 0);
 	sample->period =
-		sample_head_u64(head, layout->period, swap, sample->event->attr.sample_period);
-	sample->at.time = sample_head_u64(head, layout->time, swap, 0);
-	sample->at.id = sample_head_u64(head, layout->id, swap, 0);
-	sample->at.stream_id = sample_head_u64(head, layout->stream_id, swap, 0);
-	if (layout->task != FIELD_ABSENT) {
-		struct cursor task = sample_head_field(head, layout->task, swap);
+		sample_head_u64(head, format->period, swap, sample->event->attr.sample_period);
+	sample->at.time = sample_head_u64(head, format->time, swap, 0);
+	sample->at.id = sample_head_u64(head, format->id, swap, 0);
+	sample->at.stream_id = sample_head_u64(head, format->stream_id, swap, 0);
+	if (format->task != FIELD_ABSENT) {
+		struct cursor task = sample_head_field(head, format->task, swap);
 
 		sample->at.pid = cursor_s32(&task);
 		sample->at.tid = cursor_s32(&task);
 	}
-	if (layout->cpu != FIELD_ABSENT) {
-		struct cursor cpu = sample_head_field(head, layout->cpu, swap);
+	if (format->cpu != FIELD_ABSENT) {
+		struct cursor cpu = sample_head_field(head, format->cpu, swap);
 
 		sample->at.cpu = cursor_s32(&cpu);
 	}
@@ -194,21 +194,21 @@ static inline void read_rarer_fields(struct sample_reader *reader, struct sample
 	}
 }
 
-static const uint8_t *read_sample(struct sample_reader *reader, const struct sample_layout *layout,
+static const uint8_t *read_sample(struct sample_reader *reader, const struct sample_format *format,
 				  struct sample *sample)
 {
 	const uint64_t usual = (2 * PERF_SAMPLE_RAW - 1) | PERF_SAMPLE_IDENTIFIER;
-	const uint8_t *head = cursor_take(&reader->body, layout->head_size);
+	const uint8_t *head = cursor_take(&reader->body, format->head_size);
 
 	if (LIKELY(head))
-		read_head(head, layout, reader->body.swap, sample);
+		read_head(head, format, reader->body.swap, sample);
 	if (reader->fields & PERF_SAMPLE_READ)
 		read_counters(reader, sample->event->attr.read_format, &sample->reads);
 	if (reader->fields & PERF_SAMPLE_CALLCHAIN)
 		read_callchain(reader, sample);
 	if (reader->fields & PERF_SAMPLE_RAW) {
-		sample->raw_size = cursor_u32(&reader->body);
-		sample->raw = cursor_take(&reader->body, sample->raw_size);
+		sample->raw.size = cursor_u32(&reader->body);
+		sample->raw.bytes = cursor_take(&reader->body, sample->raw.size);
 	}
 	if (reader->fields & ~usual)
 		read_rarer_fields(reader, sample);
@@ -216,15 +216,15 @@ static const uint8_t *read_sample(struct sample_reader *reader, const struct sam
 }
 
 __attribute__((flatten)) const uint8_t *sample_read(const uint8_t *bytes, const uint8_t *end,
-						    const struct sample_layout *layout,
+						    const struct sample_format *format,
 						    struct swap_space *space, struct sample *sample)
 {
 	/* The compiler makes a copy for each byte order, which saves a test for every field. */
 	if (LIKELY(!sample->event->swap))
-		return read_sample(&(struct sample_reader){ { bytes, end }, layout->fields },
-				   layout, sample);
+		return read_sample(&(struct sample_reader){ { bytes, end }, format->fields },
+				   format, sample);
 	return read_sample(&(struct sample_reader){ { bytes, end, true },
-						    layout->fields,
+						    format->fields,
 						    space ? space->words : NULL },
-			   layout, sample);
+			   format, sample);
 }

@@ -3,8 +3,6 @@
 
 #include "util/data/event.h"
 
-struct map;
-
 /* The values of PERF_RECORD_MISC_CPUMODE_MASK. */
 enum cpu_mode {
 	MODE_UNKNOWN,
@@ -103,14 +101,9 @@ struct sample {
 	const unaligned_u64 *callchain; /* innermost first, with PERF_CONTEXT_* markers */
 	size_t callchain_length;
 	uint64_t user_data_id; /* the cookie, or the USER_DATA_ID field */
-	/*
-	 * After a join during which the process's maps changed: for each value of the chain, the
-	 * user map that held it when the user part was taken. Otherwise NULL.
-	 */
-	const struct map *const *callchain_maps;
+	bool has_joined_maps;  /* its user addresses are in the machine's `joined_maps` */
 
-	const uint8_t *raw; /* in the recording's byte order */
-	uint32_t raw_size;
+	struct raw_data raw;
 
 	struct counter_reads reads;
 	struct branch_stack branches;
@@ -150,13 +143,13 @@ static inline void sample_init(struct sample *sample, const struct event *event,
 }
 
 /*
- * Reads the layout's fields from the bytes up to `end`. Returns where they stop, or NULL if they
+ * Reads the format's fields from the bytes up to `end`. Returns where they stop, or NULL if they
  * overrun. A foreign recording's arrays are turned round into `space`; without one they must not be
- * used. The sample comes from sample_init(), or was last read with the same simple layout: each
- * field of such a layout is always written.
+ * used. The sample comes from sample_init(), or was last read with the same simple format: each
+ * field of such a format is always written.
  */
 const uint8_t *sample_read(const uint8_t *bytes, const uint8_t *end,
-			   const struct sample_layout *layout, struct swap_space *space,
+			   const struct sample_format *format, struct swap_space *space,
 			   struct sample *sample);
 
 /* A word of a sample's head, which has been checked to be all there. */
@@ -177,25 +170,25 @@ static inline uint64_t sample_head_u64(const uint8_t *head, uint8_t offset, bool
 }
 
 /*
- * Whether the body is exactly one sample of a simple layout, which is quicker to see than to read
+ * Whether the body is exactly one sample of a simple format, which is quicker to see than to read
  * it. If so, gives its time.
  */
-static inline bool sample_skim(struct cursor body, const struct sample_layout *layout,
+static inline bool sample_skim(struct cursor body, const struct sample_format *format,
 			       uint64_t *time)
 {
-	const uint8_t *head = cursor_take(&body, layout->head_size);
+	const uint8_t *head = cursor_take(&body, format->head_size);
 
-	if (layout->fields & PERF_SAMPLE_CALLCHAIN)
+	if (format->fields & PERF_SAMPLE_CALLCHAIN)
 		cursor_take(&body, cursor_count(&body, cursor_u64(&body), 8) * 8);
-	if (layout->fields & PERF_SAMPLE_RAW)
+	if (format->fields & PERF_SAMPLE_RAW)
 		cursor_take(&body, cursor_u32(&body));
-	if (!layout->is_simple || body.overrun || cursor_left(&body) != layout->tail_size)
+	if (!format->is_simple || body.overrun || cursor_left(&body) != format->tail_size)
 		return false;
-	*time = sample_head_u64(head, layout->time, body.swap, 0);
-	if (layout->cpu == FIELD_ABSENT)
+	*time = sample_head_u64(head, format->time, body.swap, 0);
+	if (format->cpu == FIELD_ABSENT)
 		return true;
 
-	struct cursor cpu = sample_head_field(head, layout->cpu, body.swap);
+	struct cursor cpu = sample_head_field(head, format->cpu, body.swap);
 
 	return cursor_u32(&cpu) < LIMIT_CPUS;
 }

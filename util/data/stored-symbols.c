@@ -95,20 +95,20 @@ void stored_symbols_read(struct stored_symbols *stored, struct cursor *feature)
 	read_entries(stored, feature, read_plain_entry);
 }
 
-struct field {
+struct proto_field {
 	uint32_t number;
 	uint64_t value;	     /* of a number */
 	struct cursor bytes; /* of a string or a message */
 };
 
-static bool next_field(struct cursor *message, struct field *field)
+static bool next_field(struct cursor *message, struct proto_field *field)
 {
 	const size_t size = cursor_left(message);
 	pb_istream_t stream = pb_istream_from_buffer(message->at, size);
 	pb_wire_type_t type;
 	bool is_at_end;
 
-	*field = (struct field){ .bytes = cursor_over("", 0, false) };
+	*field = (struct proto_field){ .bytes = cursor_over("", 0, false) };
 	if (!size)
 		return false;
 	if (pb_decode_tag(&stream, &type, &field->number, &is_at_end) &&
@@ -122,7 +122,7 @@ static bool next_field(struct cursor *message, struct field *field)
 	return !message->overrun;
 }
 
-static const char *text_of(const struct field *field, struct arena *arena)
+static const char *text_of(const struct proto_field *field, struct arena *arena)
 {
 	const size_t length = cursor_left(&field->bytes);
 
@@ -133,7 +133,7 @@ static struct stored_symbol read_symbol(struct cursor *message, struct arena *ar
 {
 	struct stored_symbol symbol = { .name = "" };
 
-	for (struct field field; next_field(message, &field);) {
+	for (struct proto_field field; next_field(message, &field);) {
 		if (field.number == SYMBOL_ADDRESS)
 			symbol.address = field.value;
 		else if (field.number == SYMBOL_SIZE)
@@ -148,7 +148,7 @@ static uint64_t read_code_offset(struct cursor *message)
 {
 	uint64_t offset = 0;
 
-	for (struct field field; next_field(message, &field);) {
+	for (struct proto_field field; next_field(message, &field);) {
 		if (field.number == PART_CODE_OFFSET)
 			offset = field.value;
 	}
@@ -160,7 +160,7 @@ static uint64_t read_protobuf_entry(struct cursor *entry, struct arena *arena,
 {
 	uint64_t type = FILE_KERNEL;
 
-	for (struct field field; next_field(entry, &field);) {
+	for (struct proto_field field; next_field(entry, &field);) {
 		if (field.number == FILE_PATH)
 			file->path = text_of(&field, arena);
 		else if (field.number == FILE_TYPE)

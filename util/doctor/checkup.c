@@ -2,14 +2,9 @@
 
 #include "util/doctor/frameless.h"
 #include "util/doctor/tally.h"
+#include "util/profile/event-metrics.h"
 
 #define USUAL_STACK_LIMIT (8 * MIB)
-
-struct stack_tally {
-	const struct event *event;
-	enum origin runtime;
-	uint64_t samples;
-};
 
 struct thread_tally {
 	/* Where its stack was, to tell how large a copy would have held all of it. */
@@ -30,7 +25,7 @@ struct throttling {
 struct examination {
 	struct checkup *checkup;
 	struct stacks *stacks;
-	VECTOR(struct stack_tally) tallies;  /* by stack */
+	struct profile profile;
 	VECTOR(struct thread_tally) threads; /* by thread */
 	struct table throttled;
 	struct table runtimes; /* of enum origin, by pid */
@@ -84,13 +79,9 @@ static struct error *see_sample(void *context, const struct sample *sample, stru
 {
 	struct examination *exam = context;
 	const struct event *event = sample->event;
-	const struct stack *stack = stacks_of_sample(exam->stacks, sample, thread);
-	struct stack_tally *tally = vector_at(&exam->tallies, stack->index);
 	struct thread_tally *thread_tally = vector_at(&exam->threads, thread->index);
 
-	if (!tally->samples++)
-		tally->runtime = runtime_of(exam, thread);
-	tally->event = event;
+	TRY(profile_add_samples(&exam->profile, &(struct thread_sample){ sample, thread }, 1));
 	sample_widen_span(sample, &exam->checkup->first_time, &exam->checkup->last_time);
 	exam->checkup->has_lbr_stacks |= event_has_lbr_call_stack(event);
 	if (sample_has_stack_copy(sample))
@@ -135,10 +126,11 @@ static struct error *see_record(void *context, const struct record *record)
 	return NULL;
 }
 
-static void count_skipped_callers(struct examination *exam, const struct stack *stack, size_t depth,
-				  const struct stack_tally *tally)
+static void count_skipped_callers(struct examination *exam, const struct profile_row *row,
+				  size_t depth)
 {
-	const uint64_t samples = tally->samples;
+	const struct stack *stack = row->stack;
+	const uint64_t samples = row->samples;
 	struct checkup *checkup = exam->checkup;
 	const struct unwind_arch *arch =
 		unwind_arch_of(features_elf_machine(&checkup->session->recording->features),
@@ -158,7 +150,7 @@ static void count_skipped_callers(struct examination *exam, const struct stack *
 
 		/* A sampled link register gives a leaf its caller. */
 		if (framing == FRAMING_LEAF && arch->has_link_register &&
-		    event_samples(tally->event, PERF_SAMPLE_REGS_USER))
+		    event_samples(row->metric->event, PERF_SAMPLE_REGS_USER))
 			continue;
 		skips |= framing != FRAMING_KEPT;
 		if (framing == FRAMING_OMITTED) {
@@ -170,15 +162,15 @@ static void count_skipped_callers(struct examination *exam, const struct stack *
 	checkup->skipped_callers += skips ? samples : 0;
 }
 
-static void count_stack(struct examination *exam, const struct stack *stack,
-			const struct stack_tally *tally)
+static void count_row(struct examination *exam, const struct profile_row *row)
 {
-	const struct stack_verdict verdict = checkup_add_stack(exam->checkup, stack, tally->event,
-							       tally->runtime, tally->samples);
+	const struct stack_verdict verdict =
+		checkup_add_stack(exam->checkup, row->stack, row->metric->event,
+				  runtime_of(exam, row->thread), row->samples);
 
-	if (verdict.health == HEALTH_COMPLETE && event_uses_frame_pointers(tally->event))
-		count_skipped_callers(exam, stack,
-				      stack_depth_of_program(stack, verdict.sound_depth), tally);
+	if (verdict.health == HEALTH_COMPLETE && event_uses_frame_pointers(row->metric->event))
+		count_skipped_callers(exam, row,
+				      stack_depth_of_program(row->stack, verdict.sound_depth));
 }
 
 static void survey_threads(struct checkup *checkup, const struct examination *exam)
@@ -219,7 +211,7 @@ static void examination_deinit(struct examination *exam)
 {
 	unwind_rules_deinit(&exam->rules);
 	stacks_destroy(exam->stacks);
-	vector_deinit(&exam->tallies);
+	profile_deinit(&exam->profile);
 	vector_deinit(&exam->threads);
 	table_deinit(&exam->throttled);
 	table_deinit(&exam->runtimes);
@@ -233,14 +225,13 @@ struct error *checkup_run(struct checkup *checkup, struct session *session,
 	struct examination exam = { checkup, stacks_create(session, options) };
 
 	*checkup = (struct checkup){ session, options };
+	profile_init(&exam.profile, session, exam.stacks, NULL, NULL);
+	profile_count_each_event(&exam.profile);
 	TRY(session_run(session, &(struct tool){ &exam, .record = see_record,
 						 .samples = see_samples, .mmap = see_mmap }));
-	TRY(frames_resolve(stacks_frames(exam.stacks), false, session->options.jobs,
-			   session->progress));
-	for (size_t i = 0; i < exam.tallies.count; i++) {
-		if (exam.tallies.items[i].samples)
-			count_stack(&exam, stacks_at(exam.stacks, i), &exam.tallies.items[i]);
-	}
+	TRY(profile_finish(&exam.profile));
+	for (size_t i = 0; i < exam.profile.rows.count; i++)
+		count_row(&exam, profile_row_in_turn(&exam.profile, i));
 	survey_events(checkup);
 	survey_threads(checkup, &exam);
 	checkup->throttles = session->stats.records[PERF_RECORD_THROTTLE];

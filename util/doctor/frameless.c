@@ -12,7 +12,7 @@ static bool saves(const struct unwind_rule *rule, unsigned number)
 enum framing frame_framing(struct unwind_rules *rules, const struct unwind_arch *arch,
 			   const struct frame *frame)
 {
-	const struct unwind_rule *rule = unwind_rules_at(rules, arch, frame);
+	const struct unwind_rule *rule = frame_rule(rules, arch, frame);
 
 	if (rule->kind != RULE_STEP || rule->cfa_expression.count ||
 	    rule->cfa_register != arch->stack_pointer)

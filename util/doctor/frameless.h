@@ -1,7 +1,7 @@
 /* A frame-pointer chain looks sound even where it skips a caller. Call-frame rules show where. */
 #pragma once
 
-#include "util/unwind/rules.h"
+#include "util/callchain/unwind.h"
 
 enum framing {
 	FRAMING_KEPT, /* or not known */

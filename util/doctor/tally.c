@@ -173,8 +173,10 @@ void checkup_of_profile(struct checkup *checkup, const struct profile *profile)
 		/* A history of branches is no stack. */
 		const struct stack alone = { .leaf = row->stack->leaf };
 
-		checkup_add_stack(checkup, profile_uses_branches(profile) ? &alone : row->stack,
-				  row->event, ORIGIN_OTHER, row->samples);
+		if (row->metric->event && row->activity == ACTIVITY_ANY)
+			checkup_add_stack(checkup,
+					  profile_uses_branches(profile) ? &alone : row->stack,
+					  row->metric->event, ORIGIN_OTHER, row->samples);
 	}
 	checkup_finish(checkup);
 }

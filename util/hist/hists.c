@@ -30,7 +30,7 @@ int hists_compare(const struct hists *hists, const struct hist_point *a, const s
 	return order;
 }
 
-struct search {
+struct entry_search {
 	const struct hists *hists;
 	const struct hist_point *point;
 };
@@ -38,7 +38,7 @@ struct search {
 static bool entry_matches(const void *item, const void *wanted)
 {
 	const struct hist_entry *entry = item;
-	const struct search *search = wanted;
+	const struct entry_search *search = wanted;
 
 	return !hists_compare(search->hists, &entry->point, search->point);
 }
@@ -59,8 +59,8 @@ struct hist_entry *hists_entry_for(struct hists *hists, const struct hist_point 
 	for (size_t i = 0; i < hists->key_count; i++)
 		hash = hash_pair(hash, hists->keys[i]->hash(hists->keys[i], point));
 
-	struct hist_entry *entry =
-		table_find(&hists->by_hash, hash, entry_matches, &(struct search){ hists, point });
+	struct hist_entry *entry = table_find(&hists->by_hash, hash, entry_matches,
+					      &(struct entry_search){ hists, point });
 
 	if (!entry) {
 		entry = hists_append(hists, point);
@@ -69,7 +69,7 @@ struct hist_entry *hists_entry_for(struct hists *hists, const struct hist_point 
 	return entry;
 }
 
-struct ordering {
+struct entry_order {
 	const struct hists *hists;
 	int (*compare)(const void *context, const struct hist_entry *a, const struct hist_entry *b);
 	const void *context;
@@ -79,7 +79,7 @@ static int compare_entries(const void *left, const void *right, void *context)
 {
 	const struct hist_entry *a = *(struct hist_entry *const *)left;
 	const struct hist_entry *b = *(struct hist_entry *const *)right;
-	const struct ordering *ordering = context;
+	const struct entry_order *ordering = context;
 	const int order = ordering->compare ? ordering->compare(ordering->context, a, b) : 0;
 
 	return order ? order : hists_compare(ordering->hists, &a->point, &b->point);
@@ -92,7 +92,7 @@ void hists_sort(struct hists *hists,
 {
 	if (hists->entries.count > 1)
 		qsort_r(hists->entries.items, hists->entries.count, sizeof(struct hist_entry *),
-			compare_entries, &(struct ordering){ hists, compare, context });
+			compare_entries, &(struct entry_order){ hists, compare, context });
 }
 
 void sort_key_add_text(const struct sort_key *key, const struct hist_entry *entry,

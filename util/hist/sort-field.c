@@ -13,7 +13,7 @@ static const char *field_text(const struct sort_key *key, const struct hist_poin
 {
 	const struct field_key *own = key->data;
 
-	if (point->event != own->of.event || !point->facts->payload)
+	if (point->metric->event != own->of.event || !point->facts->payload)
 		return "N/A";
 	return payload_text(point->facts->payload, own->of.field,
 			    own->raw || key->style & STYLE_RAW_TRACE);

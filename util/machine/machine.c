@@ -23,6 +23,7 @@ void machine_init(struct machine *machine, struct dsos *dsos, const struct recor
 
 void machine_deinit(struct machine *machine)
 {
+	vector_deinit(&machine->joined_maps);
 	vector_for_each(process, &machine->processes)
 		process_free_maps(*process);
 	maps_deinit(&machine->modules);

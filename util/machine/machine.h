@@ -28,6 +28,11 @@ struct machine {
 	const struct map *guest_kernel;
 	uint64_t kernel_version; /* changes with the three above */
 
+	/*
+	 * For a sample whose process changed its maps before the user part came: for each value of
+	 * the chain, the user map that held it then.
+	 */
+	VECTOR(const struct map *) joined_maps;
 	struct arena arena;
 };
 

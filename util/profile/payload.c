@@ -13,8 +13,7 @@ struct payload {
 	const struct event *event;
 	struct payloads *set;
 	const struct payload_text *texts;
-	uint32_t size;
-	const uint8_t *raw;
+	struct raw_data data;
 };
 
 void payloads_deinit(struct payloads *payloads)
@@ -26,8 +25,9 @@ void payloads_deinit(struct payloads *payloads)
 
 static void keep_bytes(char *kept, const struct sample *sample, size_t offset, size_t size)
 {
-	if (offset < sample->raw_size)
-		memcpy(kept + offset, sample->raw + offset, MIN(size, sample->raw_size - offset));
+	if (offset < sample->raw.size)
+		memcpy(kept + offset, sample->raw.bytes + offset,
+		       MIN(size, sample->raw.size - offset));
 }
 
 static void keep_field(char *kept, const struct sample *sample, const struct trace_field *field)
@@ -36,8 +36,8 @@ static void keep_field(char *kept, const struct sample *sample, const struct tra
 	size_t size;
 
 	keep_bytes(kept, sample, field->offset, field->size);
-	if (field->is_dynamic && trace_field_bytes(field, sample, &bytes, &size))
-		keep_bytes(kept, sample, (size_t)(bytes - (const char *)sample->raw), size);
+	if (field->is_dynamic && trace_field_bytes(field, sample->raw, &bytes, &size))
+		keep_bytes(kept, sample, (size_t)(bytes - (const char *)sample->raw.bytes), size);
 }
 
 /* The common fields, such as the pid, would tell equal payloads apart. */
@@ -47,7 +47,7 @@ static void keep_parts(char *kept, const struct sample *sample, const struct pay
 	size_t count;
 	const struct trace_field *own = tracepoint_fields(tracepoint, &count);
 
-	memset(kept, 0, sample->raw_size);
+	memset(kept, 0, sample->raw.size);
 	keep_bytes(kept, sample, 0, EVENT_ID_SIZE);
 	if (parts->whole && count)
 		keep_bytes(kept, sample, own->offset, SIZE_MAX);
@@ -61,41 +61,43 @@ static bool payload_matches(const void *item, const void *wanted)
 {
 	const struct payload *a = item, *b = wanted;
 
-	return a->event == b->event && a->size == b->size && !memcmp(a->raw, b->raw, a->size);
+	return a->event == b->event && a->data.size == b->data.size &&
+	       !memcmp(a->data.bytes, b->data.bytes, a->data.size);
 }
 
 struct payload *payloads_intern(struct payloads *payloads, const struct sample *sample,
 				const struct payload_parts *parts)
 {
-	if (!sample->event->tracepoint || !sample->raw_size)
+	if (!sample->event->tracepoint || !sample->raw.size)
 		return NULL;
 	payloads->scratch.length = 0;
 
-	char *kept = strbuf_extend(&payloads->scratch, sample->raw_size);
+	char *kept = strbuf_extend(&payloads->scratch, sample->raw.size);
 
 	keep_parts(kept, sample, parts);
 
-	struct payload wanted = { sample->event, payloads, NULL, sample->raw_size,
-				  (uint8_t *)kept };
-	const uint64_t hash = hash_bytes(kept, sample->raw_size);
+	struct payload wanted = {
+		sample->event, payloads, NULL, { (uint8_t *)kept, sample->raw.size }
+	};
+	const uint64_t hash = hash_bytes(kept, sample->raw.size);
 	struct payload *payload = table_find(&payloads->by_content, hash, payload_matches, &wanted);
 
 	if (!payload) {
-		wanted.raw = arena_copy(&payloads->arena, kept, sample->raw_size);
+		wanted.data.bytes = arena_copy(&payloads->arena, kept, sample->raw.size);
 		payload = arena_copy(&payloads->arena, &wanted, sizeof(wanted));
 		table_add(&payloads->by_content, hash, payload);
 	}
 	return payload;
 }
 
-static void add_field(struct strbuf *out, const struct sample *sample,
+static void add_field(struct strbuf *out, const struct payload *payload,
 		      const struct trace_field *field, bool raw)
 {
 	int64_t value;
 
 	if (!raw || field->is_text || field->is_array || field->is_dynamic ||
-	    !trace_field_number(field, sample, &value))
-		tracepoint_add_field(sample->event->tracepoint, field, sample, out);
+	    !trace_field_number(field, payload->data, &value))
+		tracepoint_add_field(payload->event->tracepoint, field, payload->data, out);
 	else if (field->is_signed)
 		strbuf_add_signed(out, value, 0);
 	else
@@ -103,30 +105,20 @@ static void add_field(struct strbuf *out, const struct sample *sample,
 			    (uint64_t)value);
 }
 
-static void add_raw_fields(struct strbuf *out, const struct sample *sample)
-{
-	size_t count;
-	const struct trace_field *fields = tracepoint_fields(sample->event->tracepoint, &count);
-
-	for (size_t i = 0; i < count; i++) {
-		strbuf_addf(out, "%s%s=", i ? " " : "", fields[i].name);
-		add_field(out, sample, &fields[i], true);
-	}
-}
-
 static void add_text(struct strbuf *out, const struct payload *payload,
 		     const struct trace_field *field, bool raw)
 {
-	const struct sample sample = { .event = payload->event,
-				       .raw = payload->raw,
-				       .raw_size = payload->size };
+	size_t count;
+	const struct trace_field *fields = tracepoint_fields(payload->event->tracepoint, &count);
 
 	if (field)
-		add_field(out, &sample, field, raw);
-	else if (raw)
-		add_raw_fields(out, &sample);
-	else
-		tracepoint_add_payload(payload->event->tracepoint, &sample, out);
+		add_field(out, payload, field, raw);
+	else if (!raw)
+		tracepoint_add_payload(payload->event->tracepoint, payload->data, out);
+	for (size_t i = 0; raw && !field && i < count; i++) {
+		strbuf_addf(out, "%s%s=", i ? " " : "", fields[i].name);
+		add_field(out, payload, &fields[i], true);
+	}
 }
 
 const char *payload_text(struct payload *payload, const struct trace_field *field, bool raw)

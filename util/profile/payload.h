@@ -1,7 +1,7 @@
 /* Tracepoint data, interned while reading, so that each distinct payload is formatted only once. */
 #pragma once
 
-#include "util/tracepoint/tracing.h"
+#include "util/data/sample.h"
 
 struct payload;
 

@@ -3,7 +3,7 @@
 
 #include "util/profile/profile.h"
 
-/* Adds the weight to the equal row, and returns that. */
+/* Adds one sample of that period to the equal row, and returns that. */
 struct profile_row *profile_add_row(struct profile *profile, const struct profile_row *added);
 
 /* Sets the facts that the profile's options want, but not a branch's. */

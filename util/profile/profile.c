@@ -1,26 +1,42 @@
 #include "util/profile/profile.h"
 
 #include "util/profile/private.h"
-
-static const struct profile_options plain_options;
+#include "util/profile/selection.h"
 
 void profile_init(struct profile *profile, struct session *session, struct stacks *stacks,
 		  const struct filter *filter, const struct profile_options *options)
 {
+	static const struct profile_options plain_options;
+	static const struct filter no_filter;
+
 	*profile = (struct profile){
 		.session = session,
 		.stacks = stacks,
-		.filter = filter,
-		.options = options ? options : &plain_options,
+		.filter = filter ?: &no_filter,
+		.options = options ?: &plain_options,
+		.uses = xcalloc(session->recording->events.list.count, sizeof(*profile->uses)),
 	};
+	profile->unselected.metric = ARENA_NEW(&profile->arena, struct metric);
+}
+
+static void forget_look_ups(struct profile *profile)
+{
+	item_set_deinit(&profile->by_stack);
+	table_deinit(&profile->by_sample.memo);
+	table_deinit(&profile->facts);
 }
 
 void profile_deinit(struct profile *profile)
 {
+	vector_for_each(metric, &profile->metrics) {
+		vector_for_each(track, &(*metric)->tracks)
+			vector_deinit(&track->moments);
+		vector_deinit(&(*metric)->tracks);
+	}
+	vector_deinit(&profile->metrics);
+	free(profile->uses);
 	vector_deinit(&profile->rows);
-	item_set_deinit(&profile->by_stack);
-	table_deinit(&profile->by_sample);
-	table_deinit(&profile->facts);
+	forget_look_ups(profile);
 	payloads_deinit(&profile->payloads);
 	table_deinit(&profile->histories);
 	vector_deinit(&profile->frames);
@@ -28,21 +44,74 @@ void profile_deinit(struct profile *profile)
 	arena_deinit(&profile->arena);
 }
 
-struct profile_row *profile_add_row(struct profile *profile, const struct profile_row *added)
+struct metric *profile_add_metric(struct profile *profile, const struct metric *metric)
 {
+	struct metric *kept = arena_copy(&profile->arena, metric, sizeof(*metric));
+
+	kept->index = (uint32_t)profile->metrics.count;
+	vector_push(&profile->metrics, kept);
+	return kept;
+}
+
+static struct profile_row *find_row(struct profile *profile, const struct profile_row *wanted)
+{
+	const struct selection *only = profile->options->only;
 	void *item;
 
-	if (item_set_intern(&profile->by_stack, added->stack->index, ITEM_KEY(added, period),
+	if (only && !selection_take(only, profile, wanted))
+		return &profile->unselected;
+	if (item_set_intern(&profile->by_stack, wanted->stack->index, ITEM_KEY(wanted, index),
 			    &profile->arena, &item)) {
-		vector_push(&profile->rows, item);
-		return item;
+		struct profile_row *row = item;
+
+		row->index = (uint32_t)profile->rows.count;
+		row->period = row->samples = 0;
+		vector_push(&profile->rows, row);
 	}
+	return item;
+}
 
-	struct profile_row *row = item;
+static inline void add_weight(struct profile_row *row, uint64_t weight)
+{
+	row->period += weight;
+	row->samples++;
+	row->metric->weight += weight;
+	row->metric->samples++;
+}
 
-	row->period += added->period;
-	row->samples += added->samples;
+struct profile_row *profile_add_row(struct profile *profile, const struct profile_row *added)
+{
+	struct profile_row *row = find_row(profile, added);
+
+	add_weight(row, added->period);
 	return row;
+}
+
+static struct error *add_moment(struct profile *profile, struct moment moment)
+{
+	const struct profile_options *options = profile->options;
+	struct metric *metric = moment.row->metric;
+
+	if (moment.row == &profile->unselected)
+		return NULL;
+	if (moment.weight > INT64_MAX - metric->weight)
+		return error_new(ERR_UNSUPPORTED, "%s: the weights of %s add up to more than 2^63",
+				 profile->session->recording->name, metric->name);
+	/* perf's totals of short sleeps have no time, and go at the end without moving it. */
+	if (moment.time >= FIRST_MADE_UP_TIME) {
+		moment.time = profile->last_time;
+	} else {
+		profile->first_time = MIN(profile->first_time ?: moment.time, moment.time);
+		profile->last_time =
+			MAX(profile->last_time,
+			    moment.time + (options->are_durations ? moment.weight : 0));
+	}
+	if (options->times == TIMES_OF_MOMENTS) {
+		struct time_track *track = vector_at(&metric->tracks, moment.row->thread->index);
+
+		vector_push(&track->moments, moment);
+	}
+	return NULL;
 }
 
 static inline const struct sample_facts *
@@ -56,82 +125,86 @@ facts_of(struct profile *profile, const struct sample *sample, const struct thre
 	return profile_intern_facts(profile, &facts);
 }
 
-void profile_add(struct profile *profile, const struct profile_row *row, const struct sample_id *at)
+struct error *profile_add(struct profile *profile, const struct profile_row *added,
+			  const struct sample_id *at)
 {
-	struct profile_row added = *row;
+	struct profile_row wanted = *added;
 
-	added.facts =
-		facts_of(profile, &(struct sample){ .event = row->event, .at = *at }, row->thread);
-	profile_add_row(profile, &added);
+	wanted.facts = facts_of(
+		profile,
+		&(struct sample){ .event = profile->session->recording->events.list.items[0],
+				  .at = *at },
+		added->thread);
+
+	struct profile_row *row = find_row(profile, &wanted);
+
+	TRY(add_moment(profile, (struct moment){ at->time, added->period, row }));
+	add_weight(row, added->period);
+	return NULL;
 }
 
-/* A sample on its way to its row. */
-struct arrival {
-	const struct thread_sample *seen;
-	const struct sample_facts *facts;
-	uint64_t hash;
-	struct profile_row *row;
+/* The samples of one callback that count. */
+struct sample_batch {
+	struct profile *profile;
+	struct thread_sample samples[MAX_SAMPLES_AT_ONCE];
+	const struct sample_facts *facts[MAX_SAMPLES_AT_ONCE];
 };
 
-static inline void arrive(struct profile *profile, const struct thread_sample *seen,
-			  struct arrival *arrival)
+static void *row_of_sample(void *context, size_t place, const struct stack *stack)
 {
-	const struct sample_facts *facts = facts_of(profile, seen->sample, seen->thread);
-	/* A comm is one thread's, and a pointer leaves room for an event's number. */
-	const uint64_t owner =
-		(uintptr_t)seen->thread->comm * LIMIT_EVENTS + seen->sample->event->index;
-	const uint64_t salt = facts ? hash_pair(owner, (uintptr_t)facts) : owner;
+	const struct sample_batch *batch = context;
+	const struct thread *thread = batch->samples[place].thread;
+	struct metric *metric =
+		batch->profile->uses[batch->samples[place].sample->event->index].metric;
 
-	arrival->seen = seen;
-	arrival->facts = facts;
-	arrival->hash = stacks_hash(profile->stacks, seen->sample, seen->thread, salt);
-	table_prefetch_slot(&profile->by_sample, arrival->hash);
+	return find_row(batch->profile, &(struct profile_row){ metric, thread, thread->comm, stack,
+							       batch->facts[place] });
 }
 
-static struct profile_row *find_row(struct profile *profile, const struct arrival *arrival)
+static inline bool counts(const struct profile *profile, const struct sample *sample)
 {
-	const struct sample *sample = arrival->seen->sample;
-	const struct thread *thread = arrival->seen->thread;
-	struct profile_row *row = table_get(&profile->by_sample, arrival->hash);
-
-	if (row)
-		return row;
-	row = profile_add_row(profile,
-			      &(struct profile_row){ sample->event, thread, thread->comm,
-						     stacks_build(profile->stacks, sample, thread),
-						     arrival->facts });
-	stack_memo_add(&profile->by_sample, arrival->hash, row, profile->rows.count);
-	return row;
+	return profile->uses[sample->event->index].metric &&
+	       filter_allows_moment(profile->filter, &sample->at);
 }
 
-/* In passes, each of which starts to fetch what the next will read. */
-static struct error *add_samples(void *context, const struct thread_sample *run, size_t count)
+struct error *profile_add_samples(void *context, const struct thread_sample *samples, size_t given)
 {
 	struct profile *profile = context;
 	const bool weighs_latency = profile->options->unit == PROFILE_MEMORY;
-	struct arrival arrivals[MAX_SAMPLES_AT_ONCE], *end = arrivals;
-	struct thread_sample novel[MAX_SAMPLES_AT_ONCE];
-	size_t novel_count = 0;
+	const bool keeps_times = profile->options->times;
+	struct sample_batch batch;
+	uint64_t salts[MAX_SAMPLES_AT_ONCE];
+	void *rows[MAX_SAMPLES_AT_ONCE];
+	size_t count = 0;
 
-	for (const struct thread_sample *seen = run; seen < run + count; seen++) {
-		if (filter_allows_moment(profile->filter, &seen->sample->at))
-			arrive(profile, seen, end++);
-	}
-	for (struct arrival *arrival = arrivals; arrival < end; arrival++) {
-		arrival->row = table_get(&profile->by_sample, arrival->hash);
-		if (arrival->row)
-			prefetch(&arrival->row->period);
-		else
-			novel[novel_count++] = *arrival->seen;
-	}
-	if (novel_count)
-		stacks_prefetch(profile->stacks, novel, novel_count);
-	for (const struct arrival *arrival = arrivals; arrival < end; arrival++) {
-		const struct sample *sample = arrival->seen->sample;
-		struct profile_row *row = arrival->row ?: find_row(profile, arrival);
+	for (const struct thread_sample *next = samples; next < samples + given; next++) {
+		if (!counts(profile, next->sample))
+			continue;
 
-		row->period += weighs_latency ? MAX(sample->weight, 1) : sample->period;
-		row->samples++;
+		const struct sample_facts *facts = facts_of(profile, next->sample, next->thread);
+		/* A comm is one thread's, and a pointer leaves room for an event's number. */
+		const uint64_t owner =
+			(uintptr_t)next->thread->comm * LIMIT_EVENTS + next->sample->event->index;
+
+		batch.samples[count] = *next;
+		batch.facts[count] = facts;
+		salts[count++] = facts ? hash_pair(owner, (uintptr_t)facts) : owner;
+	}
+	if (!count)
+		return NULL;
+	batch.profile = profile;
+	profile->by_sample = (struct stack_items){ row_of_sample, &batch, profile->rows.count,
+						   profile->by_sample.memo };
+	stacks_find_items(profile->stacks, &profile->by_sample, batch.samples, salts, count, rows);
+	profile->by_sample.context = NULL;
+	for (size_t i = 0; i < count; i++) {
+		const struct sample *sample = batch.samples[i].sample;
+		const uint64_t weight = weighs_latency ? MAX(sample->weight, 1) : profile->uses[sample->event->index].sample_weight ?: sample->period;
+
+		if (keeps_times)
+			TRY(add_moment(profile,
+				       (struct moment){ sample->at.time, weight, rows[i] }));
+		add_weight(rows[i], weight);
 	}
 	return NULL;
 }
@@ -139,9 +212,10 @@ static struct error *add_samples(void *context, const struct thread_sample *run,
 static struct error *add_branches(void *context, const struct sample *sample, struct thread *thread)
 {
 	struct profile *profile = context;
-	struct profile_row row = { sample->event, thread, thread->comm, .samples = 1 };
+	struct profile_row row = { profile->uses[sample->event->index].metric, thread,
+				   thread->comm };
 
-	if (!filter_allows_moment(profile->filter, &sample->at))
+	if (!counts(profile, sample))
 		return NULL;
 	if (profile->options->unit == PROFILE_BRANCH_HISTORY) {
 		row.facts = facts_of(profile, sample, thread);
@@ -170,8 +244,9 @@ struct error *profile_read(struct profile *profile)
 	const struct tool tool = {
 		.context = profile,
 		.record = counts_threads ? add_thread_count : NULL,
-		.samples = uses_branches ? add_branch_samples : add_samples,
-		.sums_periods = unit == PROFILE_SAMPLES || unit == PROFILE_BRANCH_HISTORY,
+		.samples = uses_branches ? add_branch_samples : profile_add_samples,
+		.sums_periods = !profile->options->times &&
+				(unit == PROFILE_SAMPLES || unit == PROFILE_BRANCH_HISTORY),
 		.sums_weights = unit == PROFILE_MEMORY || (profile->options->facts & FACT_WEIGHT),
 	};
 
@@ -181,6 +256,13 @@ struct error *profile_read(struct profile *profile)
 	return profile_finish(profile);
 }
 
+static int compare_moments(const void *left, const void *right)
+{
+	const struct moment *a = left, *b = right;
+
+	return COMPARE(a->time, b->time) ?: COMPARE(a->row->index, b->row->index);
+}
+
 struct error *profile_finish(struct profile *profile)
 {
 	const struct stack_options *stacks = stacks_options(profile->stacks);
@@ -188,9 +270,11 @@ struct error *profile_finish(struct profile *profile)
 	const bool shows_inlines =
 		stacks->inlines && stacks->max_stack && recording_has_stacks(session->recording);
 
-	item_set_deinit(&profile->by_stack);
-	table_deinit(&profile->by_sample);
-	table_deinit(&profile->facts);
+	forget_look_ups(profile);
+	vector_for_each(metric, &profile->metrics) {
+		vector_for_each(track, &(*metric)->tracks)
+			vector_sort(&track->moments, compare_moments);
+	}
 	if (profile->broken_blocks)
 		notes_add(
 			session->notes, NOTE_WARNING,
@@ -223,10 +307,4 @@ struct error *profile_check_not_empty(const struct profile *profile)
 	else
 		notes_add(session->notes, NOTE_WARNING, "%s has nothing to count", name);
 	return NULL;
-}
-
-bool profile_allows(const struct profile *profile, const struct profile_row *row)
-{
-	return filter_allows_task(profile->filter, row->thread, row->comm) &&
-	       filter_allows_frame(profile->filter, row->stack->leaf);
 }

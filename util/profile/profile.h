@@ -6,8 +6,9 @@
 
 #include "util/base/item-set.h"
 #include "util/callchain/tree.h"
-#include "util/hist/point.h"
+#include "util/profile/facts.h"
 #include "util/profile/filter.h"
+#include "util/profile/metric.h"
 #include "util/profile/payload.h"
 #include "util/profile/thread-counts.h"
 
@@ -19,7 +20,22 @@ enum profile_unit {
 	PROFILE_BRANCH_HISTORY, /* samples, whose stacks start with their branches */
 };
 
-/* What tells rows apart beyond event, thread, comm and stack. Zeroed, it is nothing. */
+enum profile_times {
+	TIMES_NONE,
+	TIMES_OF_ENDS,	  /* `first_time` and `last_time` */
+	TIMES_OF_MOMENTS, /* and each metric's tracks */
+};
+
+/* Set where one metric holds several kinds of time. */
+enum activity {
+	ACTIVITY_ANY,
+	ACTIVITY_BLOCKED,
+	ACTIVITY_RUNNABLE,
+};
+
+struct selection;
+
+/* What tells rows apart beyond metric, thread, comm and stack, and what else is kept. */
 struct profile_options {
 	enum profile_unit unit;
 	unsigned facts; /* enum fact */
@@ -27,15 +43,29 @@ struct profile_options {
 	bool whole_payloads, thread_counts;
 	VECTOR(const struct trace_field *) fields; /* the parts of payloads to keep otherwise */
 	bool sources; /* debug info will be read, even if the stacks have no inlines */
+	enum profile_times times;
+	bool are_durations; /* a moment starts a stretch of time as long as its weight */
+	/* NULL keeps the rows that the filter's tests of task and code fail, for a report's total.
+	 */
+	const struct selection *only;
 };
 
 struct profile_row {
-	const struct event *event;
+	struct metric *metric;
 	const struct thread *thread;
 	const struct comm *comm;
 	const struct stack *stack;
 	const struct sample_facts *facts; /* NULL without any; equal facts are one pointer */
+	enum activity activity;
+
+	uint32_t index;
 	uint64_t period, samples;
+};
+
+/* What becomes of an event's samples. */
+struct event_use {
+	struct metric *metric;	/* NULL leaves them out */
+	uint64_t sample_weight; /* in place of the period, if not 0 */
 };
 
 struct profile {
@@ -44,9 +74,14 @@ struct profile {
 	const struct filter *filter;
 	const struct profile_options *options;
 
+	VECTOR(struct metric *) metrics;
+	struct event_use *uses;		   /* by event index */
 	VECTOR(struct profile_row *) rows; /* by first sample */
+	uint64_t first_time, last_time;
+
+	struct profile_row unselected; /* stands for all rows that `options->only` leaves out */
 	struct item_set by_stack;
-	struct table by_sample; /* rows, by stacks_hash() */
+	struct stack_items by_sample;
 	struct table facts, histories;
 
 	struct payloads payloads;
@@ -56,7 +91,7 @@ struct profile {
 	struct arena arena;
 };
 
-/* The arguments outlive the profile. `options` may be NULL. */
+/* The arguments outlive the profile. `filter` and `options` may be NULL. */
 void profile_init(struct profile *profile, struct session *session, struct stacks *stacks,
 		  const struct filter *filter, const struct profile_options *options);
 void profile_deinit(struct profile *profile);
@@ -68,15 +103,22 @@ static inline bool profile_uses_branches(const struct profile *profile)
 	       profile->options->unit != PROFILE_MEMORY;
 }
 
+/* Adds a copy. event-metrics.h has the usual ways to give a profile its metrics. */
+struct metric *profile_add_metric(struct profile *profile, const struct metric *metric);
+
 /* Runs the session, adds the samples that --cpu and --time allow, and calls profile_finish(). */
 MUST_CHECK struct error *profile_read(struct profile *profile);
 
+/* A tool's `samples` callback, for those who run the session themselves. */
+MUST_CHECK struct error *profile_add_samples(void *profile, const struct thread_sample *samples,
+					     size_t count);
+
 /*
- * Adds a weight that is no sample's period, such as time spent blocked. It applies no filter, and
- * takes from `at` the CPU and time, if a key needs them. The row's `facts` are ignored.
+ * Adds a weight that is no sample's period, such as time spent blocked. It does not apply --cpu or
+ * --time, and takes from `at` the CPU and time. The row's `facts` are ignored.
  */
-void profile_add(struct profile *profile, const struct profile_row *row,
-		 const struct sample_id *at);
+MUST_CHECK struct error *profile_add(struct profile *profile, const struct profile_row *row,
+				     const struct sample_id *at);
 
 /* Looks up the names of all frames, on every core. Call it once the rows are in. */
 MUST_CHECK struct error *profile_finish(struct profile *profile);
@@ -97,12 +139,6 @@ static inline const struct profile_row *profile_row_in_turn(const struct profile
 		prefetch(soon->frames[i]);
 	return profile->rows.items[index];
 }
-
-/*
- * Rows that fail the filter's tests of task and code are kept, since they count in a report's
- * total. This makes those tests, on the sampled address.
- */
-bool profile_allows(const struct profile *profile, const struct profile_row *row);
 
 /* With PROFILE_BRANCH_HISTORY: the counts for each frame of the row's stack. */
 const struct branch_counts *profile_branch_counts(const struct profile *profile,

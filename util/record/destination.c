@@ -75,7 +75,7 @@ static void discard(struct destination *destination, const char *path)
 {
 	destination->discarded = open(path, O_PATH | O_NOFOLLOW | O_CLOEXEC);
 	unlink(path);
-	if (!task_start(&destination->discarding, close_discarded, &destination->discarded))
+	if (!worker_start(&destination->discarding, close_discarded, &destination->discarded))
 		file_close(&destination->discarded);
 }
 
@@ -183,7 +183,7 @@ struct error *destination_finish(const struct destination *destination, struct n
 
 void destination_deinit(struct destination *destination)
 {
-	task_wait(&destination->discarding);
+	worker_wait(&destination->discarding);
 	whole_file_close(&destination->file);
 	error_free(TAKE(destination->displacement));
 }

@@ -15,7 +15,7 @@ struct destination {
 	struct error *displacement; /* why it has a spare name, or NULL */
 
 	int discarded; /* the previous NAME.old, while `discarding` frees its blocks */
-	struct task discarding;
+	struct worker discarding;
 };
 
 /* "-" is standard output. Refuses a file that another recorder is writing. */

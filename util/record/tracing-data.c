@@ -6,6 +6,7 @@
 #include "util/data/pack.h"
 #include "util/events/system.h"
 #include "util/events/tracefs.h"
+#include "util/tracepoint/tracing.h"
 
 #include <unistd.h>
 

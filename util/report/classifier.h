@@ -7,12 +7,6 @@
 #include "util/hist/hists.h"
 #include "util/report/layout.h"
 
-/* Narrows a report further, as its filters do. Zeroed, it does not. */
-struct report_zoom {
-	const struct thread *thread;
-	const struct dso *dso;
-};
-
 /* The place of a call that the filters leave without an entry. */
 #define PLACE_FILTERED (CALL_GROUP_HIDDEN - 1)
 
@@ -25,22 +19,22 @@ struct row_class {
 struct classifier {
 	const struct profile *profile;
 	const struct layout *layout;
-	struct report_zoom zoom;
+	const struct selection *selection;
 
-	struct sort_key event_key;
+	struct sort_key metric_key;
 	struct sort_keys context_keys, place_keys;
 	struct hists contexts, places;
 	bool places_are_functions; /* no key tells the addresses of one function apart */
 	struct table place_of_symbol;
 	struct call_paths *paths;
-	struct frame_class *frames; /* by index */
+	uint32_t *leaf_places; /* by frame index: 0 until known, then 1 more than the place */
 	struct arena arena;
 };
 
-/* `table_of_event` gives each event a number; rows with different numbers share no context. */
+/* `table_of_metric` gives each metric a number; rows with different numbers share no context. */
 void classifier_init(struct classifier *classifier, const struct profile *profile,
-		     const struct layout *layout, const struct report_zoom *zoom,
-		     const uint32_t *table_of_event);
+		     const struct layout *layout, const struct selection *selection,
+		     const uint32_t *table_of_metric);
 void classifier_deinit(struct classifier *classifier);
 
 /* False for a row that -U takes out of the totals too. */

@@ -26,7 +26,7 @@ struct pair {
 
 struct report_builder {
 	struct report *report;
-	const uint32_t *table_of_event;
+	const uint32_t *table_of_metric;
 	struct classifier classifier;
 
 	VECTOR(struct bundle *) bundles;
@@ -70,9 +70,9 @@ void report_init_level(struct report *report, struct report_table *table, unsign
 }
 
 static struct report_table *table_of(const struct report_builder *builder,
-				     const struct event *event)
+				     const struct metric *metric)
 {
-	return builder->report->all_tables.items[builder->table_of_event[event->index]];
+	return builder->report->all_tables.items[builder->table_of_metric[metric->index]];
 }
 
 /* A new entry in the last level, where each pair has its own, with those above it. */
@@ -80,7 +80,7 @@ static struct report_entry *make_entry(struct report_builder *builder,
 				       const struct hist_point *point)
 {
 	struct report *report = builder->report;
-	struct report_table *table = table_of(builder, point->event);
+	struct report_table *table = table_of(builder, point->metric);
 	struct report_entry *above = NULL;
 
 	for (unsigned level = 0; level < report->layout->levels; level++) {
@@ -96,9 +96,9 @@ static struct report_entry *make_entry(struct report_builder *builder,
 
 		entry->level = level;
 		entry->above = above;
-		if (table->event_count > 1 && !entry->members)
+		if (table->metric_count > 1 && !entry->members)
 			entry->members = ARENA_ARRAY(&report->arena, struct hist_weight,
-						     table->event_count - 1);
+						     table->metric_count - 1);
 		above = entry;
 	}
 	return above;
@@ -134,8 +134,8 @@ static struct bundle *bundle_for(struct report_builder *builder, const struct bu
 static void bundle_row(struct report_builder *builder, const struct profile_row *row)
 {
 	const struct hist_options *options = &builder->report->layout->options;
-	struct report_table *table = table_of(builder, row->event);
-	const uint32_t member = row->event->index - table->event->index;
+	struct report_table *table = table_of(builder, row->metric);
+	const uint32_t member = row->metric->index - table->metric->index;
 	struct row_class class;
 
 	if (!classify_row(&builder->classifier, row, &class))
@@ -232,15 +232,15 @@ static void count_bundle(struct report_builder *builder, uint32_t index)
 	}
 }
 
-struct error *report_add_rows(struct report *report, const struct report_zoom *zoom,
-			      const uint32_t *table_of_event)
+struct error *report_add_rows(struct report *report, const uint32_t *table_of_metric)
 {
 	const struct profile *profile = report->profile;
 	struct report_builder *builder = report->builder = NEW(struct report_builder);
 
 	builder->report = report;
-	builder->table_of_event = table_of_event;
-	classifier_init(&builder->classifier, profile, report->layout, zoom, table_of_event);
+	builder->table_of_metric = table_of_metric;
+	classifier_init(&builder->classifier, profile, report->layout, &report->selection,
+			table_of_metric);
 	for (size_t i = 0; i < profile->rows.count; i++) {
 		if (i % ROWS_PER_UPDATE == 0)
 			TRY(progress_update(profile->session->progress, "Sorting", i,

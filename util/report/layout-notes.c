@@ -35,7 +35,7 @@ void layout_note_shortfalls(const struct layout *layout, const struct recording 
 		options->call_graph.given && options->call_graph.style != CALL_GRAPH_NONE;
 	uint64_t recorded = 0;
 
-	if ((asks_for_graphs || layout->parent || layout->ignore_callees) &&
+	if ((asks_for_graphs || layout->selection.parent || layout->selection.ignore_callees) &&
 	    !profile_unit_has_stacks(options->unit, recording))
 		notes_add(
 			recording->notes, NOTE_WARNING, "%s",

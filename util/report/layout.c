@@ -213,32 +213,21 @@ static struct error *work_out_needs(struct layout *layout)
 	return NULL;
 }
 
-static struct error *compile(struct layout *layout, const char *option, const char *pattern,
-			     regex_t **result)
-{
-	regex_t *compiled = ARENA_NEW(&layout->arena, regex_t);
-	const int failure = regcomp(compiled, pattern, REG_EXTENDED | REG_NOSUB);
-	char cause[128];
-
-	if (!failure) {
-		*result = compiled;
-		return NULL;
-	}
-	regerror(failure, compiled, cause, sizeof(cause));
-	return error_new(ERR_USAGE, "%s: '%s': %s", option, pattern, cause);
-}
-
-static struct error *compile_patterns(struct layout *layout)
+static struct error *choose_selection(struct layout *layout)
 {
 	const struct hist_options *options = &layout->options;
 	const struct hist_column parent = { .key = sort_key_find("parent") };
+	struct selection *selection = &layout->selection;
 
+	selection->symbol_filter = options->symbol_filter;
+	selection->needs_parent = options->exclude_other;
+	selection->parent_is_outermost = layout->call_graph.order == CALL_ORDER_CALLER;
 	if (options->exclude_other || hist_columns_have(&layout->order, &parent))
-		TRY(compile(layout, "--parent", options->parent ?: DEFAULT_PARENT,
-			    &layout->parent));
+		TRY(frame_pattern_create("--parent", options->parent ?: DEFAULT_PARENT,
+					 &selection->parent));
 	if (options->ignore_callees)
-		TRY(compile(layout, "--ignore-callees", options->ignore_callees,
-			    &layout->ignore_callees));
+		TRY(frame_pattern_create("--ignore-callees", options->ignore_callees,
+					 &selection->ignore_callees));
 	return NULL;
 }
 
@@ -296,15 +285,13 @@ struct error *layout_init(struct layout *layout, const struct hist_options *opti
 	apply_styles(layout, &layout->order);
 	TRY(fix_widths(layout));
 	TRY(work_out_needs(layout));
-	return compile_patterns(layout);
+	return choose_selection(layout);
 }
 
 void layout_deinit(struct layout *layout)
 {
-	if (layout->parent)
-		regfree(TAKE(layout->parent));
-	if (layout->ignore_callees)
-		regfree(TAKE(layout->ignore_callees));
+	frame_pattern_destroy_cleanup(&layout->selection.parent);
+	frame_pattern_destroy_cleanup(&layout->selection.ignore_callees);
 	vector_deinit(&layout->columns.list);
 	vector_deinit(&layout->order.list);
 	vector_deinit(&layout->needs.fields);

@@ -2,10 +2,8 @@
 #pragma once
 
 #include "util/base/options.h"
-#include "util/profile/profile.h"
+#include "util/profile/selection.h"
 #include "util/report/columns.h"
-
-#include <regex.h>
 
 enum percentage {
 	PERCENTAGE_ABSOLUTE,
@@ -41,9 +39,8 @@ struct layout {
 	unsigned levels;	     /* 1 without --hierarchy */
 	struct profile_options needs;
 
-	const char *sort;	 /* the keys in use, as --sort would give them */
-	regex_t *parent;	 /* NULL unless something looks for a parent */
-	regex_t *ignore_callees; /* NULL unless it was given */
+	const char *sort; /* the keys in use, as --sort would give them */
+	struct selection selection;
 	struct arena arena;
 };
 
@@ -62,6 +59,6 @@ void layout_note_shortfalls(const struct layout *layout, const struct recording 
 /* Whether the report looks at stacks at all, and not only at sampled addresses. */
 static inline bool layout_uses_stacks(const struct layout *layout)
 {
-	return layout->children || layout->parent || layout->ignore_callees ||
+	return layout->children || layout->selection.parent || layout->selection.ignore_callees ||
 	       layout->call_graph.style != CALL_GRAPH_NONE;
 }

@@ -35,10 +35,10 @@ static void add_measure(struct criteria *criteria, const struct report *report,
 			const struct report_table *table, enum measure measure)
 {
 	const uint32_t wanted = report->layout->options.group_sort_index;
-	const uint32_t first = wanted < table->event_count ? wanted : 0;
+	const uint32_t first = wanted < table->metric_count ? wanted : 0;
 	const bool caller_first = report->layout->call_graph.order == CALL_ORDER_CALLER;
 
-	for (uint32_t i = 0; i < table->event_count; i++)
+	for (uint32_t i = 0; i < table->metric_count; i++)
 		vector_push(&criteria->list,
 			    (struct criterion){ .measure = measure,
 						.member = i ? i - (i <= first) : first });

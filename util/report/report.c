@@ -2,25 +2,24 @@
 #include "util/report/entries.h"
 #include "util/report/order.h"
 
-static bool has_groups(const struct events *events)
+static bool has_groups(const struct profile *profile)
 {
-	vector_for_each(event, &events->list) {
-		if ((*event)->group_size > 1)
+	vector_for_each(metric, &profile->metrics) {
+		if ((*metric)->group_size > 1)
 			return true;
 	}
 	return false;
 }
 
-/* How many events share the table that starts with this one. */
-static uint32_t table_size(const struct report *report, const struct event *event)
+/* How many metrics share the table that starts with this one. */
+static uint32_t table_size(const struct report *report, const struct metric *metric)
 {
-	const struct events *events = &report->profile->session->recording->events;
 	const enum toggle group = report->layout->options.group;
-	const uint32_t left = (uint32_t)events->list.count - event->index;
+	const uint32_t left = (uint32_t)report->profile->metrics.count - metric->index;
 
-	if (group == TOGGLE_ON && !event->index && !has_groups(events))
+	if (group == TOGGLE_ON && !metric->index && !has_groups(report->profile))
 		return left;
-	return group == TOGGLE_OFF ? 1 : MIN(MAX(event->group_size, 1), left);
+	return group == TOGGLE_OFF ? 1 : MIN(MAX(metric->group_size, 1), left);
 }
 
 const char *report_only_value(const struct report *report, const struct sort_key *key)
@@ -40,7 +39,10 @@ const char *report_only_value(const struct report *report, const struct sort_key
 
 static bool applies_to(const struct hist_column *column, const struct report_table *table)
 {
-	return !column->event || column->event->index - table->event->index < table->event_count;
+	const struct event *first = table->metric->event;
+
+	return !column->event ||
+	       (first && column->event->index - first->index < table->metric_count);
 }
 
 /* A column with a single value is left out, unless all keys have one, or it is a level. */
@@ -71,25 +73,25 @@ static void choose_columns(const struct report *report, struct report_table *tab
 	}
 }
 
-/* Returns the number of each event's table. */
+/* Returns the number of each metric's table. */
 static const uint32_t *add_tables(struct report *report)
 {
-	const struct events *events = &report->profile->session->recording->events;
-	uint32_t *table_of_event = ARENA_ARRAY(&report->arena, uint32_t, events->list.count);
+	const size_t count = report->profile->metrics.count;
+	uint32_t *table_of_metric = ARENA_ARRAY(&report->arena, uint32_t, count);
 
-	for (size_t next = 0; next < events->list.count;) {
+	for (size_t next = 0; next < count;) {
 		struct report_table *table = ARENA_NEW(&report->arena, struct report_table);
 
-		table->event = events->list.items[next];
-		table->event_count = table_size(report, table->event);
-		table->totals = ARENA_ARRAY(&report->arena, uint64_t, table->event_count);
+		table->metric = report->profile->metrics.items[next];
+		table->metric_count = table_size(report, table->metric);
+		table->totals = ARENA_ARRAY(&report->arena, uint64_t, table->metric_count);
 		choose_columns(report, table);
 		report_init_level(report, table, 0, &table->hists);
-		for (uint32_t i = 0; i < table->event_count; i++)
-			table_of_event[next++] = (uint32_t)report->all_tables.count;
+		for (uint32_t i = 0; i < table->metric_count; i++)
+			table_of_metric[next++] = (uint32_t)report->all_tables.count;
 		vector_push(&report->all_tables, table);
 	}
-	return table_of_event;
+	return table_of_metric;
 }
 
 static void report_table_deinit(struct report_table *table)
@@ -108,13 +110,17 @@ static void finish_table(const struct report *report, struct report_table *table
 }
 
 struct error *report_create(const struct profile *profile, const struct layout *layout,
-			    const struct report_zoom *zoom, struct report **result)
+			    const struct zoom *zoom, struct report **result)
 {
 	CLEANUP(report_destroy_cleanup) struct report *report = NEW(struct report);
 
 	report->profile = profile;
 	report->layout = layout;
-	TRY(report_add_rows(report, zoom, add_tables(report)));
+	report->selection = layout->selection;
+	report->selection.zoom = zoom ? *zoom : (struct zoom){ 0 };
+	TRY(frames_resolve(stacks_frames(profile->stacks), layout->needs.sources,
+			   profile->session->options.jobs, profile->session->progress));
+	TRY(report_add_rows(report, add_tables(report)));
 	vector_for_each(table, &report->all_tables) {
 		finish_table(report, *table);
 		if ((*table)->has_samples || layout->options.skip_empty == TOGGLE_OFF)

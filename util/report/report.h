@@ -1,4 +1,4 @@
-/* A profile broken down by a layout: sorted entries for each event. Make as many as you like. */
+/* A profile broken down by a layout: sorted entries for each metric. Make as many as you like. */
 #pragma once
 
 #include "util/report/classifier.h"
@@ -6,7 +6,7 @@
 /* Every hist_entry of a report is one of these. */
 struct report_entry {
 	struct hist_entry hist;
-	struct hist_weight *members; /* in a group: for each event after the leader; else NULL */
+	struct hist_weight *members; /* in a group: for each metric after the leader; else NULL */
 
 	/* In a hierarchy. */
 	unsigned level;
@@ -29,13 +29,13 @@ static inline const struct report_entry *report_entry_in_turn(const struct hists
 		hist_entry_in_turn(hists->entries.items, hists->entries.count, index));
 }
 
-/* The entries of one event, or of one group. */
+/* The entries of one metric, or of one group. */
 struct report_table {
-	const struct event *event;
-	uint32_t event_count;	    /* above 1 for a group, whose events are consecutive */
+	const struct metric *metric;
+	uint32_t metric_count;	    /* above 1 for a group, whose metrics are consecutive */
 	uint64_t total_mean_cycles; /* of basic blocks */
-	uint64_t *totals;	    /* for each event: the period that is 100% */
-	uint64_t samples, period;   /* for the title, over all its events */
+	uint64_t *totals;	    /* for each metric: the period that is 100% */
+	uint64_t samples, period;   /* for the title, over all its metrics */
 	bool has_samples, has_stacks;
 	struct hists hists; /* sorted; the top level of a hierarchy */
 
@@ -46,7 +46,8 @@ struct report_table {
 struct report {
 	const struct profile *profile;
 	const struct layout *layout;
-	VECTOR(struct report_table *) tables; /* those with samples, in the order of the events */
+	struct selection selection;	      /* the layout's, zoomed */
+	VECTOR(struct report_table *) tables; /* those with samples, in the order of the metrics */
 
 	VECTOR(struct report_table *) all_tables;
 	struct report_builder *builder;
@@ -55,14 +56,14 @@ struct report {
 
 /* The profile has what the layout needs, and both outlive the report. `zoom` may be NULL. */
 MUST_CHECK struct error *report_create(const struct profile *profile, const struct layout *layout,
-				       const struct report_zoom *zoom, struct report **report);
+				       const struct zoom *zoom, struct report **report);
 void report_destroy(struct report *report);
 DEFINE_CLEANUP(struct report, report_destroy)
 
 /* Warns if the filters have left no entry to show. */
 void report_note_no_match(const struct report *report);
 
-/* `member` counts a group's events from 0. */
+/* `member` counts a group's metrics from 0. */
 static inline const struct hist_weight *report_weight(const struct report_entry *entry,
 						      uint32_t member)
 {

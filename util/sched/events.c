@@ -17,7 +17,7 @@ struct task_fields {
 };
 
 /* Where one event keeps its fields. */
-struct sched_layout {
+struct sched_format {
 	enum sched_event_kind kind;
 	struct task_fields task, next;
 	int_field running_id, from_cpu, to_cpu;
@@ -81,30 +81,30 @@ static struct task_fields find_task_fields(const struct tracepoint *tracepoint, 
 	};
 }
 
-static struct sched_layout find_layout(const struct event *event)
+static struct sched_format find_format(const struct event *event)
 {
 	const struct tracepoint *tracepoint = event->tracepoint;
-	struct sched_layout layout = { .kind = kind_of(event) };
+	struct sched_format format = { .kind = kind_of(event) };
 
-	if (layout.kind == SCHED_EVENT_OTHER || layout.kind == SCHED_EVENT_SWITCH_STACK)
-		return layout;
+	if (format.kind == SCHED_EVENT_OTHER || format.kind == SCHED_EVENT_SWITCH_STACK)
+		return format;
 
 	size_t count;
 	const struct trace_field *fields = tracepoint_fields(tracepoint, &count);
 
-	layout.swap = count && fields->swap;
-	layout.task = find_task_fields(tracepoint, tracepoints[layout.kind].task_prefix);
-	layout.next = find_task_fields(tracepoint, "next_");
-	layout.state = tracepoint_field(tracepoint, "prev_state");
-	layout.flags = tracepoint_field(tracepoint, "common_flags");
-	layout.running_id = as_int(tracepoint_field(tracepoint, "common_pid"));
-	layout.from_cpu = as_int(tracepoint_field(tracepoint, "orig_cpu"));
-	layout.to_cpu = as_int(tracepoint_field(
-		tracepoint, layout.kind == SCHED_EVENT_MIGRATE ? "dest_cpu" : "target_cpu"));
-	layout.runtime = tracepoint_field(tracepoint, "runtime");
-	if (layout.state)
-		layout.letters = tracepoint_flags(tracepoint, "prev_state", &layout.letter_count);
-	return layout;
+	format.swap = count && fields->swap;
+	format.task = find_task_fields(tracepoint, tracepoints[format.kind].task_prefix);
+	format.next = find_task_fields(tracepoint, "next_");
+	format.state = tracepoint_field(tracepoint, "prev_state");
+	format.flags = tracepoint_field(tracepoint, "common_flags");
+	format.running_id = as_int(tracepoint_field(tracepoint, "common_pid"));
+	format.from_cpu = as_int(tracepoint_field(tracepoint, "orig_cpu"));
+	format.to_cpu = as_int(tracepoint_field(
+		tracepoint, format.kind == SCHED_EVENT_MIGRATE ? "dest_cpu" : "target_cpu"));
+	format.runtime = tracepoint_field(tracepoint, "runtime");
+	if (format.state)
+		format.letters = tracepoint_flags(tracepoint, "prev_state", &format.letter_count);
+	return format;
 }
 
 static struct error *no_switches(const struct recording *recording)
@@ -123,18 +123,18 @@ static struct error *no_switches(const struct recording *recording)
 struct error *sched_events_init(struct sched_events *events, const struct recording *recording)
 {
 	vector_for_each(event, &recording->events.list) {
-		const struct sched_layout layout = find_layout(*event);
+		const struct sched_format format = find_format(*event);
 
-		vector_push(&events->layouts, layout);
-		events->has[layout.kind] = true;
+		vector_push(&events->formats, format);
+		events->has[format.kind] = true;
 		if (((*event)->attr.flags & ATTR_CONTEXT_SWITCH) &&
 		    event_samples(*event, PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CPU))
 			events->has_switch_records = true;
 	}
-	vector_for_each(layout, &events->layouts) {
-		if ((layout->kind == SCHED_EVENT_WAKEUP && events->has[SCHED_EVENT_WAKING]) ||
-		    (layout->kind == SCHED_EVENT_SWITCH_STACK && events->has[SCHED_EVENT_SWITCH]))
-			layout->kind = SCHED_EVENT_OTHER;
+	vector_for_each(format, &events->formats) {
+		if ((format->kind == SCHED_EVENT_WAKEUP && events->has[SCHED_EVENT_WAKING]) ||
+		    (format->kind == SCHED_EVENT_SWITCH_STACK && events->has[SCHED_EVENT_SWITCH]))
+			format->kind = SCHED_EVENT_OTHER;
 	}
 	if (events->has[SCHED_EVENT_SWITCH] || events->has_switch_records)
 		return NULL;
@@ -143,13 +143,13 @@ struct error *sched_events_init(struct sched_events *events, const struct record
 
 void sched_events_deinit(struct sched_events *events)
 {
-	vector_deinit(&events->layouts);
+	vector_deinit(&events->formats);
 }
 
 enum sched_event_kind sched_events_kind(const struct sched_events *events,
 					const struct event *event)
 {
-	return events->layouts.items[event->index].kind;
+	return events->formats.items[event->index].kind;
 }
 
 static inline int64_t number_or(const struct trace_field *field, const struct sample *sample,
@@ -157,113 +157,113 @@ static inline int64_t number_or(const struct trace_field *field, const struct sa
 {
 	int64_t value;
 
-	return field && trace_field_number(field, sample, &value) ? value : otherwise;
+	return field && trace_field_number(field, sample->raw, &value) ? value : otherwise;
 }
 
-static inline int32_t int_or(const struct sched_layout *layout, int_field field,
+static inline int32_t int_or(const struct sched_format *format, int_field field,
 			     const struct sample *sample, int32_t otherwise)
 {
-	if (UNLIKELY((uint64_t)field + sizeof(int32_t) > sample->raw_size))
+	if (UNLIKELY((uint64_t)field + sizeof(int32_t) > sample->raw.size))
 		return otherwise;
 
-	struct cursor raw = cursor_over(sample->raw + field, sizeof(int32_t), layout->swap);
+	struct cursor raw = cursor_over(sample->raw.bytes + field, sizeof(int32_t), format->swap);
 
 	return cursor_s32(&raw);
 }
 
-static inline int32_t read_id(const struct sched_layout *layout, int_field field,
+static inline int32_t read_id(const struct sched_format *format, int_field field,
 			      const struct sample *sample)
 {
-	return int_or(layout, field, sample, -1);
+	return int_or(format, field, sample, -1);
 }
 
-static inline bool read_task(const struct sched_layout *layout, const struct task_fields *fields,
+static inline bool read_task(const struct sched_format *format, const struct task_fields *fields,
 			     const struct sample *sample, struct traced_task *task)
 {
-	task->id = read_id(layout, fields->id, sample);
-	task->priority = (int16_t)int_or(layout, fields->priority, sample, NO_PRIORITY);
+	task->id = read_id(format, fields->id, sample);
+	task->priority = (int16_t)int_or(format, fields->priority, sample, NO_PRIORITY);
 	if (!fields->name ||
-	    !trace_field_bytes(fields->name, sample, &task->name, &task->name_size))
+	    !trace_field_bytes(fields->name, sample->raw, &task->name, &task->name_size))
 		task->name = NULL;
 	return task->id >= 0;
 }
 
-static struct task_state decode_state(const struct sched_layout *layout, uint64_t bits)
+static struct task_state decode_state(const struct sched_format *format, uint64_t bits)
 {
-	if (bits && !layout->letters)
+	if (bits && !format->letters)
 		return (struct task_state){ .letter = '?' };
-	for (size_t i = 0; bits && i < layout->letter_count; i++) {
-		const char letter = layout->letters[i].name[0];
+	for (size_t i = 0; bits && i < format->letter_count; i++) {
+		const char letter = format->letters[i].name[0];
 
-		if (bits & layout->letters[i].mask)
+		if (bits & format->letters[i].mask)
 			return (struct task_state){ .letter = letter > ' ' ? letter : '?' };
 	}
 	return (struct task_state){ .letter = 'R', .preempted = bits != 0 };
 }
 
-static bool read_switch(const struct sched_layout *layout, const struct sample *sample,
+static bool read_switch(const struct sched_format *format, const struct sample *sample,
 			struct sched_event *event)
 {
 	int64_t bits;
 
-	if (!layout->state || !trace_field_number(layout->state, sample, &bits))
+	if (!format->state || !trace_field_number(format->state, sample->raw, &bits))
 		return false;
-	event->state = decode_state(layout, (uint64_t)bits);
-	return read_task(layout, &layout->task, sample, &event->task) &&
-	       read_task(layout, &layout->next, sample, &event->next);
+	event->state = decode_state(format, (uint64_t)bits);
+	return read_task(format, &format->task, sample, &event->task) &&
+	       read_task(format, &format->next, sample, &event->next);
 }
 
-static bool read_runtime(const struct sched_layout *layout, const struct sample *sample,
+static bool read_runtime(const struct sched_format *format, const struct sample *sample,
 			 struct sched_event *event)
 {
-	const int64_t runtime = number_or(layout->runtime, sample, -1);
+	const int64_t runtime = number_or(format->runtime, sample, -1);
 
-	event->task = (struct traced_task){ .id = read_id(layout, layout->task.id, sample) };
+	event->task = (struct traced_task){ .id = read_id(format, format->task.id, sample) };
 	event->runtime = (uint64_t)runtime;
 	return event->task.id >= 0 && runtime >= 0;
 }
 
-static bool read_migration(const struct sched_layout *layout, const struct sample *sample,
+static bool read_migration(const struct sched_format *format, const struct sample *sample,
 			   struct sched_event *event)
 {
-	event->from_cpu = read_id(layout, layout->from_cpu, sample);
-	event->to_cpu = read_id(layout, layout->to_cpu, sample);
-	return read_task(layout, &layout->task, sample, &event->task) && event->from_cpu >= 0 &&
+	event->from_cpu = read_id(format, format->from_cpu, sample);
+	event->to_cpu = read_id(format, format->to_cpu, sample);
+	return read_task(format, &format->task, sample, &event->task) && event->from_cpu >= 0 &&
 	       event->from_cpu < LIMIT_CPUS && event->to_cpu >= 0 && event->to_cpu < LIMIT_CPUS;
 }
 
-static bool read_wakeup(const struct sched_layout *layout, const struct sample *sample,
+static bool read_wakeup(const struct sched_format *format, const struct sample *sample,
 			struct sched_event *event)
 {
-	const uint64_t flags = (uint64_t)number_or(layout->flags, sample, 0);
+	const uint64_t flags = (uint64_t)number_or(format->flags, sample, 0);
 
-	event->to_cpu = read_id(layout, layout->to_cpu, sample);
+	event->to_cpu = read_id(format, format->to_cpu, sample);
 	event->in_interrupt = flags & TRACE_FLAG_HARDIRQ;
 	event->in_softirq = flags & TRACE_FLAG_SOFTIRQ;
-	return read_task(layout, &layout->task, sample, &event->task);
+	return read_task(format, &format->task, sample, &event->task);
 }
 
 __attribute__((flatten)) bool sched_events_read(const struct sched_events *events,
 						const struct sample *sample,
 						struct sched_event *event)
 {
-	const struct sched_layout *layout = &events->layouts.items[sample->event->index];
+	const struct sched_format *format = &events->formats.items[sample->event->index];
 
-	event->kind = layout->kind;
-	event->running_id = read_id(layout, layout->running_id, sample);
-	switch (layout->kind) {
+	event->kind = format->kind;
+	event->running_id = read_id(format, format->running_id, sample);
+	switch (format->kind) {
 	case SCHED_EVENT_SWITCH:
-		return read_switch(layout, sample, event);
+		return read_switch(format, sample, event);
 	case SCHED_EVENT_RUNTIME:
-		return read_runtime(layout, sample, event);
+		return read_runtime(format, sample, event);
 	case SCHED_EVENT_MIGRATE:
-		return read_migration(layout, sample, event);
+		return read_migration(format, sample, event);
 	case SCHED_EVENT_WAKING:
 	case SCHED_EVENT_WAKEUP:
 	case SCHED_EVENT_WAKEUP_NEW:
-		return read_wakeup(layout, sample, event);
+		return read_wakeup(format, sample, event);
 	case SCHED_EVENT_FORK:
-		return read_task(layout, &layout->task, sample, &event->task);
+		return read_task(format, &format->task, sample, &event->task);
 	default:
 		return true;
 	}

@@ -59,10 +59,10 @@ struct sched_event {
 	uint64_t runtime;
 };
 
-struct sched_layout;
+struct sched_format;
 
 struct sched_events {
-	VECTOR(struct sched_layout) layouts; /* by event index */
+	VECTOR(struct sched_format) formats; /* by event index */
 	bool has[SCHED_EVENT_KINDS];
 	bool has_switch_records;
 };

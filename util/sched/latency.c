@@ -34,12 +34,12 @@ struct error *latency_order_parse(void *order, const char *text)
 	return NULL;
 }
 
-struct collector {
+struct delay_collector {
 	struct latency *latency; /* its rows are by task index until the end */
 	const struct filter *filter;
 };
 
-static struct latency_row *row_of(struct collector *collector, const struct sched_task *task)
+static struct latency_row *row_of(struct delay_collector *collector, const struct sched_task *task)
 {
 	struct latency_row *row = vector_at(&collector->latency->rows, task->index);
 
@@ -50,7 +50,7 @@ static struct latency_row *row_of(struct collector *collector, const struct sche
 
 static struct error *add_wait(void *context, const struct sched_wait *wait)
 {
-	struct collector *collector = context;
+	struct delay_collector *collector = context;
 	const uint64_t delay = wait_runnable(wait);
 
 	if (wait->delay != TIME_KNOWN || wait->is_unfinished ||
@@ -73,7 +73,7 @@ static struct error *add_wait(void *context, const struct sched_wait *wait)
 /* The kernel's own figure, where the recording has it, leaves out time that was stolen. */
 static struct error *add_slice(void *context, const struct slice *slice)
 {
-	struct collector *collector = context;
+	struct delay_collector *collector = context;
 
 	if (task_is_idle(slice->task) || !selects_slice(collector->filter, slice))
 		return NULL;
@@ -180,7 +180,7 @@ struct error *latency_read(struct latency *latency, struct session *session,
 			   const struct filter *filter, bool merge_names,
 			   const struct latency_order *order)
 {
-	struct collector collector = { .latency = latency, .filter = filter };
+	struct delay_collector collector = { .latency = latency, .filter = filter };
 	const struct sched_observer observer = {
 		.context = &collector,
 		.switch_out = add_switch,

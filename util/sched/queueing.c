@@ -5,7 +5,7 @@ struct cpu_times {
 	uint64_t idle;	 /* while the task was in another's */
 };
 
-struct search {
+struct rival_search {
 	const struct timeline *timeline;
 	const struct task_history *history;
 	struct queueing *queueing; /* its holders are by task index until the end */
@@ -20,7 +20,8 @@ static void add_holder(struct queueing *queueing, const struct slice *slice, uin
 				       slice->is_real_time };
 }
 
-static void scan_cpu(struct search *search, size_t cpu, bool is_own, uint64_t from, uint64_t to)
+static void scan_cpu(struct rival_search *search, size_t cpu, bool is_own, uint64_t from,
+		     uint64_t to)
 {
 	const struct slices *slices = &search->timeline->cpus.items[cpu];
 
@@ -39,7 +40,7 @@ static void scan_cpu(struct search *search, size_t cpu, bool is_own, uint64_t fr
 }
 
 /* The task was in this CPU's queue from `from` to `to`. */
-static void add_stay(struct search *search, int32_t cpu, uint64_t from, uint64_t to)
+static void add_stay(struct rival_search *search, int32_t cpu, uint64_t from, uint64_t to)
 {
 	if (to <= from)
 		return;
@@ -52,7 +53,7 @@ static void add_stay(struct search *search, int32_t cpu, uint64_t from, uint64_t
 	}
 }
 
-static void add_wait(struct search *search, const struct sched_wait *wait, uint64_t from,
+static void add_wait(struct rival_search *search, const struct sched_wait *wait, uint64_t from,
 		     uint64_t to)
 {
 	const struct task_history *history = search->history;
@@ -92,7 +93,7 @@ static void rank_holders(struct queueing *queueing)
 	queueing->unrecorded = queueing->length - MIN(known, queueing->length);
 }
 
-static void pick_cpus(const struct search *search)
+static void pick_cpus(const struct rival_search *search)
 {
 	struct queueing *queueing = search->queueing;
 
@@ -117,7 +118,7 @@ void queueing_find(struct queueing *queueing, const struct timeline *timeline,
 {
 	AUTO_FREE struct cpu_times *cpus = xcalloc(timeline->cpus.count, sizeof(*cpus));
 	const struct task_history *history = timeline_history(timeline, task);
-	struct search search = { timeline, history, queueing, cpus };
+	struct rival_search search = { timeline, history, queueing, cpus };
 
 	*queueing = (struct queueing){ .cpu = -1, .idle_cpu = -1 };
 	for (size_t i = history_first_wait_after(history, from);

@@ -29,7 +29,8 @@ void scheduler_destroy(struct scheduler *scheduler)
 	free(scheduler);
 }
 
-static inline struct moment advance_to(struct scheduler *scheduler, const struct sample_id *at)
+static inline struct sched_moment advance_to(struct scheduler *scheduler,
+					     const struct sample_id *at)
 {
 	make_room_for_cpus(scheduler, (size_t)at->cpu + 1);
 	if (UNLIKELY(!scheduler->cpus.items[at->cpu].first_time))
@@ -37,7 +38,7 @@ static inline struct moment advance_to(struct scheduler *scheduler, const struct
 	if (UNLIKELY(!scheduler->first_time))
 		scheduler->first_time = at->time;
 	scheduler->now = MAX(scheduler->now, at->time);
-	return (struct moment){ at->time, at->cpu };
+	return (struct sched_moment){ at->time, at->cpu };
 }
 
 /* The task that has or last had this id. */
@@ -69,7 +70,7 @@ static struct sched_task *newborn_task(struct scheduler *scheduler, int32_t id, 
 /* The maker of a sample other than a switch. It shows who is on a CPU that has not switched. */
 static inline struct sched_task *sampled_task(struct scheduler *scheduler,
 					      const struct sched_event *event,
-					      const struct sample *sample, struct moment at)
+					      const struct sample *sample, struct sched_moment at)
 {
 	const int32_t id = event->running_id > 0 ? event->running_id : MAX(sample->at.tid, 0);
 	struct sched_task *task = task_with_id(scheduler, id, at.cpu);
@@ -93,7 +94,7 @@ static inline const struct stack *stack_of(struct stacks *stacks, const struct s
 
 static struct error *take_switch(struct scheduler *scheduler, const struct sched_event *event,
 				 const struct sample *sample, struct thread *thread,
-				 struct moment at)
+				 struct sched_moment at)
 {
 	struct sched_task *task = scheduler->cpus.items[at.cpu].current;
 
@@ -117,7 +118,7 @@ static struct error *take_switch(struct scheduler *scheduler, const struct sched
 
 static struct error *take_wakeup(struct scheduler *scheduler, const struct sched_event *event,
 				 const struct sample *sample, const struct thread *thread,
-				 struct moment at)
+				 struct sched_moment at)
 {
 	const struct sched_observer *observer = &scheduler->observer;
 	const bool is_birth = event->kind == SCHED_EVENT_WAKEUP_NEW;
@@ -146,7 +147,7 @@ static struct error *take_wakeup(struct scheduler *scheduler, const struct sched
 }
 
 static struct error *take_migration(struct scheduler *scheduler, const struct sched_event *event,
-				    const struct sample *sample, struct moment at)
+				    const struct sample *sample, struct sched_moment at)
 {
 	const struct sched_observer *observer = &scheduler->observer;
 	struct sched_task *task = living_task(scheduler, event->task.id, at.cpu);
@@ -166,7 +167,7 @@ static struct error *take_migration(struct scheduler *scheduler, const struct sc
 }
 
 static void take_runtime(struct scheduler *scheduler, const struct sched_event *event,
-			 const struct sample *sample, struct moment at)
+			 const struct sample *sample, struct sched_moment at)
 {
 	if (UNLIKELY(!scheduler->cpus.items[at.cpu].current))
 		sampled_task(scheduler, event, sample, at);
@@ -178,7 +179,7 @@ static void take_runtime(struct scheduler *scheduler, const struct sched_event *
 }
 
 static void take_switch_stack(struct scheduler *scheduler, const struct sample *sample,
-			      const struct thread *thread, struct moment at)
+			      const struct thread *thread, struct sched_moment at)
 {
 	if (thread->tid <= 0)
 		return;
@@ -212,7 +213,7 @@ static struct error *take_sample(void *context, const struct sample *sample, str
 		return NULL;
 	}
 
-	const struct moment at = advance_to(scheduler, &sample->at);
+	const struct sched_moment at = advance_to(scheduler, &sample->at);
 
 	switch (event.kind) {
 	case SCHED_EVENT_SWITCH:
@@ -237,7 +238,7 @@ DEFINE_EACH_SAMPLE(take_samples, take_sample)
 
 /* The task of a SWITCH or EXIT record, or NULL if the record does not say enough. */
 static struct sched_task *recorded_task(struct scheduler *scheduler, const struct record *record,
-					struct moment *at)
+					struct sched_moment *at)
 {
 	if (record->at.cpu < 0 || record->at.tid < 0 || !record->at.time)
 		return NULL;
@@ -254,7 +255,7 @@ static struct sched_task *recorded_task(struct scheduler *scheduler, const struc
 static struct error *leave_by_record(struct scheduler *scheduler, const struct record *record,
 				     struct task_state state)
 {
-	struct moment at;
+	struct sched_moment at;
 	struct sched_task *task = recorded_task(scheduler, record, &at);
 
 	if (!task)
@@ -274,7 +275,7 @@ static struct error *take_switch_record(void *context, const struct record *reco
 	struct scheduler *scheduler = context;
 	const struct switch_record *change = &record->context_switch;
 	const struct task_state state = { change->preempted ? 'R' : '?', change->preempted };
-	struct moment at;
+	struct sched_moment at;
 
 	if (scheduler->events.has[SCHED_EVENT_SWITCH] &&
 	    (change->out || record->type != PERF_RECORD_SWITCH || scheduler->tasks.in_namespace))

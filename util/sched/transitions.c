@@ -50,7 +50,8 @@ struct sched_task *scheduler_idle_task(struct scheduler *scheduler, int32_t cpu)
 }
 
 /* Closes the wait so that start <= ready <= end, with its unknown parts empty. */
-static inline void end_wait(struct sched_task *task, enum task_activity next, struct moment at)
+static inline void end_wait(struct sched_task *task, enum task_activity next,
+			    struct sched_moment at)
 {
 	struct sched_wait *wait = &task->wait;
 
@@ -73,7 +74,7 @@ static inline void end_wait(struct sched_task *task, enum task_activity next, st
 }
 
 static inline void begin_slice(struct scheduler *scheduler, struct sched_task *task,
-			       struct moment at)
+			       struct sched_moment at)
 {
 	struct sched_cpu *cpu = &scheduler->cpus.items[at.cpu];
 
@@ -89,7 +90,8 @@ static inline void begin_slice(struct scheduler *scheduler, struct sched_task *t
 	cpu->was_busy |= !task_is_idle(task);
 }
 
-void task_found_running(struct scheduler *scheduler, struct sched_task *task, struct moment at)
+void task_found_running(struct scheduler *scheduler, struct sched_task *task,
+			struct sched_moment at)
 {
 	const enum certainty certainty = scheduler->cpus.items[at.cpu].unknown_start;
 
@@ -99,7 +101,7 @@ void task_found_running(struct scheduler *scheduler, struct sched_task *task, st
 }
 
 struct error *task_switch_in(struct scheduler *scheduler, struct sched_task *task, int16_t priority,
-			     struct moment at)
+			     struct sched_moment at)
 {
 	const struct sched_observer *observer = &scheduler->observer;
 
@@ -139,7 +141,7 @@ static void begin_wait(struct sched_task *task, const struct stack *stack)
 }
 
 static struct estimate estimate_times(struct scheduler *scheduler, const struct sched_task *task,
-				      struct moment at)
+				      struct sched_moment at)
 {
 	const struct sched_task *expected = scheduler->cpus.items[at.cpu].current;
 	const struct sched_wait *wait = &task->wait;
@@ -169,7 +171,7 @@ static inline void take_last_priority(struct slice *slice, int16_t priority)
 
 struct error *task_switch_out(struct scheduler *scheduler, struct sched_task *task,
 			      struct task_state state, int16_t priority,
-			      struct context_switch *change, struct moment at)
+			      struct context_switch *change, struct sched_moment at)
 {
 	const struct sched_observer *observer = &scheduler->observer;
 	struct sched_cpu *cpu = &scheduler->cpus.items[at.cpu];
@@ -264,7 +266,7 @@ struct error *task_finish(struct scheduler *scheduler, struct sched_task *task)
 		forget(scheduler, task, TIME_UNRECORDED);
 	if (is_waiting(task) && !task_is_idle(task)) {
 		task->wait.is_unfinished = true;
-		end_wait(task, task->activity, (struct moment){ scheduler->now, -1 });
+		end_wait(task, task->activity, (struct sched_moment){ scheduler->now, -1 });
 		return observer->wait ? observer->wait(observer->context, &task->wait) : NULL;
 	}
 	task->slice.end = change_activity(task, task->activity, scheduler->now);

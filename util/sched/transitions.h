@@ -4,7 +4,7 @@
 #include "util/sched/scheduler.h"
 
 /* The CPU's number has been given a place in scheduler->cpus. */
-struct moment {
+struct sched_moment {
 	uint64_t time;
 	int32_t cpu;
 };
@@ -12,15 +12,16 @@ struct moment {
 struct sched_task *scheduler_idle_task(struct scheduler *scheduler, int32_t cpu);
 
 /* The task is on the CPU, although its switch-in was not seen. */
-void task_found_running(struct scheduler *scheduler, struct sched_task *task, struct moment at);
+void task_found_running(struct scheduler *scheduler, struct sched_task *task,
+			struct sched_moment at);
 
 MUST_CHECK struct error *task_switch_in(struct scheduler *scheduler, struct sched_task *task,
-					int16_t priority, struct moment at);
+					int16_t priority, struct sched_moment at);
 
 /* The caller has filled in the change's stack and next task. */
 MUST_CHECK struct error *task_switch_out(struct scheduler *scheduler, struct sched_task *task,
 					 struct task_state state, int16_t priority,
-					 struct context_switch *change, struct moment at);
+					 struct context_switch *change, struct sched_moment at);
 
 void task_wake(struct scheduler *scheduler, struct sched_task *task, const struct wakeup *wakeup);
 void task_migrate(struct sched_task *task, int32_t cpu, uint64_t time);

@@ -25,7 +25,7 @@ struct join {
 	size_t records_passed; /* in this batch */
 
 	VECTOR(uint64_t) chain;
-	VECTOR(const struct map *) chain_maps;
+	struct machine *machine;
 	struct swap_space space;
 };
 
@@ -34,6 +34,7 @@ struct error *join_create(struct session *session, const struct stream_options *
 {
 	struct join *join = *result = NEW(struct join);
 
+	join->machine = &session->machine;
 	join->events = &session->recording->events;
 	join->stats = &session->stats.user_data;
 	return look_ahead_read(&join->ahead, session->recording, session->dsos, options);
@@ -46,7 +47,6 @@ void join_destroy(struct join *join)
 	vector_deinit(&join->nearby);
 	table_deinit(&join->nearby_by_id);
 	vector_deinit(&join->chain);
-	vector_deinit(&join->chain_maps);
 	free(join);
 }
 
@@ -120,7 +120,7 @@ static void find_record(struct join *join, struct wait *wait)
 static void add_value(struct join *join, uint64_t value, const struct map *map)
 {
 	vector_push(&join->chain, value);
-	vector_push(&join->chain_maps, map);
+	vector_push(&join->machine->joined_maps, map);
 }
 
 static void merge_chain(struct join *join, struct sample *sample, const struct sample *part,
@@ -130,7 +130,7 @@ static void merge_chain(struct join *join, struct sample *sample, const struct s
 
 	if (kept && sample->callchain[kept - 1] == (uint64_t)PERF_CONTEXT_USER)
 		kept--;
-	join->chain.count = join->chain_maps.count = 0;
+	join->chain.count = join->machine->joined_maps.count = 0;
 	for (size_t i = 0; i < kept; i++)
 		add_value(join, sample->callchain[i], NULL);
 	if (part->callchain[0] != (uint64_t)PERF_CONTEXT_USER)
@@ -139,7 +139,7 @@ static void merge_chain(struct join *join, struct sample *sample, const struct s
 		add_value(join, part->callchain[i], maps ? maps[i] : NULL);
 	sample->callchain = join->chain.items;
 	sample->callchain_length = join->chain.count;
-	sample->callchain_maps = maps ? join->chain_maps.items : NULL;
+	sample->has_joined_maps = maps;
 }
 
 static void merge_part(struct join *join, struct sample *sample, const struct wait *wait)

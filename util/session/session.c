@@ -110,6 +110,8 @@ static struct error *deliver_pending(struct delivery *delivery)
 	for (size_t i = 0; i < count; i++)
 		TRY(check_sums(delivery, delivery->pending[i].sample));
 	vector_for_each(tool, &delivery->tools) {
+		if (tool->tidy)
+			tool->tidy(tool->context);
 		if (count && tool->samples)
 			TRY(tool->samples(tool->context, delivery->pending, count));
 	}
@@ -367,7 +369,8 @@ static struct error *begin(struct delivery *delivery)
 	struct stream_options pass = titled_pass(session, "Processing events");
 
 	vector_for_each(tool, &delivery->tools) {
-		if (tool->keep_user_data_apart != delivery->needs.keep_user_data_apart)
+		if (tool->samples &&
+		    tool->keep_user_data_apart != delivery->needs.keep_user_data_apart)
 			return error_new(
 				ERR_UNSUPPORTED,
 				"one session cannot both join user data and keep it apart");

@@ -33,6 +33,9 @@ struct tool {
 	 */
 	struct error *(*samples)(void *context, const struct thread_sample *samples, size_t count);
 
+	/* Between deliveries of samples, when no tool is in the middle of one. */
+	void (*tidy)(void *context);
+
 	/* Every other record as recorded, before its own callback and before the machine. */
 	struct error *(*record)(void *context, const struct record *record);
 

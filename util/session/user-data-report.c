@@ -15,7 +15,7 @@ struct thread_state {
 	int64_t record_payload;
 };
 
-struct reader {
+struct user_data_reader {
 	struct user_data_report *report;
 	struct session *session;
 	VECTOR(struct thread_state) threads; /* by index */
@@ -26,7 +26,7 @@ struct reader {
 	uint64_t last_loss_time;
 };
 
-static struct thread_state *state_of(struct reader *reader, const struct thread *thread)
+static struct thread_state *state_of(struct user_data_reader *reader, const struct thread *thread)
 {
 	struct thread_state *state = vector_at(&reader->threads, thread->index);
 
@@ -34,13 +34,14 @@ static struct thread_state *state_of(struct reader *reader, const struct thread 
 	return state;
 }
 
-static struct thread_state *state_of_task(struct reader *reader, int32_t pid, int32_t tid)
+static struct thread_state *state_of_task(struct user_data_reader *reader, int32_t pid, int32_t tid)
 {
 	return state_of(reader, machine_thread(&reader->session->machine, pid, tid));
 }
 
 /* The thread can no longer give these samples their record. A loss meanwhile comes first. */
-static void explain(struct reader *reader, struct thread_state *state, enum unmatched_cause cause)
+static void explain(struct user_data_reader *reader, struct thread_state *state,
+		    enum unmatched_cause cause)
 {
 	vector_for_each(index, &state->unexplained) {
 		struct orphan *sample = &reader->report->unmatched_samples.list.items[*index];
@@ -52,7 +53,7 @@ static void explain(struct reader *reader, struct thread_state *state, enum unma
 }
 
 /* A new id shows that the thread has been back in user mode. */
-static void note_id(struct reader *reader, struct thread_state *state, uint64_t id)
+static void note_id(struct user_data_reader *reader, struct thread_state *state, uint64_t id)
 {
 	const struct orphan *samples = reader->report->unmatched_samples.list.items;
 
@@ -66,7 +67,7 @@ static void add_orphan(struct orphans *orphans, const struct thread *thread, uin
 	vector_push(&orphans->list, (struct orphan){ thread, thread->comm, time, id });
 }
 
-static void add_unmatched_sample(struct reader *reader, struct thread_state *state,
+static void add_unmatched_sample(struct user_data_reader *reader, struct thread_state *state,
 				 const struct sample *sample)
 {
 	const struct thread *thread = state->summary.thread;
@@ -79,13 +80,14 @@ static void add_unmatched_sample(struct reader *reader, struct thread_state *sta
 		explain(reader, state, UNMATCHED_EXIT);
 }
 
-static void add_delay(struct reader *reader, const struct thread_state *state, uint64_t delay)
+static void add_delay(struct user_data_reader *reader, const struct thread_state *state,
+		      uint64_t delay)
 {
 	vector_push(&reader->delays, delay);
 	reader->report->bytes_saved += state->record_payload;
 }
 
-static void add_joined_sample(struct reader *reader, struct thread_state *state,
+static void add_joined_sample(struct user_data_reader *reader, struct thread_state *state,
 			      const struct sample *sample)
 {
 	state->summary.counts.joined++;
@@ -102,7 +104,7 @@ static void add_joined_sample(struct reader *reader, struct thread_state *state,
 
 static struct error *on_record(void *context, const struct record *record)
 {
-	struct reader *reader = context;
+	struct user_data_reader *reader = context;
 
 	reader->sample_is_new = record->type == PERF_RECORD_SAMPLE;
 	return NULL;
@@ -110,7 +112,7 @@ static struct error *on_record(void *context, const struct record *record)
 
 static struct error *on_sample(void *context, const struct sample *sample, struct thread *thread)
 {
-	struct reader *reader = context;
+	struct user_data_reader *reader = context;
 	const bool waits = sample->user_part != USER_PART_INLINE;
 
 	if (!reader->sample_is_new)
@@ -145,7 +147,7 @@ static int64_t payload_size(const struct sample *part)
 	       (int64_t)part->user_stack_capacity;
 }
 
-static void end_waits(struct reader *reader, struct thread_state *state, uint64_t time)
+static void end_waits(struct user_data_reader *reader, struct thread_state *state, uint64_t time)
 {
 	size_t kept = 0;
 
@@ -162,7 +164,7 @@ static void end_waits(struct reader *reader, struct thread_state *state, uint64_
 static struct error *on_user_data(void *context, const struct record *record,
 				  enum user_data_fate fate)
 {
-	struct reader *reader = context;
+	struct user_data_reader *reader = context;
 	struct thread_state *state = state_of_task(reader, record->at.pid, record->at.tid);
 	struct user_data_stats *counts = &state->summary.counts;
 
@@ -199,7 +201,7 @@ static struct error *on_exit_record(void *context, const struct record *record)
 
 static struct error *on_lost(void *context, const struct record *record)
 {
-	struct reader *reader = context;
+	struct user_data_reader *reader = context;
 
 	if (record->lost.is_filtered)
 		return NULL;
@@ -217,7 +219,7 @@ static bool asks_for_records(const struct events *events)
 	return events->has_proposal;
 }
 
-static void count_causes(struct reader *reader)
+static void count_causes(struct user_data_reader *reader)
 {
 	struct user_data_report *report = reader->report;
 	const bool has_output =
@@ -243,7 +245,7 @@ static int compare_threads(const void *a, const void *b)
 		       ?: COMPARE(first->thread->index, second->thread->index);
 }
 
-static void summarise(struct reader *reader)
+static void summarise(struct user_data_reader *reader)
 {
 	struct user_data_report *report = reader->report;
 
@@ -260,7 +262,7 @@ static void summarise(struct reader *reader)
 	vector_sort(&report->threads, compare_threads);
 }
 
-static void reader_deinit(struct reader *reader)
+static void reader_deinit(struct user_data_reader *reader)
 {
 	vector_for_each(state, &reader->threads) {
 		vector_deinit(&state->waiting);
@@ -272,7 +274,8 @@ static void reader_deinit(struct reader *reader)
 
 struct error *user_data_report_read(struct user_data_report *report, struct session *session)
 {
-	CLEANUP(reader_deinit) struct reader reader = { .report = report, .session = session };
+	CLEANUP(reader_deinit)
+	struct user_data_reader reader = { .report = report, .session = session };
 	const struct tool tool = {
 		.context = &reader,
 		.record = on_record,

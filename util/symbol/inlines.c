@@ -12,7 +12,7 @@
 /* Fewer addresses than this, in units that are read already, are not worth a thread. */
 #define ADDRESSES_PER_THREAD 512
 
-struct worker {
+struct unit_worker {
 	struct debug_reader reader;
 	struct declarations declarations;
 	size_t rows, bytes;
@@ -39,8 +39,8 @@ struct inlines {
 	bool lacks_lines; /* their section is damaged, as a note has said */
 	atomic_bool has_lines;
 	struct unit *units;
-	struct worker *workers; /* one for each job */
-	struct table lookups;	/* by dso address */
+	struct unit_worker *workers; /* one for each job */
+	struct table lookups;	     /* by dso address */
 	struct inlined_symbols symbols;
 	struct arena arena;
 };
@@ -78,7 +78,7 @@ struct inlines *inlines_create(struct dso *dso, struct debug_info *info,
 	return inlines;
 }
 
-static void close_reader(struct worker *worker)
+static void close_reader(struct unit_worker *worker)
 {
 	debug_reader_close(&worker->reader);
 	declarations_forget_handle(&worker->declarations);
@@ -107,7 +107,7 @@ void inlines_destroy(struct inlines *inlines)
 	free(inlines);
 }
 
-static void limit_memory(struct worker *worker, const struct debug_info *info)
+static void limit_memory(struct unit_worker *worker, const struct debug_info *info)
 {
 	if (worker->rows > ROWS_PER_READER) {
 		close_reader(worker);
@@ -118,7 +118,7 @@ static void limit_memory(struct worker *worker, const struct debug_info *info)
 	}
 }
 
-static struct error *read_batch(struct inlines *inlines, struct worker *worker,
+static struct error *read_batch(struct inlines *inlines, struct unit_worker *worker,
 				const struct lookup_batch *batch)
 {
 	WATCH_ALLOCATIONS;

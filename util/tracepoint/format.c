@@ -224,32 +224,30 @@ const struct trace_field *tracepoint_fields(const struct tracepoint *tracepoint,
 	return tracepoint->fields.items + tracepoint->common_count;
 }
 
-bool tracepoint_holds_fields(const struct tracepoint *tracepoint, const struct sample *sample,
-			     size_t *end)
+bool tracepoint_holds_fields(const struct tracepoint *tracepoint, struct raw_data data, size_t *end)
 {
 	int64_t id;
 
 	*end = tracepoint->fixed_size;
-	if (sample->raw_size < *end || !trace_field_number(tracepoint->fields.items, sample, &id) ||
+	if (data.size < *end || !trace_field_number(tracepoint->fields.items, data, &id) ||
 	    (uint16_t)id != tracepoint->id)
 		return false;
 	vector_for_each(field, &tracepoint->fields) {
 		const char *bytes;
 		size_t size;
 
-		if (!trace_field_bytes(field, sample, &bytes, &size))
+		if (!trace_field_bytes(field, data, &bytes, &size))
 			return false;
-		*end = MAX(*end, (size_t)(bytes - (const char *)sample->raw) + size);
+		*end = MAX(*end, (size_t)(bytes - (const char *)data.bytes) + size);
 	}
 	return true;
 }
 
-bool tracepoint_fits(const struct tracepoint *tracepoint, const uint8_t *raw, size_t size)
+bool tracepoint_fits(const struct tracepoint *tracepoint, struct raw_data data)
 {
 	/* The kernel pads the struct to 8 bytes, and then the whole with its 4-byte length. */
 	const size_t most_padding = 7 + 7;
-	const struct sample sample = { .raw = raw, .raw_size = (uint32_t)size };
 	size_t end;
 
-	return tracepoint_holds_fields(tracepoint, &sample, &end) && size - end <= most_padding;
+	return tracepoint_holds_fields(tracepoint, data, &end) && data.size - end <= most_padding;
 }

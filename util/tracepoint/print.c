@@ -94,37 +94,36 @@ static const struct tep_event *print_format_of(const struct tracepoint *tracepoi
 	return tracepoint->print->parsed;
 }
 
-static bool can_print(const struct tracepoint *tracepoint, const struct sample *sample)
+static bool can_print(const struct tracepoint *tracepoint, struct raw_data data)
 {
 	size_t end;
 
-	if (!print_format_of(tracepoint) || sample->raw_size > TRACE_LARGEST_OFFSET ||
-	    !tracepoint_holds_fields(tracepoint, sample, &end))
+	if (!print_format_of(tracepoint) || data.size > TRACE_LARGEST_OFFSET ||
+	    !tracepoint_holds_fields(tracepoint, data, &end))
 		return false;
 	vector_for_each(field, &tracepoint->print->lengths.fields) {
 		int64_t length;
 
-		if (!trace_field_number(*field, sample, &length) ||
-		    (uint64_t)length > sample->raw_size)
+		if (!trace_field_number(*field, data, &length) || (uint64_t)length > data.size)
 			return false;
 	}
 	return true;
 }
 
 /* The text is not yet printable, and lasts until the next call. NULL if the format is no use. */
-static const char *print(const struct tracepoint *tracepoint, const struct sample *sample)
+static const char *print(const struct tracepoint *tracepoint, struct raw_data data)
 {
-	if (!can_print(tracepoint, sample))
+	if (!can_print(tracepoint, data))
 		return NULL;
 
 	struct trace_printer *printer = tracepoint->tracing->printer;
-	struct tep_record record = { .data = printer->padded_raw, .size = (int)sample->raw_size };
+	struct tep_record record = { .data = printer->padded_raw, .size = (int)data.size };
 
-	memcpy(printer->padded_raw, sample->raw, sample->raw_size);
+	memcpy(printer->padded_raw, data.bytes, data.size);
 	trace_seq_reset(&printer->text);
 	tep_print_event(printer->library, &printer->text, &record, "%s", TEP_PRINT_INFO);
 	trace_seq_terminate(&printer->text);
-	memset(printer->padded_raw, 0, sample->raw_size);
+	memset(printer->padded_raw, 0, data.size);
 	if (printer->text.state != TRACE_SEQ__GOOD)
 		out_of_memory();
 	return printer->text.buffer;
@@ -141,18 +140,17 @@ static void add_bytes(const char *bytes, size_t size, struct strbuf *out)
 	strbuf_add_char(out, ']');
 }
 
-void trace_field_add_raw(const struct trace_field *field, const struct sample *sample,
-			 struct strbuf *out)
+void trace_field_add_raw(const struct trace_field *field, struct raw_data data, struct strbuf *out)
 {
 	const char *bytes;
 	size_t size;
 	int64_t value;
 
-	if (!trace_field_bytes(field, sample, &bytes, &size)) {
+	if (!trace_field_bytes(field, data, &bytes, &size)) {
 		strbuf_add_text(out, "[missing]");
 	} else if (field->is_text) {
 		text_add_printable(out, bytes, size);
-	} else if (!trace_field_is_number(field) || !trace_field_number(field, sample, &value)) {
+	} else if (!trace_field_is_number(field) || !trace_field_number(field, data, &value)) {
 		add_bytes(bytes, size, out);
 	} else if (field->is_pointer) {
 		strbuf_add_text(out, "0x");
@@ -177,21 +175,21 @@ static const char *find_value(const char *payload, const char *name)
 }
 
 void tracepoint_add_field(const struct tracepoint *tracepoint, const struct trace_field *field,
-			  const struct sample *sample, struct strbuf *out)
+			  struct raw_data data, struct strbuf *out)
 {
-	const char *payload = field->is_text ? NULL : print(tracepoint, sample);
+	const char *payload = field->is_text ? NULL : print(tracepoint, data);
 	const char *value = payload ? find_value(payload, field->name) : NULL;
 
 	if (value)
 		text_add_printable(out, value, strcspn(value, " \n"));
 	else
-		trace_field_add_raw(field, sample, out);
+		trace_field_add_raw(field, data, out);
 }
 
-void tracepoint_add_payload(const struct tracepoint *tracepoint, const struct sample *sample,
+void tracepoint_add_payload(const struct tracepoint *tracepoint, struct raw_data data,
 			    struct strbuf *out)
 {
-	const char *payload = print(tracepoint, sample);
+	const char *payload = print(tracepoint, data);
 
 	if (payload) {
 		text_add_printable(out, payload, strlen(payload) - text_ends_with(payload, "\n"));
@@ -206,7 +204,7 @@ void tracepoint_add_payload(const struct tracepoint *tracepoint, const struct sa
 		strbuf_add_char(out, ' ');
 		strbuf_add_text(out, fields[i].name);
 		strbuf_add_char(out, '=');
-		trace_field_add_raw(&fields[i], sample, out);
+		trace_field_add_raw(&fields[i], data, out);
 	}
 }
 

@@ -1,6 +1,9 @@
 /* What the tracing*.c files share. */
 #pragma once
 
+#include "util/base/arena.h"
+#include "util/base/table.h"
+#include "util/base/vector.h"
 #include "util/tracepoint/tracing.h"
 
 /* No field lies beyond this: a record's size, and both halves of a dynamic field, have 16 bits. */
@@ -50,7 +53,7 @@ void tracing_add_format(struct tracing *tracing, const char *system, const char 
 void tracepoint_deinit(struct tracepoint *tracepoint);
 
 /* Whether the raw data has the tracepoint's id and all of every field, the last up to `end`. */
-bool tracepoint_holds_fields(const struct tracepoint *tracepoint, const struct sample *sample,
+bool tracepoint_holds_fields(const struct tracepoint *tracepoint, struct raw_data data,
 			     size_t *end);
 
 /* Whether the print format is in the part of C that libtraceevent parses without harm. */

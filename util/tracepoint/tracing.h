@@ -1,11 +1,20 @@
 /* Tracepoint formats, through libtraceevent, and checked access to a sample's raw data. */
 #pragma once
 
+#include "util/base/cursor.h"
 #include "util/base/error.h"
-#include "util/data/sample.h"
+#include "util/base/strbuf.h"
+
+#define TRACING_MAGIC "\x17\x08\x44tracing"
 
 struct tracing;
 struct tracepoint;
+
+/* A sample's, in the recording's byte order. */
+struct raw_data {
+	const uint8_t *bytes;
+	uint32_t size;
+};
 
 /* Parses a recording's tracing data. The bytes need not outlive the call. */
 MUST_CHECK struct error *tracing_parse(const void *bytes, size_t size, struct tracing **tracing);
@@ -21,7 +30,7 @@ const struct tracepoint *tracing_find(const struct tracing *tracing, uint64_t id
 const char *tracepoint_name(const struct tracepoint *tracepoint); /* "sched:sched_switch" */
 
 /* Whether raw data has this tracepoint's id, size and layout. */
-bool tracepoint_fits(const struct tracepoint *tracepoint, const uint8_t *raw, size_t size);
+bool tracepoint_fits(const struct tracepoint *tracepoint, struct raw_data data);
 
 /* Look a field up once, then read it from each sample. */
 struct trace_field {
@@ -45,10 +54,10 @@ static inline bool trace_field_is_number(const struct trace_field *field)
 }
 
 /* A number of 1, 2, 4 or 8 bytes, sign-extended if signed. False if the raw data is too short. */
-static inline bool trace_field_number(const struct trace_field *field, const struct sample *sample,
+static inline bool trace_field_number(const struct trace_field *field, struct raw_data data,
 				      int64_t *value)
 {
-	struct cursor raw = cursor_over(sample->raw, sample->raw_size, field->swap);
+	struct cursor raw = cursor_over(data.bytes, data.size, field->swap);
 
 	cursor_take(&raw, field->offset);
 	if (field->size == 4)
@@ -67,10 +76,10 @@ static inline bool trace_field_number(const struct trace_field *field, const str
  * outside the raw data.
  */
 
-static inline bool trace_field_bytes(const struct trace_field *field, const struct sample *sample,
+static inline bool trace_field_bytes(const struct trace_field *field, struct raw_data data,
 				     const char **bytes, size_t *size)
 {
-	struct cursor raw = cursor_over(sample->raw, sample->raw_size, field->swap);
+	struct cursor raw = cursor_over(data.bytes, data.size, field->swap);
 
 	cursor_take(&raw, field->offset);
 	*size = field->size ? field->size : cursor_left(&raw);
@@ -78,7 +87,7 @@ static inline bool trace_field_bytes(const struct trace_field *field, const stru
 		const uint32_t place = cursor_u32(&raw);
 
 		if (!field->is_relative)
-			raw.at = sample->raw;
+			raw.at = data.bytes;
 		cursor_take(&raw, place & UINT16_MAX);
 		*size = place >> 16;
 	}
@@ -87,15 +96,14 @@ static inline bool trace_field_bytes(const struct trace_field *field, const stru
 }
 
 /* One field as printable text, by its type alone. */
-void trace_field_add_raw(const struct trace_field *field, const struct sample *sample,
-			 struct strbuf *out);
+void trace_field_add_raw(const struct trace_field *field, struct raw_data data, struct strbuf *out);
 
 /* One field as printable text, as the print format shows it where it names the field. */
 void tracepoint_add_field(const struct tracepoint *tracepoint, const struct trace_field *field,
-			  const struct sample *sample, struct strbuf *out);
+			  struct raw_data data, struct strbuf *out);
 
 /* The whole payload as printable text, by the tracepoint's print format. Main thread only. */
-void tracepoint_add_payload(const struct tracepoint *tracepoint, const struct sample *sample,
+void tracepoint_add_payload(const struct tracepoint *tracepoint, struct raw_data data,
 			    struct strbuf *out);
 
 struct trace_flag {

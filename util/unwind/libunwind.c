@@ -16,6 +16,7 @@ struct libunwind_session {
 	unw_addr_space_t space;
 	uint64_t maps_version; /* that libunwind's cache was filled under */
 	struct unwind_state *state;
+	unw_cursor_t cursor;
 
 	/* The binary of the frame being left. Its tables need not lie in a recorded map. */
 	const struct map *map;
@@ -148,56 +149,40 @@ bool libunwind_can_walk(const struct unwind_arch *arch)
 #endif
 }
 
-static void enter_binary(struct libunwind_session *session, const struct callchain_node *node)
+bool libunwind_start(struct libunwind_session *session, uint64_t maps_version,
+		     struct unwind_state *state)
 {
-	struct dso *dso = node->frame->dso;
-	uint64_t elf_address = 0;
-
-	session->map = node->map;
-	session->elf = dso ? dso_unwinding_elf(dso, node->frame->address, &elf_address) : NULL;
-	session->bias = node->address - elf_address;
-}
-
-enum stack_end libunwind_walk(struct libunwind_session *session, const struct chain_builder *chain,
-			      struct unwind_state *state)
-{
-	unw_cursor_t cursor;
-	unw_word_t pc = state->pc, stack_pointer = state->stack_start, old_stack = 0;
-
-	if (session->maps_version != chain->thread->process->maps.version)
+	if (session->maps_version != maps_version)
 		unw_flush_cache(session->space, 0, 0);
-	session->maps_version = chain->thread->process->maps.version;
+	session->maps_version = maps_version;
 	session->state = state;
 	session->elf = NULL;
-	if (unw_init_remote(&cursor, session->space, session))
-		return STACK_END_NO_RULE;
-	for (bool is_first = true;; is_first = false) {
-		/* libunwind says this of the frame that a signal interrupted. */
-		const bool is_interrupted = is_first || unw_is_signal_frame(&cursor) > 0;
+	return !unw_init_remote(&session->cursor, session->space, session);
+}
 
-		if (is_interrupted && !is_first)
-			chain_mark_trampoline(chain);
+bool libunwind_is_interrupted(struct libunwind_session *session)
+{
+	return unw_is_signal_frame(&session->cursor) > 0;
+}
 
-		const struct callchain_node *node =
-			chain_add(chain, MODE_USER, pc - !is_interrupted, false);
+enum libunwind_step libunwind_step(struct libunwind_session *session, const struct map *map,
+				   uint64_t address, uint64_t *pc, uint64_t *stack_pointer)
+{
+	uint64_t elf_address = 0;
 
-		if (!node)
-			return STACK_END_DEPTH_LIMIT;
-		if (is_interrupted && !is_first &&
-		    unwind_signal_switched_stacks(old_stack, stack_pointer))
-			return STACK_END_SIGNAL_STACK;
-		old_stack = stack_pointer;
-		enter_binary(session, node);
-		state->wanted = 0;
+	session->map = map;
+	session->elf =
+		map ? dso_unwinding_elf(map->dso, map_dso_address(map, address), &elf_address)
+		    : NULL;
+	session->bias = address - elf_address;
+	session->state->wanted = 0;
 
-		const int stepped = unw_step(&cursor);
+	const int stepped = unw_step(&session->cursor);
 
-		if (!stepped && session->elf && !state->wanted) {
-			unwind_set(state, state->arch->stack_pointer, stack_pointer);
-			return STACK_END_COMPLETE;
-		}
-		if (stepped <= 0 || unw_get_reg(&cursor, UNW_REG_IP, &pc) ||
-		    unw_get_reg(&cursor, UNW_REG_SP, &stack_pointer))
-			return STACK_END_NO_RULE;
-	}
+	if (!stepped && session->elf && !session->state->wanted)
+		return LIBUNWIND_OUTERMOST;
+	if (stepped <= 0 || unw_get_reg(&session->cursor, UNW_REG_IP, pc) ||
+	    unw_get_reg(&session->cursor, UNW_REG_SP, stack_pointer))
+		return LIBUNWIND_FAILED;
+	return LIBUNWIND_STEPPED;
 }

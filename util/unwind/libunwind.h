@@ -1,7 +1,7 @@
 /* Unwinding with libunwind alone: slower, but independent of the cached rules. */
 #pragma once
 
-#include "util/callchain/resolver.h"
+#include "util/machine/map.h"
 #include "util/unwind/state.h"
 
 struct libunwind_session;
@@ -12,6 +12,19 @@ void libunwind_destroy(struct libunwind_session *session);
 /* libunwind is built for one architecture: this machine's. */
 bool libunwind_can_walk(const struct unwind_arch *arch);
 
-/* Gives STACK_END_NO_RULE for any failed step; the state shows whether the copy ran out. */
-enum stack_end libunwind_walk(struct libunwind_session *session, const struct chain_builder *chain,
-			      struct unwind_state *state);
+/* `maps_version` is the process's. The state outlives the walk. */
+bool libunwind_start(struct libunwind_session *session, uint64_t maps_version,
+		     struct unwind_state *state);
+
+/* Whether a signal interrupted the current frame. */
+bool libunwind_is_interrupted(struct libunwind_session *session);
+
+enum libunwind_step {
+	LIBUNWIND_STEPPED,
+	LIBUNWIND_OUTERMOST,
+	LIBUNWIND_FAILED, /* the state shows whether the copy ran out */
+};
+
+/* Leaves the frame at this virtual address. `map` may be NULL. */
+enum libunwind_step libunwind_step(struct libunwind_session *session, const struct map *map,
+				   uint64_t address, uint64_t *pc, uint64_t *stack_pointer);

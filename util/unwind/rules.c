@@ -166,13 +166,13 @@ enum rule_kind unwind_rule_absence(struct dso *dso)
 									  : RULE_ABSENT;
 }
 
-static bool is_entry_code(struct dso *dso, const struct frame *frame, const GElf_Ehdr *header,
-			  uint64_t address)
+static bool is_entry_code(struct dso *dso, uint64_t address, const GElf_Ehdr *header,
+			  uint64_t elf_address)
 {
-	if (!header->e_entry || address - (header->e_entry & ~UINT64_C(1)) >= ENTRY_CODE_SIZE)
+	if (!header->e_entry || elf_address - (header->e_entry & ~UINT64_C(1)) >= ENTRY_CODE_SIZE)
 		return false;
 
-	const struct symbol *symbol = dso_symbol_at(dso, frame->address);
+	const struct symbol *symbol = dso_symbol_at(dso, address);
 
 	return !symbol || strstr(symbol->linkage_name, "_start");
 }
@@ -182,17 +182,17 @@ static bool is_entry_code(struct dso *dso, const struct frame *frame, const GElf
  * for. On x86-64 the older one has no frame pointer either: "sub $8, %rsp; call *%rcx;
  * add $8, %rsp; ret". Its size tells it from the newer one.
  */
-static enum rule_kind python_trampoline_rule(const struct unwind_arch *arch,
-					     const struct frame *frame, struct unwind_rule *rule)
+static enum rule_kind python_trampoline_rule(const struct unwind_arch *arch, struct dso *dso,
+					     uint64_t address, struct unwind_rule *rule)
 {
 	const uint64_t size = 11, after_sub = 4, after_add = 10;
-	const struct symbol *symbol = dso_symbol_at(frame->dso, frame->address);
+	const struct symbol *symbol = dso_symbol_at(dso, address);
 
 	if (arch->machine != EM_X86_64 || !symbol || symbol->size != size ||
 	    !text_starts_with(symbol->linkage_name, "py::"))
 		return RULE_ABSENT;
 
-	const uint64_t offset = frame->address - symbol->start;
+	const uint64_t offset = address - symbol->start;
 
 	stub_rule(arch, rule);
 	if (offset >= after_sub && offset < after_add)
@@ -201,10 +201,10 @@ static enum rule_kind python_trampoline_rule(const struct unwind_arch *arch,
 }
 
 static enum rule_kind jit_rule(struct unwind_rules *rules, const struct unwind_arch *arch,
-			       const struct frame *frame, struct unwind_rule *rule)
+			       struct dso *dso, uint64_t address, struct unwind_rule *rule)
 {
-	uint64_t address;
-	Elf *elf = dso_unwinding_elf(frame->dso, frame->address, &address);
+	uint64_t elf_address;
+	Elf *elf = dso_unwinding_elf(dso, address, &elf_address);
 
 	if (!elf)
 		return RULE_ABSENT;
@@ -216,7 +216,7 @@ static enum rule_kind jit_rule(struct unwind_rules *rules, const struct unwind_a
 	if (!table)
 		return RULE_ABSENT;
 
-	AUTO_FREE Dwarf_Frame *found = frame_in(table, address);
+	AUTO_FREE Dwarf_Frame *found = frame_in(table, elf_address);
 	const enum rule_kind kind = found ? translate(rules, arch, found, rule) : RULE_ABSENT;
 
 	dwarf_cfi_end(table);
@@ -224,28 +224,27 @@ static enum rule_kind jit_rule(struct unwind_rules *rules, const struct unwind_a
 }
 
 static enum rule_kind work_out(struct unwind_rules *rules, const struct unwind_arch *arch,
-			       const struct frame *frame, struct unwind_rule *rule)
+			       struct dso *dso, uint64_t address, struct unwind_rule *rule)
 {
-	struct dso *dso = frame->dso;
 	Elf *elf = dso ? dso_elf(dso) : NULL;
 	GElf_Ehdr header;
-	uint64_t address;
+	uint64_t elf_address;
 
 	if (dso && dso->kind == DSO_JIT_DUMP)
-		return jit_rule(rules, arch, frame, rule);
+		return jit_rule(rules, arch, dso, address, rule);
 	if (dso && dso->kind == DSO_JIT_MAP)
-		return python_trampoline_rule(arch, frame, rule);
+		return python_trampoline_rule(arch, dso, address, rule);
 	if (!elf || !gelf_getehdr(elf, &header) || header.e_machine != arch->machine ||
-	    !dso_elf_address(dso, frame->address, &address))
+	    !dso_elf_address(dso, address, &elf_address))
 		return unwind_rule_absence(dso);
 
-	AUTO_FREE Dwarf_Frame *found = find_frame(rules, dso, address);
+	AUTO_FREE Dwarf_Frame *found = find_frame(rules, dso, elf_address);
 
 	if (found)
 		return translate(rules, arch, found, rule);
-	if (is_in_plt(elf, address))
+	if (is_in_plt(elf, elf_address))
 		return stub_rule(arch, rule);
-	return is_entry_code(dso, frame, &header, address) ? RULE_OUTERMOST : RULE_ABSENT;
+	return is_entry_code(dso, address, &header, elf_address) ? RULE_OUTERMOST : RULE_ABSENT;
 }
 
 static size_t size_of(const struct unwind_rule *rule)
@@ -259,16 +258,17 @@ static bool same_rule(const void *item, const void *wanted)
 }
 
 const struct unwind_rule *unwind_rules_at(struct unwind_rules *rules,
-					  const struct unwind_arch *arch, const struct frame *frame)
+					  const struct unwind_arch *arch, struct dso *dso,
+					  uint64_t address, size_t frame)
 {
-	const struct unwind_rule **cached = vector_at(&rules->by_frame, frame->index);
+	const struct unwind_rule **cached = vector_at(&rules->by_frame, frame);
 
 	if (LIKELY(*cached))
 		return *cached;
 
 	union draft draft = { .room = { 0 } };
 
-	draft.rule.kind = work_out(rules, arch, frame, &draft.rule);
+	draft.rule.kind = work_out(rules, arch, dso, address, &draft.rule);
 
 	const uint64_t hash = hash_bytes(&draft, size_of(&draft.rule));
 	struct unwind_rule *rule = table_find(&rules->distinct, hash, same_rule, &draft);

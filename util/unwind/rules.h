@@ -1,7 +1,7 @@
 /* How to get from a frame to its caller: asked of libdw once for each address, then cached. */
 #pragma once
 
-#include "util/callchain/frame.h"
+#include "util/symbol/dso.h"
 #include "util/unwind/expression.h"
 
 /* Where the caller's value of a register is. Registers that are not listed keep their values. */
@@ -44,9 +44,10 @@ struct unwind_rules {
 void unwind_rules_deinit(struct unwind_rules *rules);
 void unwind_rules_forget_frames(struct unwind_rules *rules);
 
+/* The rule at a dso address. `frame` is the caller's small number for that address. */
 const struct unwind_rule *unwind_rules_at(struct unwind_rules *rules,
-					  const struct unwind_arch *arch,
-					  const struct frame *frame);
+					  const struct unwind_arch *arch, struct dso *dso,
+					  uint64_t address, size_t frame);
 
 /* Why there is no rule in this dso, which may be NULL. */
 enum rule_kind unwind_rule_absence(struct dso *dso);

@@ -7,7 +7,7 @@ from collections import defaultdict
 from harness import ROOT
 
 UTIL = (
-    "base data tracepoint symbol machine session unwind callchain code profile hist "
+    "base tracepoint data symbol machine session unwind callchain code profile hist "
     "report annotate diff sched lock c2c doctor events stat record"
 ).split()
 LAYERS = [f"util/{folder}/" for folder in UTIL] + ["ui/", "builtin", "perfscope.c"]

@@ -1,4 +1,4 @@
-#include "ui/tui/layout.h"
+#include "ui/tui/screen.h"
 
 #include "ui/tui/browser-state.h"
 #include "ui/tui/help.h"
@@ -9,7 +9,7 @@
 #define BORDER_LINES 2
 #define BORDER_COLUMNS 4 /* with a space inside each edge */
 
-int layout_box_width_limit(void)
+int screen_box_width_limit(void)
 {
 	return MAX(COLS - BORDER_COLUMNS, 1);
 }
@@ -19,11 +19,11 @@ static int box_height_limit(void)
 	return MAX(LINES - BAR_LINES - BORDER_LINES, 1);
 }
 
-struct strip layout_draw_box(const char *title, int width, int height)
+struct strip screen_draw_box(const char *title, int width, int height)
 {
 	AUTO_FREE char *label = xasprintf(" %s ", title);
 
-	width = MIN(MAX(width, text_width(label)), layout_box_width_limit());
+	width = MIN(MAX(width, text_width(label)), screen_box_width_limit());
 	height = MIN(height, box_height_limit());
 
 	const int top = MAX((LINES - height) / 2 - 1, 0), bottom = top + height + 1;
@@ -151,7 +151,7 @@ static void place_full_screen(struct view *view, const char *title)
 static void place_popup(struct view *view, const char *title)
 {
 	view->height = (int)MIN(view->ops->row_count(view), (size_t)box_height_limit());
-	view->first_row = layout_draw_box(title, view->popup_width, view->height);
+	view->first_row = screen_draw_box(title, view->popup_width, view->height);
 }
 
 /* On the left a message or the main keys; on the right what needs attention, and the position. */
@@ -180,7 +180,7 @@ static void draw_bottom_line(struct view *view)
 	draw_text(strip_part(line, room, COLS), STYLE_BAR, strbuf_text(&right));
 }
 
-void layout_draw(struct view *view)
+void screen_draw(struct view *view)
 {
 	AUTO_STRBUF struct strbuf title = { 0 };
 
@@ -188,7 +188,7 @@ void layout_draw(struct view *view)
 		view->ops->before_draw(view);
 	view->ops->add_title(view, &title);
 	if (view->popup_width) {
-		layout_draw(view->parent);
+		screen_draw(view->parent);
 		place_popup(view, strbuf_text(&title));
 	} else {
 		place_full_screen(view, strbuf_text(&title));

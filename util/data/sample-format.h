@@ -5,7 +5,7 @@
 
 #define FIELD_ABSENT UINT8_MAX
 
-struct sample_layout {
+struct sample_format {
 	uint64_t fields; /* PERF_SAMPLE_* */
 
 	/* Offsets in the head: the fields before the first of varying size. */
@@ -17,4 +17,4 @@ struct sample_layout {
 	uint8_t tail_size;
 };
 
-struct sample_layout sample_layout_of(uint64_t fields);
+struct sample_format sample_format_of(uint64_t fields);

@@ -4,10 +4,10 @@
 #include "ui/tui/view.h"
 
 /* Draws the whole screen, and notes in the view where its rows are. */
-void layout_draw(struct view *view);
+void screen_draw(struct view *view);
 
 /* An empty box in the middle of the screen, as large as fits. Returns its first inner line. */
-struct strip layout_draw_box(const char *title, int width, int height);
+struct strip screen_draw_box(const char *title, int width, int height);
 
 /* The most columns that a box can hold. */
-int layout_box_width_limit(void);
+int screen_box_width_limit(void);

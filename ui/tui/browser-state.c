@@ -1,0 +1,41 @@
+#include "ui/tui/browser-state.h"
+
+int browser_next_key(struct browser *browser)
+{
+	int key;
+
+	if (browser->typed_ahead.count) {
+		key = browser->typed_ahead.items[0];
+		memmove(browser->typed_ahead.items, browser->typed_ahead.items + 1,
+			--browser->typed_ahead.count * sizeof(key));
+	} else {
+		key = terminal_read_key(true);
+	}
+	browser->next_progress = 0;
+	browser->quitting |= key == KEY_HUNG_UP;
+	return key;
+}
+
+struct warnings {
+	struct strbuf *out;
+	size_t count;
+};
+
+static void add_warning(void *context, enum note_level level, const char *text)
+{
+	struct warnings *warnings = context;
+
+	if (level == NOTE_VERBOSE)
+		return;
+	strbuf_addf(warnings->out, "%s\n", text);
+	warnings->count++;
+}
+
+size_t browser_add_warnings(const struct browser *browser, struct strbuf *out)
+{
+	struct warnings warnings = { .out = out };
+
+	if (!browser->reading->options->quiet)
+		notes_for_each(browser->reading->notes, add_warning, &warnings);
+	return warnings.count;
+}
