@@ -62,13 +62,12 @@ static struct error *show_one(const struct build_id *id, const char *owner, bool
 	return output_finish(&output);
 }
 
-static struct error *run_buildid_list(const void *values, char *const *operands)
+static struct error *run_buildid_list(const void *values, char *const *operands UNUSED)
 {
 	const struct buildid_list_options *options = values;
 	const char *input = options->reading.input;
 	struct build_id id;
 
-	(void)operands;
 	if (options->kernel) {
 		id = host_kernel_build_id();
 		return show_one(&id, "the running kernel", options->json);

@@ -154,11 +154,10 @@ static struct error *report(struct reading *reading, const void *context)
 	return NULL;
 }
 
-static struct error *run_report(const void *values, char *const *operands)
+static struct error *run_report(const void *values, char *const *operands UNUSED)
 {
 	const struct c2c_report_options *options = values;
 
-	(void)operands;
 	if (options->stats && (options->findings || options->json))
 		return error_new(ERR_USAGE, "--stats cannot be combined with --findings or --json");
 	return reading_run(&options->reading, report, options);

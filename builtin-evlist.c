@@ -40,12 +40,11 @@ static struct error *list_events(struct reading *reading, const void *context)
 	return NULL;
 }
 
-static struct error *run_evlist(const void *context, char *const *operands)
+static struct error *run_evlist(const void *context, char *const *operands UNUSED)
 {
 	const struct evlist_options *options = context;
 	const struct evlist_details *details = &options->details;
 
-	(void)operands;
 	if (details->groups &&
 	    (details->frequency || details->trace_fields || options->reading.verbose))
 		return error_new(ERR_USAGE, "--group goes with none of -F, -v and --trace-fields");

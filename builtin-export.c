@@ -105,11 +105,10 @@ static struct error *export(struct reading *reading, const void *context)
 	return export_target_commit(&target);
 }
 
-static struct error *run(const void *given, char *const *operands)
+static struct error *run(const void *given, char *const *operands UNUSED)
 {
 	struct export_options options = *(const struct export_options *)given;
 
-	(void)operands;
 	TRY(export_settle_options(&options));
 	return reading_run(&options.reading, export, &options);
 }

@@ -64,11 +64,10 @@ static struct error *work_with_filter(struct reading *reading, const void *conte
 	return NULL;
 }
 
-static struct error *run_sched(const void *context, char *const *operands)
+static struct error *run_sched(const void *context, char *const *operands UNUSED)
 {
 	const struct sched_options *options = context;
 
-	(void)operands;
 	return reading_run(&options->reading, work_with_filter, options);
 }
 
@@ -405,10 +404,9 @@ static const struct offcpu_options offcpu_defaults = {
 	.stacks = STACK_OPTIONS_DEFAULT,
 };
 
-static struct error *select_scheduler(const void *context, struct requests *requests,
-				      struct record_options *options, struct notes *notes)
+static struct error *select_scheduler(const void *context UNUSED, struct requests *requests,
+				      struct record_options *options, struct notes *notes UNUSED)
 {
-	(void)context, (void)notes;
 	/* Waits are caused by other tasks, so a command alone does not narrow the recording. */
 	options->target.all_cpus |=
 		!options->target.pids && !options->target.tids && !options->target.user;

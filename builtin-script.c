@@ -90,11 +90,10 @@ static struct error *show(struct reading *reading, const void *context)
 	return error;
 }
 
-static struct error *run_script(const void *context, char *const *operands)
+static struct error *run_script(const void *context, char *const *operands UNUSED)
 {
 	const struct script_command_options *options = context;
 
-	(void)operands;
 	if (options->script.relative_time && options->script.delta_time)
 		return error_new(ERR_USAGE, "--reltime does not go with --deltatime");
 	if (options->script.dump && options->script.json)

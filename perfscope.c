@@ -172,8 +172,7 @@ static struct error *run_builtin(struct invocation *call)
 
 	struct error *error = options_parse(command->options, options, call->argc, call->argv,
 					    command->runs_program, &parsed);
-	/* The options after a lacking subcommand are its own, so this says more than their error.
-	 */
+	/* What follows a lacking subcommand is its own, so this says more. */
 	struct error *unsupported =
 		parsed.operands.count ? refuse_if_lacking(call, parsed.operands.items[0]) : NULL;
 

@@ -3,10 +3,8 @@
 
 #include "util/base/options.h"
 
-static inline struct error *parse_always_on(void *field, const char *argument)
+static inline struct error *parse_always_on(void *field UNUSED, const char *argument UNUSED)
 {
-	(void)field;
-	(void)argument;
 	return NULL;
 }
 

@@ -15,8 +15,7 @@ struct reading_options {
 /* -i, -f, -q, -v, -k, --symfs, --kallsyms, --jobs, --strict and the like. */
 extern const struct option_spec reading_option_table[];
 
-/* For a struct stack_options: --unwinder and --stitch-lbr; and those with --max-stack and --inline.
- */
+/* For stack_options: --unwinder and --stitch-lbr; then also --max-stack and --inline. */
 extern const struct option_spec unwinding_option_table[];
 extern const struct option_spec stack_option_table[];
 #define STACK_OPTIONS_DEFAULT                                   \

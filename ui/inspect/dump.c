@@ -2,7 +2,6 @@
 
 #include "ui/inspect/dump-sample.h"
 #include "ui/inspect/record-text.h"
-#include "util/base/text.h"
 
 #define BYTES_PER_LINE 16
 

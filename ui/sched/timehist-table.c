@@ -24,11 +24,10 @@ static void add_cpu_mark(struct strbuf *out, const struct text_column *column, c
 	strbuf_repeat(out, ' ', column->width - 1 - line->cpu);
 }
 
-static void add_label(struct strbuf *out, const struct text_column *column, const void *row)
+static void add_label(struct strbuf *out, const struct text_column *column UNUSED, const void *row)
 {
 	const struct timehist_line *line = row;
 
-	(void)column;
 	strbuf_add(out, line->label.text, line->label.length);
 }
 

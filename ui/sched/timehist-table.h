@@ -1,5 +1,4 @@
-/* The lines of timehist's table. Another core formats them, so they refer to nothing that changes.
- */
+/* timehist's lines. Another core formats them, so they refer to nothing that changes. */
 #pragma once
 
 #include "ui/sched/timehist.h"

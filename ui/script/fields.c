@@ -193,8 +193,7 @@ uint32_t field_choice_for(const struct field_choice *choice, const struct event 
 			  uint32_t extra_defaults, bool shows_stacks)
 {
 	const struct class_choice *chosen = &choice->classes[class_of(event)];
-	/* In perf any -F ends a tracepoint's stacks. Fields that are about stacks keep them here.
-	 */
+	/* In perf any -F ends a tracepoint's stacks. Here, fields about stacks keep them. */
 	const bool keeps_stacks =
 		!(chosen->added | chosen->removed) || (chosen->added & (SHOW_SRCLINE | SHOW_UDID));
 	const uint32_t defaults =

@@ -186,12 +186,12 @@ void frame_texts_add_leaf(struct frame_texts *texts, const struct script_context
 		(struct quotation){ text->bytes, text->length, (uint32_t)out->batch.text.length };
 }
 
-void frame_texts_show(struct output *output, const struct text_batch *batch, const void *context)
+void frame_texts_show(struct output *output, const struct text_batch *batch,
+		      const void *context UNUSED)
 {
 	const char *text = batch->text.bytes ? batch->text.bytes : "";
 	size_t done = 0;
 
-	(void)context;
 	text_batch_for_each(struct quotation, quotation, batch) {
 		strbuf_add(&output->text, text + done, quotation->place - done);
 		strbuf_add(&output->text, quotation->bytes, quotation->length);

@@ -183,13 +183,12 @@ static struct error *show_record(void *context, const struct record *record)
 }
 
 static struct error *on_user_data(void *context, const struct record *record,
-				  enum user_data_fate fate)
+				  enum user_data_fate fate UNUSED)
 {
 	struct script *script = context;
 	struct script_row row = row_of_record(script, record);
 	struct event_style style = *row.style;
 
-	(void)fate;
 	if (!filter_allows_moment(&script->filter, &row.at) ||
 	    !filter_allows_task(&script->filter, row.thread, row.thread->comm))
 		return NULL;
@@ -309,12 +308,18 @@ static struct error *script_init(struct script *script, struct reading *reading,
 	script->context =
 		(struct script_context){ options, reading->session,
 					 stacks_create(reading->session, &options->stacks) };
+
+	struct frames *frames = stacks_frames(script->context.stacks);
+
 	list_modules(&script->context.listed_modules, &recording->features);
 	script->json.output = &reading->output;
 	script->is_switched_off = options->switch_on;
 	script->styles = xcalloc(recording->events.list.count, sizeof(*script->styles));
-	vector_for_each(event, &recording->events.list)
+	frames->names_at_once = options->filter.symbols || options->filter.hide_unresolved;
+	vector_for_each(event, &recording->events.list) {
 		script->styles[(*event)->index] = style_of(options, *event);
+		frames->names_at_once |= script->styles[(*event)->index].fields & SHOW_SYM;
+	}
 	script_text_init(&script->text, &script->context, &reading->output);
 	TRY(field_choice_check(&options->fields, recording));
 	TRY(find_switch(recording, options->switch_on, &script->switch_on));

@@ -4,7 +4,6 @@
 #include "ui/tui/common-keys.h"
 #include "ui/tui/screen.h"
 #include "util/base/clock.h"
-#include "util/base/text.h"
 
 #define PROGRESS_INTERVAL (100 * NS_PER_MS)
 #define PROGRESS_WIDTH 50

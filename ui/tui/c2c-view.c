@@ -5,7 +5,6 @@
 #include "ui/tui/c2c-lines.h"
 #include "ui/tui/dialog.h"
 #include "ui/tui/view-loop.h"
-#include "util/base/text.h"
 
 struct text_row {
 	const char *text;

@@ -11,12 +11,11 @@ struct thread_shares {
 	VECTOR(struct thread_share) list; /* by thread index, until sorted */
 };
 
-static void add_share(void *context, const struct profile_row *row, bool is_self)
+static void add_share(void *context, const struct profile_row *row, bool is_self UNUSED)
 {
 	struct thread_shares *shares = context;
 	struct thread_share *share = vector_at(&shares->list, row->thread->index);
 
-	(void)is_self;
 	share->thread = row->thread;
 	share->period += row->period;
 }

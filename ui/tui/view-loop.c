@@ -60,8 +60,7 @@ static void use_mouse(struct view *view)
 	MEVENT events[8];
 	size_t count = 0;
 
-	/* One KEY_MOUSE stands for all the events that came together, and the newest comes first.
-	 */
+	/* One KEY_MOUSE stands for all the events that came together, newest first. */
 	while (count < ARRAY_SIZE(events) && getmouse(&events[count]) == OK)
 		count++;
 	while (count--) {

@@ -39,8 +39,7 @@ struct view_ops {
 	const char *(*name_in_row)(struct view *view, size_t row);
 	/* For a picture, in place of add_row()'s text. */
 	void (*draw_row)(struct view *view, size_t row, struct strip strip);
-	/* In place of the core's click, which selects a row, or presses Enter on the selected one.
-	 */
+	/* In place of the usual click, which selects a row or opens the selected one. */
 	void (*click)(struct view *view, size_t row, int column);
 	/* Brings the view up to date with the cursor and the size of the screen. */
 	void (*before_draw)(struct view *view);

@@ -36,8 +36,7 @@ void text_add_paragraph(struct strbuf *out, const char *text, int indent, int la
 /* Takes the next item of a separated list, or returns false at its end. `*rest` may be NULL. */
 bool text_next_item(const char **rest, char separator, struct strbuf *item);
 
-/* The whole text as a number, without sign or spaces. Base 0 is decimal, or hexadecimal after 0x.
- */
+/* The whole text as a number, without sign or spaces. Base 0 also takes 0x for hex. */
 bool text_to_u64(const char *text, int base, uint64_t *value);
 
 /* "1.5ms", "200us", "2s" or "40ns". A bare number counts in `unit` nanoseconds. */

@@ -24,8 +24,7 @@ struct whole_file {
 /* `path` outlives the file. */
 MUST_CHECK struct error *whole_file_open(struct whole_file *file, const char *path);
 
-/* Gives it the permissions of the file that it replaces, else of a new one, but none past `most`.
- */
+/* Gives it the permissions of the file it replaces, or of a new one, up to `most`. */
 MUST_CHECK struct error *whole_file_share(struct whole_file *file, mode_t most);
 
 /* Puts the file in its place. It stays open. */

@@ -13,9 +13,8 @@ static struct hist_entry *new_line(void *context, const struct hist_point *point
 	return &line->hist;
 }
 
-static void free_line(void *context, struct hist_entry *entry)
+static void free_line(void *context UNUSED, struct hist_entry *entry)
 {
-	(void)context;
 	hists_deinit(&CONTAINER_OF(entry, struct c2c_line, hist)->rows);
 }
 

@@ -137,13 +137,12 @@ static void sum_lines(struct c2c *c2c)
 	c2c->totals[COUNT_CONTENDED] = c2c->shared_totals[COUNT_CONTENDED];
 }
 
-static int compare_lines(const void *context, const struct hist_entry *left,
+static int compare_lines(const void *context UNUSED, const struct hist_entry *left,
 			 const struct hist_entry *right)
 {
 	const struct c2c_line *a = CONTAINER_OF(left, struct c2c_line, hist);
 	const struct c2c_line *b = CONTAINER_OF(right, struct c2c_line, hist);
 
-	(void)context;
 	return a->metric != b->metric ? COMPARE(b->metric, a->metric)
 				      : COMPARE(a->address, b->address);
 }

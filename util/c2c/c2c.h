@@ -120,8 +120,7 @@ struct c2c {
 	struct arena arena;
 };
 
-/* Runs the session. `options` outlives the result, which needs c2c_deinit() even after a failure.
- */
+/* Runs the session. `options` outlives the result, which always needs c2c_deinit(). */
 MUST_CHECK struct error *c2c_read(struct c2c *c2c, struct session *session,
 				  const struct c2c_options *options);
 void c2c_deinit(struct c2c *c2c);

@@ -3,8 +3,7 @@
 
 #include "util/data/recording.h"
 
-/* Whether the samples are those of AMD's IBS, for which a "remote cache, 1 hop" is within the node.
- */
+/* Whether the samples are AMD IBS's, whose "remote cache, 1 hop" is within the node. */
 bool processor_samples_by_ibs(const struct recording *recording);
 
 /* Whether it is known to mark a HITM, although it gives other loads no snoop result. */

@@ -2,33 +2,28 @@
 
 #include "util/base/text.h"
 
-static uint64_t hash_offset(const struct sort_key *key, const struct hist_point *point)
+static uint64_t hash_offset(const struct sort_key *key UNUSED, const struct hist_point *point)
 {
-	(void)key;
 	return point->facts->data_address;
 }
 
-static uint64_t hash_process(const struct sort_key *key, const struct hist_point *point)
+static uint64_t hash_process(const struct sort_key *key UNUSED, const struct hist_point *point)
 {
-	(void)key;
 	return (uint32_t)point->thread->pid;
 }
 
-static uint64_t hash_thread(const struct sort_key *key, const struct hist_point *point)
+static uint64_t hash_thread(const struct sort_key *key UNUSED, const struct hist_point *point)
 {
-	(void)key;
 	return (uint64_t)(uint32_t)point->thread->tid << 32 | point->thread->index;
 }
 
-static uint64_t hash_binary(const struct sort_key *key, const struct hist_point *point)
+static uint64_t hash_binary(const struct sort_key *key UNUSED, const struct hist_point *point)
 {
-	(void)key;
 	return dso_rank(point->call.frame->dso);
 }
 
-static uint64_t hash_instruction(const struct sort_key *key, const struct hist_point *point)
+static uint64_t hash_instruction(const struct sort_key *key UNUSED, const struct hist_point *point)
 {
-	(void)key;
 	return point->call.frame->address;
 }
 
@@ -96,9 +91,8 @@ static struct hist_entry *new_row(void *context, const struct hist_point *point)
 	return &row->hist;
 }
 
-static void free_row(void *context, struct hist_entry *entry)
+static void free_row(void *context UNUSED, struct hist_entry *entry)
 {
-	(void)context;
 	vector_deinit(&row_of(entry)->uses);
 }
 

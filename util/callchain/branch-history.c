@@ -31,8 +31,7 @@ static void count_iterations(struct folded_branch *branches, size_t count, size_
 						  : ends_in_loop ? at - length
 								 : at - 1];
 
-	/* An inner loop that ends the body was counted on the branch after it, in each iteration.
-	 */
+	/* An inner loop that ends the body was counted on the next branch, each time. */
 	if (ends_in_loop)
 		move_count(&branches[at - 1], &branches[at]);
 	if (ends_in_loop && !is_last)

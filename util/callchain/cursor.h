@@ -33,7 +33,6 @@ struct callchain_node {
 struct callchain_cursor {
 	VECTOR(struct callchain_node) nodes;
 	enum stack_end end;
-	/* After unwinding: the sampled stack pointer, and how far up the stack was read or wanted.
-	 */
+	/* After unwinding: the sampled stack pointer, and the top of what was read or wanted. */
 	uint64_t stack_bottom, stack_top;
 };

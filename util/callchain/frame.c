@@ -12,7 +12,8 @@ void frames_deinit(struct frames *frames)
 	vector_deinit(&frames->list);
 	table_deinit(&frames->by_address);
 	arena_deinit(&frames->arena);
-	*frames = (struct frames){ .generation = frames->generation + 1 };
+	frames->resolved = frames->with_sources = 0;
+	frames->generation++;
 }
 
 static bool same_frame(const void *item, const void *wanted)
@@ -55,6 +56,7 @@ const struct frame *frames_intern(struct frames *frames, const struct map *map, 
 		.mode = mode,
 		.index = (uint32_t)frames->list.count,
 		.is_return_address = is_return_address && map,
+		.has_symbol = !map,
 		.is_resolved = !map,
 		.has_source = !map,
 	};
@@ -64,6 +66,8 @@ const struct frame *frames_intern(struct frames *frames, const struct map *map, 
 	if (!frame) {
 		frame = place_for_frame(frames);
 		*frame = key;
+		frame->symbol = frames->names_at_once ? frame_symbol(&key) : NULL;
+		frame->has_symbol |= frames->names_at_once;
 		table_add(&frames->by_address, hash, frame);
 		vector_push(&frames->list, frame);
 	} else if (frame->virtual_address != address) {
@@ -88,8 +92,7 @@ static bool follows_call(const struct frame *frame)
 	       file[frame->address - 5] == 0xe8;
 }
 
-/* A symbol without a size reaches the next one, which stripping may have moved many functions on.
- */
+/* A symbol without a size reaches the next one, which may be far off after stripping. */
 static const struct symbol *symbol_at(struct dso *dso, uint64_t address)
 {
 	const struct symbol *symbol = dso_symbol_at(dso, address);
@@ -238,7 +241,7 @@ static void resolve_dso(void *context, size_t index)
 
 		frame->symbol = frame_symbol(frame);
 		frame->has_start = !frame->symbol && frame_look_up_start(frame, &frame->start);
-		frame->is_resolved = true;
+		frame->has_symbol = frame->is_resolved = true;
 		if (frame->symbol)
 			symbol_name(frame->symbol);
 	}

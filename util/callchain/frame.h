@@ -19,7 +19,7 @@ struct frame {
 	bool is_return_address : 1;
 
 	/* Set by frames_resolve(): use the functions below. */
-	bool is_resolved : 1, has_source : 1, has_start : 1;
+	bool has_symbol : 1, is_resolved : 1, has_source : 1, has_start : 1;
 	uint16_t source_count;
 	const struct symbol *symbol;
 	uint64_t start; /* if `has_start`: that of a function without a name */
@@ -32,7 +32,7 @@ bool frame_look_up_start(const struct frame *frame, uint64_t *start);
 /* The real function at the address, never an inlined one. NULL if unknown. */
 static inline const struct symbol *frame_symbol(const struct frame *frame)
 {
-	return LIKELY(frame->is_resolved) ? frame->symbol : frame_look_up_symbol(frame);
+	return LIKELY(frame->has_symbol) ? frame->symbol : frame_look_up_symbol(frame);
 }
 
 /* Whether the frame has no symbol, but lies in a function whose bounds are known. */
@@ -98,6 +98,7 @@ struct frames {
 	struct table by_address;
 	struct frame *slab; /* where the next ones go */
 	struct arena arena;
+	bool names_at_once; /* for a tool that wants each symbol long before frames_resolve() */
 	size_t resolved, with_sources; /* how many of the list are */
 	uint64_t generation; /* changes when they are forgotten, and numbered from 0 again */
 };

@@ -9,7 +9,7 @@
 #define NO_STACK_HASH 0
 #define KERNEL_DEFAULT_MAX_STACK 127
 #define MOST_FRAMES_OFF_THE_STACK 128
-#define MOST_TRANSIENT_FRAMES 15000 /* with more, their arena would take another huge page */
+#define MOST_TRANSIENT_FRAMES 13000 /* with more, their arena would take another huge page */
 
 struct stacks {
 	struct stack_options options;

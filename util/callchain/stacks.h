@@ -40,8 +40,7 @@ DEFINE_CLEANUP(struct stacks, stacks_destroy)
 const struct stack_options *stacks_options(const struct stacks *stacks);
 struct frames *stacks_frames(struct stacks *stacks);
 
-/* The functions that take a sample or a thread are for a tool's callbacks: they use today's maps.
- */
+/* Functions that take a sample or a thread use the current maps, so call them from a tool. */
 const struct stack *stacks_of_sample(struct stacks *stacks, const struct sample *sample,
 				     const struct thread *thread);
 

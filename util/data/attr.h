@@ -14,7 +14,7 @@ struct event_attr {
 	uint64_t sample_period; /* the frequency, with ATTR_FREQ */
 	uint64_t sample_type, read_format;
 	uint64_t flags;
-	uint32_t wakeup_events; /* the watermark, with ATTR_WATERMARK */
+	uint32_t wakeup_events; /* or bytes, with the watermark flag */
 	uint32_t bp_type;
 	uint64_t config1, config2; /* a breakpoint's address and length */
 	uint64_t branch_sample_type;
@@ -39,10 +39,8 @@ struct event_attr {
 #define ATTR_MMAP BIT(8)
 #define ATTR_COMM BIT(9)
 #define ATTR_FREQ BIT(10)
-#define ATTR_INHERIT_STAT BIT(11)
 #define ATTR_ENABLE_ON_EXEC BIT(12)
 #define ATTR_TASK BIT(13)
-#define ATTR_WATERMARK BIT(14)
 #define ATTR_PRECISE_SHIFT 15
 #define ATTR_PRECISE_MASK (UINT64_C(3) << ATTR_PRECISE_SHIFT)
 #define ATTR_MMAP_DATA BIT(17)
@@ -55,17 +53,7 @@ struct event_attr {
 #define ATTR_COMM_EXEC BIT(24)
 #define ATTR_USE_CLOCKID BIT(25)
 #define ATTR_CONTEXT_SWITCH BIT(26)
-#define ATTR_WRITE_BACKWARD BIT(27)
-#define ATTR_NAMESPACES BIT(28)
 #define ATTR_KSYMBOL BIT(29)
-#define ATTR_BPF_EVENT BIT(30)
-#define ATTR_AUX_OUTPUT BIT(31)
-#define ATTR_CGROUP BIT(32)
-#define ATTR_TEXT_POKE BIT(33)
-#define ATTR_BUILD_ID BIT(34)
-#define ATTR_INHERIT_THREAD BIT(35)
-#define ATTR_REMOVE_ON_EXEC BIT(36)
-#define ATTR_SIGTRAP BIT(37)
 #define ATTR_DEFER_CALLCHAIN BIT(38)
 #define ATTR_DEFER_OUTPUT BIT(39)
 

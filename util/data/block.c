@@ -43,8 +43,7 @@ void block_store_deinit(struct block_store *store)
 	file_close(&store->aside_fd);
 }
 
-/* Spare blocks keep their buffers and entries: fresh pages cost more than parsing what is in them.
- */
+/* Spare blocks keep their buffers: fresh pages cost more than parsing their contents. */
 static struct block *take_block(struct block_store *store, uint64_t origin)
 {
 	struct block *block = LIST_FIRST(&store->spare);

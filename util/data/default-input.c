@@ -87,8 +87,7 @@ struct error *default_input_choose(struct notes *notes, const char **path)
 	    !(S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode) || S_ISREG(status.st_mode)))
 		return NULL;
 
-	/* With nothing else to read, a pipe is worth any wait. A socket is more often a parent's.
-	 */
+	/* With nothing else to read, a pipe is worth any wait. A socket seldom is. */
 	const uint64_t deadline = !has_default && S_ISFIFO(status.st_mode)
 					  ? UINT64_MAX
 					  : monotonic_now() + SECONDS_OF_PATIENCE * NS_PER_S;

@@ -249,8 +249,7 @@ static struct error *check_finished(const struct file *file, const struct file_h
 	return NULL;
 }
 
-/* 'perfscope record' describes a recording ahead of its data too, as a pipe, where perf does not
- * look. */
+/* Our recorder also puts a description ahead of the data, as in a pipe. perf ignores it. */
 static struct error *read_early_description(const struct file *file,
 					    const struct file_header *header)
 {

@@ -75,22 +75,34 @@ static enum origin runtime_of(const struct examination *exam, const struct threa
 	return runtime ? *runtime : ORIGIN_OTHER;
 }
 
-static struct error *see_sample(void *context, const struct sample *sample, struct thread *thread)
+static void see_sample(struct examination *exam, const struct sample *sample,
+		       const struct thread *thread)
 {
-	struct examination *exam = context;
 	const struct event *event = sample->event;
 	struct thread_tally *thread_tally = vector_at(&exam->threads, thread->index);
 
-	TRY(profile_add_samples(&exam->profile, &(struct thread_sample){ sample, thread }, 1));
 	sample_widen_span(sample, &exam->checkup->first_time, &exam->checkup->last_time);
 	exam->checkup->has_lbr_stacks |= event_has_lbr_call_stack(event);
 	if (sample_has_stack_copy(sample))
 		measure_stack(exam, sample, thread_tally);
 	if (event_is_clock(event) && (event->attr.flags & ATTR_EXCLUDE_KERNEL))
 		measure_user_time(thread_tally, sample, thread);
+}
+
+/* A stack copy is measured as soon as it is unwound, so it ends a batch. */
+static struct error *see_samples(void *context, const struct thread_sample *samples, size_t count)
+{
+	struct examination *exam = context;
+
+	for (size_t i = 0, added = 0; i < count; i++) {
+		if (i + 1 == count || sample_has_stack_copy(samples[i].sample)) {
+			TRY(profile_add_samples(&exam->profile, samples + added, i + 1 - added));
+			added = i + 1;
+		}
+		see_sample(exam, samples[i].sample, samples[i].thread);
+	}
 	return NULL;
 }
-DEFINE_EACH_SAMPLE(see_samples, see_sample)
 
 static struct error *see_mmap(void *context, const struct record *record)
 {
@@ -141,8 +153,7 @@ static void count_skipped_callers(struct examination *exam, const struct profile
 		const struct frame *frame = stack->frames[i];
 		struct binary_health *binary = &checkup->binaries.items[dso_rank(frame->dso)];
 
-		/* Go's rules count from the stack pointer, whether or not a function has a frame.
-		 */
+		/* Go's rules count from the stack pointer, with or without a frame. */
 		if (binary->origin == ORIGIN_GO || frame_is_named(frame, "main"))
 			continue;
 

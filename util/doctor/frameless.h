@@ -9,7 +9,6 @@ enum framing {
 	FRAMING_OMITTED, /* the function was built without a frame pointer */
 };
 
-/* Without a frame, the function leaves the frame pointer at its caller's, so the chain skips that.
- */
+/* A function without a frame keeps its caller's frame pointer, so the chain skips that. */
 enum framing frame_framing(struct unwind_rules *rules, const struct unwind_arch *arch,
 			   const struct frame *frame);

@@ -85,8 +85,7 @@ static struct stack_verdict judge_frame_pointers(const struct stack *stack)
 
 	if (first == stack->depth || (end == stack->depth && end - first > 1))
 		return verdict;
-	/* Inside the exec that starts a recording, the caller is the recorder's own, unmapped code.
-	 */
+	/* In the exec that starts a recording, the caller is the recorder's unmapped code. */
 	if (first && !stack->frames[first]->map)
 		return (struct stack_verdict){ HEALTH_NO_USER_STACK, NULL, first };
 	if (depth_of_outermost_function(stack, end) > first ||

@@ -8,8 +8,7 @@
 /* A descriptor, or -1 with errno set. */
 int event_open(const struct event_attr *attr, pid_t tid, int cpu, int group_fd);
 
-/* Tries the event, stopped and for user space, on a thread or 0 and a CPU or -1. Returns 0 or the
- * errno. */
+/* Tries the event, stopped, in user space, on a thread (or 0) and a CPU (or -1). 0 or errno. */
 int event_probe(struct event_attr attr, pid_t tid, int cpu);
 
 /* The same for these bits of an event that nothing else can be wrong with. */

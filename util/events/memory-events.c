@@ -20,15 +20,15 @@ static void spell_loads(const char *pmu, const struct memory_options *options, s
 	strbuf_add_text(out, needs_leader ? "/}:P" : "/P");
 }
 
-static void spell_stores(const char *pmu, const struct memory_options *options, struct strbuf *out)
+static void spell_stores(const char *pmu, const struct memory_options *options UNUSED,
+			 struct strbuf *out)
 {
-	(void)options;
 	strbuf_addf(out, "%s/mem-stores/P", pmu_name(pmu));
 }
 
-static void spell_ibs(const char *pmu, const struct memory_options *options, struct strbuf *out)
+static void spell_ibs(const char *pmu, const struct memory_options *options UNUSED,
+		      struct strbuf *out)
 {
-	(void)options;
 	/* Without this term the kernel refuses to keep user and kernel samples apart. */
 	strbuf_add_text(out, pmu_has(pmu, "format/swfilt") ? "ibs_op/swfilt=1/" : "ibs_op//");
 }

@@ -6,8 +6,7 @@
 /* Cycles, as precise as the machine can make them. */
 MUST_CHECK struct error *preset_default(struct requests *requests);
 
-/* The stack at which a task leaves its CPU, and the time at which it is back; cpu-clock too if it
- * is alone. */
+/* A leaving task's stack, and the time when it is back; also cpu-clock, if nothing else is set. */
 MUST_CHECK struct error *preset_off_cpu(struct requests *requests,
 					struct sampling_options *sampling);
 

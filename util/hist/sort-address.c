@@ -183,9 +183,8 @@ static uint64_t hash_map_size(const struct sort_key *key, const struct hist_poin
 	return map ? map->end - map->start : 0;
 }
 
-static uint64_t hash_data_address(const struct sort_key *key, const struct hist_point *point)
+static uint64_t hash_data_address(const struct sort_key *key UNUSED, const struct hist_point *point)
 {
-	(void)key;
 	return point->facts->data_address;
 }
 
@@ -197,16 +196,14 @@ static int compare_data_address(const struct sort_key *key, const struct hist_po
 	return order ? order : compare_address(key, a, b);
 }
 
-static uint64_t hash_cache_line(const struct sort_key *key, const struct hist_point *point)
+static uint64_t hash_cache_line(const struct sort_key *key UNUSED, const struct hist_point *point)
 {
-	(void)key;
 	return hash_bytes(&point->facts->line, sizeof(point->facts->line));
 }
 
-static int compare_cache_line(const struct sort_key *key, const struct hist_point *a,
+static int compare_cache_line(const struct sort_key *key UNUSED, const struct hist_point *a,
 			      const struct hist_point *b)
 {
-	(void)key;
 	return cacheline_id_compare(&a->facts->line, &b->facts->line);
 }
 

@@ -1,7 +1,5 @@
 #include "util/hist/sort-field.h"
 
-#include "util/hist/sort-tables.h"
-
 struct field_key {
 	struct sort_key key;
 	struct payload_field of;

@@ -34,8 +34,7 @@ enum key_style {
 struct sort_key {
 	const char *name, *heading;
 
-	/* Equal for points that compare equal. Without compare() it is also the order, ascending.
-	 */
+	/* Equal for equal points. Without compare() it is also the order, ascending. */
 	uint64_t (*hash)(const struct sort_key *key, const struct hist_point *point);
 	int (*compare)(const struct sort_key *key, const struct hist_point *a,
 		       const struct hist_point *b);

@@ -10,32 +10,28 @@
 #define WEIGHT_WIDTH 12
 
 /* Defines a function for a row of the table below. Few of them need to know their key. */
-#define HASH(name, expression)                                                           \
-	static uint64_t name(const struct sort_key *key, const struct hist_point *point) \
-	{                                                                                \
-		(void)key;                                                               \
-		return (uint64_t)(expression);                                           \
+#define HASH(name, expression)                                                                  \
+	static uint64_t name(const struct sort_key *key UNUSED, const struct hist_point *point) \
+	{                                                                                       \
+		return (uint64_t)(expression);                                                  \
 	}
-#define ORDER(name, expression)                                                 \
-	static int name(const struct sort_key *key, const struct hist_point *a, \
-			const struct hist_point *b)                             \
-	{                                                                       \
-		(void)key;                                                      \
-		return (expression);                                            \
+#define ORDER(name, expression)                                                        \
+	static int name(const struct sort_key *key UNUSED, const struct hist_point *a, \
+			const struct hist_point *b)                                    \
+	{                                                                              \
+		return (expression);                                                   \
 	}
-#define RANK(name, expression)                                                           \
-	static uint64_t name(const struct sort_key *key, const struct hist_point *point, \
-			     size_t depth UNUSED)                                        \
-	{                                                                                \
-		(void)key;                                                               \
-		return (uint64_t)(expression);                                           \
+#define RANK(name, expression)                                                                  \
+	static uint64_t name(const struct sort_key *key UNUSED, const struct hist_point *point, \
+			     size_t depth UNUSED)                                               \
+	{                                                                                       \
+		return (uint64_t)(expression);                                                  \
 	}
-#define FORMAT(name, statement)                                                      \
-	static void name(const struct sort_key *key, const struct hist_point *point, \
-			 struct strbuf *out)                                         \
-	{                                                                            \
-		(void)key;                                                           \
-		statement;                                                           \
+#define FORMAT(name, statement)                                                             \
+	static void name(const struct sort_key *key UNUSED, const struct hist_point *point, \
+			 struct strbuf *out)                                                \
+	{                                                                                   \
+		statement;                                                                  \
 	}
 
 FORMAT(format_number, strbuf_add_unsigned(out, key->hash(key, point), 0))

@@ -156,8 +156,7 @@ static const struct map *as_jit_code(const struct machine *machine, const struct
 	return alias;
 }
 
-/* The process's own JIT map comes first, then those of the processes that it has the memory from.
- */
+/* The process's own JIT map comes first, then those of the processes it forked from. */
 static const struct map *ask_jit_maps(const struct machine *machine, const struct process *process,
 				      const struct map *map, uint64_t address)
 {

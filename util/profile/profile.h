@@ -45,8 +45,7 @@ struct profile_options {
 	bool sources; /* debug info will be read, even if the stacks have no inlines */
 	enum profile_times times;
 	bool are_durations; /* a moment starts a stretch of time as long as its weight */
-	/* NULL keeps the rows that the filter's tests of task and code fail, for a report's total.
-	 */
+	/* NULL also keeps the rows that the filter fails, for a report's total. */
 	const struct selection *only;
 };
 

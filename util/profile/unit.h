@@ -9,8 +9,7 @@ struct unit_options {
 	bool branch_history, total_cycles, mem_mode;
 };
 
-/* Branches are the default where they were recorded. Fails if the recording cannot give the unit.
- */
+/* Branches are the default if recorded. Fails if the recording cannot give the unit. */
 MUST_CHECK struct error *profile_unit_choose(const struct unit_options *options,
 					     const struct recording *recording,
 					     enum profile_unit *unit);

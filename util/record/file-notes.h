@@ -1,5 +1,4 @@
-/* The BUILD_ID records: perf's plain ones, and our notes. Both go ahead of the maps they are for.
- */
+/* BUILD_ID records, perf's plain ones and our notes. Both go ahead of their maps. */
 #pragma once
 
 #include "util/data/file-note.h"

@@ -156,8 +156,7 @@ void jit_files_save(struct jit_files *files, uint64_t now)
 	files->last_save = now;
 }
 
-/* The copy stays as it is. Without one, an empty copy keeps readers from the later process's map.
- */
+/* The copy stays. Without one, an empty copy hides the later process's map. */
 static void give_up_map(struct jit_files *files, struct jit_process *process)
 {
 	struct cache_file empty = process->map;

@@ -45,11 +45,10 @@ static struct hist_entry *new_entry(void *context, const struct hist_point *poin
 	return &entry->hist;
 }
 
-static void free_levels_below(void *context, struct hist_entry *hist_entry)
+static void free_levels_below(void *context UNUSED, struct hist_entry *hist_entry)
 {
 	struct report_entry *entry = report_entry_of(hist_entry);
 
-	(void)context;
 	hists_deinit(entry->below);
 }
 

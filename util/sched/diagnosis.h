@@ -33,8 +33,7 @@ struct diagnosis {
 	struct chain_link links[MOST_CHAIN_LINKS]; /* the first is the stalled task's own sleep */
 	size_t link_count;
 	struct queueing queueing;
-	/* All of the task's waits for a CPU, if its group is of those: the longest may be a fluke.
-	 */
+	/* All of the task's waits for a CPU, since the longest may be a fluke. */
 	struct queueing usual_queueing;
 };
 

@@ -1,5 +1,4 @@
-/* The user-data join: puts a late user part, of either wire form, into the samples that await it.
- */
+/* The user-data join: puts a late user part, in either form, into the samples that await it. */
 #pragma once
 
 #include "util/session/look-ahead.h"

@@ -215,8 +215,7 @@ static struct error *advance(struct stream *stream, struct batch_slot *slot)
 		pass_on_held(stream, slot);
 	else if (stream->source_ended)
 		open_next_source(stream);
-	/* Also while releasing, or the consumer would sit idle during the whole of the next round.
-	 */
+	/* Also while releasing, or the consumer would be idle for the next round. */
 	TRY(read_records(stream));
 	return stream->options.strict ? damages_error(&stream->totals.damages) : NULL;
 }

@@ -65,8 +65,7 @@ struct symbol {
 	bool is_label; /* it has no size of its own, so its code may run on into the next symbol */
 };
 
-/* A runtime may compile one function many times. This is the same pointer for each piece of code.
- */
+/* The same pointer for each piece of code that a runtime compiled from one function. */
 static inline const struct symbol *symbol_function(const struct symbol *symbol)
 {
 	return symbol && symbol->first_compilation ? symbol->first_compilation : symbol;

@@ -87,8 +87,7 @@ static bool is_wanted(const GElf_Sym *symbol, const char *name, const struct sec
 	case STT_OBJECT:
 		return symbol->st_size;
 	case STT_NOTYPE:
-		/* $x and the like mark kinds of code; annobin's notes and .L labels name nothing.
-		 */
+		/* $x and the like mark kinds of code; annobin and .L labels name nothing. */
 		return (range->is_code || symbol->st_size) && name[0] != '$' && name[0] != '.';
 	default:
 		return false;

@@ -13,8 +13,7 @@
 #define V8_HEADER_PADDING 0xdeadbeef
 #define LARGEST_TABLE (256 * MIB)
 
-/* Of each record only the start is looked at: the code that follows the name is most of the file.
- */
+/* Only each record's start is read: the code after the name is most of the file. */
 #define RECORD_START_SIZE (64 * KIB)
 #define WINDOW_SIZE (4 * RECORD_START_SIZE)
 

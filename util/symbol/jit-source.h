@@ -19,6 +19,5 @@ bool jit_may_fill(const char *path);
 /* Whether the file was last written before a process started, and so is left from another. */
 bool jit_file_is_older(const struct stat *status, uint64_t process_start);
 
-/* Sets the dso's `text_path`. An error of kind ERR_UNSUPPORTED tells of a file that is another's.
- */
+/* Sets the dso's `text_path`. ERR_UNSUPPORTED means that the file is another's. */
 MUST_CHECK struct error *jit_source_find(struct dso *dso);

@@ -1,5 +1,4 @@
-/* The files that a line table lists. libdw tells them only after decoding all of the table's rows.
- */
+/* A line table's files. libdw tells them only after decoding all of its rows. */
 #pragma once
 
 #include "util/symbol/dwarf-file.h"

@@ -4,6 +4,5 @@
 #include "util/symbol/elf-file.h"
 #include "util/symbol/symtab.h"
 
-/* Adds an entry with `is_plt` for each stub whose target is known. The table is not yet finished.
- */
+/* Adds to an unfinished table an `is_plt` entry for each stub whose target is known. */
 MUST_CHECK struct error *plt_add_stubs(struct symtab *table, const struct elf_file *file);

@@ -62,9 +62,8 @@ static bool may_hold_function(Dwarf_Die *entry, int tag)
 	       !(tag == DW_TAG_subprogram && dwarf_hasattr(entry, DW_AT_declaration));
 }
 
-static bool is_block(Dwarf_Die *entry, int tag)
+static bool is_block(Dwarf_Die *entry UNUSED, int tag)
 {
-	(void)entry;
 	return tag == DW_TAG_lexical_block || tag == DW_TAG_try_block || tag == DW_TAG_catch_block;
 }
 

@@ -1,5 +1,4 @@
-/* The DWARF expressions of call-frame rules, as signal frames, PLT stubs and realigned stacks use.
- */
+/* DWARF expressions in call-frame rules, as for signal frames and PLT stubs. */
 #pragma once
 
 #include "util/unwind/state.h"

@@ -82,8 +82,7 @@ static int access_memory(unw_addr_space_t space UNUSED, unw_word_t address, unw_
 	struct cursor bytes = bytes_at(session, address);
 	uint64_t word = cursor_u64(&bytes);
 
-	/* A slot just below the stack pointer was popped already; libunwind reads it all the same.
-	 */
+	/* libunwind also reads a slot that was popped, just below the stack pointer. */
 	if (write || (bytes.overrun && !unwind_read(session->state, address, &word) &&
 		      session->state->stack_start - address > 128))
 		return -UNW_EINVAL;
