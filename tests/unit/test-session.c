@@ -292,7 +292,8 @@ static void the_join_completes_samples_by_thread_and_cookie(void **state UNUSED)
 
 static void assert_refused(struct fixture *live, const char *cause)
 {
-	struct error *error = session_run(live->session, &(struct tool){ 0 });
+	struct error *error =
+		session_run(live->session, &(struct tool){ .samples = count_samples });
 
 	assert_non_null(error);
 	assert_int_equal(error->kind, ERR_UNSUPPORTED);

@@ -242,6 +242,21 @@ class FlameGraph(ServerTest):
         self.press("t", "f")
         self.expect(r"^\|worker$", without="server")
 
+    def test_it_follows_the_symbol_filter(self):
+        self.open("--symbol-filter", "pars")
+        self.press("f")
+        self.expect("Flame graph", r"^\|parse +\|parse$", without="checksum")
+
+    def test_it_leaves_out_stacks_without_the_parent(self):
+        self.open("-x", "-p", "work")
+        self.press("f")
+        self.expect("Flame graph", r"^\|worker$", without="server")
+
+    def test_it_leaves_out_ignored_callees(self):
+        self.open("--ignore-callees", "serve")
+        self.press("f")
+        self.expect("Flame graph", r"^\|serve +\|work$", "checksum", without="send")
+
 
 class Text(TerminalTest):
     def test_hostile_names_stay_text(self):
