@@ -50,6 +50,10 @@ static const struct option_spec report_option_table[] = {
 	  "show the time key to the nanosecond" },
 	{ 'T', "threads", OPTION_FLAG, FIELD(hist.thread_counts), NULL,
 	  "add each thread's totals of events, as perf record -s takes them" },
+	{ 0, "latency", OPTION_FLAG, FIELD(hist.by_latency), NULL,
+	  "rank by share of wall time: a sample counts less while other threads run" },
+	{ 0, "parallelism", OPTION_TEXT, FIELD(hist.parallelism), "LEVELS",
+	  "only samples taken while this many threads ran, such as 1,4-8" },
 	OPTIONS_OF(filter_option_table, FIELD(filter)),
 	OPTIONS_OF(stack_option_table, FIELD(stacks)),
 	{ 'b', "branch-stack", OPTION_TOGGLE, FIELD(unit.branch_stack), NULL,
@@ -197,6 +201,7 @@ static struct error *analyse(struct reading *reading, const void *context)
 	if (overview_is_wanted(&options->overview))
 		return inspect(reading, options->overview, options->json);
 	hist.verbose = options->reading.verbose && !options->json && !wants_browser(options);
+	hist.may_weigh_latency = true;
 	TRY(profile_unit_choose(&options->unit, recording, &hist.unit));
 	TRY(layout_init(&layout, &hist, recording, profile_unit_has_stacks(hist.unit, recording)));
 	layout_note_shortfalls(&layout, recording);

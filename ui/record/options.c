@@ -161,6 +161,8 @@ const struct option_spec record_option_table[] = {
 	  "leave out the tracepoints that perfscope itself hits" },
 	{ 0, "off-cpu", OPTION_FLAG, FIELD(record.off_cpu), NULL,
 	  "also record where and how long tasks wait; implies -g" },
+	{ 0, "latency", OPTION_FLAG, FIELD(record.latency), NULL,
+	  "also record when threads run, for report --latency" },
 	OPTIONS_OF(target_option_table, FIELD(record.target)),
 	{ 'D', "delay", OPTION_UNSIGNED, FIELD(record.delay_ms), "MS",
 	  "start sampling after this many milliseconds" },

@@ -118,6 +118,11 @@ static struct error *select_and_record(const struct record_command_options *opti
 		settled.output = "perf.data";
 	TRY(select_events(&requests, &settled, preset, notes));
 	TRY(target_init(&target, &settled.target, command[0], notes));
+	if (settled.latency && target.kind == TARGET_CPUS)
+		return error_new(
+			ERR_USAGE,
+			"--latency is for a command or for running tasks, not for whole CPUs");
+	settled.sampling.switches |= settled.latency;
 	TRY(sampling_configure(&requests, &settled.sampling, &target, settled.delay_ms, notes));
 	if (options->dry_run) {
 		show_notes(notes, options->quiet, options->verbose);

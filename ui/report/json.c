@@ -79,6 +79,13 @@ static void write_weight(const struct table_writer *writer, const struct report_
 		json_write(json, "children_percent",
 			   json_real(report_percent(table, entry, MEASURE_CHILDREN, member)));
 	}
+	if (writer->report->layout->latency)
+		json_write(json, "latency_percent",
+			   json_real(report_percent(table, entry, MEASURE_LATENCY, member)));
+	if (writer->report->layout->latency && writer->report->layout->children)
+		json_write(
+			json, "children_latency_percent",
+			json_real(report_percent(table, entry, MEASURE_CHILDREN_LATENCY, member)));
 	if (writer->report->layout->options.show_cpu_modes) {
 		json_write(json, "kernel_period", json_unsigned(weight->kernel_period));
 		json_write(json, "user_period", json_unsigned(weight->user_period));

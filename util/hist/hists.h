@@ -7,6 +7,7 @@ struct hist_weight {
 	uint64_t period, samples;
 	uint64_t children; /* the period of the samples in it or in anything that it calls */
 	uint64_t user_period, kernel_period;
+	uint64_t latency, children_latency; /* see profile_row_latency() */
 };
 
 struct hist_entry {

@@ -64,6 +64,7 @@ HASH(hash_parent, point->parent ? hash_text(parent_name(point)) : 0)
 ORDER(compare_parent, compare_texts(parent_name(a), parent_name(b)))
 FORMAT(format_parent, strbuf_add_text(out, point->parent ? parent_name(point) : "[other]"))
 
+HASH(hash_parallelism, point->facts->parallelism)
 HASH(hash_cpu, (int64_t)point->facts->cpu)
 HASH(hash_socket, (int64_t)point->facts->socket)
 HASH(hash_time, point->facts->time)
@@ -146,6 +147,8 @@ const struct sort_key sample_sort_keys[] = {
 	{ "tgid", "Process", hash_process, NULL, format_process, .aligns_right = true,
 	  .type = KEY_NUMBER },
 	{ "parent", "Parent symbol", hash_parent, compare_parent, format_parent },
+	{ "parallelism", "Parallelism", hash_parallelism, NULL, format_number, .aligns_right = true,
+	  .ragged = true, .type = KEY_NUMBER, .facts = FACT_PARALLELISM },
 	{ "cgroup", "Cgroup", hash_cgroup, compare_cgroup, format_cgroup, .facts = FACT_CGROUP },
 	{ "cpu", "CPU", hash_cpu, NULL, format_three_digits, .aligns_right = true,
 	  .type = KEY_NUMBER, .facts = FACT_CPU },

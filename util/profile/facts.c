@@ -54,6 +54,8 @@ void profile_take_facts(struct profile *profile, const struct sample *sample,
 		facts->data_src = sample->data_src;
 	if (wanted & FACT_PHYSICAL_ADDRESS)
 		facts->physical_address = sample->physical_address;
+	if (wanted & FACT_PARALLELISM)
+		facts->parallelism = parallelism_at_sample(&profile->parallelism, thread);
 	if (wanted & FACT_CGROUP)
 		facts->cgroup = table_get(&profile->session->machine.cgroup_of_id, sample->cgroup);
 	if (wanted & FACT_CODE_PAGE)

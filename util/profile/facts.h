@@ -24,6 +24,7 @@ enum fact {
 	FACT_CGROUP = 1 << 13,
 	FACT_CODE_PAGE = 1 << 14,
 	FACT_DATA_PAGE = 1 << 15,
+	FACT_PARALLELISM = 1 << 16,
 };
 
 /*
@@ -35,7 +36,8 @@ struct sample_facts {
 	uint64_t address; /* virtual, of the instruction */
 	uint64_t weight, data_src, physical_address;
 	uint64_t code_page_size, data_page_size;
-	const char *cgroup; /* its path; NULL if unknown */
+	uint64_t parallelism; /* how many threads were on a CPU */
+	const char *cgroup;   /* its path; NULL if unknown */
 
 	uint64_t data_address;		       /* virtual */
 	const struct frame *data, *line_start; /* in their binaries or mappings */

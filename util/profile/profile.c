@@ -17,6 +17,7 @@ void profile_init(struct profile *profile, struct session *session, struct stack
 		.uses = xcalloc(session->recording->events.list.count, sizeof(*profile->uses)),
 	};
 	profile->unselected.metric = ARENA_NEW(&profile->arena, struct metric);
+	parallelism_init(&profile->parallelism, session->recording);
 }
 
 static void forget_look_ups(struct profile *profile)
@@ -40,6 +41,7 @@ void profile_deinit(struct profile *profile)
 	payloads_deinit(&profile->payloads);
 	table_deinit(&profile->histories);
 	vector_deinit(&profile->frames);
+	parallelism_deinit(&profile->parallelism);
 	thread_counts_deinit(&profile->thread_counts);
 	arena_deinit(&profile->arena);
 }
@@ -236,15 +238,26 @@ static struct error *add_thread_count(void *context, const struct record *record
 	return NULL;
 }
 
+static struct error *count_running(void *context, const struct record *record)
+{
+	struct profile *profile = context;
+
+	parallelism_apply(&profile->parallelism, &profile->session->machine, record);
+	return NULL;
+}
+
 struct error *profile_read(struct profile *profile)
 {
 	const bool uses_branches = profile_uses_branches(profile);
 	const enum profile_unit unit = profile->options->unit;
 	const bool counts_threads = profile->options->thread_counts;
+	const bool counts_running = profile->options->facts & FACT_PARALLELISM;
 	const struct tool tool = {
 		.context = profile,
 		.record = counts_threads ? add_thread_count : NULL,
 		.samples = uses_branches ? add_branch_samples : profile_add_samples,
+		.exit = counts_running ? count_running : NULL,
+		.context_switch = counts_running ? count_running : NULL,
 		.sums_periods = !profile->options->times &&
 				(unit == PROFILE_SAMPLES || unit == PROFILE_BRANCH_HISTORY),
 		.sums_weights = unit == PROFILE_MEMORY || (profile->options->facts & FACT_WEIGHT),

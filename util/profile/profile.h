@@ -9,6 +9,7 @@
 #include "util/profile/facts.h"
 #include "util/profile/filter.h"
 #include "util/profile/metric.h"
+#include "util/profile/parallelism.h"
 #include "util/profile/payload.h"
 #include "util/profile/thread-counts.h"
 
@@ -61,6 +62,17 @@ struct profile_row {
 	uint64_t period, samples;
 };
 
+/*
+ * The row's period, divided among the threads that ran at once. It is scaled up, so that small
+ * periods lose nothing, and means something only beside others of its metric.
+ */
+static inline uint64_t profile_row_latency(const struct profile_row *row)
+{
+	if (!row->facts || !row->facts->parallelism || !row->period)
+		return 0;
+	return row->period * (UINT64_MAX / row->metric->weight) / row->facts->parallelism;
+}
+
 /* What becomes of an event's samples. */
 struct event_use {
 	struct metric *metric;	/* NULL leaves them out */
@@ -87,6 +99,7 @@ struct profile {
 	VECTOR(const struct frame *) frames; /* of the branch history being added */
 	uint64_t broken_blocks;
 	struct thread_counts thread_counts;
+	struct parallelism parallelism;
 	struct arena arena;
 };
 

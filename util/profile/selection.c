@@ -89,6 +89,7 @@ bool selection_allows_row(const struct selection *selection, const struct profil
 	*parent = selection->parent ? find_parent(selection, stack) : NULL;
 	return filter_allows_task(profile->filter, row->thread, row->comm) &&
 	       (!selection->zoom.thread || row->thread == selection->zoom.thread) &&
+	       (!row->facts || ranges_allow(&selection->parallelism, row->facts->parallelism)) &&
 	       (*parent || !selection->needs_parent) &&
 	       (profile->options->unit != PROFILE_BRANCHES ||
 		allows_frame(selection, profile, row->facts->from) ||

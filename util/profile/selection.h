@@ -27,6 +27,7 @@ struct zoom {
 struct selection {
 	const char *symbol_filter; /* a part of the function's name */
 	struct frame_pattern *parent, *ignore_callees;
+	struct ranges parallelism;
 	bool needs_parent, parent_is_outermost;
 	struct zoom zoom;
 };

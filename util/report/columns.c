@@ -109,7 +109,7 @@ static struct error *unknown_key(const char *name)
 	sort_keys_add_names(&names);
 	return error_new(
 		ERR_USAGE,
-		"unknown key '%s'; the keys are overhead overhead_children overhead_sys overhead_us sample period %s trace_fields, and tracepoints' fields",
+		"unknown key '%s'; the keys are overhead overhead_children overhead_sys overhead_us latency latency_children sample period %s trace_fields, and tracepoints' fields",
 		name, strbuf_text(&names));
 }
 

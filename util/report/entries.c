@@ -142,6 +142,7 @@ static void bundle_row(struct report_builder *builder, const struct profile_row 
 	if (options->percentage == PERCENTAGE_ABSOLUTE ||
 	    (class.context && class.place != PLACE_FILTERED)) {
 		table->totals[member] += row->period;
+		table->latency_totals[member] += profile_row_latency(row);
 		table->period += row->period;
 		table->samples += row->samples;
 	}
@@ -155,6 +156,7 @@ static void bundle_row(struct report_builder *builder, const struct profile_row 
 	struct hist_weight *weight = &bundle_for(builder, &wanted)->weight;
 
 	weight->period += row->period;
+	weight->latency += profile_row_latency(row);
 	weight->samples += row->samples;
 	weight->kernel_period += row->stack->leaf->mode == MODE_KERNEL ? row->period : 0;
 	weight->user_period += row->stack->leaf->mode == MODE_USER ? row->period : 0;
@@ -171,6 +173,7 @@ static void count_as_own(struct report_entry *entry, const struct bundle *bundle
 		struct hist_weight *weight = weight_in(entry, bundle);
 
 		weight->period += bundle->weight.period;
+		weight->latency += bundle->weight.latency;
 		weight->samples += bundle->weight.samples;
 		weight->kernel_period += bundle->weight.kernel_period;
 		weight->user_period += bundle->weight.user_period;
@@ -203,6 +206,7 @@ static void count_as_child(struct report_builder *builder, struct report_entry *
 		return;
 	entry->last_bundle = use.bundle + 1;
 	weight_in(entry, bundle)->children += bundle->weight.period;
+	weight_in(entry, bundle)->children_latency += bundle->weight.latency;
 
 	/* As in perf, a group shows its leader's call graphs. */
 	if (builder->report->layout->call_graph.style == CALL_GRAPH_NONE || bundle->member ||

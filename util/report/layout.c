@@ -55,15 +55,51 @@ static void add_measure(struct hist_columns *columns, enum measure measure, bool
 		hist_columns_add(columns, &(struct hist_column){ .measure = measure });
 }
 
-static void add_default_measures(struct layout *layout)
+static bool has_measure(const struct hist_columns *columns, enum measure measure)
+{
+	return hist_columns_have(columns, &(struct hist_column){ .measure = measure });
+}
+
+static bool has_latency(const struct hist_columns *columns)
+{
+	return has_measure(columns, MEASURE_LATENCY) ||
+	       has_measure(columns, MEASURE_CHILDREN_LATENCY);
+}
+
+/* Overhead and latency, with children and without, but for those that `placed` has. */
+static void add_shares(const struct layout *layout, struct hist_columns *columns,
+		       const struct hist_columns *sort, const struct hist_columns *placed)
+{
+	static const enum measure orders[][4] = {
+		{ MEASURE_CHILDREN, MEASURE_CHILDREN_LATENCY, MEASURE_OVERHEAD, MEASURE_LATENCY },
+		{ MEASURE_CHILDREN_LATENCY, MEASURE_CHILDREN, MEASURE_LATENCY, MEASURE_OVERHEAD },
+	};
+	const bool by_latency = layout->options.by_latency;
+	/* Without --latency, the kind that --sort names keeps the other out. */
+	const bool wants_overhead =
+		!has_latency(sort) || (by_latency && columns == &layout->columns);
+	const bool wants_latency = by_latency || (layout->latency == LATENCY_IF_PARALLEL &&
+						  !has_measure(sort, MEASURE_OVERHEAD));
+
+	for (size_t i = 0; i < ARRAY_SIZE(orders[0]); i++) {
+		const enum measure measure = orders[by_latency][i];
+
+		add_measure(columns, measure,
+			    (measure_is_latency(measure) ? wants_latency : wants_overhead) &&
+				    !has_measure(placed, measure));
+	}
+}
+
+static void add_default_measures(struct layout *layout, const struct hist_columns *sort)
 {
 	const struct hist_options *options = &layout->options;
 	const bool blocks = options->unit == PROFILE_BLOCKS;
 
 	for (enum measure measure = MEASURE_CYCLES_SHARE; measure <= MEASURE_MEAN_CYCLES; measure++)
 		add_measure(&layout->columns, measure, blocks);
-	add_measure(&layout->columns, MEASURE_CHILDREN, layout->children);
-	add_measure(&layout->columns, MEASURE_OVERHEAD, !blocks);
+	if (!blocks)
+		add_shares(layout, &layout->columns, sort, &(const struct hist_columns){ 0 });
+	add_measure(&layout->columns, MEASURE_LATENCY, has_measure(sort, MEASURE_LATENCY));
 	add_measure(&layout->columns, MEASURE_KERNEL, options->show_cpu_modes);
 	add_measure(&layout->columns, MEASURE_USER, options->show_cpu_modes);
 	add_measure(&layout->columns, MEASURE_SAMPLES, options->show_samples);
@@ -75,13 +111,8 @@ static void arrange(struct layout *layout, const struct hist_columns *sort,
 		    const struct hist_columns *fields)
 {
 	if (!replaces_default(layout->options.fields)) {
-		const struct hist_column children = { MEASURE_CHILDREN },
-					 self = { MEASURE_OVERHEAD };
-
-		add_default_measures(layout);
-		add_measure(&layout->order, MEASURE_CHILDREN,
-			    layout->children && !hist_columns_have(sort, &children));
-		add_measure(&layout->order, MEASURE_OVERHEAD, !hist_columns_have(sort, &self));
+		add_default_measures(layout, sort);
+		add_shares(layout, &layout->order, sort, sort);
 	}
 	hist_columns_add_all(&layout->columns, fields);
 	hist_columns_add_all(&layout->columns, sort);
@@ -89,12 +120,13 @@ static void arrange(struct layout *layout, const struct hist_columns *sort,
 	hist_columns_add_all(&layout->order, fields);
 }
 
-static void drop_measure(struct hist_columns *columns, enum measure measure)
+static void drop_children(struct hist_columns *columns)
 {
 	size_t kept = 0;
 
 	vector_for_each(column, &columns->list) {
-		if (column->measure != measure)
+		if (column->measure != MEASURE_CHILDREN &&
+		    column->measure != MEASURE_CHILDREN_LATENCY)
 			columns->list.items[kept++] = *column;
 	}
 	columns->list.count = kept;
@@ -129,6 +161,12 @@ static void apply_styles(struct layout *layout, struct hist_columns *columns)
 	}
 }
 
+static bool can_weigh_latency(const struct hist_options *options, const struct recording *recording)
+{
+	return options->may_weigh_latency && options->unit == PROFILE_SAMPLES &&
+	       parallelism_is_recorded(recording);
+}
+
 static struct error *choose_columns(struct layout *layout, const struct recording *recording)
 {
 	const struct hist_options *options = &layout->options;
@@ -146,12 +184,16 @@ static struct error *choose_columns(struct layout *layout, const struct recordin
 	if (options->parent)
 		hist_columns_add(&sort, &(struct hist_column){ .key = sort_key_find("parent"),
 							       .level = UINT32_MAX });
+	if (options->by_latency || has_latency(&sort) || has_latency(&fields))
+		layout->latency = LATENCY_ALWAYS;
+	else if (can_weigh_latency(options, recording) && parallelism_was_asked_for(recording))
+		layout->latency = LATENCY_IF_PARALLEL;
 	arrange(layout, &sort, &fields);
 	vector_deinit(&sort.list);
 	vector_deinit(&fields.list);
 	if (!layout->children) {
-		drop_measure(&layout->columns, MEASURE_CHILDREN);
-		drop_measure(&layout->order, MEASURE_CHILDREN);
+		drop_children(&layout->columns);
+		drop_children(&layout->order);
 	}
 	settle_levels(&layout->columns, options->hierarchy);
 	layout->levels = settle_levels(&layout->order, options->hierarchy);
@@ -211,6 +253,29 @@ static struct error *work_out_needs(struct layout *layout)
 			TRY(note_needs(layout, column->key));
 	}
 	return NULL;
+}
+
+static struct error *check_parallelism(struct layout *layout, const struct recording *recording)
+{
+	const struct hist_options *options = &layout->options;
+	struct ranges *levels = &layout->selection.parallelism;
+
+	if (options->parallelism)
+		TRY(error_wrap(ranges_parse(levels, options->parallelism, LIMIT_CPUS),
+			       "--parallelism"));
+	if (ranges_contain(levels, 0))
+		return error_new(ERR_USAGE, "--parallelism: levels start at 1");
+	if (layout->latency || options->parallelism)
+		layout->needs.facts |= FACT_PARALLELISM;
+	if (!(layout->needs.facts & FACT_PARALLELISM) || can_weigh_latency(options, recording))
+		return NULL;
+	if (!options->may_weigh_latency || options->unit != PROFILE_SAMPLES)
+		return error_new(ERR_USAGE,
+				 "latency and parallelism are for a report of plain samples");
+	return error_new(
+		ERR_UNSUPPORTED,
+		"%s has no context switches, which latency and parallelism need; record with --latency",
+		recording->name);
 }
 
 static struct error *choose_selection(struct layout *layout)
@@ -285,6 +350,7 @@ struct error *layout_init(struct layout *layout, const struct hist_options *opti
 	apply_styles(layout, &layout->order);
 	TRY(fix_widths(layout));
 	TRY(work_out_needs(layout));
+	TRY(check_parallelism(layout, recording));
 	return choose_selection(layout);
 }
 
@@ -292,6 +358,7 @@ void layout_deinit(struct layout *layout)
 {
 	frame_pattern_destroy_cleanup(&layout->selection.parent);
 	frame_pattern_destroy_cleanup(&layout->selection.ignore_callees);
+	ranges_deinit(&layout->selection.parallelism);
 	vector_deinit(&layout->columns.list);
 	vector_deinit(&layout->order.list);
 	vector_deinit(&layout->needs.fields);

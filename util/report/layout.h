@@ -27,12 +27,22 @@ struct hist_options {
 	uint64_t time_quantum; /* 0 for 100 ms */
 	const char *separator, *widths;
 	enum profile_unit unit;
+	const char *parallelism; /* a list of levels */
+	bool by_latency;
+	bool may_weigh_latency; /* the profile will be filled by profile_read() */
+};
+
+enum latency_columns {
+	LATENCY_NEVER,
+	LATENCY_IF_PARALLEL,
+	LATENCY_ALWAYS,
 };
 
 struct layout {
 	struct hist_options options;
 	struct call_graph_options call_graph; /* order and threshold are settled */
 	bool children;
+	enum latency_columns latency;
 	const char *overhead_heading;
 	struct hist_columns columns; /* left to right */
 	struct hist_columns order;   /* most significant first; its keys are those that group */
@@ -52,6 +62,14 @@ MUST_CHECK struct error *layout_init(struct layout *layout, const struct hist_op
 				     const struct recording *recording, bool has_stacks);
 void layout_deinit(struct layout *layout);
 #define AUTO_LAYOUT CLEANUP(layout_deinit)
+
+/* What --percent-limit is about. */
+static inline enum measure layout_leading_measure(const struct layout *layout)
+{
+	if (layout->options.by_latency)
+		return layout->children ? MEASURE_CHILDREN_LATENCY : MEASURE_LATENCY;
+	return layout->children ? MEASURE_CHILDREN : MEASURE_OVERHEAD;
+}
 
 /* Warns of what was asked for but not recorded. */
 void layout_note_shortfalls(const struct layout *layout, const struct recording *recording);

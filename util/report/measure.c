@@ -10,6 +10,8 @@ static const struct measure_info measures[] = {
 	[MEASURE_USER] = { "overhead_us", "usr", 8, FORM_PERCENT },
 	[MEASURE_SAMPLES] = { "sample", "Samples", 12, FORM_COUNT },
 	[MEASURE_PERIOD] = { "period", "Period", 12, FORM_COUNT },
+	[MEASURE_LATENCY] = { "latency", "Latency", 8, FORM_PERCENT },
+	[MEASURE_CHILDREN_LATENCY] = { "latency_children", "Latency", 7, FORM_PERCENT },
 	[MEASURE_CYCLES_SHARE] = { "block_overhead", "Sampled Cycles%", 15, FORM_PERCENT },
 	[MEASURE_CYCLES] = { "block_cycles", "Sampled Cycles", 14, FORM_SCALED },
 	[MEASURE_MEAN_CYCLES_SHARE] = { "block_mean_overhead", "Avg Cycles%", 11, FORM_PERCENT },
@@ -39,6 +41,10 @@ uint64_t measure_value(enum measure measure, const struct hist_weight *weight)
 		return weight->kernel_period;
 	case MEASURE_USER:
 		return weight->user_period;
+	case MEASURE_LATENCY:
+		return weight->latency;
+	case MEASURE_CHILDREN_LATENCY:
+		return weight->children_latency;
 	case MEASURE_SAMPLES:
 		return weight->samples;
 	case MEASURE_MEAN_CYCLES_SHARE:

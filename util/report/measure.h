@@ -11,6 +11,8 @@ enum measure {
 	MEASURE_USER,
 	MEASURE_SAMPLES,
 	MEASURE_PERIOD,
+	MEASURE_LATENCY,
+	MEASURE_CHILDREN_LATENCY,
 
 	/* Of basic blocks. */
 	MEASURE_CYCLES_SHARE,
@@ -32,6 +34,11 @@ struct measure_info {
 };
 
 const struct measure_info *measure_info(enum measure measure);
+
+static inline bool measure_is_latency(enum measure measure)
+{
+	return measure == MEASURE_LATENCY || measure == MEASURE_CHILDREN_LATENCY;
+}
 
 /* MEASURE_NONE if no measure's name starts like this. */
 enum measure measure_find(const char *name);

@@ -43,7 +43,8 @@ static void add_measure(struct criteria *criteria, const struct report *report,
 			    (struct criterion){ .measure = measure,
 						.member = i ? i - (i <= first) : first });
 	/* A caller comes before a callee that has all of its samples. */
-	if (measure == MEASURE_CHILDREN)
+	if (measure == MEASURE_CHILDREN ||
+	    (measure == MEASURE_CHILDREN_LATENCY && report->layout->options.by_latency))
 		vector_push(&criteria->list, (struct criterion){ .longest_first = caller_first });
 }
 

@@ -61,6 +61,7 @@ static void choose_columns(const struct report *report, struct report_table *tab
 
 	vector_for_each(column, &report->layout->columns.list) {
 		if (applies_to(column, table) &&
+		    (report->has_latency || !measure_is_latency(column->measure)) &&
 		    !(leaves_out && column->key && report_only_value(report, column->key)))
 			vector_push(&table->columns.list, *column);
 	}
@@ -85,6 +86,7 @@ static const uint32_t *add_tables(struct report *report)
 		table->metric = report->profile->metrics.items[next];
 		table->metric_count = table_size(report, table->metric);
 		table->totals = ARENA_ARRAY(&report->arena, uint64_t, table->metric_count);
+		table->latency_totals = ARENA_ARRAY(&report->arena, uint64_t, table->metric_count);
 		choose_columns(report, table);
 		report_init_level(report, table, 0, &table->hists);
 		for (uint32_t i = 0; i < table->metric_count; i++)
@@ -109,6 +111,18 @@ static void finish_table(const struct report *report, struct report_table *table
 		table->total_mean_cycles += measure_value(MEASURE_MEAN_CYCLES, &(*entry)->weight);
 }
 
+/* Where nearly all samples were taken in a lone thread, latency only repeats overhead. */
+static bool has_parallel_work(const struct profile *profile)
+{
+	uint64_t samples = 0, parallel = 0;
+
+	vector_for_each(row, &profile->rows) {
+		samples += (*row)->samples;
+		parallel += (*row)->facts->parallelism > 1 ? (*row)->samples : 0;
+	}
+	return parallel > samples / 100;
+}
+
 struct error *report_create(const struct profile *profile, const struct layout *layout,
 			    const struct zoom *zoom, struct report **result)
 {
@@ -116,6 +130,9 @@ struct error *report_create(const struct profile *profile, const struct layout *
 
 	report->profile = profile;
 	report->layout = layout;
+	report->has_latency =
+		layout->latency == LATENCY_ALWAYS ||
+		(layout->latency == LATENCY_IF_PARALLEL && has_parallel_work(profile));
 	report->selection = layout->selection;
 	report->selection.zoom = zoom ? *zoom : (struct zoom){ 0 };
 	TRY(frames_resolve(stacks_frames(profile->stacks), layout->needs.sources,
@@ -136,6 +153,7 @@ void report_note_no_match(const struct report *report)
 	const struct hist_options *options = &report->layout->options;
 	const char *other = options->symbol_filter   ? "--symbol-filter"
 			    : options->exclude_other ? "--exclude-other"
+			    : options->parallelism   ? "--parallelism"
 						     : NULL;
 	bool has_entries = false;
 
@@ -165,17 +183,19 @@ void report_destroy(struct report *report)
 double report_percent(const struct report_table *table, const struct report_entry *entry,
 		      enum measure measure, uint32_t member)
 {
+	const uint64_t *totals =
+		measure_is_latency(measure) ? table->latency_totals : table->totals;
+
 	return percent_of(measure_value(measure, report_weight(entry, member)),
 			  measure == MEASURE_MEAN_CYCLES_SHARE ? table->total_mean_cycles
-							       : table->totals[member]);
+							       : totals[member]);
 }
 
 bool report_shows(const struct report *report, const struct report_table *table,
 		  const struct report_entry *entry)
 {
-	const enum measure measure = report->layout->children ? MEASURE_CHILDREN : MEASURE_OVERHEAD;
-
-	return report_percent(table, entry, measure, 0) >= report->layout->options.percent_limit;
+	return report_percent(table, entry, layout_leading_measure(report->layout), 0) >=
+	       report->layout->options.percent_limit;
 }
 
 bool report_has_call_graph(const struct report *report, const struct report_table *table,

@@ -35,6 +35,7 @@ struct report_table {
 	uint32_t metric_count;	    /* above 1 for a group, whose metrics are consecutive */
 	uint64_t total_mean_cycles; /* of basic blocks */
 	uint64_t *totals;	    /* for each metric: the period that is 100% */
+	uint64_t *latency_totals;   /* likewise */
 	uint64_t samples, period;   /* for the title, over all its metrics */
 	bool has_samples, has_stacks;
 	struct hists hists; /* sorted; the top level of a hierarchy */
@@ -46,6 +47,7 @@ struct report_table {
 struct report {
 	const struct profile *profile;
 	const struct layout *layout;
+	bool has_latency;		      /* its columns are worth showing */
 	struct selection selection;	      /* the layout's, zoomed */
 	VECTOR(struct report_table *) tables; /* those with samples, in the order of the metrics */
 
