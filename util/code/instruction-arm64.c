@@ -115,6 +115,17 @@ static void describe_writeback(const cs_arm64 *arm64, size_t position,
 		instruction->base_step = (int32_t)last->imm;
 }
 
+/* The registers before the operand at `position`, if they are moved whole. */
+static void describe_moves(const cs_insn *decoded, size_t position, struct instruction *instruction)
+{
+	if (position > ARRAY_SIZE(instruction->moved) ||
+	    instruction->access_size != position * sizeof(uint64_t))
+		return;
+	for (size_t i = 0; i < position; i++)
+		instruction->moved[instruction->moved_count++] =
+			register_number(decoded->detail->arm64.operands[i].reg);
+}
+
 static void describe_transfer(csh capstone, const cs_insn *decoded, struct instruction *instruction)
 {
 	const cs_arm64 *arm64 = &decoded->detail->arm64;
@@ -132,12 +143,23 @@ static void describe_transfer(csh capstone, const cs_insn *decoded, struct instr
 		return;
 	instruction->operand = memory_operand(&arm64->operands[position]);
 	instruction->access_size = access_size(capstone, decoded, position);
+	describe_moves(decoded, position, instruction);
 	if (arm64->writeback) {
 		describe_writeback(arm64, position, instruction);
 	} else if (!instruction->stores && position == 1 && instruction->access_size == 8) {
 		instruction->result_kind = RESULT_LOADED;
 		instruction->result = register_number(first->reg);
 	}
+}
+
+/* What the operand's shift multiplies it by; 0 if that is no small whole number. */
+static int32_t shifted_one(const cs_arm64_op *operand)
+{
+	if (operand->shift.type == ARM64_SFT_INVALID)
+		return 1;
+	return operand->shift.type == ARM64_SFT_LSL && operand->shift.value < 31
+		       ? 1 << operand->shift.value
+		       : 0;
 }
 
 /* The few ways in which compilers put an address in a register. */
@@ -156,14 +178,59 @@ static void describe_result(const cs_insn *decoded, struct instruction *instruct
 	} else if (decoded->id == ARM64_INS_ADD && added->type == ARM64_OP_IMM) {
 		instruction->operand.base = register_number(from->reg);
 		instruction->operand.displacement = (uint64_t)added->imm << added->shift.value % 64;
-	} else if (decoded->id == ARM64_INS_ADD && added->type == ARM64_OP_REG) {
+	} else if (decoded->id == ARM64_INS_ADD && added->type == ARM64_OP_REG &&
+		   shifted_one(added) && shifted_one(added) <= UINT8_MAX) {
 		instruction->operand.base = register_number(from->reg);
 		instruction->operand.index = register_number(added->reg);
+		instruction->operand.scale = (uint8_t)shifted_one(added);
 	} else {
 		return;
 	}
 	instruction->result_kind = RESULT_SUM;
 	instruction->result = register_number(arm64->operands[0].reg);
+}
+
+static void describe_arithmetic(const cs_insn *decoded, struct instruction *instruction)
+{
+	const cs_arm64 *arm64 = &decoded->detail->arm64;
+	const cs_arm64_op *first = &arm64->operands[1], *second = &arm64->operands[2];
+	const char *mnemonic = decoded->mnemonic;
+	const int32_t sign = text_starts_with(mnemonic, "sub") ? -1 : 1;
+	uint8_t registers[4];
+
+	for (size_t i = 0; i < ARRAY_SIZE(registers); i++)
+		registers[i] = i >= arm64->op_count || arm64->operands[i].type != ARM64_OP_REG
+				       ? REGISTER_NONE
+				       : register_number(arm64->operands[i].reg);
+
+	struct arithmetic sum = { sign * shifted_one(second), ARITHMETIC_LINEAR, registers[0],
+				  registers[1], registers[2] };
+
+	if (sum.result >= REGISTER_NONE || instruction->result_kind != RESULT_OTHER)
+		return;
+	if (text_equal(mnemonic, "mov") || text_equal(mnemonic, "movz") ||
+	    text_equal(mnemonic, "sxtw")) {
+		if (first->type == ARM64_OP_IMM)
+			instruction->operand.displacement = (uint64_t)first->imm
+							    << first->shift.value % 64;
+	} else if ((sign < 0 || text_starts_with(mnemonic, "add")) && sum.multiplier) {
+		if (second->type == ARM64_OP_IMM)
+			instruction->operand.displacement =
+				(uint64_t)second->imm * (uint64_t)sum.multiplier;
+	} else if ((text_equal(mnemonic, "lsl") || text_ends_with(mnemonic, "bfiz")) &&
+		   second->type == ARM64_OP_IMM && (uint64_t)second->imm < 31) {
+		sum = (struct arithmetic){ 1 << second->imm, sum.kind, sum.result, REGISTER_NONE,
+					   registers[1] };
+	} else if (strstr(mnemonic, "madd") || text_equal(mnemonic, "mul") ||
+		   text_ends_with(mnemonic, "mull")) {
+		sum = (struct arithmetic){ registers[2], ARITHMETIC_PRODUCT, sum.result,
+					   registers[3], registers[1] };
+	} else if (text_equal(mnemonic, "csel")) {
+		sum.kind = ARITHMETIC_EITHER;
+	} else {
+		return;
+	}
+	instruction->arithmetic = sum;
 }
 
 static void describe_jump(const cs_insn *decoded, struct instruction *instruction)
@@ -198,6 +265,7 @@ static void describe(csh capstone, const cs_insn *decoded, struct instruction *i
 		   !only_compares(decoded->mnemonic)) {
 		instruction->written = register_bit(arm64->operands[0].reg);
 		describe_result(decoded, instruction);
+		describe_arithmetic(decoded, instruction);
 	}
 }
 
@@ -227,6 +295,7 @@ const struct architecture architecture_arm64 = {
 	.capstone_arch = CS_ARCH_ARM64,
 	.capstone_mode = CS_MODE_LITTLE_ENDIAN,
 	.fixed_length = 4,
+	.stack_pointer = STACK_POINTER,
 	.call_clobbers = CALL_CLOBBERS,
 	.address_bits = BIT(56) - 1,
 	.describe = describe,

@@ -3,6 +3,8 @@
 #include "util/base/text.h"
 
 #define RAX 0
+#define RSP 7
+#define CANARY_OFFSET 0x28
 #define CALL_CLOBBERS 0xf37 /* rax, rdx, rcx, rsi, rdi and r8 to r11 */
 
 /* By DWARF number: the whole register, then its parts. */
@@ -199,6 +201,79 @@ static void describe_widening(const cs_insn *decoded, struct instruction *instru
 	instruction->result_kind = RESULT_WIDENED;
 }
 
+static uint8_t register_of(const cs_x86_op *operand)
+{
+	return operand->type == X86_OP_REG && operand->size >= sizeof(uint32_t) &&
+			       register_bit(operand->reg)
+		       ? register_number(register_bit(operand->reg))
+		       : REGISTER_UNSAMPLED;
+}
+
+static void describe_arithmetic(csh capstone, const cs_insn *decoded,
+				struct instruction *instruction)
+{
+	const cs_x86 *x86 = &decoded->detail->x86;
+	const cs_x86_op *last = &x86->operands[MAX(x86->op_count, 1) - 1];
+	const uint8_t to = x86->op_count ? register_of(&x86->operands[0]) : REGISTER_UNSAMPLED;
+	const uint8_t from = register_of(last);
+	const unsigned id = decoded->id;
+	const bool has_number = last->type == X86_OP_IMM;
+	const int32_t sign = id == X86_INS_SUB || id == X86_INS_DEC ? -1 : 1;
+	struct arithmetic sum = { 0, ARITHMETIC_LINEAR, to, REGISTER_NONE, REGISTER_NONE };
+	struct operand *operand = &instruction->operand;
+
+	if (to == REGISTER_UNSAMPLED || instruction->result_kind != RESULT_OTHER ||
+	    instruction->access_size)
+		return;
+	if (id == X86_INS_LEA) {
+		sum = (struct arithmetic){ operand->scale, sum.kind, to, operand->base,
+					   operand->index };
+	} else if (id == X86_INS_MOV && has_number) {
+		operand->displacement = (uint32_t)last->imm;
+	} else if (id == X86_INS_INC || id == X86_INS_DEC ||
+		   ((id == X86_INS_ADD || id == X86_INS_SUB) && has_number)) {
+		sum.base = to;
+		operand->displacement = (uint64_t)sign * (has_number ? (uint64_t)last->imm : 1);
+	} else if (id == X86_INS_ADD || id == X86_INS_SUB) {
+		sum = (struct arithmetic){ sign, sum.kind, to, to, from };
+	} else if ((id == X86_INS_SHL || id == X86_INS_SAL) && has_number &&
+		   (uint64_t)last->imm < 31) {
+		sum.index = to;
+		sum.multiplier = 1 << last->imm;
+	} else if (id == X86_INS_IMUL && has_number) {
+		sum.index = register_of(last - 1);
+		sum.multiplier = (int32_t)last->imm;
+	} else if (id == X86_INS_IMUL && x86->op_count == 2) {
+		sum = (struct arithmetic){ from, ARITHMETIC_PRODUCT, to, REGISTER_NONE, to };
+	} else if (text_starts_with(cs_insn_name(capstone, id), "cmov")) {
+		sum = (struct arithmetic){ 0, ARITHMETIC_EITHER, to, to, from };
+	} else if (id != X86_INS_XOR || from != to) {
+		return;
+	}
+	instruction->arithmetic = sum;
+}
+
+static void describe_moves(const cs_insn *decoded, struct instruction *instruction)
+{
+	const cs_x86_op *operands = decoded->detail->x86.operands;
+	const cs_x86_op *memory = &operands[!instruction->stores];
+	const cs_x86_op *moved = &operands[instruction->stores];
+	const unsigned id = decoded->id;
+
+	if (id == X86_INS_MOV && instruction->access_size && moved->type == X86_OP_REG &&
+	    whole_register(moved->reg) < REGISTER_NONE)
+		instruction->moved[instruction->moved_count++] = whole_register(moved->reg);
+	if (id == X86_INS_PUSH || id == X86_INS_POP)
+		instruction->stack_step = id == X86_INS_PUSH ? -8 : 8;
+	if (instruction->stack_step || id == X86_INS_CALL || id == X86_INS_RET ||
+	    id == X86_INS_LEAVE)
+		instruction->stack_use = STACK_USE_IMPLIED;
+	else if (instruction->access_size && memory->type == X86_OP_MEM &&
+		 memory->mem.segment == X86_REG_FS && memory->mem.base == X86_REG_INVALID &&
+		 memory->mem.disp == CANARY_OFFSET)
+		instruction->stack_use = STACK_USE_CANARY;
+}
+
 static void describe_flow(csh capstone, const cs_insn *decoded, struct instruction *instruction)
 {
 	const cs_x86_op *first = &decoded->detail->x86.operands[0];
@@ -220,12 +295,16 @@ static void describe(csh capstone, const cs_insn *decoded, struct instruction *i
 	describe_access(capstone, decoded, instruction);
 	describe_result(decoded, instruction);
 	describe_widening(decoded, instruction);
+	describe_arithmetic(capstone, decoded, instruction);
+	describe_moves(decoded, instruction);
 	describe_flow(capstone, decoded, instruction);
 }
 
 const struct architecture architecture_x86_64 = {
 	.capstone_arch = CS_ARCH_X86,
 	.capstone_mode = CS_MODE_64,
+	.stack_pointer = RSP,
+	.returned = RAX,
 	.call_clobbers = CALL_CLOBBERS,
 	.address_bits = UINT64_MAX,
 	.describe = describe,

@@ -40,6 +40,26 @@ enum result_kind {
 			 */
 };
 
+enum arithmetic_kind {
+	ARITHMETIC_NONE,
+	ARITHMETIC_LINEAR,  /* base + index * multiplier + the operand's displacement */
+	ARITHMETIC_PRODUCT, /* base + index * the register whose number is the multiplier */
+	ARITHMETIC_EITHER,  /* base or index, by a condition */
+};
+
+/* How an index or a pointer is worked out, where that is no RESULT_SUM. It may be cut to 32 bits.
+ */
+struct arithmetic {
+	int32_t multiplier;
+	uint8_t kind, result, base, index;
+};
+
+enum stack_use {
+	STACK_USE_NONE,
+	STACK_USE_IMPLIED, /* it pushes, pops, calls or returns */
+	STACK_USE_CANARY,  /* it reads the stack protector's word */
+};
+
 struct instruction {
 	uint64_t address, target; /* ELF addresses; no target is 0 */
 	uint64_t written;	  /* a bit for each register that it changes */
@@ -50,12 +70,18 @@ struct instruction {
 	bool stores;
 	uint8_t flow;
 	uint8_t result_kind, result;
+	uint8_t moved[2],
+		moved_count; /* whole registers that the access fills or stores, in order */
+	uint8_t stack_use;
+	int8_t stack_step; /* what a push or a pop adds to the stack pointer */
+	struct arithmetic arithmetic;
 };
 
 struct architecture {
 	cs_arch capstone_arch;
 	cs_mode capstone_mode;
-	uint8_t fixed_length; /* of every instruction; 0 if they vary */
+	uint8_t fixed_length;		 /* of every instruction; 0 if they vary */
+	uint8_t stack_pointer, returned; /* registers; the second gets a function's result */
 	uint64_t call_clobbers;
 	uint64_t address_bits; /* the rest of a user pointer is a tag */
 	void (*describe)(csh capstone, const cs_insn *decoded, struct instruction *instruction);
