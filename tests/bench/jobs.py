@@ -203,6 +203,6 @@ JOBS = [
     UnderMemoryLimit("limit-file", through_pipe=False),
     UnderMemoryLimit("limit-pipe", through_pipe=True),
     RecordingStart("record-start"),
-    RecordingOverhead("record-fp", "-g -F 10000"),
+    RecordingOverhead("record-fp", "--call-graph fp -F 10000"),
     RecordingOverhead("record-dwarf", "--call-graph dwarf -F 4000"),
 ]

@@ -6,7 +6,8 @@
 
 typedef void trampoline(long, long, long, void (*)(void));
 
-static volatile long total;
+/* The section by which CPython is known. */
+volatile long total __attribute__((section(".PyRuntime")));
 
 static void spin(void)
 {

@@ -196,7 +196,7 @@ const char *omission_describe(struct strbuf *out, const struct checkup *checkup,
 		if (!add_share(out, checkup, "the caller of a function that has no frame",
 			       checkup->skipped_callers))
 			return NULL;
-		strbuf_add_text(out, " (--call-graph dwarf finds it)");
+		strbuf_add_text(out, " (--call-graph unwind finds it)");
 		return "skipped_callers";
 	case OMISSION_SIGNAL_CALLERS:
 		return add_share(out, checkup,

@@ -147,7 +147,7 @@ static void advise_on_frame_pointers(const struct advice *advice, const struct p
 				    binary_health_name(binary), flag);
 	}
 	if (has_native_code)
-		advise(advice, "Record with --call-graph dwarf.");
+		advise(advice, "Record with --call-graph unwind.");
 	if (rebuilds.length)
 		advise(advice, "Or%s rebuild%s.", mends_all ? "" : ", for its own part alone,",
 		       strbuf_text(&rebuilds));
@@ -185,12 +185,12 @@ static void advise_on_chains(const struct advice *advice, const struct binary_he
 	const char *flag = binary ? frame_pointer_flag(binary) : NULL;
 
 	if (flag)
-		advise(advice, "Rebuild %s with %s, and record with -g instead.",
+		advise(advice, "Rebuild %s with %s, and record with --call-graph fp.",
 		       binary_health_name(binary), flag);
 	else if (binary && binary->origin == ORIGIN_GO)
 		advise_on_rules(advice, binary);
 	else
-		advise(advice, "Record with -g instead, if the code keeps frame pointers.");
+		advise(advice, "Record with --call-graph fp, if the code keeps frame pointers.");
 }
 
 static void advise_on_copy(const struct advice *advice, const struct problem *problem)
@@ -209,7 +209,7 @@ static void advise_on_copy(const struct advice *advice, const struct problem *pr
 		return;
 	}
 	if (can_grow)
-		advise(advice, "Record with --call-graph dwarf,%" PRIu64 ".", size);
+		advise(advice, "Record with --call-graph unwind,%" PRIu64 ".", size);
 	if (stopped_early && binary && binary->origin == ORIGIN_OTHER &&
 	    !dso_was_built_with(binary->dso, "-fstack-clash-protection"))
 		advise(advice,
@@ -228,7 +228,7 @@ static void advise_on_depth(const struct advice *advice, const struct problem *p
 	if (checkup->cut_by_max_stack == problem->samples)
 		return;
 	if (checkup->has_lbr_stacks)
-		advise(advice, "%s with --call-graph dwarf.",
+		advise(advice, "%s with --call-graph unwind.",
 		       checkup->options->stitch_lbr ? "Record"
 						    : "Read with --stitch-lbr, or record");
 	else if (checkup->recorded_depth && checkup->recorded_depth < USUAL_KERNEL_DEPTH &&
@@ -239,7 +239,7 @@ static void advise_on_depth(const struct advice *advice, const struct problem *p
 		       "Raise the sysctl kernel.perf_event_max_stack above %u, and record "
 		       "again%s.",
 		       checkup->recorded_depth ? checkup->recorded_depth : USUAL_KERNEL_DEPTH,
-		       checkup->has_unwound_stacks ? "" : "; or record with --call-graph dwarf");
+		       checkup->has_unwound_stacks ? "" : "; or record with --call-graph unwind");
 }
 
 static void advise_on_stacks(const struct advice *advice, const struct problem *problem)

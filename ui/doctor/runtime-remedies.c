@@ -81,7 +81,7 @@ static unsigned python_version(const struct checkup *checkup)
 
 	vector_for_each(binary, &checkup->binaries) {
 		if (binary->origin == ORIGIN_CPYTHON && !dso_is_generated(binary->dso))
-			version = MAX(version, python_version_of(binary->dso));
+			version = MAX(version, python_version_of(binary->dso->name));
 	}
 	return version;
 }
@@ -102,7 +102,7 @@ void advise_on_generated_stacks(const struct advice *advice, const struct binary
 		advise(advice,
 		       "Have the runtime keep frame pointers in the code that it generates.");
 	else if (!advice->checkup->has_unwound_stacks)
-		advise(advice, "Record with --call-graph dwarf.");
+		advise(advice, "Record with --call-graph unwind.");
 	else if (code->dso->kind == DSO_JIT_DUMP)
 		advise(advice, "Use a Python that was built with -fno-omit-frame-pointer.");
 	else
@@ -133,7 +133,7 @@ static bool python_writes_names(const struct checkup *checkup)
 static void advise_on_python(const struct advice *advice, const struct binary_health *python)
 {
 	const struct checkup *checkup = advice->checkup;
-	const unsigned version = python_version_of(python->dso);
+	const unsigned version = python_version_of(python->dso->name);
 	const bool needs_unwinding =
 		!checkup->has_unwound_stacks &&
 		checkup->stacks[HEALTH_COMPLETE] < checkup->samples - python->interpreted / 2;
@@ -149,7 +149,7 @@ static void advise_on_python(const struct advice *advice, const struct binary_he
 		advise(advice, "Python names only the functions that it calls after it has started "
 			       "up, and only whole stacks reach them. Record for longer.");
 	if (needs_unwinding)
-		advise(advice, "Record with --call-graph dwarf.");
+		advise(advice, "Record with --call-graph unwind.");
 }
 
 void advise_on_interpreter(const struct advice *advice, const struct binary_health *interpreter)

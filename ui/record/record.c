@@ -3,6 +3,7 @@
 #include "ui/cli/help.h"
 #include "ui/cli/show-notes.h"
 #include "ui/inspect/attr-text.h"
+#include "ui/record/closing-line.h"
 #include "ui/text/output.h"
 #include "util/base/text.h"
 #include "util/events/event-syntax.h"
@@ -10,10 +11,6 @@
 #include "util/events/presets.h"
 #include "util/events/sampling.h"
 #include "util/record/open-events.h"
-#include "util/record/recorder.h"
-
-#include <stdio.h>
-#include <unistd.h>
 
 const struct record_command_options record_defaults = { 0 };
 
@@ -50,41 +47,12 @@ static struct error *show_requests(const struct requests *requests)
 	return output_finish(&output);
 }
 
-static void add_losses(struct strbuf *line, const struct record_summary *summary)
-{
-	const size_t size = summary->better_ring_size;
-
-	if (!summary->lost) {
-		strbuf_add_text(line, ", none lost");
-		return;
-	}
-	strbuf_addf(line, ", %" PRIu64 " lost (%.1f%%)", summary->lost,
-		    percent_of(summary->lost, summary->lost + summary->samples));
-	if (size)
-		strbuf_addf(line, "; -m %zu%c should avoid that", size / (size < MIB ? KIB : MIB),
-			    size < MIB ? 'K' : 'M');
-	else
-		strbuf_add_text(line, " before they reached a buffer");
-}
-
-static void show_summary(const char *output, const struct record_summary *summary)
-{
-	AUTO_STRBUF struct strbuf line = { 0 };
-
-	strbuf_addf(&line, "Captured and wrote %.3f MB ", (double)summary->size / MIB);
-	text_add_printable(&line, output, SIZE_MAX);
-	strbuf_addf(&line, " (%" PRIu64 " samples)", summary->samples);
-	if (summary->compression_ratio > 0)
-		strbuf_addf(&line, ", compressed %.1f to 1", summary->compression_ratio);
-	add_losses(&line, summary);
-	fprintf(stderr, "[ perfscope record: %s ]\n", strbuf_text(&line));
-}
-
 static struct error *record(const struct record_command_options *options,
 			    const struct recorder_setup *setup)
 {
 	CLEANUP(notes_destroy_cleanup) struct notes *later_notes = notes_create();
 	struct record_summary summary = { 0 };
+	struct spot_check stacks = { 0 };
 	struct recorder *recorder;
 	struct error *error = recorder_open(setup, &recorder);
 
@@ -97,11 +65,17 @@ static struct error *record(const struct record_command_options *options,
 
 	const int status = recorder_close(recorder);
 
+	if (!error && !options->quiet && summary.is_file)
+		notes_add_error(
+			later_notes,
+			error_wrap(spot_check_run(&stacks, setup->options->output, summary.samples,
+						  setup->options->build_ids.cache),
+				   "the stacks were not checked"));
 	show_notes(later_notes, options->quiet, options->verbose);
 	if (error)
 		return error;
 	if (!options->quiet)
-		show_summary(setup->options->output, &summary);
+		show_closing_line(setup->options, &summary, &stacks);
 	return status ? error_exit(status) : NULL;
 }
 

@@ -3,7 +3,7 @@
 
 #include "util/callchain/frame.h"
 
-/* Why a stack stops where it does. */
+/* Why a stack stops where it does. Recordings hold these numbers, so add new ones at the end. */
 enum stack_end {
 	STACK_END_AS_RECORDED,	  /* the kernel or the LBR gave it, and does not say */
 	STACK_END_COMPLETE,	  /* unwound to the thread's first function */
@@ -18,10 +18,21 @@ enum stack_end {
 	STACK_END_COUNT,
 };
 
+/* For a chain that was unwound before it was stored. Any other is as recorded. */
+static inline enum stack_end stored_stack_end(const struct sample *sample)
+{
+	const unsigned end = (sample->misc & MISC_STACK_END_MASK) >> MISC_STACK_END_SHIFT;
+
+	return end && end < STACK_END_COUNT && event_was_unwound(sample->event)
+		       ? (enum stack_end)end
+		       : STACK_END_AS_RECORDED;
+}
+
 struct callchain_node {
 	uint64_t address; /* virtual */
 	const struct map *map;
 	const struct frame *frame; /* which has its symbol */
+	bool is_at_call; /* an unwound caller, whose address is one below its return address */
 
 	/* Only in a branch history, where each branch gives its target and then its source. */
 	bool is_branch, is_branch_source;

@@ -234,6 +234,9 @@ stacks_fill_cursor(struct stacks *stacks, const struct sample *sample, const str
 	} else if (sample_has_stack_copy(sample)) {
 		chain_add_recorded(&chain, 0, callchain_user_marker(sample));
 		add_unwound(stacks, &chain);
+	} else if (stored_stack_end(sample)) {
+		if (chain_add_recorded(&chain, 0, sample->callchain_length))
+			stacks->cursor.end = stored_stack_end(sample);
 	} else {
 		add_frame_pointers(stacks, &chain);
 	}
@@ -294,6 +297,8 @@ static inline uint64_t stacks_hash(const struct stacks *stacks, const struct sam
 		code ^= hash_bytes(sample->callchain, sample->callchain_length * sizeof(uint64_t));
 		if (link_register_of(sample, &link))
 			code = hash_pair(code, link);
+		if (stored_stack_end(sample))
+			code = hash_pair(code, stored_stack_end(sample));
 		kind |= (sample->user_part + 1) << 4 | kernel_max_stack(sample->event) << 8;
 	}
 

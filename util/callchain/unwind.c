@@ -2,6 +2,7 @@
 
 #include "util/callchain/link-register.h"
 #include "util/callchain/return-address.h"
+#include "util/symbol/origin.h"
 #include "util/unwind/libunwind.h"
 
 #include <sys/mman.h>
@@ -21,6 +22,7 @@ struct walk {
 void unwinder_deinit(struct unwinder_state *unwinder)
 {
 	unwind_rules_deinit(&unwinder->rules);
+	table_deinit(&unwinder->trampoline_maps);
 	if (unwinder->libunwind)
 		libunwind_destroy(unwinder->libunwind);
 }
@@ -153,6 +155,39 @@ static bool step_by_frame_pointer(struct walk *walk)
 		(arch->machine == EM_ARM && follow_frame_record(walk, frame - arch->word_size)));
 }
 
+static bool is_in_python(const struct map *map)
+{
+	return map && (map->protection & PROT_EXEC) && origin_of(map->dso) == ORIGIN_CPYTHON;
+}
+
+/*
+ * `python -X perf` runs each function under a copy of one trampoline: generated code that the
+ * interpreter calls, and that calls it back. On x86-64 it may have no frame pointer. It pushes one
+ * word at most, which shows in the alignment of the stack.
+ */
+static bool step_from_python_trampoline(struct unwinder_state *unwinder, struct walk *walk,
+					const struct callchain_node *node)
+{
+	struct unwind_state *state = &walk->state;
+	const struct unwind_arch *arch = state->arch;
+	const uint64_t top = state->values[arch->stack_pointer], slot = top | arch->word_size;
+	const bool is_known = table_get(&unwinder->trampoline_maps, (uintptr_t)node->map);
+	uint64_t return_address;
+
+	if (arch->machine != EM_X86_64 || !dso_is_generated(node->frame->dso) ||
+	    state->values[arch->frame_pointer] == top ||
+	    !(node->is_at_call ? is_in_python(node[-1].map) : is_known) ||
+	    !unwind_read(state, slot, &return_address) ||
+	    !is_in_python(map_at(walk, return_address - 1)))
+		return false;
+	if (!is_known)
+		table_add(&unwinder->trampoline_maps, (uintptr_t)node->map, unwinder);
+	state->pc = return_address;
+	unwind_set(state, arch->stack_pointer, slot + arch->word_size);
+	unwind_set(state, arch->return_column, return_address);
+	return true;
+}
+
 static bool ran_out_of_stack(const struct unwind_state *state)
 {
 	return state->wanted && state->wanted - state->stack_start < LARGEST_STACK;
@@ -200,6 +235,7 @@ static enum stack_end walk_stack(struct unwinder_state *unwinder, struct walk *w
 
 		if (!node)
 			return STACK_END_DEPTH_LIMIT;
+		node->is_at_call = !is_interrupted;
 
 		const struct unwind_rule *rule =
 			frame_rule(&unwinder->rules, state->arch, node->frame);
@@ -211,7 +247,8 @@ static enum stack_end walk_stack(struct unwinder_state *unwinder, struct walk *w
 			walk->trusted_callers = 0;
 		}
 		if (!(rule->kind == RULE_STEP ? step_by_rule(walk, rule)
-					      : step_by_frame_pointer(walk)))
+					      : step_from_python_trampoline(unwinder, walk, node) ||
+							step_by_frame_pointer(walk)))
 			return end_at_fiber_start(walk) ? STACK_END_FIBER
 							: cause_of_failure(state, rule->kind);
 		if (!state->pc)
@@ -240,11 +277,12 @@ static enum stack_end follow_libunwind(struct libunwind_session *session, struct
 		if (is_signalled)
 			chain_mark_trampoline(walk->chain);
 
-		const struct callchain_node *node =
+		struct callchain_node *node =
 			chain_add(walk->chain, MODE_USER, pc - !(is_first || is_signalled), false);
 
 		if (!node)
 			return STACK_END_DEPTH_LIMIT;
+		node->is_at_call = !is_first && !is_signalled;
 		if (is_signalled && unwind_signal_switched_stacks(old_stack, stack_pointer))
 			return STACK_END_SIGNAL_STACK;
 		old_stack = stack_pointer;

@@ -11,6 +11,7 @@ struct unwinder_state {
 	struct notes *notes;
 	bool use_libunwind;
 	struct unwind_rules rules;
+	struct table trampoline_maps; /* those in which a Python trampoline has been a caller */
 	struct libunwind_session *libunwind;
 };
 

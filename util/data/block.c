@@ -153,7 +153,7 @@ struct error *block_seal(struct block *block)
 
 	if (block->pins == 1 && block->references > 1) {
 		charge(block, entry_bytes(block) + buffer_bytes(block));
-		if (store->allocated > ALLOCATED_BUDGET)
+		if (store->allocated > ALLOCATED_BUDGET && !store->stays_in_memory)
 			TRY(error_wrap(write_aside(block), "sorting through a temporary file"));
 		block->is_aside =
 			block->is_in_file || (block->fd >= 0 && store->mapped > store->most_mapped);

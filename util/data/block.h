@@ -44,7 +44,8 @@ struct block {
 struct block_store {
 	LIST_HEAD(, block) in_use, spare;
 	size_t mapped, allocated; /* bytes; the second counts only blocks that wait */
-	size_t most_mapped; /* for the owner to set: past it, a window that waits is put aside */
+	size_t most_mapped;   /* for the owner to set: past it, a window that waits is put aside */
+	bool stays_in_memory; /* for the owner to set: no buffer goes to a file */
 	int aside_fd;
 	uint64_t aside_size;
 };

@@ -41,7 +41,7 @@ static enum user_data_form user_data_form(const struct event_attr *attr)
 	return attr->flags & ATTR_DEFER_CALLCHAIN ? USER_DATA_DEFERRED : USER_DATA_INLINE;
 }
 
-static struct error *add_ids(struct events *events, struct event *event, struct cursor ids)
+struct error *events_add_ids(struct events *events, struct event *event, struct cursor ids)
 {
 	while (cursor_left(&ids) >= sizeof(uint64_t)) {
 		const uint64_t id = cursor_u64(&ids);
@@ -83,7 +83,7 @@ struct error *events_add(struct events *events, struct cursor attr, struct curso
 	events->has_late_user_data |=
 		event->user_data != USER_DATA_INLINE || (event->attr.flags & ATTR_DEFER_OUTPUT);
 	vector_push(&events->list, event);
-	return add_ids(events, event, ids);
+	return events_add_ids(events, event, ids);
 }
 
 bool event_name_matches(const char *own, const char *name)

@@ -57,6 +57,9 @@ void events_deinit(struct events *events);
 /* Adds an event from its attribute's bytes and an array of ids. */
 MUST_CHECK struct error *events_add(struct events *events, struct cursor attr, struct cursor ids);
 
+MUST_CHECK struct error *events_add_ids(struct events *events, struct event *event,
+					struct cursor ids);
+
 static inline struct event *events_with_id(const struct events *events, uint64_t id)
 {
 	return table_get(&events->by_id, id);
@@ -110,6 +113,13 @@ static inline bool event_has_stacks(const struct event *event)
 	return event_samples(event, PERF_SAMPLE_CALLCHAIN) || event_has_lbr_call_stack(event) ||
 	       event_has_sleep_in_raw(event) ||
 	       event_samples(event, PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER);
+}
+
+/* Its chains were made from stack copies, whose size the attribute still gives. */
+static inline bool event_was_unwound(const struct event *event)
+{
+	return event->attr.sample_stack_user && !event_samples(event, PERF_SAMPLE_STACK_USER) &&
+	       event->user_data == USER_DATA_INLINE;
 }
 
 /* The recorder's carrier of side-band records, which never has samples. */

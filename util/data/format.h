@@ -129,6 +129,11 @@ enum event_update_kind {
 #define MISC_BUILD_ID_SIZE (1U << 15)
 #define MISC_LOST_SAMPLES_BPF (1U << 15)
 
+/* In the misc of a sample whose stack copy perfscope made into a chain. See event_was_unwound(). */
+#define MISC_STACK_END_SHIFT 3
+#define MISC_STACK_END_MASK (0xfU << MISC_STACK_END_SHIFT)
+#define MISC_COPY_STOPPED_EARLY (1U << 7)
+
 /* perf record --off-cpu: its event, and the times from which it numbers its closing totals. */
 #define OFF_CPU_EVENT_NAME "offcpu-time"
 #define FIRST_MADE_UP_TIME UINT64_C(0xffffffff00000000)

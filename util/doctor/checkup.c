@@ -52,6 +52,17 @@ static void measure_stack(struct examination *exam, const struct sample *sample,
 	thread->most_wanted = MAX(thread->most_wanted, cursor->stack_top - cursor->stack_bottom);
 }
 
+/* How much of the stack it would have taken is no longer known. */
+static void measure_stored_stack(struct checkup *checkup, const struct sample *sample)
+{
+	checkup->has_unwound_stacks = true;
+	if (stored_stack_end(sample) != STACK_END_COPY_TOO_SMALL)
+		return;
+	checkup->copy_size = MAX(checkup->copy_size, sample->event->attr.sample_stack_user);
+	checkup->copies_stopped_early += !!(sample->misc & MISC_COPY_STOPPED_EARLY);
+	checkup->copy_needed_is_known = false;
+}
+
 static void measure_user_time(struct thread_tally *tally, const struct sample *sample,
 			      const struct thread *thread)
 {
@@ -85,6 +96,8 @@ static void see_sample(struct examination *exam, const struct sample *sample,
 	exam->checkup->has_lbr_stacks |= event_has_lbr_call_stack(event);
 	if (sample_has_stack_copy(sample))
 		measure_stack(exam, sample, thread_tally);
+	else if (stored_stack_end(sample))
+		measure_stored_stack(exam->checkup, sample);
 	if (event_is_clock(event) && (event->attr.flags & ATTR_EXCLUDE_KERNEL))
 		measure_user_time(thread_tally, sample, thread);
 }
@@ -179,14 +192,14 @@ static void count_row(struct examination *exam, const struct profile_row *row)
 		checkup_add_stack(exam->checkup, row->stack, row->metric->event,
 				  runtime_of(exam, row->thread), row->samples);
 
-	if (verdict.health == HEALTH_COMPLETE && event_uses_frame_pointers(row->metric->event))
+	if (verdict.health == HEALTH_COMPLETE &&
+	    stack_is_of_frame_pointers(row->stack, row->metric->event))
 		count_skipped_callers(exam, row,
 				      stack_depth_of_program(row->stack, verdict.sound_depth));
 }
 
 static void survey_threads(struct checkup *checkup, const struct examination *exam)
 {
-	checkup->copy_needed_is_known = true;
 	vector_for_each(thread, &exam->threads) {
 		const uint64_t depth = thread->top - thread->lowest_cut;
 		const bool known = depth >= thread->most_wanted && depth < USUAL_STACK_LIMIT;
@@ -235,7 +248,7 @@ struct error *checkup_run(struct checkup *checkup, struct session *session,
 	CLEANUP(examination_deinit)
 	struct examination exam = { checkup, stacks_create(session, options) };
 
-	*checkup = (struct checkup){ session, options };
+	*checkup = (struct checkup){ session, options, .copy_needed_is_known = true };
 	profile_init(&exam.profile, session, exam.stacks, NULL, NULL);
 	profile_count_each_event(&exam.profile);
 	TRY(session_run(session, &(struct tool){ &exam, .record = see_record,

@@ -1,10 +1,10 @@
 /* The figures that tell how far a recording can be trusted. */
 #pragma once
 
-#include "util/doctor/origin.h"
 #include "util/doctor/stack-health.h"
 #include "util/doctor/unnamed.h"
 #include "util/profile/profile.h"
+#include "util/symbol/origin.h"
 
 /* A count of samples, to which a stack adds once however many of its frames ask. */
 struct stack_count {

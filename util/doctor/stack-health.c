@@ -2,7 +2,7 @@
 
 #include "util/base/text.h"
 #include "util/callchain/return-address.h"
-#include "util/doctor/origin.h"
+#include "util/symbol/origin.h"
 
 #include <sys/mman.h>
 
@@ -113,7 +113,7 @@ struct stack_verdict stack_judge(const struct stack *stack, const struct event *
 
 	if (stack->end == STACK_END_AS_RECORDED && !stack->depth)
 		return (struct stack_verdict){ HEALTH_NO_STACK };
-	if (event_uses_frame_pointers(event) && stack->end != STACK_END_USER_PART_LOST) {
+	if (stack_is_of_frame_pointers(stack, event) && stack->end != STACK_END_USER_PART_LOST) {
 		const struct stack_verdict verdict = judge_frame_pointers(stack);
 
 		if (stack->end == STACK_END_AS_RECORDED || verdict.sound_depth < stack->depth)

@@ -24,9 +24,11 @@ struct stack_verdict {
 
 struct stack_verdict stack_judge(const struct stack *stack, const struct event *event);
 
-/* Its user stacks, if it has any, were walked by the kernel. */
-static inline bool event_uses_frame_pointers(const struct event *event)
+/* Its user part, if it has one, was walked by the kernel. */
+static inline bool stack_is_of_frame_pointers(const struct stack *stack, const struct event *event)
 {
+	if (event_was_unwound(event) && stack->end != STACK_END_AS_RECORDED)
+		return false;
 	return !event_has_lbr_call_stack(event) && !event_samples(event, PERF_SAMPLE_STACK_USER);
 }
 

@@ -1,7 +1,7 @@
 #include "util/doctor/unnamed.h"
 
 #include "util/base/text.h"
-#include "util/doctor/origin.h"
+#include "util/symbol/origin.h"
 
 enum unnamed_reason unnamed_reason_of(struct dso *dso)
 {

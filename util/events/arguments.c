@@ -13,11 +13,8 @@ struct named_value {
 };
 
 static const struct named_value stack_methods[] = {
-	{ "fp", STACKS_FP },
-	{ "dwarf", STACKS_DWARF },
-	{ "lbr", STACKS_LBR },
-	{ "no", STACKS_NONE },
-	{ 0 },
+	{ "unwind", STACKS_UNWIND }, { "fp", STACKS_FP },   { "dwarf", STACKS_DWARF },
+	{ "lbr", STACKS_LBR },	     { "no", STACKS_NONE }, { 0 },
 };
 
 static const struct named_value branch_filters[] = {
@@ -102,10 +99,11 @@ static struct error *refine_call_graph(struct stack_sampling *graph, const char 
 {
 	uint64_t depth;
 
-	if (graph->mode == STACKS_DWARF)
+	if (graph->mode == STACKS_DWARF || graph->mode == STACKS_UNWIND)
 		return parse_stack_size(&graph->stack_size, word);
 	if (graph->mode != STACKS_FP)
-		return error_new(ERR_USAGE, "only fp and dwarf take a value such as '%s'", word);
+		return error_new(ERR_USAGE, "only unwind, fp and dwarf take a value such as '%s'",
+				 word);
 	if (text_equal(word, "defer")) {
 		graph->defer = true;
 		return NULL;

@@ -8,12 +8,13 @@ enum stack_method {
 	STACKS_NONE,
 	STACKS_FP,
 	STACKS_DWARF,
+	STACKS_UNWIND, /* copies as for DWARF, which the recorder unwinds */
 	STACKS_LBR,
 };
 
 struct stack_sampling {
 	enum stack_method mode;
-	uint32_t stack_size; /* the bytes that DWARF copies */
+	uint32_t stack_size; /* the bytes that are copied */
 	uint16_t max_depth;
 	bool defer;
 };
@@ -27,9 +28,11 @@ struct target_options {
 	bool all_cpus;
 	const char *cpus, *pids, *tids; /* lists, or NULL */
 	const char *user;
+	bool children; /* those that the processes have already */
 	enum toggle no_inherit;
 };
 
+#define DEFAULT_FREQUENCY 4000
 #define FREQUENCY_HIGHEST UINT64_MAX
 
 struct sampling_options {

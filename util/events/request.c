@@ -8,6 +8,36 @@ void requests_deinit(struct requests *requests)
 	arena_deinit(&requests->arena);
 }
 
+struct requests requests_copy(const struct requests *requests)
+{
+	struct requests copy = { 0 };
+
+	vector_for_each(request, &requests->list) {
+		struct request own = *request;
+
+		memset(&own.ids, 0, sizeof(own.ids));
+		vector_for_each(id, &request->ids)
+			vector_push(&own.ids, *id);
+		vector_push(&copy.list, own);
+	}
+	return copy;
+}
+
+struct cursor request_ids(const struct request *request)
+{
+	return request->ids.count ? cursor_over(request->ids.items,
+						request->ids.count * sizeof(uint64_t), false)
+				  : cursor_over("", 0, false);
+}
+
+struct error *requests_to_events(const struct requests *requests, struct events *events)
+{
+	vector_for_each(request, &requests->list)
+		TRY(events_add(events, cursor_over(&request->attr, request->attr.size, false),
+			       request_ids(request)));
+	return NULL;
+}
+
 struct request *requests_add(struct requests *requests, uint32_t type, uint64_t config,
 			     const char *name_format, ...)
 {
@@ -34,6 +64,15 @@ bool requests_sample(const struct requests *requests, uint64_t fields)
 {
 	vector_for_each(request, &requests->list) {
 		if (request->attr.sample_type & fields)
+			return true;
+	}
+	return false;
+}
+
+bool requests_unwind(const struct requests *requests)
+{
+	vector_for_each(request, &requests->list) {
+		if (request->unwinds)
 			return true;
 	}
 	return false;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "util/base/arena.h"
-#include "util/data/attr.h"
+#include "util/data/event.h"
 #include "util/events/options.h"
 
 #define HIGHEST_PRECISION 3
@@ -20,6 +20,8 @@ struct request {
 	struct stack_sampling call_graph; /* if set, overrides the command line's */
 
 	bool only_tracks;	  /* it has no samples, and follows maps and tasks on every CPU */
+	bool only_stack_maps;	  /* of its data maps, only those of stacks are wanted */
+	bool unwinds;		  /* the recorder turns its stack copies into chains */
 	bool highest_precision;	  /* lower precise_ip until the kernel agrees */
 	bool privilege_chosen;	  /* :u or :k was given, so neither may be changed */
 	bool guests_chosen;	  /* by :G or :H, or after a refusal */
@@ -31,10 +33,19 @@ struct request {
 
 struct requests {
 	VECTOR(struct request) list;
+	bool may_unwind; /* -g asked for their frame pointers, and unwinding is affordable too */
 	struct arena arena;
 };
 
 void requests_deinit(struct requests *requests);
+
+/* The copy shares the original's text, so that must outlive it. */
+struct requests requests_copy(const struct requests *requests);
+
+/* Adds the open requests to the events, so that their records can be decoded. */
+MUST_CHECK struct error *requests_to_events(const struct requests *requests, struct events *events);
+
+struct cursor request_ids(const struct request *request);
 
 /* The result is good until the next one is added. */
 struct request *requests_add(struct requests *requests, uint32_t type, uint64_t config,
@@ -45,6 +56,8 @@ uint32_t requests_attr_size(const struct requests *requests);
 
 /* Whether any of them samples one of these PERF_SAMPLE_* fields. */
 bool requests_sample(const struct requests *requests, uint64_t fields);
+
+bool requests_unwind(const struct requests *requests);
 
 /* The one that brings the records of maps and tasks. */
 const struct request *requests_tracker(const struct requests *requests);

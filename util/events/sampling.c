@@ -1,9 +1,9 @@
 #include "util/events/sampling.h"
 
 #include "util/events/registers.h"
+#include "util/events/stack-choice.h"
 #include "util/events/system.h"
 
-#define DEFAULT_FREQUENCY 4000
 #define DEFAULT_STACK_SIZE 8192
 
 #define BASIC_FIELDS (PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME)
@@ -72,9 +72,28 @@ static uint16_t unusual_depth_limit(void)
 	return limit == PERF_MAX_STACK_DEPTH ? 0 : (uint16_t)MIN(limit, UINT16_MAX);
 }
 
-static struct error *set_call_graph(struct event_attr *attr, struct stack_sampling graph,
+static void copy_stacks(struct event_attr *attr, uint32_t size)
+{
+	attr->sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
+	attr->sample_regs_user |= registers_general_mask() | registers_vector_length_mask();
+	attr->sample_stack_user = size;
+}
+
+void request_unwind(struct request *request, uint32_t size)
+{
+	copy_stacks(&request->attr, size);
+	request->unwinds = true;
+}
+
+static struct error *set_call_graph(struct request *request, struct stack_sampling graph,
 				    bool with_user_part)
 {
+	struct event_attr *attr = &request->attr;
+
+	if ((graph.mode == STACKS_DWARF || graph.mode == STACKS_UNWIND) &&
+	    !registers_general_mask())
+		return error_new(ERR_UNSUPPORTED,
+				 "this architecture's registers are not known; use -g");
 	if (graph.mode == STACKS_NONE)
 		return NULL;
 	attr->sample_type |= PERF_SAMPLE_CALLCHAIN;
@@ -84,12 +103,10 @@ static struct error *set_call_graph(struct event_attr *attr, struct stack_sampli
 	if (graph.mode == STACKS_FP && with_user_part) {
 		attr->sample_regs_user |= registers_leaf_caller_mask();
 	} else if (graph.mode == STACKS_DWARF) {
-		if (!registers_general_mask())
-			return error_new(ERR_UNSUPPORTED,
-					 "this architecture's registers are not known; use -g");
 		attr->flags |= ATTR_EXCLUDE_CALLCHAIN_USER;
-		attr->sample_regs_user |= registers_general_mask() | registers_vector_length_mask();
-		attr->sample_stack_user = graph.stack_size ? graph.stack_size : DEFAULT_STACK_SIZE;
+		copy_stacks(attr, graph.stack_size ?: DEFAULT_STACK_SIZE);
+	} else if (graph.mode == STACKS_UNWIND) {
+		request_unwind(request, graph.stack_size ?: UNWOUND_STACK_SIZE);
 	} else if (graph.mode == STACKS_LBR) {
 		if (attr->branch_sample_type)
 			return error_new(ERR_USAGE, "--call-graph lbr excludes -b and -j");
@@ -155,7 +172,7 @@ static struct error *configure_samples(struct request *request,
 	attr->sample_regs_user = options->user_registers;
 	attr->sample_regs_intr = options->interrupt_registers;
 	TRY(set_rate(attr, options, notes));
-	TRY(set_call_graph(attr, call_graph_of(request, options), !options->kernel_stacks_only));
+	TRY(set_call_graph(request, call_graph_of(request, options), !options->kernel_stacks_only));
 	/* --stitch-lbr needs to know where in the ring of registers a stack ends. */
 	if (attr->branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK)
 		attr->branch_sample_type |= PERF_SAMPLE_BRANCH_HW_INDEX;
@@ -178,6 +195,7 @@ static struct error *count_with_leader(struct request *member, struct request *l
 	attr->sample_regs_intr = leader->attr.sample_regs_intr;
 	attr->sample_stack_user = leader->attr.sample_stack_user;
 	attr->branch_sample_type = leader->attr.branch_sample_type;
+	member->unwinds = leader->unwinds;
 	return NULL;
 }
 
@@ -219,8 +237,18 @@ static struct request *add_tracker(struct requests *requests)
 	return tracker;
 }
 
+/* perf's unwinder reaches .eh_frame through the data maps. */
+static bool needs_data_maps(const struct requests *requests)
+{
+	vector_for_each(request, &requests->list) {
+		if (request->attr.sample_stack_user && !request->unwinds)
+			return true;
+	}
+	return requests_sample(requests, PERF_SAMPLE_ADDR);
+}
+
 static void set_tracking(struct request *tracker, const struct requests *requests,
-			 const struct sampling_options *options)
+			 const struct sampling_options *options, const struct target *target)
 {
 	uint64_t *flags = &tracker->attr.flags;
 
@@ -229,10 +257,12 @@ static void set_tracking(struct request *tracker, const struct requests *request
 		*flags |= ATTR_KSYMBOL;
 	if (options->switches)
 		*flags |= ATTR_CONTEXT_SWITCH;
-	/* perf's unwinder reaches .eh_frame through the data maps. */
-	if (options->data_maps ||
-	    requests_sample(requests, PERF_SAMPLE_ADDR | PERF_SAMPLE_STACK_USER))
+	if (options->data_maps || needs_data_maps(requests)) {
 		*flags |= ATTR_MMAP_DATA;
+	} else if (requests_unwind(requests) && target->kind != TARGET_CPUS) {
+		*flags |= ATTR_MMAP_DATA;
+		tracker->only_stack_maps = true;
+	}
 	if (options->call_graph.defer)
 		*flags |= ATTR_DEFER_OUTPUT;
 }
@@ -261,6 +291,9 @@ static void set_start(struct request *request, const struct target *target, bool
 {
 	uint64_t *flags = &request->attr.flags;
 
+	/* A thread that starts meanwhile can have the event twice, which only its ids show. */
+	if (target->inherit && target->processes.count)
+		request->attr.sample_type |= PERF_SAMPLE_IDENTIFIER;
 	if (target->inherit)
 		*flags |= ATTR_INHERIT;
 	if (request->is_member)
@@ -289,9 +322,14 @@ struct error *sampling_configure(struct requests *requests, const struct samplin
 {
 	TRY(check_options(options));
 	TRY(configure_events(requests, options, target, notes));
+	if (options->call_graph.defer && requests_unwind(requests))
+		return error_new(ERR_USAGE,
+				 "one recording cannot both unwind stacks and defer them");
+	if (options->wants_stacks && !options->call_graph.mode && !options->kernel_stacks_only)
+		stack_choice_make(requests, target, notes);
 	set_tracking(needs_own_tracker(requests, target, delayed) ? add_tracker(requests)
 								  : requests->list.items,
-		     requests, options);
+		     requests, options, target);
 	vector_for_each(request, &requests->list) {
 		set_common(request, requests, options);
 		set_start(request, target, delayed);

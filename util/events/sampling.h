@@ -9,3 +9,9 @@ MUST_CHECK struct error *sampling_configure(struct requests *requests,
 					    const struct sampling_options *options,
 					    const struct target *target, bool delayed,
 					    struct notes *notes);
+
+/* Unwound copies take no room on disk, and the kernel copies no more than a stack holds. */
+#define UNWOUND_STACK_SIZE 32768
+
+/* Adds stack copies of this size to a request for frame pointers, for the recorder to unwind. */
+void request_unwind(struct request *request, uint32_t size);

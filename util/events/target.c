@@ -34,19 +34,92 @@ static struct error *find_cpus(struct target *target, const char *chosen)
 
 static void add_thread(struct target *target, pid_t pid, pid_t tid)
 {
-	vector_for_each(thread, &target->threads) {
-		if (thread->tid == tid)
-			return;
-	}
+	if (table_get(&target->by_tid, (uint32_t)tid))
+		return;
+	table_add(&target->by_tid, (uint32_t)tid, target);
 	vector_push(&target->threads, (struct target_thread){ pid, tid });
 }
 
-static void add_process(struct target *target, pid_t pid)
+static void add_threads_of(struct target *target, pid_t pid)
 {
 	AUTO_GLOB glob_t threads = system_glob("/proc/%d/task/*", pid);
 
 	for (size_t i = 0; i < threads.gl_pathc; i++)
 		add_thread(target, pid, (pid_t)path_last_number(threads.gl_pathv[i]));
+}
+
+static void add_process(struct target *target, pid_t pid)
+{
+	vector_push(&target->processes, pid);
+	add_threads_of(target, pid);
+}
+
+struct pid_list {
+	VECTOR(pid_t) pids;
+};
+
+/* The children of the processes that are not targets themselves, nor this program. */
+static struct pid_list other_children(const struct target *target)
+{
+	AUTO_GLOB glob_t files = system_glob("/proc/[0-9]*");
+	AUTO_STRBUF struct strbuf parent = { 0 };
+	struct pid_list children = { 0 };
+
+	for (size_t i = 0; i < files.gl_pathc; i++) {
+		const pid_t pid = (pid_t)path_last_number(files.gl_pathv[i]);
+		AUTO_FREE char *status = xasprintf("%s/status", files.gl_pathv[i]);
+
+		if (pid == getpid() || table_get(&target->by_tid, (uint32_t)pid) ||
+		    !system_field(&parent, status, "PPid"))
+			continue;
+
+		const pid_t parent_pid = (pid_t)path_last_number(strbuf_text(&parent));
+
+		vector_for_each(wanted, &target->processes) {
+			if (*wanted == parent_pid) {
+				vector_push(&children.pids, pid);
+				break;
+			}
+		}
+	}
+	return children;
+}
+
+/* Adds a generation. Returns whether there was one. */
+static bool add_children(struct target *target, struct notes *notes)
+{
+	AUTO_VECTOR struct pid_list children = other_children(target);
+	const size_t before = target->threads.count;
+
+	vector_for_each(pid, &children.pids) {
+		if (event_probe_bits((struct event_attr){ 0 }, *pid) != EACCES)
+			add_process(target, *pid);
+		else
+			notes_add(notes, NOTE_WARNING,
+				  "child process %d is left out: watching it needs root", *pid);
+	}
+	return target->threads.count > before;
+}
+
+static void note_children(const struct target *target, struct notes *notes)
+{
+	AUTO_VECTOR struct pid_list children = other_children(target);
+
+	if (children.pids.count)
+		notes_add(notes, NOTE_WARNING,
+			  "%zu running child process%s left out; --children takes them in",
+			  children.pids.count, children.pids.count == 1 ? " is" : "es are");
+}
+
+bool target_add_new_threads(struct target *target, struct notes *notes)
+{
+	const size_t before = target->threads.count;
+
+	vector_for_each(pid, &target->processes)
+		add_threads_of(target, *pid);
+	while (target->with_children && add_children(target, notes))
+		continue;
+	return target->threads.count > before;
 }
 
 static struct error *add_task(struct target *target, const char *number, bool whole_process)
@@ -115,11 +188,19 @@ static struct error *add_user(struct target *target, const char *user, struct no
 struct error *target_init(struct target *target, const struct target_options *options,
 			  bool has_command, struct notes *notes)
 {
+	if (options->children && !options->pids)
+		return error_new(ERR_USAGE, "--children needs -p");
 	TRY(find_cpus(target, options->cpus));
 	if (options->user)
 		TRY(add_user(target, options->user, notes));
 	TRY(add_tasks(target, options->pids, true));
 	TRY(add_tasks(target, options->tids, false));
+	target->is_of_user = options->user;
+	target->with_children = options->children;
+	if (options->children)
+		target_add_new_threads(target, notes);
+	else if (options->pids && options->no_inherit != TOGGLE_ON)
+		note_children(target, notes);
 	target->inherit =
 		!toggle_or(options->no_inherit, options->tids && !options->pids && !options->user);
 	if (target->threads.count) {
@@ -138,4 +219,6 @@ void target_deinit(struct target *target)
 	ranges_deinit(&target->online_cpus);
 	ranges_deinit(&target->chosen_cpus);
 	vector_deinit(&target->threads);
+	vector_deinit(&target->processes);
+	table_deinit(&target->by_tid);
 }

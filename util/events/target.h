@@ -3,6 +3,7 @@
 
 #include "util/base/notes.h"
 #include "util/base/ranges.h"
+#include "util/base/table.h"
 #include "util/events/options.h"
 
 #include <sys/types.h>
@@ -21,11 +22,16 @@ struct target_thread {
 
 struct target {
 	enum target_kind kind;
-	bool inherit;
+	bool inherit, is_of_user, with_children;
+	VECTOR(pid_t) processes; /* those of which every thread is wanted */
+	struct table by_tid;
 	struct ranges online_cpus, chosen_cpus; /* none chosen means all */
 	VECTOR(struct target_thread) threads;	/* a command's is added once it is forked */
 };
 
 MUST_CHECK struct error *target_init(struct target *target, const struct target_options *options,
 				     bool has_command, struct notes *notes);
+
+/* Appends the threads, and if wanted the children, that are new. Returns whether there were any. */
+bool target_add_new_threads(struct target *target, struct notes *notes);
 void target_deinit(struct target *target);

@@ -1,6 +1,7 @@
 #include "util/record/binaries.h"
 
 #include "util/base/clock.h"
+#include "util/base/file.h"
 #include "util/base/text.h"
 #include "util/record/file-notes.h"
 #include "util/record/held-binary.h"
@@ -142,8 +143,12 @@ static void open_binary(struct binaries *binaries, struct mapped_binary *binary,
 		*held = (struct held_binary){ HELD_IDENTIFIED, id_on_host(binary) };
 		return;
 	}
-	held_binary_take(held, is_vdso32 ? process_copy_mapping(&map) : open_file(binaries, &map),
-			 &map, binaries->saver.cache, &binaries->arena);
+
+	AUTO_CLOSE int fd = is_vdso32 ? process_copy_mapping(&map) : open_file(binaries, &map);
+
+	held_binary_take(held, fd, &map, binaries->saver.cache, &binaries->arena);
+	if (binaries->lent && held->state == HELD_IDENTIFIED)
+		lent_files_add(binaries->lent, &held->id, fd);
 	if (!is_vdso32 && held->state == HELD_IDENTIFIED &&
 	    was_written_since(binaries, &held->status, record)) {
 		held_binary_drop(held);

@@ -3,6 +3,7 @@
 
 #include "util/record/hit-pages.h"
 #include "util/record/jit-files.h"
+#include "util/record/lent-files.h"
 
 struct code_span {
 	uint64_t start, end;
@@ -28,6 +29,7 @@ struct binaries {
 	uint64_t clock_offset; /* from that to the time of day, at most; 0 if not yet known */
 	uint64_t last_round, next_hits, next_jit; /* monotonic */
 
+	struct lent_files *lent; /* for the owner to set; may be NULL */
 	struct saver saver;
 	struct jit_files jit_files;
 };

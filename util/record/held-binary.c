@@ -121,11 +121,9 @@ static void identify(struct held_binary *held, int fd, const struct mmap_record 
 		hold_debug_files(held, &file, map, cache, arena);
 }
 
-void held_binary_take(struct held_binary *held, int fd, const struct mmap_record *map,
+void held_binary_take(struct held_binary *held, int whole, const struct mmap_record *map,
 		      const char *cache, struct arena *arena)
 {
-	AUTO_CLOSE int whole = fd;
-
 	*held = (struct held_binary){ HELD_UNREAD };
 	if (whole < 0 || fstat(whole, &held->status))
 		return;

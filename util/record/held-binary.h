@@ -26,8 +26,8 @@ struct held_binary {
 	size_t file_count;
 };
 
-/* Takes `fd` over, which may be -1. The map's path lasts as long as the arena. */
-void held_binary_take(struct held_binary *held, int fd, const struct mmap_record *map,
+/* `whole`, the mapped file, may be -1. The map's path lasts as long as the arena. */
+void held_binary_take(struct held_binary *held, int whole, const struct mmap_record *map,
 		      const char *cache, struct arena *arena);
 
 /* Whether its inode has other contents by now, as after `cp new old`. */

@@ -14,8 +14,11 @@
 
 #define USUAL_RING_SIZE (512 * KIB)
 #define BULKY_RING_SIZE (8 * MIB)
+#define UNWINDING_RING_SIZE (16 * MIB)
+#define BUSY_UNWINDING_RING_SIZE (64 * MIB)
 #define BULKY_TOTAL_SIZE (256 * MIB)
 #define LARGEST_READING (16 * KIB) /* the kernel refuses a group that needs more */
+#define MOST_LOOKS_FOR_THREADS 4
 #define NO_CPU "counts on none of the CPUs that are online and chosen"
 
 struct opening {
@@ -23,8 +26,9 @@ struct opening {
 	struct requests *requests;
 	const struct target *target;
 	struct notes *notes;
-	int *leaders;	  /* of the current group, for each ring and thread */
-	bool starts_over; /* a request changed after some of its events were opened */
+	size_t first_thread; /* of the target's; those before it have their events */
+	int *leaders;	     /* of the current group, for each ring and thread */
+	bool starts_over;    /* a request changed after some of its events were opened */
 };
 
 static void close_all(struct open_events *events, struct requests *requests)
@@ -95,7 +99,7 @@ static struct error *open_request(struct opening *opening, struct request *reque
 				    (is_served && ranges_allow(&target->chosen_cpus, cpu));
 
 		has_cpu |= wanted;
-		for (size_t i = 0; i < target->threads.count; i++, leader++) {
+		for (size_t i = opening->first_thread; i < target->threads.count; i++, leader++) {
 			if (!request->is_member)
 				*leader = -1;
 			if (wanted && (!request->is_member || *leader >= 0))
@@ -130,24 +134,43 @@ static struct error *check_cpus(const struct requests *requests, struct notes *n
 	return NULL;
 }
 
-struct error *open_events_init(struct open_events *events, struct requests *requests,
-			       const struct target *target, struct notes *notes)
+static struct error *open_threads(struct opening *opening)
 {
+	struct requests *requests = opening->requests;
+	const struct target *target = opening->target;
+	AUTO_FREE int *leaders =
+		xcalloc(opening->events->rings.count * target->threads.count, sizeof(int));
+
+	opening->leaders = leaders;
+	do {
+		if (opening->starts_over) {
+			close_all(opening->events, requests);
+			opening->first_thread = 0;
+		}
+		opening->starts_over = false;
+		for (size_t i = 0; i < requests->list.count && !opening->starts_over; i++)
+			TRY(open_request(opening, &requests->list.items[i]));
+	} while (opening->starts_over);
+	opening->first_thread = target->threads.count;
+	return NULL;
+}
+
+struct error *open_events_init(struct open_events *events, struct requests *requests,
+			       struct target *target, struct notes *notes)
+{
+	struct opening opening = { events, requests, target, notes, .starts_over = true };
+
 	vector_for_each(range, &target->online_cpus.list) {
 		for (uint64_t cpu = range->first; cpu <= range->last; cpu++)
 			vector_push(&events->rings, (struct ring){ .cpu = (int)cpu, .fd = -1 });
 	}
-
-	AUTO_FREE int *leaders = xcalloc(events->rings.count * target->threads.count, sizeof(int));
-	struct opening opening = { events, requests, target, notes, leaders };
-
 	file_raise_open_limit();
-	do {
-		close_all(events, requests);
-		opening.starts_over = false;
-		for (size_t i = 0; i < requests->list.count && !opening.starts_over; i++)
-			TRY(open_request(&opening, &requests->list.items[i]));
-	} while (opening.starts_over);
+	TRY(open_threads(&opening));
+	/* Threads that start after a few looks have creators whose events they inherit. */
+	for (int i = 0; i < MOST_LOOKS_FOR_THREADS && target_add_new_threads(target, notes); i++) {
+		events->may_repeat = target->inherit;
+		TRY(open_threads(&opening));
+	}
 	return check_cpus(requests, notes);
 }
 
@@ -158,6 +181,8 @@ struct error *open_events_try(struct requests *requests, const struct target *ta
 	struct target_thread self = { 0, 0 };
 	struct target trial = *target;
 
+	trial.processes.count = 0;
+	trial.with_children = false;
 	if (target->kind == TARGET_COMMAND) {
 		trial.threads.items = &self;
 		trial.threads.count = 1;
@@ -165,16 +190,27 @@ struct error *open_events_try(struct requests *requests, const struct target *ta
 	return open_events_init(&events, requests, &trial, notes);
 }
 
+static size_t ring_size_for(const struct request *request)
+{
+	const bool takes_every_event = request->attr.sample_period == 1 && !request->only_tracks;
+
+	if (request->unwinds)
+		return takes_every_event ? BUSY_UNWINDING_RING_SIZE : UNWINDING_RING_SIZE;
+	if (takes_every_event ||
+	    request->attr.sample_type & (PERF_SAMPLE_STACK_USER | PERF_SAMPLE_RAW))
+		return BULKY_RING_SIZE;
+	return USUAL_RING_SIZE;
+}
+
 static size_t suitable_ring_size(const struct open_events *events, const struct requests *requests)
 {
-	size_t size = BULKY_RING_SIZE;
-	bool bulky = requests_sample(requests, PERF_SAMPLE_STACK_USER | PERF_SAMPLE_RAW);
+	size_t size = USUAL_RING_SIZE;
 
 	vector_for_each(request, &requests->list)
-		bulky |= request->attr.sample_period == 1 && !request->only_tracks;
-	while (size > USUAL_RING_SIZE && (!bulky || size * events->rings.count > BULKY_TOTAL_SIZE))
+		size = MAX(size, ring_size_for(request));
+	while (size > USUAL_RING_SIZE && size * events->rings.count > BULKY_TOTAL_SIZE)
 		size /= 2;
-	return size;
+	return MAX(size, events->least_ring_size);
 }
 
 /* Returns 0, or an errno with nothing mapped. */
@@ -243,6 +279,23 @@ void open_events_deinit(struct open_events *events)
 		close(event->fd);
 	vector_deinit(&events->rings);
 	vector_deinit(&events->list);
+	duplicates_deinit(&events->duplicates);
+	strbuf_deinit(&events->scratch);
+	*events = (struct open_events){ 0 };
+}
+
+void open_events_visit(struct open_events *events, struct ring *ring, const struct events *layouts,
+		       record_visitor *visit, void *context)
+{
+	struct record record;
+
+	for (const uint8_t *bytes; (bytes = ring_peek(ring, &events->scratch));) {
+		if (!record_decode(layouts, bytes, NULL, &record) &&
+		    !(events->may_repeat &&
+		      duplicates_see(&events->duplicates, &record, ring->cpu)))
+			visit(context, &record);
+		ring_release(ring, record.size);
+	}
 }
 
 struct error *open_events_enable(const struct open_events *events, bool tracker)

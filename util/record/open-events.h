@@ -3,6 +3,7 @@
 
 #include "util/events/request.h"
 #include "util/events/target.h"
+#include "util/record/duplicates.h"
 #include "util/record/ring.h"
 #include "util/record/synthesis.h"
 
@@ -17,11 +18,16 @@ struct open_events {
 	VECTOR(struct open_event) list;
 	VECTOR(struct ring) rings;
 	size_t ring_size;
+	size_t least_ring_size; /* for the owner to set: it raises the size that suits */
+	bool may_repeat; /* some thread may have an event twice: read with open_events_visit() */
+	struct duplicates duplicates;
+	struct strbuf scratch;
 };
 
-/* Adapts the requests to what the kernel allows, and gives them their ids. */
+/* Adapts the requests to what the kernel allows, and gives them their ids. Adds to the target the
+ * threads that start meanwhile. */
 MUST_CHECK struct error *open_events_init(struct open_events *events, struct requests *requests,
-					  const struct target *target, struct notes *notes);
+					  struct target *target, struct notes *notes);
 
 /* The same, closing them again. This thread stands in for a command, which need not be forked. */
 MUST_CHECK struct error *open_events_try(struct requests *requests, const struct target *target,
@@ -32,6 +38,13 @@ MUST_CHECK struct error *open_events_map(struct open_events *events,
 					 const struct requests *requests, size_t ring_size,
 					 struct notes *notes);
 void open_events_deinit(struct open_events *events);
+
+/* The record lasts until the call returns. */
+typedef void record_visitor(void *context, const struct record *record);
+
+/* Takes the records of a ring's pass out one by one, without those that repeat others. */
+void open_events_visit(struct open_events *events, struct ring *ring, const struct events *layouts,
+		       record_visitor *visit, void *context);
 
 /* Starts either the event that only tracks, or all the others. */
 MUST_CHECK struct error *open_events_enable(const struct open_events *events, bool tracker);

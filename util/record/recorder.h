@@ -21,6 +21,7 @@ struct record_summary {
 	uint64_t samples, lost, size;
 	size_t better_ring_size;  /* 0 unless a ring overflowed */
 	double compression_ratio; /* 0 if not compressed */
+	bool is_file;
 };
 
 /*

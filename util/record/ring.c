@@ -17,6 +17,7 @@ bool ring_map(struct ring *ring, size_t size)
 		return false;
 	ring->control = pages;
 	ring->size = size;
+	ring->largest_record = RECORD_MAX_SIZE;
 	ring->may_have_overflowed = size <= RECORD_MAX_SIZE;
 	return true;
 }
@@ -42,24 +43,68 @@ void ring_begin_pass(struct ring *ring)
 		ring->may_have_overflowed = false;
 }
 
+static bool pass_is_over(const struct ring *ring)
+{
+	return !ring->control || ring->control->data_tail == ring->pass_end;
+}
+
+static const uint8_t *bytes_at(const struct ring *ring, uint64_t position)
+{
+	return (const uint8_t *)ring->control + getpagesize() + (position & (ring->size - 1));
+}
+
+/* Records are whole words, so a header never wraps. */
+static size_t size_at(const struct ring *ring, uint64_t position)
+{
+	return ((const struct perf_event_header *)bytes_at(ring, position))->size;
+}
+
+static size_t room_before_wrap(const struct ring *ring)
+{
+	return ring->size - (ring->control->data_tail & (ring->size - 1));
+}
+
+static void copy_out(const struct ring *ring, size_t size, struct strbuf *out)
+{
+	const size_t first = MIN(size, room_before_wrap(ring));
+
+	strbuf_add(out, bytes_at(ring, ring->control->data_tail), first);
+	strbuf_add(out, bytes_at(ring, 0), size - first);
+}
+
+void ring_release(struct ring *ring, size_t size)
+{
+	const uint64_t tail = ring->control->data_tail;
+
+	ring->may_have_overflowed |= ring->size - (head_of(ring) - tail) <= ring->largest_record;
+	__atomic_store_n(&ring->control->data_tail, tail + size, __ATOMIC_RELEASE);
+}
+
 bool ring_take(struct ring *ring, struct strbuf *records)
 {
-	if (!ring->control || ring->control->data_tail == ring->pass_end)
+	if (pass_is_over(ring))
 		return false;
 
-	const char *data = (const char *)ring->control + getpagesize();
-	const uint64_t tail = ring->control->data_tail, mask = ring->size - 1;
+	const uint64_t tail = ring->control->data_tail;
 	size_t size = 0;
 
-	/* Records are whole words, so a header never wraps. */
 	while (size < BATCH_SIZE && tail + size < ring->pass_end)
-		size += ((const struct perf_event_header *)(data + ((tail + size) & mask)))->size;
-
-	const size_t before_wrap = MIN(size, ring->size - (tail & mask));
-
-	strbuf_add(records, data + (tail & mask), before_wrap);
-	strbuf_add(records, data, size - before_wrap);
-	ring->may_have_overflowed |= ring->size - (head_of(ring) - tail) <= RECORD_MAX_SIZE;
-	__atomic_store_n(&ring->control->data_tail, tail + size, __ATOMIC_RELEASE);
+		size += size_at(ring, tail + size);
+	copy_out(ring, size, records);
+	ring_release(ring, size);
 	return true;
+}
+
+const uint8_t *ring_peek(const struct ring *ring, struct strbuf *scratch)
+{
+	if (pass_is_over(ring))
+		return NULL;
+
+	const size_t size = size_at(ring, ring->control->data_tail);
+
+	if (size <= room_before_wrap(ring))
+		return bytes_at(ring, ring->control->data_tail);
+	scratch->length = 0;
+	copy_out(ring, size, scratch);
+	return (const uint8_t *)scratch->bytes;
 }

@@ -9,7 +9,7 @@ struct ring {
 	int cpu;
 	int fd; /* of the first event opened on this CPU, or -1; not owned */
 	struct perf_event_mmap_page *control;
-	size_t size;
+	size_t size, largest_record;
 	uint64_t pass_end;
 	bool may_have_overflowed; /* since it last had room for a LOST record */
 	uint64_t reported_losses; /* by the LOST records taken from it */
@@ -24,3 +24,9 @@ void ring_begin_pass(struct ring *ring);
 
 /* Moves the pass's next few whole records out, freeing their room. False if none is left. */
 bool ring_take(struct ring *ring, struct strbuf *records);
+
+/* Gives the pass's next record, or NULL. It is put together in `scratch` if it wraps. */
+const uint8_t *ring_peek(const struct ring *ring, struct strbuf *scratch);
+
+/* Frees the room of the next so many bytes. */
+void ring_release(struct ring *ring, size_t size);

@@ -1,7 +1,5 @@
 #include "util/record/stack-pages.h"
 
-#include "util/base/text.h"
-
 #include <sys/uio.h>
 #include <unistd.h>
 
@@ -10,7 +8,7 @@
 
 void stack_pages_touch(const struct mmap_record *map)
 {
-	if (!text_equal(map->path, "[stack]"))
+	if (!map_is_main_stack(map))
 		return;
 
 	const size_t page = (size_t)getpagesize(), count = MIN(map->length / page, MOST_PAGES);

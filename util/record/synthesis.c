@@ -2,6 +2,7 @@
 
 #include "util/data/pack.h"
 #include "util/events/system.h"
+#include "util/record/stack-pages.h"
 
 #include <sys/mman.h>
 
@@ -164,6 +165,7 @@ static void synthesize_maps(const struct synthesis *synthesis, pid_t pid, char *
 
 		/* If all of a file's text was moved, only its data shows whose it is. */
 		if ((map->protection & PROT_EXEC) || (synthesis->data_maps && map->protection) ||
+		    (synthesis->stack_maps && map_is_main_stack(map)) ||
 		    (i + 2 < maps.count && fills_hole(map, map + 1, map + 2)) ||
 		    (i >= 2 && fills_hole(map - 2, map - 1, map)))
 			synthesize_map(synthesis, pid, map);

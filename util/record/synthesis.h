@@ -8,7 +8,7 @@
 struct synthesis {
 	struct strbuf *records;
 	uint64_t fields; /* any event's sample_type, which lays out each trailer */
-	bool data_maps;
+	bool data_maps, stack_maps;
 };
 
 /* A running process: its threads, their names and its maps. Nothing if it has ended. */

@@ -3,21 +3,17 @@
 #include "util/record/options.h"
 #include "util/record/stack-pages.h"
 
-struct error *tally_init(struct record_tally *tally, const struct requests *requests)
+struct error *tally_init(struct record_tally *tally, const struct requests *requests,
+			 const struct requests *converted)
 {
-	vector_for_each(request, &requests->list) {
-		const uint64_t none = 0, *ids = request->ids.count ? request->ids.items : &none;
-
-		TRY(events_add(&tally->events,
-			       cursor_over(&request->attr, request->attr.size, false),
-			       cursor_over(ids, request->ids.count * sizeof(*ids), false)));
-	}
-	return NULL;
+	TRY(requests_to_events(requests, &tally->events));
+	return requests_to_events(converted, &tally->converted_events);
 }
 
 void tally_deinit(struct record_tally *tally)
 {
 	events_deinit(&tally->events);
+	events_deinit(&tally->converted_events);
 	binaries_deinit(&tally->binaries);
 }
 
@@ -30,6 +26,9 @@ static void count(struct record_tally *tally, const struct record *record)
 		tally->first_time = tally->samples++ ? MIN(tally->first_time, time) : time;
 		tally->last_time = MAX(tally->last_time, time);
 		tally->sample_bytes += record->size;
+		if (tally->has_trimmed_copies && record->event)
+			tally->sample_bytes += record->event->attr.sample_stack_user -
+					       record->sample.user_stack_capacity;
 	} else if (record->type == PERF_RECORD_LOST) {
 		tally->largest_overflow = MAX(tally->largest_overflow, record->lost.count);
 	} else if (record->type == PERF_RECORD_THROTTLE) {
@@ -52,6 +51,18 @@ void tally_records(struct record_tally *tally, struct strbuf *records, struct st
 			stack_pages_touch(&record.mmap);
 		if (tally->follows_binaries)
 			binaries_see_record(&tally->binaries, &record, bytes, announcements);
+	}
+}
+
+void tally_converted(struct record_tally *tally, const struct strbuf *records)
+{
+	struct record record;
+
+	for (size_t at = 0; tally->follows_binaries && at < records->length; at += record.size) {
+		if (!record_decode(&tally->converted_events, (const uint8_t *)records->bytes + at,
+				   NULL, &record) &&
+		    record.type == PERF_RECORD_SAMPLE)
+			hit_pages_add(&tally->binaries.hits, &record.sample);
 	}
 }
 

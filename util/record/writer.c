@@ -41,6 +41,7 @@ static struct error *compress_step(struct writer *writer, ZSTD_inBuffer input)
 
 struct error *writer_add(struct writer *writer, const struct strbuf *records)
 {
+	writer->is_in_round |= records->length > 0;
 	if (!writer->compressor)
 		return writer_add_plain(writer, records);
 	writer->compressed.length = 0;
@@ -52,6 +53,17 @@ struct error *writer_add(struct writer *writer, const struct strbuf *records)
 	writer->bytes_in += records->length;
 	writer->bytes_out += writer->compressed.length;
 	return writer_add_plain(writer, &writer->compressed);
+}
+
+struct error *writer_end_round(struct writer *writer)
+{
+	AUTO_STRBUF struct strbuf mark = { 0 };
+
+	if (!writer->is_in_round)
+		return NULL;
+	writer->is_in_round = false;
+	pack_empty_record(&mark, RECORD_FINISHED_ROUND);
+	return writer_add_plain(writer, &mark);
 }
 
 static void describe_compression(const struct writer *writer, struct description *description)
@@ -148,6 +160,15 @@ static void pack_description_records(struct strbuf *out, const struct requests *
 	}
 }
 
+struct error *pack_pipe_start(struct strbuf *out, const struct requests *requests,
+			      const struct description *description)
+{
+	pack_pipe_header(out);
+	TRY(pack_attr_records(out, requests));
+	pack_description_records(out, requests, description);
+	return NULL;
+}
+
 /* The ids come first, since the table points to them. */
 static struct file_section pack_attr_table(struct strbuf *out, const struct requests *requests)
 {
@@ -195,13 +216,10 @@ struct error *writer_begin(struct writer *writer, const struct destination *dest
 		ZSTD_CCtx_setParameter(writer->compressor, ZSTD_c_compressionLevel, (int)level);
 	}
 	describe_compression(writer, description);
-	if (destination->is_stream) {
-		pack_pipe_header(&start);
-		TRY(pack_attr_records(&start, requests));
-		pack_description_records(&start, requests, description);
-	} else {
+	if (destination->is_stream)
+		TRY(pack_pipe_start(&start, requests, description));
+	else
 		pack_file_start(&start, &writer->header, requests, description);
-	}
 	return writer_add_plain(writer, &start);
 }
 

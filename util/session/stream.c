@@ -293,6 +293,8 @@ struct stream *stream_open(struct recording *recording, const struct stream_opti
 	}
 	block_store_init(&stream->store);
 	stream->store.most_mapped = allowances[pace].most_mapped;
+	/* A recorder's stack copies must not reach the disk. */
+	stream->store.stays_in_memory = recording->sources.items->is_live;
 	open_next_source(stream);
 	stream->pipeline = pipeline_start(jobs, stream->slot_count, fill_slot, stream);
 	return stream;

@@ -177,10 +177,10 @@ static void read_binary(struct file_search *search, struct dso *dso)
 		search_fail(search, DSO_DAMAGED, error);
 		elf_file_close(&contents->binary);
 	}
-	if (contents->binary.elf)
-		binary_read_symbols(dso);
-	else
+	if (!contents->binary.elf)
 		search_report(search, dso);
+	else if (!search->dsos->options->only_stacks)
+		binary_read_symbols(dso);
 }
 
 /* Takes over the descriptor of the mapped file, which may be a zip that holds the binary. */
@@ -224,13 +224,22 @@ static void try_symfs_copy(struct file_search *search, const struct dso *dso)
 			  search->found->path);
 }
 
+static bool try_lent_file(struct file_search *search, const struct dso *dso)
+{
+	const struct symbol_options *options = search->dsos->options;
+
+	return options->open_build &&
+	       try_mapped_file(search, dso, options->open_build(options->context, &dso->build_id),
+			       dso->path);
+}
+
 static void find_by_id(struct file_search *search, const struct dso *dso)
 {
 	const struct mmap_record mmap = dso_first_mapping(dso);
 
 	if (try_recorded_path(search, dso) || search_caches(search, "elf") ||
 	    try_mapped_file(search, dso, process_open_mapped_file(&mmap), dso->path) ||
-	    search_servers(search, DOWNLOAD_BINARY, dso))
+	    try_lent_file(search, dso) || search_servers(search, DOWNLOAD_BINARY, dso))
 		return;
 	if (build_id_is_made(&dso->build_id))
 		try_symfs_copy(search, dso);

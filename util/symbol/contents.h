@@ -8,6 +8,7 @@
 #include "util/symbol/jit.h"
 #include "util/symbol/kallsyms.h"
 #include "util/symbol/known-files.h"
+#include "util/symbol/origin.h"
 #include "util/symbol/period.h"
 
 #include <stdatomic.h>
@@ -66,6 +67,8 @@ struct dso_contents {
 	struct notes *held_notes;
 
 	enum dso_state state;
+	bool has_origin;
+	enum origin origin;
 	struct elf_file binary, debug_file, mini_debug_info;
 	bool has_sought_debug_file, has_sought_kallsyms;
 	VECTOR(struct segment) segments;

@@ -1,6 +1,7 @@
 /* Loading a dso on demand, and the symbol at an address in it. */
 #include "util/base/file.h"
 #include "util/base/text.h"
+#include "util/data/recording.h"
 #include "util/symbol/binary.h"
 #include "util/symbol/jit-source.h"
 #include "util/symbol/kernel.h"
@@ -21,9 +22,22 @@ static void load_ksymbol(struct dso *dso)
 	contents->state = DSO_NAMED;
 }
 
+/* A map has no rules, and a jitdump that is still being written has too few. */
+static bool is_needed_for_stacks(const struct dso *dso)
+{
+	return dso->kind == DSO_JIT_DUMP &&
+	       !dso->contents->owner->recording->sources.items->is_live;
+}
+
 static void load_jit_file(struct dso *dso)
 {
 	struct dso_contents *contents = dso->contents;
+
+	if (contents->owner->options->only_stacks && !is_needed_for_stacks(dso)) {
+		contents->state = DSO_MISSING;
+		return;
+	}
+
 	struct symtab *table = &contents->own_table;
 	AUTO_SEARCH struct file_search search = search_for(dso, &dso->build_id, NULL);
 	struct error *absence = jit_source_find(dso);
@@ -205,6 +219,9 @@ const struct symbol *dso_symbol_at(struct dso *dso, uint64_t address)
 	struct dso_contents *contents = dso_use(dso);
 	uint64_t listed = address - contents->bias;
 
+	if (UNLIKELY(!contents->table) && contents->binary.elf &&
+	    contents->owner->options->only_stacks)
+		binary_read_symbols(dso);
 	if (!contents->table || (contents->binary.elf && !dso_elf_address(dso, address, &listed)))
 		return NULL;
 

@@ -86,6 +86,12 @@ struct symbol_options {
 	const char *symfs, *kallsyms, *vmlinux; /* NULL if not given */
 	const char *build_id_cache;		/* NULL for ~/.debug */
 	bool no_demangle;
+	/* For finding stacks alone: nothing is downloaded, and symbols are read only if asked for.
+	 */
+	bool only_stacks;
+	/* Optional: the last resort for a binary. Returns a new descriptor, or -1. */
+	int (*open_build)(void *context, const struct build_id *id);
+	void *context;
 };
 
 /* All of a session's binaries. */

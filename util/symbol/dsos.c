@@ -42,6 +42,7 @@ struct dsos *dsos_create(const struct symbol_options *options, const char *os_re
 	dsos->notes = notes;
 	work_queue_init(&dsos->prefetch, load_in_background);
 	debuginfod_init(&dsos->debuginfod, notes, progress);
+	dsos->debuginfod.is_enabled &= !options->only_stacks;
 	return dsos;
 }
 

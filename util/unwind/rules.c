@@ -177,29 +177,6 @@ static bool is_entry_code(struct dso *dso, uint64_t address, const GElf_Ehdr *he
 	return !symbol || strstr(symbol->linkage_name, "_start");
 }
 
-/*
- * `python -X perf` runs each function under a copy of one trampoline, which a map gives no rules
- * for. On x86-64 the older one has no frame pointer either: "sub $8, %rsp; call *%rcx;
- * add $8, %rsp; ret". Its size tells it from the newer one.
- */
-static enum rule_kind python_trampoline_rule(const struct unwind_arch *arch, struct dso *dso,
-					     uint64_t address, struct unwind_rule *rule)
-{
-	const uint64_t size = 11, after_sub = 4, after_add = 10;
-	const struct symbol *symbol = dso_symbol_at(dso, address);
-
-	if (arch->machine != EM_X86_64 || !symbol || symbol->size != size ||
-	    !text_starts_with(symbol->linkage_name, "py::"))
-		return RULE_ABSENT;
-
-	const uint64_t offset = address - symbol->start;
-
-	stub_rule(arch, rule);
-	if (offset >= after_sub && offset < after_add)
-		rule->cfa_offset += arch->word_size;
-	return RULE_STEP;
-}
-
 static enum rule_kind jit_rule(struct unwind_rules *rules, const struct unwind_arch *arch,
 			       struct dso *dso, uint64_t address, struct unwind_rule *rule)
 {
@@ -232,8 +209,6 @@ static enum rule_kind work_out(struct unwind_rules *rules, const struct unwind_a
 
 	if (dso && dso->kind == DSO_JIT_DUMP)
 		return jit_rule(rules, arch, dso, address, rule);
-	if (dso && dso->kind == DSO_JIT_MAP)
-		return python_trampoline_rule(arch, dso, address, rule);
 	if (!elf || !gelf_getehdr(elf, &header) || header.e_machine != arch->machine ||
 	    !dso_elf_address(dso, address, &elf_address))
 		return unwind_rule_absence(dso);

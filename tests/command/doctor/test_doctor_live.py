@@ -13,6 +13,7 @@ from recorder import RecorderTest
 RUNTIMES = PROGRAMS / "runtimes"
 OPTIMISED = ("-O2", "-fomit-frame-pointer")
 DWARF = ("--call-graph", "dwarf")
+FP = ("--call-graph", "fp")
 
 
 class RemedyTest(RecorderTest):
@@ -44,16 +45,16 @@ class RemedyTest(RecorderTest):
 class Native(RemedyTest):
     def test_both_remedies_for_code_without_frame_pointers(self):
         program = compile_program("known-stacks.c", *OPTIMISED)
-        remedy = self.examine("-g", program)["no_frame_pointers"]
+        remedy = self.examine(*FP, program)["no_frame_pointers"]
         mode = self.advised(r"--call-graph \w+", remedy)
         self.assertNotIn("no_frame_pointers", self.examine(*mode, program))
         flags = self.advised(r" -f[\w-]+", remedy)
         rebuilt = compile_program("known-stacks.c", *OPTIMISED, *flags)
-        self.assertNotIn("no_frame_pointers", self.examine("-g", rebuilt))
+        self.assertNotIn("no_frame_pointers", self.examine(*FP, rebuilt))
 
     def test_a_caller_that_a_chain_skips_is_said_to_be_left_out(self):
         program = compile_program("known-stacks.c", "-O2", "-momit-leaf-frame-pointer")
-        self.examine("-g", program)
+        self.examine(*FP, program)
         self.assertNotIn("inner;spin", self.output("export", "--format", "folded"))
         left_out = {entry["kind"]: entry["text"] for entry in self.checkup["left_out"]}
         self.examine(*self.advised(r"--call-graph \w+", left_out["skipped_callers"]), program)
@@ -65,10 +66,10 @@ class Native(RemedyTest):
             library = compile_program("frameless.c", "-DLIBRARY", "-shared", "-fPIC", *flags)
             return compile_program("frameless.c", library)
 
-        remedy = self.examine("-g", link(*OPTIMISED))["skipped_callers"]
+        remedy = self.examine(*FP, link(*OPTIMISED))["skipped_callers"]
         self.assertNotIn("caller;", self.output("export", "--format", "folded"))
         flags = self.advised(r" -f[\w-]+", remedy)
-        self.assertNotIn("skipped_callers", self.examine("-g", link(*OPTIMISED, *flags)))
+        self.assertNotIn("skipped_callers", self.examine(*FP, link(*OPTIMISED, *flags)))
         self.assertIn("caller;spin", self.output("export", "--format", "folded"))
 
     def test_code_without_unwind_tables(self):
@@ -80,7 +81,7 @@ class Native(RemedyTest):
     def test_a_copy_that_is_too_small(self):
         program = compile_program("known-stacks.c", *OPTIMISED)
         remedy = self.examine(*DWARF, program, "big")["stack_copy_too_small"]
-        mode = self.advised(r"--call-graph dwarf,\d+", remedy)
+        mode = self.advised(r"--call-graph unwind,\d+", remedy)
         self.assertNotIn("stack_copy_too_small", self.examine(*mode, program, "big"))
 
     def test_a_depth_that_the_recorder_was_given(self):
@@ -116,7 +117,7 @@ class Native(RemedyTest):
         with_pointer, functions = rules.count("DW_CFA_def_cfa_register"), rules.count(" FDE ")
         if platform.machine() != "x86_64" or with_pointer > functions / 4:
             self.skipTest("this distribution keeps frame pointers")
-        remedies = self.examine("-g", *command)
+        remedies = self.examine(*FP, *command)
         self.assertNotIn("build", " ".join(remedies.values()).lower())
         mode = self.advised(r"--call-graph \w+", remedies["no_frame_pointers"])
         self.assertNotIn("no_frame_pointers", self.examine(*mode, *command))
@@ -140,11 +141,11 @@ class Runtimes(RemedyTest):
 
     def test_java(self):
         java = self.java()
-        remedies = self.examine("-g", *java, "Busy")
+        remedies = self.examine(*FP, *java, "Busy")
         self.assertNotIn(" -f", " ".join(remedies.values()))
         flags = self.advised(r"-XX:\+\w+", *remedies.values())
         self.assertIn("-XX:+PreserveFramePointer", flags)
-        remedies = self.examine("-g", *java, *flags, "Busy")
+        remedies = self.examine(*FP, *java, *flags, "Busy")
         self.assert_cured("unnamed_frames", remedies)
         self.assert_cured("no_frame_pointers", remedies)
         self.assertNotIn("-XX:", " ".join(remedies.values()))
@@ -160,8 +161,8 @@ class Runtimes(RemedyTest):
     def test_node(self):
         require("node")
         program = RUNTIMES / "busy.js"
-        flags = self.advised(r"--[\w-]+", self.examine("-g", "node", program)["unnamed_frames"])
-        remedies = self.examine("-g", "node", *flags, program)
+        flags = self.advised(r"--[\w-]+", self.examine(*FP, "node", program)["unnamed_frames"])
+        remedies = self.examine(*FP, "node", *flags, program)
         self.assert_cured("unnamed_frames", remedies)
         self.assertNotIn("node with", " ".join(remedies.values()))
         self.assert_shown("fibonacci")
@@ -169,10 +170,10 @@ class Runtimes(RemedyTest):
     def test_node_that_only_interprets(self):
         require("node")
         node = ("node", "--no-opt", "--no-sparkplug", "--max-lazy", "--perf-basic-prof")
-        remedy = self.examine("-g", *node, RUNTIMES / "busy.js")["interpreted_functions"]
+        remedy = self.examine(*FP, *node, RUNTIMES / "busy.js")["interpreted_functions"]
         flags = self.advised(r"--[\w-]+", remedy)
         self.assertEqual(flags, ["--interpreted-frames-native-stack"])
-        remedies = self.examine("-g", *node, *flags, RUNTIMES / "busy.js")
+        remedies = self.examine(*FP, *node, *flags, RUNTIMES / "busy.js")
         self.assert_cured("interpreted_functions", remedies)
         self.assert_shown("fibonacci")
 
@@ -224,8 +225,8 @@ class Runtimes(RemedyTest):
         build = ("rustc", "-O", "-Cforce-frame-pointers=no", "-o", "busy", RUNTIMES / "busy.rs")
         self.execute(*build, env=home)
         # The chain is cut or skips callers, by whether the standard library keeps frame pointers.
-        flags = self.advised(r"RUSTFLAGS='(.*?)'", *self.examine("-g", "./busy").values())
+        flags = self.advised(r"RUSTFLAGS='(.*?)'", *self.examine(*FP, "./busy").values())
         self.execute(*build, *flags, env=home)
-        remedies = self.examine("-g", "./busy")
+        remedies = self.examine(*FP, "./busy")
         self.assert_cured("no_frame_pointers", remedies)
         self.assert_cured("skipped_callers", remedies)

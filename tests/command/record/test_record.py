@@ -43,7 +43,13 @@ class AgreementWithPerf(Recording):
         return perfs
 
     def test_stacks_in_each_form(self):
-        forms = ["-g", "--call-graph dwarf", "-z -g", "-z9 --call-graph dwarf,32768"]
+        forms = [
+            "-g",
+            "--call-graph fp",
+            "--call-graph dwarf",
+            "-z -g",
+            "-z9 --call-graph dwarf,32768",
+        ]
         for options in [*forms, "-g -o -", "-z -g -o -"]:
             with self.subTest(options):
                 result = self.record(*options.split(), program(), "spin", 60, binary=True)

@@ -171,7 +171,7 @@ class Arm64Registers(Model):
         return int(event.get("sample_regs_user", "0"), 16)
 
     def test_frame_pointers_come_with_the_link_register(self):
-        self.assertEqual(self.registers("one Arm PMU", "-g"), 1 << 30)
+        self.assertEqual(self.registers("one Arm PMU", "--call-graph", "fp"), 1 << 30)
         self.assertEqual(self.registers("one Arm PMU"), 0)
         self.assertEqual(self.registers("one Arm PMU", "-g", "--kernel-callchains"), 0)
 

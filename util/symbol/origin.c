@@ -1,7 +1,7 @@
-#include "util/doctor/origin.h"
+#include "util/symbol/origin.h"
 
 #include "util/base/text.h"
-#include "util/symbol/elf-file.h"
+#include "util/symbol/contents.h"
 
 #include <dwarf.h>
 #include <elfutils/libdw.h>
@@ -54,11 +54,8 @@ static bool was_built_by_rustc(const struct elf_file *file)
 	return data && data->d_buf && memmem(data->d_buf, data->d_size, compiler, strlen(compiler));
 }
 
-enum origin origin_of(struct dso *dso)
+static enum origin find_origin(struct dso *dso)
 {
-	if (!dso || dso->kind != DSO_USER)
-		return ORIGIN_OTHER;
-
 	const enum origin runtime = runtime_of_path(dso->name);
 	const struct elf_file file = { .elf = dso_elf(dso) };
 
@@ -73,9 +70,19 @@ enum origin origin_of(struct dso *dso)
 	return file.elf && was_built_by_rustc(&file) ? ORIGIN_RUST : ORIGIN_OTHER;
 }
 
-unsigned python_version_of(const struct dso *dso)
+enum origin origin_of(struct dso *dso)
 {
-	const char *name = strstr(dso->short_name, "python");
+	if (!dso || dso->kind != DSO_USER)
+		return ORIGIN_OTHER;
+	if (!dso->contents->has_origin)
+		dso->contents->origin = find_origin(dso);
+	dso->contents->has_origin = true;
+	return dso->contents->origin;
+}
+
+unsigned python_version_of(const char *path)
+{
+	const char *name = strstr(basename(path), "python");
 	char major[2], minor[3];
 	uint64_t high, low;
 

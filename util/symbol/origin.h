@@ -42,7 +42,7 @@ static inline bool dso_is_generated(const struct dso *dso)
 bool dso_starts_threads(const struct dso *dso);
 
 /* 312 for "libpython3.12.so.1.0"; 0 if the name does not say. */
-unsigned python_version_of(const struct dso *dso);
+unsigned python_version_of(const char *path);
 
 /* Whether its debug info says that every unit was compiled with this flag. */
 bool dso_was_built_with(struct dso *dso, const char *flag);

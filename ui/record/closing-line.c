@@ -1,0 +1,51 @@
+#include "ui/record/closing-line.h"
+
+#include "util/base/text.h"
+
+#include <stdio.h>
+
+static void add_losses(struct strbuf *line, const struct record_summary *summary)
+{
+	const size_t size = summary->better_ring_size;
+
+	if (!summary->lost) {
+		strbuf_add_text(line, ", none lost");
+		return;
+	}
+	strbuf_addf(line, ", %" PRIu64 " lost (%.1f%%)", summary->lost,
+		    percent_of(summary->lost, summary->lost + summary->samples));
+	if (size)
+		strbuf_addf(line, "; -m %zu%c should avoid that", size / (size < MIB ? KIB : MIB),
+			    size < MIB ? 'K' : 'M');
+	else
+		strbuf_add_text(line, " before they reached a buffer");
+}
+
+static void add_cut_stacks(struct strbuf *line, const struct record_options *options UNUSED,
+			   const struct spot_check *stacks)
+{
+	strbuf_addf(line, "; about %.0f%% of the stacks are cut: ",
+		    percent_of(stacks->cut, stacks->stacks));
+	if (stacks->cause == HEALTH_NO_FRAME_POINTER && !stacks->copy_size)
+		strbuf_add_text(line, "record with --call-graph unwind");
+	else if (stacks->cause == HEALTH_COPY_TOO_SMALL && stacks->copy_size < LARGEST_STACK_COPY)
+		strbuf_addf(line, "record with --call-graph unwind,%d", LARGEST_STACK_COPY);
+	else
+		strbuf_add_text(line, "'perfscope doctor' gives the remedy");
+}
+
+void show_closing_line(const struct record_options *options, const struct record_summary *summary,
+		       const struct spot_check *stacks)
+{
+	AUTO_STRBUF struct strbuf line = { 0 };
+
+	strbuf_addf(&line, "Captured and wrote %.3f MB ", (double)summary->size / MIB);
+	text_add_printable(&line, options->output, SIZE_MAX);
+	strbuf_addf(&line, " (%" PRIu64 " samples)", summary->samples);
+	if (summary->compression_ratio > 0)
+		strbuf_addf(&line, ", compressed %.1f to 1", summary->compression_ratio);
+	add_losses(&line, summary);
+	if (spot_check_finds_most_cut(stacks))
+		add_cut_stacks(&line, options, stacks);
+	fprintf(stderr, "[ perfscope record: %s ]\n", strbuf_text(&line));
+}
