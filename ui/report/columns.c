@@ -1,5 +1,6 @@
 #include "ui/report/columns.h"
 
+#include "ui/report/breakdown.h"
 #include "ui/text/percent.h"
 #include "util/base/text.h"
 
@@ -69,6 +70,8 @@ static int add_number(struct strbuf *out, const struct report_line *line,
 	strbuf_add_char(out, ' ');
 	if (info->form == FORM_PERCENT)
 		add_percent(out, percent, width);
+	else if (info->form == FORM_MEAN)
+		strbuf_add_decimal(out, value, 1, width);
 	else if (info->form == FORM_SCALED)
 		add_scaled(out, value, width);
 	else
@@ -89,6 +92,35 @@ static void add_measure(struct strbuf *out, const struct text_column *column, co
 	for (uint32_t member = 0; member < line->columns->table->metric_count; member++)
 		spare -= add_number(out, line, column->data, member);
 	strbuf_repeat(out, ' ', column->is_ragged ? 0 : spare);
+}
+
+static void add_breakdown(struct strbuf *out, const struct text_column *column, const void *row)
+{
+	const struct report_line *line = row;
+	const struct report_table *table = line->columns->table;
+
+	for (uint32_t member = 0; member < table->metric_count; member++)
+		breakdown_add_shares(out, table, (enum breakdown)column->argument, line->entry,
+				     member);
+}
+
+static struct text_column breakdown_column(struct report_columns *columns,
+					   const struct hist_column *column)
+{
+	const struct measure_info *info = measure_info(column->measure);
+	AUTO_STRBUF struct strbuf labels = { 0 };
+
+	for (uint32_t member = 0; member < columns->table->metric_count; member++)
+		breakdown_add_labels(&labels, columns->table, info->part);
+	return (struct text_column){
+		arena_strdup(&columns->headings, strbuf_text(&labels)),
+		(int)labels.length,
+		add_breakdown,
+		column,
+		info->part,
+		.group = info->heading,
+		.pads_itself = true,
+	};
 }
 
 static struct text_column measure_column(const struct report_columns *columns,
@@ -163,7 +195,9 @@ void report_columns_init(struct report_columns *columns, const struct report *re
 	*columns = (struct report_columns){ .report = report, .table = table };
 	vector_for_each(column, &table->columns.list) {
 		struct text_column text =
-			(column->key ? key_column : measure_column)(columns, column);
+			measure_info(column->measure)->form == FORM_BREAKDOWN
+				? breakdown_column(columns, column)
+				: (column->key ? key_column : measure_column)(columns, column);
 		const bool is_nested = column->key && options_of(columns)->hierarchy;
 
 		text.gap = is_nested || columns->text.columns.count ? gap_of(columns) : "";
@@ -184,6 +218,7 @@ void report_columns_init(struct report_columns *columns, const struct report *re
 void report_columns_deinit(struct report_columns *columns)
 {
 	free(TAKE(columns->widths));
+	arena_deinit(&columns->headings);
 	text_table_deinit(&columns->text);
 	vector_for_each(level, &columns->levels)
 		text_table_deinit(level);
@@ -230,6 +265,24 @@ void report_add_heading(struct strbuf *out, struct report_columns *columns)
 	if (options_of(columns)->hierarchy)
 		strbuf_add_text(out, gap_of(columns));
 	add_level_names(out, columns);
+}
+
+bool report_add_breakdown_titles(struct strbuf *out, const struct report_columns *columns)
+{
+	const size_t start = out->length;
+	size_t end = start;
+
+	vector_for_each(column, &columns->text.columns) {
+		strbuf_add_text(out, column->gap);
+		if (column->group) {
+			breakdown_add_title(out, column->group, column->width);
+			end = out->length;
+		} else {
+			strbuf_repeat(out, ' ', column->width);
+		}
+	}
+	out->length = end;
+	return end > start;
 }
 
 int report_measures_width(const struct report_columns *columns)

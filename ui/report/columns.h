@@ -14,6 +14,7 @@ struct report_columns {
 	/* The browser changes these. They take effect with the next heading. */
 	int *widths; /* for each of table->columns */
 	bool marks_cuts;
+	struct arena headings;
 };
 
 void report_columns_init(struct report_columns *columns, const struct report *report,
@@ -30,6 +31,8 @@ void report_add_event_name(struct strbuf *out, const struct report *report,
 
 /* These start at the first column, without the text view's two-character margin. */
 void report_add_heading(struct strbuf *out, struct report_columns *columns);
+/* The line above the heading, with the titles of breakdowns. False if there are none. */
+bool report_add_breakdown_titles(struct strbuf *out, const struct report_columns *columns);
 void report_add_underline(struct strbuf *out, const struct report_columns *columns);
 
 #define HIERARCHY_INDENT 3

@@ -1,5 +1,7 @@
+#include "ui/report/breakdown.h"
 #include "ui/report/columns.h"
 #include "ui/report/text.h"
+#include "ui/report/typing.h"
 
 struct table_writer {
 	struct json_writer *json;
@@ -86,6 +88,7 @@ static void write_weight(const struct table_writer *writer, const struct report_
 		json_write(
 			json, "children_latency_percent",
 			json_real(report_percent(table, entry, MEASURE_CHILDREN_LATENCY, member)));
+	breakdown_write_json(json, table, weight);
 	if (writer->report->layout->options.show_cpu_modes) {
 		json_write(json, "kernel_period", json_unsigned(weight->kernel_period));
 		json_write(json, "user_period", json_unsigned(weight->user_period));
@@ -219,6 +222,8 @@ void report_write_json(struct json_writer *json, const struct report *report)
 		json_write(json, "period", json_unsigned((*table)->period));
 		if ((*table)->metric_count > 1)
 			json_write(json, "group", group_of(report, *table));
+		if ((*table)->typing.total)
+			json_write(json, "data_types", typing_json(&(*table)->typing));
 		write_entries(&writer, &(*table)->hists);
 		json_end(json);
 		strbuf_deinit(&writer.text);

@@ -2,6 +2,7 @@
 
 #include "ui/report/call-graph.h"
 #include "ui/report/columns.h"
+#include "ui/report/typing.h"
 #include "ui/text/batch-writer.h"
 #include "util/session/losses.h"
 
@@ -113,7 +114,11 @@ static void add_headings(struct strbuf *out, struct report_columns *columns)
 
 	strbuf_add_text(out, "# ");
 	report_add_title(out, columns->report, columns->table, "\n# ");
+	if (columns->table->typing.total)
+		typing_add_summary(out, &columns->table->typing, "\n# ");
 	strbuf_add_text(out, "\n#\n# ");
+	if (report_add_breakdown_titles(out, columns))
+		strbuf_add_text(out, "\n# ");
 	report_add_heading(out, columns);
 	strbuf_add_char(out, '\n');
 	if (options->separator && !options->hierarchy)

@@ -1,5 +1,6 @@
 #include "ui/tui/report-rows.h"
 
+#include "ui/report/typing.h"
 #include "util/base/text.h"
 
 #define MARKER "  "
@@ -102,6 +103,8 @@ void report_rows_add_title(struct view *view, struct strbuf *out)
 	const struct report_page *page = report_view_of(view)->page;
 
 	report_add_title(out, page->report, page->table, ", ");
+	if (page->table->typing.total)
+		typing_add_gist(out, &page->table->typing);
 }
 
 void report_rows_add_heading(struct view *view, struct strbuf *out)

@@ -240,6 +240,7 @@ static void describe_jump(const cs_insn *decoded, struct instruction *instructio
 			    text_equal(decoded->mnemonic, "b");
 
 	instruction->flow = always ? FLOW_JUMP : FLOW_BRANCH;
+	instruction->returns = decoded->id == ARM64_INS_RET;
 	if (arm64->op_count && arm64->operands[arm64->op_count - 1].type == ARM64_OP_IMM)
 		instruction->target = (uint64_t)arm64->operands[arm64->op_count - 1].imm;
 }
@@ -254,11 +255,13 @@ static void describe(csh capstone, const cs_insn *decoded, struct instruction *i
 	const cs_arm64 *arm64 = &decoded->detail->arm64;
 	const unsigned id = decoded->id;
 
+	instruction->is_idle = id == ARM64_INS_NOP;
 	if (text_starts_with(decoded->mnemonic, "ld") ||
 	    text_starts_with(decoded->mnemonic, "st")) {
 		describe_transfer(capstone, decoded, instruction);
 	} else if (id == ARM64_INS_BL || id == ARM64_INS_BLR || id == ARM64_INS_SVC) {
 		instruction->flow = FLOW_CALL;
+		instruction->callee = id == ARM64_INS_BL ? (uint64_t)arm64->operands[0].imm : 0;
 	} else if (id == ARM64_INS_RET || cs_insn_group(capstone, decoded, CS_GRP_JUMP)) {
 		describe_jump(decoded, instruction);
 	} else if (arm64->op_count && arm64->operands[0].type == ARM64_OP_REG &&

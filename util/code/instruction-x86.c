@@ -280,8 +280,11 @@ static void describe_flow(csh capstone, const cs_insn *decoded, struct instructi
 
 	if (cs_insn_group(capstone, decoded, CS_GRP_CALL) || decoded->id == X86_INS_SYSCALL) {
 		instruction->flow = FLOW_CALL;
+		if (decoded->detail->x86.op_count && first->type == X86_OP_IMM)
+			instruction->callee = (uint64_t)first->imm;
 	} else if (cs_insn_group(capstone, decoded, CS_GRP_RET)) {
 		instruction->flow = FLOW_JUMP;
+		instruction->returns = true;
 	} else if (cs_insn_group(capstone, decoded, CS_GRP_JUMP) ||
 		   cs_insn_group(capstone, decoded, CS_GRP_BRANCH_RELATIVE)) {
 		instruction->flow = decoded->id == X86_INS_JMP ? FLOW_JUMP : FLOW_BRANCH;
@@ -292,6 +295,7 @@ static void describe_flow(csh capstone, const cs_insn *decoded, struct instructi
 static void describe(csh capstone, const cs_insn *decoded, struct instruction *instruction)
 {
 	instruction->written = written_registers(capstone, decoded);
+	instruction->is_idle = decoded->id == X86_INS_NOP || decoded->id == X86_INS_INT3;
 	describe_access(capstone, decoded, instruction);
 	describe_result(decoded, instruction);
 	describe_widening(decoded, instruction);

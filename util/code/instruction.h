@@ -62,6 +62,7 @@ enum stack_use {
 
 struct instruction {
 	uint64_t address, target; /* ELF addresses; no target is 0 */
+	uint64_t callee;	  /* of a direct call, else 0 */
 	uint64_t written;	  /* a bit for each register that it changes */
 	struct operand operand;
 	int32_t base_step; /* what it adds to its operand's base register */
@@ -73,7 +74,8 @@ struct instruction {
 	uint8_t moved[2],
 		moved_count; /* whole registers that the access fills or stores, in order */
 	uint8_t stack_use;
-	int8_t stack_step; /* what a push or a pop adds to the stack pointer */
+	bool returns, is_idle; /* the second as the padding between pieces of code */
+	int8_t stack_step;     /* what a push or a pop adds to the stack pointer */
 	struct arithmetic arithmetic;
 };
 

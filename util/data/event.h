@@ -135,3 +135,19 @@ static inline bool event_is_clock(const struct event *event)
 	       (event->attr.config == PERF_COUNT_SW_CPU_CLOCK ||
 		event->attr.config == PERF_COUNT_SW_TASK_CLOCK);
 }
+
+/* Its samples land after the instruction that caused them. */
+static inline bool event_skids(const struct event *event)
+{
+	const uint32_t type = event->attr.type;
+
+	/* The timers accept a request for precision, and ignore it. */
+	if (type == PERF_TYPE_SOFTWARE)
+		return event_is_clock(event);
+	/* AMD's IBS and Arm's SPE follow one instruction, without being asked to be precise. */
+	if (type >= PERF_TYPE_MAX && (event_samples(event, PERF_SAMPLE_DATA_SRC) ||
+				      !strncmp(event->name, "ibs_", strlen("ibs_"))))
+		return false;
+	return type != PERF_TYPE_TRACEPOINT && type != PERF_TYPE_BREAKPOINT &&
+	       !attr_precise_ip(&event->attr);
+}

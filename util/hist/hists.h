@@ -1,6 +1,7 @@
 /* A histogram: one entry for each distinct value of its sort keys. */
 #pragma once
 
+#include "util/hist/memory-sums.h"
 #include "util/hist/sort-key.h"
 
 struct hist_weight {
@@ -8,6 +9,7 @@ struct hist_weight {
 	uint64_t children; /* the period of the samples in it or in anything that it calls */
 	uint64_t user_period, kernel_period;
 	uint64_t latency, children_latency; /* see profile_row_latency() */
+	struct memory_sums *memory;	    /* NULL unless a column needs them */
 };
 
 struct hist_entry {

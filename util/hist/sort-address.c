@@ -321,6 +321,7 @@ const struct sort_key address_sort_keys[] = {
 	{ "dso", "Shared Object", DSO, OF_CALL, .is_of_function = true },
 	{ "symbol", "Symbol", SYMBOL, OF_CALL, .is_of_function = true, .ragged = true },
 	{ "symbol_iaddr", "Code Symbol", ADDRESS, OF_CALL, .ragged = true },
+	{ "symoff", "Symbol Offset", ADDRESS, OF_CALL, .ragged = true },
 	{ "symbol_size", "Symbol size", hash_symbol_size, SIZE },
 	{ "dso_size", "DSO size", hash_map_size, SIZE },
 	{ "srcline", "Source:Line", SRCLINE, OF_CALL },

@@ -1,7 +1,8 @@
 #include "util/base/text.h"
 #include "util/hist/sort-tables.h"
 
-static const struct sort_key *const tables[] = { sample_sort_keys, address_sort_keys };
+static const struct sort_key *const tables[] = { sample_sort_keys, address_sort_keys,
+						 type_sort_keys };
 
 const struct sort_key *sort_key_find(const char *name)
 {

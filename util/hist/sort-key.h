@@ -68,6 +68,9 @@ struct sort_keys {
 /* By name or by the start of one, as "sym". NULL if there is none. */
 const struct sort_key *sort_key_find(const char *name);
 
+/* Takes symoff's place beside a type: it has the instruction that gave the type, despite skid. */
+extern const struct sort_key accessing_instruction_key;
+
 /* The key itself, or a copy in the arena if it heeds any of these styles. */
 const struct sort_key *sort_key_in_style(const struct sort_key *key, unsigned style,
 					 struct arena *arena);

@@ -74,6 +74,7 @@ FORMAT(format_time, key->style &STYLE_NANOSECONDS
 HASH(hash_address, point->facts->address)
 HASH(hash_weight, point->facts->weight)
 HASH(hash_latency, point->facts->instruction_latency)
+HASH(hash_retire, point->facts->retire_latency)
 HASH(hash_physical_address, point->facts->physical_address)
 
 HASH(hash_cgroup, point->facts->cgroup ? hash_text(point->facts->cgroup) : 0)
@@ -138,6 +139,7 @@ FORMAT(format_data_src, part_of(key)->add(out, point->facts->data_src))
 #define WEIGHT \
 	hash_weight, NULL, format_number, WEIGHT_WIDTH, .descends = true, .facts = FACT_WEIGHT
 #define LATENCY hash_latency, NULL, format_number, .descends = true, .facts = FACT_LATENCY
+#define RETIRE hash_retire, NULL, format_number, .descends = true, .facts = FACT_LATENCY
 #define OUTCOME .descends = true, .facts = FACT_BRANCH | FACT_BRANCH_OUTCOME
 
 const struct sort_key sample_sort_keys[] = {
@@ -171,6 +173,10 @@ const struct sort_key sample_sort_keys[] = {
 	{ "weight", "Weight", WEIGHT, .type = KEY_TOTAL },
 	{ "local_ins_lat", "Local INSTR Latency", LATENCY, .type = KEY_NUMBER },
 	{ "ins_lat", "INSTR Latency", LATENCY, .type = KEY_TOTAL },
+	{ "local_retire_lat", "Local Retire Latency", RETIRE, .type = KEY_NUMBER },
+	{ "retire_lat", "Retire Latency", RETIRE, .type = KEY_TOTAL },
+	{ "local_p_stage_cyc", "Local Retire Latency", RETIRE, .type = KEY_NUMBER },
+	{ "p_stage_cyc", "Retire Latency", RETIRE, .type = KEY_TOTAL },
 	{ "mem", "Memory access", DATA_SRC(24, DATA_SRC_MEM_BITS, data_src_add_mem) },
 	{ "snoop", "Snoop", DATA_SRC(12, DATA_SRC_SNOOP_BITS, data_src_add_snoop) },
 	{ "tlb", "TLB access", DATA_SRC(22, DATA_SRC_TLB_BITS, data_src_add_tlb) },

@@ -4,6 +4,7 @@
 #include "util/hist/sort-key.h"
 
 extern const struct sort_key address_sort_keys[]; /* what lies at a code or data address */
+extern const struct sort_key type_sort_keys[];	  /* the type of what an instruction touched */
 extern const struct sort_key sample_sort_keys[];  /* everything else that a sample says */
 
 /* What has no name comes last. */

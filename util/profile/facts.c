@@ -1,4 +1,5 @@
 /* Takes from a sample what the sort keys need, and no more, so that equal samples stay equal. */
+#include "util/data/data-src.h"
 #include "util/profile/private.h"
 
 static int32_t socket_of(const struct features *features, int32_t cpu)
@@ -31,6 +32,27 @@ static void take_data_facts(struct profile *profile, const struct sample *sample
 	}
 }
 
+static const struct typed_access *access_of(struct profile *profile, const struct sample *sample,
+					    const struct thread *thread)
+{
+	const struct map *map =
+		machine_find_map(&profile->session->machine, thread, sample->mode, sample->ip);
+
+	return typed_accesses_intern(
+		&profile->accesses,
+		frames_intern(stacks_frames(profile->stacks), map, sample->mode, sample->ip, false),
+		event_skids(sample->event));
+}
+
+unsigned sample_facts_operation(const struct sample_facts *facts)
+{
+	const unsigned recorded = data_src_decode(facts->data_src).operation;
+
+	if (!facts->access || (recorded & ~OPERATION_UNAVAILABLE))
+		return recorded;
+	return facts->access->stores ? OPERATION_STORE : facts->access->loads ? OPERATION_LOAD : 0;
+}
+
 void profile_take_facts(struct profile *profile, const struct sample *sample,
 			const struct thread *thread, struct sample_facts *facts)
 {
@@ -48,8 +70,10 @@ void profile_take_facts(struct profile *profile, const struct sample *sample,
 		facts->address = sample->ip;
 	if (wanted & FACT_WEIGHT)
 		facts->weight = sample->weight;
-	if (wanted & FACT_LATENCY)
+	if (wanted & FACT_LATENCY) {
 		facts->instruction_latency = sample->instruction_latency;
+		facts->retire_latency = sample->retire_latency;
+	}
 	if (wanted & FACT_DATA_SRC)
 		facts->data_src = sample->data_src;
 	if (wanted & FACT_PHYSICAL_ADDRESS)
@@ -64,6 +88,8 @@ void profile_take_facts(struct profile *profile, const struct sample *sample,
 		facts->data_page_size = sample->data_page_size;
 	if (wanted & (FACT_DATA_ADDRESS | FACT_CACHE_LINE))
 		take_data_facts(profile, sample, thread, facts);
+	if (wanted & FACT_DATA_TYPE)
+		facts->access = access_of(profile, sample, thread);
 	if (wanted & FACT_PAYLOAD) {
 		const struct payload_parts parts = { options->whole_payloads, options->fields.items,
 						     options->fields.count };

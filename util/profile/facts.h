@@ -5,6 +5,7 @@
 #include "util/machine/cacheline.h"
 
 struct payload;
+struct typed_access;
 
 /* The parts of struct sample_facts that a key needs. */
 enum fact {
@@ -25,6 +26,7 @@ enum fact {
 	FACT_CODE_PAGE = 1 << 14,
 	FACT_DATA_PAGE = 1 << 15,
 	FACT_PARALLELISM = 1 << 16,
+	FACT_DATA_TYPE = 1 << 24,
 };
 
 /*
@@ -42,11 +44,15 @@ struct sample_facts {
 	uint64_t data_address;		       /* virtual */
 	const struct frame *data, *line_start; /* in their binaries or mappings */
 	struct cacheline_id line;
+	const struct typed_access *access; /* it has an outcome once the profile is finished */
 
 	const struct frame *from, *to; /* a branch; or a basic block's first and last instruction */
 	uint16_t branch_flags, branch_cycles;
 
-	uint32_t instruction_latency;
+	uint16_t instruction_latency, retire_latency;
 	int32_t cpu, socket;
 	struct payload *payload;
 };
+
+/* An enum data_src_operation: as recorded, or else by the instruction. */
+unsigned sample_facts_operation(const struct sample_facts *facts);

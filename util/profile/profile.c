@@ -38,6 +38,7 @@ void profile_deinit(struct profile *profile)
 	free(profile->uses);
 	vector_deinit(&profile->rows);
 	forget_look_ups(profile);
+	typed_accesses_deinit(&profile->accesses);
 	payloads_deinit(&profile->payloads);
 	table_deinit(&profile->histories);
 	vector_deinit(&profile->frames);
@@ -294,6 +295,9 @@ struct error *profile_finish(struct profile *profile)
 			"%" PRIu64
 			" runs between two branches are left out: they are not straight code, as when an interrupt was not recorded",
 			profile->broken_blocks);
+	TRY(typed_accesses_resolve(&profile->accesses,
+				   features_cache_line_size(&session->recording->features),
+				   session->progress));
 	return frames_resolve(stacks_frames(profile->stacks),
 			      shows_inlines || profile->options->sources, session->options.jobs,
 			      session->progress);

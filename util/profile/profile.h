@@ -6,6 +6,7 @@
 
 #include "util/base/item-set.h"
 #include "util/callchain/tree.h"
+#include "util/code/typed-access.h"
 #include "util/profile/facts.h"
 #include "util/profile/filter.h"
 #include "util/profile/metric.h"
@@ -96,6 +97,7 @@ struct profile {
 	struct table facts, histories;
 
 	struct payloads payloads;
+	struct typed_accesses accesses;
 	VECTOR(const struct frame *) frames; /* of the branch history being added */
 	uint64_t broken_blocks;
 	struct thread_counts thread_counts;

@@ -91,6 +91,8 @@ bool selection_allows_row(const struct selection *selection, const struct profil
 	       (!selection->zoom.thread || row->thread == selection->zoom.thread) &&
 	       (!row->facts || ranges_allow(&selection->parallelism, row->facts->parallelism)) &&
 	       (*parent || !selection->needs_parent) &&
+	       (!selection->operations ||
+		(sample_facts_operation(row->facts) & selection->operations)) &&
 	       (profile->options->unit != PROFILE_BRANCHES ||
 		allows_frame(selection, profile, row->facts->from) ||
 		allows_frame(selection, profile, row->facts->to));

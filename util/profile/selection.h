@@ -29,6 +29,7 @@ struct selection {
 	struct frame_pattern *parent, *ignore_callees;
 	struct ranges parallelism;
 	bool needs_parent, parent_is_outermost;
+	unsigned operations; /* only these enum data_src_operation; 0 for all */
 	struct zoom zoom;
 };
 

@@ -6,8 +6,8 @@
 #define RAW_SUFFIX "/raw"
 
 static const char *const keys_lacking[] = {
-	"overhead_guest_sys", "overhead_guest_us", "transaction", "cgroup_id",
-	"ipc_null",	      "ipc_lbr",	   "p_stage_cyc", "local_p_stage_cyc",
+	"overhead_guest_sys", "overhead_guest_us", "transaction",
+	"cgroup_id",	      "ipc_null",	   "ipc_lbr",
 };
 
 struct parser {
@@ -109,7 +109,7 @@ static struct error *unknown_key(const char *name)
 	sort_keys_add_names(&names);
 	return error_new(
 		ERR_USAGE,
-		"unknown key '%s'; the keys are overhead overhead_children overhead_sys overhead_us latency latency_children sample period %s trace_fields, and tracepoints' fields",
+		"unknown key '%s'; the keys are overhead overhead_children overhead_sys overhead_us latency latency_children sample period weight1 weight2 weight3 %s trace_fields, and tracepoints' fields",
 		name, strbuf_text(&names));
 }
 
@@ -153,8 +153,13 @@ static struct error *parse_name(const struct parser *parser, char *name)
 {
 	struct hist_column column = { .key = sort_key_find(name), .level = parser->level };
 
-	if (!column.key)
+	if (parser->columns->takes_breakdowns && measure_find_breakdown(name))
+		column = (struct hist_column){ measure_find_breakdown(name) };
+	else if (!column.key)
 		column.measure = measure_find(name);
+	/* Many tracepoints have a field called type. */
+	if (column.key && (column.key->facts & FACT_DATA_TYPE) && is_a_field(parser->events, name))
+		return parse_field(parser, name);
 	if (!column.key && !column.measure)
 		return parse_field(parser, name);
 	if (!text_equal(name, column.key ? column.key->name : measure_info(column.measure)->name) &&

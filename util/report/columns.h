@@ -14,6 +14,7 @@ struct hist_column {
 
 struct hist_columns {
 	VECTOR(struct hist_column) list;
+	bool takes_breakdowns; /* when it is parsed, as mem report's --fields do */
 };
 
 /* Appends a column, unless the list has it. */

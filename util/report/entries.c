@@ -130,6 +130,13 @@ static struct bundle *bundle_for(struct report_builder *builder, const struct bu
 	return bundle;
 }
 
+static struct memory_sums *memory_of(struct report_builder *builder, struct hist_weight *weight)
+{
+	if (!weight->memory)
+		weight->memory = ARENA_NEW(&builder->arena, struct memory_sums);
+	return weight->memory;
+}
+
 static void bundle_row(struct report_builder *builder, const struct profile_row *row)
 {
 	const struct hist_options *options = &builder->report->layout->options;
@@ -144,6 +151,8 @@ static void bundle_row(struct report_builder *builder, const struct profile_row 
 		table->totals[member] += row->period;
 		table->latency_totals[member] += profile_row_latency(row);
 		table->period += row->period;
+		if (row->facts && row->facts->access)
+			typing_add(&table->typing, row->facts->access, row->period);
 		table->samples += row->samples;
 	}
 	table->has_samples = true;
@@ -158,6 +167,10 @@ static void bundle_row(struct report_builder *builder, const struct profile_row 
 	weight->period += row->period;
 	weight->latency += profile_row_latency(row);
 	weight->samples += row->samples;
+	if (builder->report->layout->sums_memory) {
+		memory_sums_add(memory_of(builder, weight), row->facts, row->period, row->samples);
+		memory_sums_add(&table->memory, row->facts, row->period, row->samples);
+	}
 	weight->kernel_period += row->stack->leaf->mode == MODE_KERNEL ? row->period : 0;
 	weight->user_period += row->stack->leaf->mode == MODE_USER ? row->period : 0;
 }
@@ -167,7 +180,8 @@ static struct hist_weight *weight_in(struct report_entry *entry, const struct bu
 	return bundle->member ? &entry->members[bundle->member - 1] : &entry->hist.weight;
 }
 
-static void count_as_own(struct report_entry *entry, const struct bundle *bundle)
+static void count_as_own(struct report_builder *builder, struct report_entry *entry,
+			 const struct bundle *bundle)
 {
 	for (; entry; entry = entry->above) {
 		struct hist_weight *weight = weight_in(entry, bundle);
@@ -175,6 +189,8 @@ static void count_as_own(struct report_entry *entry, const struct bundle *bundle
 		weight->period += bundle->weight.period;
 		weight->latency += bundle->weight.latency;
 		weight->samples += bundle->weight.samples;
+		if (bundle->weight.memory)
+			memory_sums_merge(memory_of(builder, weight), bundle->weight.memory);
 		weight->kernel_period += bundle->weight.kernel_period;
 		weight->user_period += bundle->weight.user_period;
 	}
@@ -223,7 +239,7 @@ static void count_bundle(struct report_builder *builder, uint32_t index)
 	if (bundle->place != PLACE_FILTERED) {
 		struct report_entry *entry = entry_at(builder, bundle->context, bundle->place);
 
-		count_as_own(entry, bundle);
+		count_as_own(builder, entry, bundle);
 		count_as_child(builder, entry, (struct entry_use){ index, 0 });
 	}
 	for (uint32_t i = 0; builder->report->layout->children && i < bundle->path->length; i++) {

@@ -45,11 +45,13 @@ void layout_note_shortfalls(const struct layout *layout, const struct recording 
 	vector_for_each(event, &recording->events.list)
 		recorded |= (*event)->attr.sample_type;
 	vector_for_each(column, &layout->order.list) {
-		const uint64_t needed = column->key ? fields_giving(column->key->facts) : 0;
+		const struct measure_info *info = measure_info(column->measure);
+		const uint64_t needed =
+			fields_giving(column->key ? column->key->facts : info->facts);
 
-		if (needed && !(needed & recorded))
+		if (needed && !(needed & recorded) && column->measure != MEASURE_OPERATION)
 			notes_add(recording->notes, NOTE_WARNING,
 				  "%s does not record what the key '%s' shows", recording->name,
-				  column->key->name);
+				  column->key ? column->key->name : info->name);
 	}
 }

@@ -43,7 +43,7 @@ static const char *sort_text(struct layout *layout, const struct recording *reco
 	if (options->unit == PROFILE_SAMPLES && has_only_tracepoints(recording))
 		strbuf_add_text(&text, options->raw_trace ? "trace_fields" : "trace");
 	else
-		strbuf_add_text(&text, default_sorts[options->unit]);
+		strbuf_add_text(&text, options->default_sort ?: default_sorts[options->unit]);
 	if (options->sort)
 		strbuf_addf(&text, ",%s", options->sort + 1);
 	return arena_strdup(&layout->arena, strbuf_text(&text));
@@ -147,6 +147,15 @@ static unsigned settle_levels(struct hist_columns *columns, bool hierarchy)
 	return MAX(count, 1);
 }
 
+static bool has_types(const struct hist_columns *columns)
+{
+	vector_for_each(column, &columns->list) {
+		if (column->key && (column->key->facts & FACT_DATA_TYPE))
+			return true;
+	}
+	return false;
+}
+
 static void apply_styles(struct layout *layout, struct hist_columns *columns)
 {
 	const struct hist_options *options = &layout->options;
@@ -156,6 +165,8 @@ static void apply_styles(struct layout *layout, struct hist_columns *columns)
 			       (options->verbose ? STYLE_VERBOSE : 0);
 
 	vector_for_each(column, &columns->list) {
+		if (column->key == sort_key_find("symoff") && has_types(&layout->order))
+			column->key = &accessing_instruction_key;
 		if (column->key)
 			column->key = sort_key_in_style(column->key, style, &layout->arena);
 	}
@@ -171,7 +182,7 @@ static struct error *choose_columns(struct layout *layout, const struct recordin
 {
 	const struct hist_options *options = &layout->options;
 	const char *field_text = options->fields ? options->fields + (*options->fields == '+') : "";
-	struct hist_columns sort = { 0 }, fields = { 0 };
+	struct hist_columns sort = { 0 }, fields = { .takes_breakdowns = options->has_breakdowns };
 	struct error *error;
 
 	layout->sort = sort_text(layout, recording);
@@ -228,6 +239,11 @@ static struct error *note_needs(struct layout *layout, const struct sort_key *ke
 	    needs->unit != PROFILE_BLOCKS)
 		return error_new(ERR_USAGE, "the key '%s' needs branches: record with -b",
 				 key->name);
+	if ((key->facts & FACT_DATA_TYPE) && needs->unit != PROFILE_SAMPLES &&
+	    needs->unit != PROFILE_MEMORY)
+		return error_new(ERR_USAGE,
+				 "the key '%s' does not work on branches; add --no-branch-stack",
+				 key->name);
 	needs->facts |= key->facts;
 	needs->sources |= key->reads_source;
 	if (field)
@@ -251,7 +267,15 @@ static struct error *work_out_needs(struct layout *layout)
 	vector_for_each(column, &layout->order.list) {
 		if (column->key)
 			TRY(note_needs(layout, column->key));
+		layout->needs.facts |= measure_info(column->measure)->facts;
+		layout->sums_memory |= measure_info(column->measure)->facts != 0;
 	}
+	if (options->operations)
+		layout->needs.facts |= FACT_DATA_SRC;
+	/* Without memory events, the instruction tells a load from a store. */
+	if (options->unit == PROFILE_SAMPLES &&
+	    (options->operations || has_measure(&layout->order, MEASURE_OPERATION)))
+		layout->needs.facts |= FACT_DATA_TYPE;
 	return NULL;
 }
 
@@ -285,6 +309,7 @@ static struct error *choose_selection(struct layout *layout)
 	struct selection *selection = &layout->selection;
 
 	selection->symbol_filter = options->symbol_filter;
+	selection->operations = options->operations;
 	selection->needs_parent = options->exclude_other;
 	selection->parent_is_outermost = layout->call_graph.order == CALL_ORDER_CALLER;
 	if (options->exclude_other || hist_columns_have(&layout->order, &parent))

@@ -29,7 +29,10 @@ struct hist_options {
 	enum profile_unit unit;
 	const char *parallelism; /* a list of levels */
 	bool by_latency;
-	bool may_weigh_latency; /* the profile will be filled by profile_read() */
+	const char *default_sort; /* in place of the unit's; may be NULL */
+	bool has_breakdowns;	  /* --fields takes op, cache, mem, snoop and dtlb for those */
+	unsigned operations;	  /* as in struct selection */
+	bool may_weigh_latency;	  /* the profile will be filled by profile_read() */
 };
 
 enum latency_columns {
@@ -41,7 +44,7 @@ enum latency_columns {
 struct layout {
 	struct hist_options options;
 	struct call_graph_options call_graph; /* order and threshold are settled */
-	bool children;
+	bool children, sums_memory;
 	enum latency_columns latency;
 	const char *overhead_heading;
 	struct hist_columns columns; /* left to right */

@@ -38,7 +38,9 @@ struct report_table {
 	uint64_t *latency_totals;   /* likewise */
 	uint64_t samples, period;   /* for the title, over all its metrics */
 	bool has_samples, has_stacks;
-	struct hists hists; /* sorted; the top level of a hierarchy */
+	struct typing typing;	   /* if the rows have data types */
+	struct memory_sums memory; /* of all entries, if the layout sums them */
+	struct hists hists;	   /* sorted; the top level of a hierarchy */
 
 	struct hist_columns columns, order; /* the layout's, without those that it has no use for */
 	struct sort_keys keys;

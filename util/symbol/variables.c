@@ -1,6 +1,7 @@
 #include "util/symbol/variables.h"
 
 #include "util/base/text.h"
+#include "util/symbol/debug-info.h"
 #include "util/symbol/sources.h"
 
 #include <dwarf.h>
@@ -95,114 +96,48 @@ const struct static_variable *static_variables_at(const struct static_variables 
 	return variable;
 }
 
-struct scope_search {
-	struct local_variables *variables;
-	struct dso *dso;
-	uint64_t address;
-	bool has_frame_base;
-	struct local_variable frame_base;
-};
-
-static size_t location_at(Dwarf_Die *die, unsigned name, uint64_t address, Dwarf_Op **operations)
+void function_entries_deinit(struct function_entries *entries)
 {
-	Dwarf_Attribute attribute;
-	size_t count;
+	struct code_ranges *ranges;
 
-	if (!dwarf_attr(die, name, &attribute) ||
-	    dwarf_getlocation_addr(&attribute, address, operations, &count, 1) != 1)
-		return 0;
-	return count;
-}
-
-static bool read_register_operation(const Dwarf_Op *operation, struct local_variable *place)
-{
-	const unsigned atom = operation->atom;
-
-	if (atom >= DW_OP_reg0 && atom <= DW_OP_reg31) {
-		*place = (struct local_variable){ .dwarf_register = atom - DW_OP_reg0 };
-	} else if (atom >= DW_OP_breg0 && atom <= DW_OP_breg31) {
-		*place = (struct local_variable){ .in_memory = true,
-						  .dwarf_register = atom - DW_OP_breg0,
-						  .offset = operation->number };
-	} else if (atom == DW_OP_bregx) {
-		*place = (struct local_variable){ .in_memory = true,
-						  .dwarf_register = (unsigned)operation->number,
-						  .offset = operation->number2 };
-	} else {
-		return false;
+	table_for_each(ranges, &entries->ranges_of_unit) {
+		vector_deinit(&ranges->list);
+		free(ranges);
 	}
-	return true;
+	table_deinit(&entries->ranges_of_unit);
 }
 
-static bool read_call_frame_address(Dwarf_CFI *rules, struct scope_search *search)
+/* Local classes and nested functions lie inside other functions. */
+static bool visit_for_functions(void *ranges, Dwarf_Die *die)
 {
-	AUTO_FREE Dwarf_Frame *rule = NULL;
-	Dwarf_Op *operations;
-	size_t count;
-
-	return !dwarf_cfi_addrframe(rules, search->address, &rule) &&
-	       !dwarf_frame_cfa(rule, &operations, &count) && count == 1 &&
-	       read_register_operation(operations, &search->frame_base);
-}
-
-static bool read_frame_base(struct scope_search *search, Dwarf_Die *function)
-{
-	Dwarf_Op *operations;
-
-	if (location_at(function, DW_AT_frame_base, search->address, &operations) != 1)
-		return false;
-	if (operations->atom != DW_OP_call_frame_cfa)
-		return read_register_operation(operations, &search->frame_base);
-
-	Dwarf_CFI *rules = dwarf_getcfi_elf(dso_elf(search->dso));
-	const bool found = read_call_frame_address(rules, search) ||
-			   read_call_frame_address(dwarf_getcfi(dso_dwarf(search->dso)), search);
-
-	dwarf_cfi_end(rules);
-	return found;
-}
-
-static void add_local(struct scope_search *search, Dwarf_Die *die)
-{
-	Dwarf_Op *operations;
-	const size_t count = location_at(die, DW_AT_location, search->address, &operations);
-	const bool is_value = count == 2 && operations[1].atom == DW_OP_stack_value;
-	struct local_variable variable = search->frame_base;
-
-	if (count != 1 && !is_value)
-		return;
-	if (operations->atom == DW_OP_fbreg && search->has_frame_base) {
-		variable.in_memory = true;
-		variable.offset += operations->number;
-	} else if (!read_register_operation(operations, &variable)) {
-		return;
-	}
-	variable.in_memory &= !is_value;
-	variable.die = *die;
-	vector_push(&search->variables->list, variable);
-}
-
-static bool visit_for_locals(void *context, Dwarf_Die *die)
-{
-	struct scope_search *search = context;
 	const int tag = dwarf_tag(die);
 
-	if (tag == DW_TAG_variable || tag == DW_TAG_formal_parameter)
-		add_local(search, die);
-	if (!is_code_scope(tag) || dwarf_haspc(die, search->address) != 1)
-		return tag == DW_TAG_namespace;
-	if (tag == DW_TAG_subprogram)
-		search->has_frame_base = read_frame_base(search, die);
-	return true;
+	if (tag == DW_TAG_subprogram &&
+	    (dwarf_hasattr(die, DW_AT_low_pc) || dwarf_hasattr(die, DW_AT_ranges)))
+		(void)code_ranges_add(ranges, die, NULL, dwarf_dieoffset(die));
+	return tag != DW_TAG_inlined_subroutine && !dwarf_hasattr(die, DW_AT_declaration);
 }
 
-void local_variables_at(struct local_variables *variables, struct dso *dso, uint64_t address)
+bool function_entry_at(struct function_entries *entries, struct dso *dso, uint64_t address,
+		       Dwarf_Die *function)
 {
-	struct scope_search search = { variables, dso, address };
 	Dwarf_Die unit;
 
-	if (dso_unit_at(dso, address, &unit))
-		walk_children(&(struct variable_walk){ visit_for_locals, &search }, &unit, 0);
+	if (!dso_unit_at(dso, address, &unit))
+		return false;
+
+	struct code_ranges *ranges = table_get(&entries->ranges_of_unit, (uintptr_t)unit.addr);
+
+	if (!ranges) {
+		ranges = NEW(struct code_ranges);
+		walk_children(&(struct variable_walk){ visit_for_functions, ranges }, &unit, 0);
+		code_ranges_sort(ranges);
+		table_add(&entries->ranges_of_unit, (uintptr_t)unit.addr, ranges);
+	}
+
+	const struct code_range *range = code_ranges_find(ranges, address);
+
+	return range && dwarf_offdie(dwarf_cu_getdwarf(unit.cu), range->owner, function);
 }
 
 void variable_add_name(struct strbuf *out, Dwarf_Die variable)

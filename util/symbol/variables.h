@@ -1,10 +1,9 @@
-/* Variables and their types, from debug info. Addresses are ELF addresses. */
+/* Variables and their places, from debug info. Addresses are ELF addresses. */
 #pragma once
 
-#include "util/base/vector.h"
+#include "util/base/table.h"
 #include "util/symbol/dso.h"
-
-#include <elfutils/libdw.h>
+#include "util/symbol/types.h"
 
 struct static_variable {
 	uint64_t start;
@@ -24,48 +23,42 @@ void static_variables_deinit(struct static_variables *variables);
 const struct static_variable *static_variables_at(const struct static_variables *variables,
 						  uint64_t address);
 
-/* A variable that is a register plus an offset, or that lies in memory at that sum. */
+/* Where a binary's functions are described. Units are read as they are needed. Zeroed, it is empty.
+ */
+struct function_entries {
+	struct table ranges_of_unit;
+};
+
+void function_entries_deinit(struct function_entries *entries);
+bool function_entry_at(struct function_entries *entries, struct dso *dso, uint64_t address,
+		       Dwarf_Die *function);
+
+/* Stands beside DWARF's general registers, and holds the call frame's address. */
+#define CALL_FRAME_REGISTER 32
+
+/* Over a stretch of code, a variable is a register plus an offset, or lies in memory at that sum.
+ */
 struct local_variable {
+	uint64_t start, end;
 	Dwarf_Die die;
 	bool in_memory;
 	unsigned dwarf_register;
-	uint64_t offset; /* wraps round when negative */
+	uint64_t offset;		  /* wraps round when negative */
+	uint64_t piece_start, piece_size; /* the part of it that is meant; size 0 for the whole */
 };
 
 struct local_variables {
 	VECTOR(struct local_variable) list;
 };
 
-/* Appends those in scope at an instruction, outermost first, whose place is that simple. */
-void local_variables_at(struct local_variables *variables, struct dso *dso, uint64_t address);
+/* Appends the places that are so simple, also of what is inlined; outermost scopes first. */
+void local_variables_read(struct local_variables *variables, Dwarf_Die function);
+
+/* The call frame's address, as if it were a variable. `rules` may be NULL. */
+bool call_frame_at(Dwarf_CFI *rules, uint64_t address, struct local_variable *frame);
 
 /* As the source names it, made printable. */
 void variable_add_name(struct strbuf *out, Dwarf_Die variable);
 
 /* Adds "queue.c:12". False, having added nothing, if that is unknown. */
 bool variable_add_declaration(struct strbuf *out, Dwarf_Die variable);
-
-/* Of a variable or a member; or what a pointer type points to. False for void. */
-bool type_of(Dwarf_Die die, Dwarf_Die *type);
-
-/* False unless the type is a pointer or a reference to something other than void. */
-bool type_pointee(Dwarf_Die type, Dwarf_Die *pointee);
-
-/* 0 if unknown. */
-uint64_t type_size(Dwarf_Die type);
-
-/* Whether it is a struct, a class or a union. */
-bool type_has_members(Dwarf_Die type);
-bool type_contains_array(Dwarf_Die type);
-
-/* "struct queue", or a typedef's or a class's name. Adds nothing if the type has no name. */
-void type_add_name(struct strbuf *out, Dwarf_Die type);
-
-/* The innermost member or element of an object. */
-struct member {
-	Dwarf_Die type;
-	uint64_t start, size; /* within the object */
-};
-
-/* Finds what lies at an offset, and adds the way to it: ".slots[2].count". False in padding. */
-bool type_member_at(Dwarf_Die type, uint64_t offset, struct member *member, struct strbuf *path);
