@@ -11,6 +11,7 @@ extern const struct command c2c_command;
 extern const struct command doctor_command;
 extern const struct command export_command;
 extern const struct command archive_command;
+extern const struct command inject_command;
 extern const struct command list_command;
 extern const struct command evlist_command;
 extern const struct command buildid_list_command;

@@ -1,6 +1,7 @@
 #include "util/base/leftovers.h"
 
 #include "util/base/alloc.h"
+#include "util/base/file.h"
 #include "util/base/text.h"
 
 #include <dirent.h>
@@ -85,4 +86,17 @@ void leftovers_remove_all(void)
 		if (path)
 			remove_tree(AT_FDCWD, path);
 	}
+}
+
+struct error *leftover_make_folder(char **folder)
+{
+	*folder = leftover_add(xasprintf("%s/perfscope-XXXXXX", file_temporary_folder()));
+	if (mkdtemp(*folder))
+		return NULL;
+
+	struct error *error = error_os("cannot make a temporary folder in %s (set TMPDIR)",
+				       file_temporary_folder());
+
+	leftover_forget(folder);
+	return error;
 }

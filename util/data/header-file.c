@@ -213,6 +213,8 @@ static struct error *read_features(const struct file *file, const struct file_he
 			cut = true;
 			continue;
 		}
+		recording->feature_places[feature] =
+			(struct feature_place){ extent.offset, extent.size };
 		if (feature != FEATURE_TRACING_DATA && !feature_is_needed(feature))
 			extent.size = 0;
 

@@ -58,6 +58,12 @@ static struct error *add_event(struct recording *recording, const struct record 
 	return events_add(&recording->events, attr, body);
 }
 
+static void note_place(struct recording *recording, uint64_t feature, struct feature_place place)
+{
+	if (feature < FEATURE_BITS && !features_has(&recording->features, (unsigned)feature))
+		recording->feature_places[feature] = place;
+}
+
 static struct error *add_tracing_data(struct recording *recording, struct source *source,
 				      const struct record *record)
 {
@@ -70,6 +76,7 @@ static struct error *add_tracing_data(struct recording *recording, struct source
 				"the tracing data passes the limit of %zu MiB",
 				LIMIT_SECTION_SIZE / MIB);
 	TRY(source_read_fully(source, offset, size, &data));
+	note_place(recording, FEATURE_TRACING_DATA, (struct feature_place){ offset, data.length });
 	header_add_feature(recording, FEATURE_TRACING_DATA,
 			   cursor_over(strbuf_text(&data), data.length, recording->events.swap),
 			   offset);
@@ -120,9 +127,12 @@ static void add_feature(struct recording *recording, const struct record *record
 	const bool is_mere_flag = feature == FEATURE_BRANCH_STACK || feature == FEATURE_STAT;
 
 	/* The list ends with an empty record, numbered one past the writer's last feature. */
-	if (cursor_left(&body) || is_mere_flag)
-		header_add_feature(recording, (unsigned)MIN(feature, FEATURE_BITS), body,
-				   record->offset);
+	if (!cursor_left(&body) && !is_mere_flag)
+		return;
+	note_place(recording, feature,
+		   (struct feature_place){ record->offset + record->size - cursor_left(&body),
+					   cursor_left(&body) });
+	header_add_feature(recording, (unsigned)MIN(feature, FEATURE_BITS), body, record->offset);
 }
 
 static void update_event(struct events *events, struct cursor body)

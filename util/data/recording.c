@@ -198,6 +198,20 @@ struct error *recording_make_rereadable(struct recording *recording)
 	return source_make_seekable(recording->sources.items);
 }
 
+struct error *recording_read_feature(struct recording *recording, unsigned feature,
+				     struct strbuf *out)
+{
+	const struct feature_place *place = &recording->feature_places[feature];
+	struct source whole = recording->sources.items[0];
+
+	if (place->size > LIMIT_SECTION_SIZE)
+		return error_at(ERR_UNSUPPORTED, place->offset,
+				"a feature passes the limit of %zu MiB", LIMIT_SECTION_SIZE / MIB);
+	/* A file's features lie past its records, and a pipe's among the bytes that it has kept. */
+	whole.end = whole.seekable ? place->offset + place->size : whole.kept.length;
+	return source_read_fully(&whole, place->offset, place->size, out);
+}
+
 bool recording_is_read_from(const struct recording *recording, const char *path)
 {
 	struct stat file, own;

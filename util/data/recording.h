@@ -7,11 +7,16 @@
 #include "util/data/record.h"
 #include "util/data/source.h"
 
+struct feature_place {
+	uint64_t offset, size; /* in the first source; an offset of 0 if not known */
+};
+
 struct recording {
 	const char *path; /* NULL for standard input */
 	const char *name; /* for messages: the path made printable, or "standard input" */
 	struct events events;
 	struct features features;
+	struct feature_place feature_places[FEATURE_BITS];
 	struct tracing *tracing; /* NULL without tracepoint formats */
 
 	bool is_pipe;	    /* in pipe format, even if saved in a file */
@@ -54,6 +59,10 @@ void recording_end_feed(struct recording *recording);
 
 /* Copies a pipe into a temporary file, so that it can be read more than once. */
 MUST_CHECK struct error *recording_make_rereadable(struct recording *recording);
+
+/* Appends a feature's contents as they were recorded. For a pipe, before its records are read. */
+MUST_CHECK struct error *recording_read_feature(struct recording *recording, unsigned feature,
+						struct strbuf *out);
 
 /* Whether this is its file, by any name, or one of its directory's. */
 bool recording_is_read_from(const struct recording *recording, const char *path);

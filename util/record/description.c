@@ -17,7 +17,7 @@ void description_deinit(struct description *description)
 
 struct strbuf *description_begin(struct description *description, enum feature feature)
 {
-	description->present |= BIT(feature);
+	description->present[feature / 64] |= BIT(feature % 64);
 	description->sections[feature].length = 0;
 	return &description->sections[feature];
 }
@@ -122,7 +122,7 @@ void describe_host(struct description *description, const char *version)
 	describe_capabilities(description);
 }
 
-static void describe_names(struct description *description, const struct requests *requests)
+void describe_event_names(struct description *description, const struct requests *requests)
 {
 	struct strbuf *out = description_begin(description, FEATURE_EVENT_DESC);
 
@@ -178,7 +178,7 @@ struct error *describe_events(struct description *description, const struct requ
 {
 	const struct event_attr *first = &requests->list.items[0].attr;
 
-	describe_names(description, requests);
+	describe_event_names(description, requests);
 	describe_groups(description, requests);
 	if (first->flags & ATTR_USE_CLOCKID)
 		describe_clock(description, first->clockid);
@@ -187,6 +187,6 @@ struct error *describe_events(struct description *description, const struct requ
 		description_begin(description, FEATURE_BRANCH_STACK);
 	TRY(describe_tracepoints(requests, &description->sections[FEATURE_TRACING_DATA]));
 	if (description->sections[FEATURE_TRACING_DATA].length)
-		description->present |= BIT(FEATURE_TRACING_DATA);
+		description->present[0] |= BIT(FEATURE_TRACING_DATA);
 	return NULL;
 }

@@ -8,9 +8,14 @@
 
 /* A zeroed one is empty. */
 struct description {
-	uint64_t present;
-	struct strbuf sections[FEATURE_KNOWN_END];
+	uint64_t present[FEATURE_BITS / 64];
+	struct strbuf sections[FEATURE_BITS];
 };
+
+static inline bool description_has(const struct description *description, unsigned feature)
+{
+	return description->present[feature / 64] & BIT(feature % 64);
+}
 
 void description_deinit(struct description *description);
 
@@ -19,6 +24,9 @@ struct strbuf *description_begin(struct description *description, enum feature f
 
 /* `version` is the recorder's. */
 void describe_host(struct description *description, const char *version);
+
+/* The events' attributes, ids and names alone. */
+void describe_event_names(struct description *description, const struct requests *requests);
 
 /* For events that have been opened. */
 MUST_CHECK struct error *describe_events(struct description *description,

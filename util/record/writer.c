@@ -145,8 +145,8 @@ static void pack_description_records(struct strbuf *out, const struct requests *
 	const struct strbuf *tracing = &description->sections[FEATURE_TRACING_DATA];
 
 	/* No empty record closes the list: its number differs with each version of perf. */
-	for (unsigned feature = FEATURE_HOSTNAME; feature < FEATURE_KNOWN_END; feature++) {
-		if (description->present & BIT(feature))
+	for (unsigned feature = FEATURE_HOSTNAME; feature < FEATURE_BITS; feature++) {
+		if (description_has(description, feature))
 			pack_feature_record(out, feature, &description->sections[feature]);
 	}
 	pack_name_records(out, requests);
@@ -226,16 +226,17 @@ struct error *writer_begin(struct writer *writer, const struct destination *dest
 static void pack_feature_table(struct strbuf *out, const struct description *description,
 			       uint64_t offset)
 {
-	offset += (size_t)__builtin_popcountll(description->present) * sizeof(struct file_section);
-	for (unsigned feature = 0; feature < FEATURE_KNOWN_END; feature++) {
+	for (unsigned feature = 0; feature < FEATURE_BITS; feature++)
+		offset += description_has(description, feature) * sizeof(struct file_section);
+	for (unsigned feature = 0; feature < FEATURE_BITS; feature++) {
 		const struct file_section section = { offset,
 						      description->sections[feature].length };
 
-		if (description->present & BIT(feature))
+		if (description_has(description, feature))
 			strbuf_add(out, &section, sizeof(section));
 		offset += section.size;
 	}
-	for (unsigned feature = 0; feature < FEATURE_KNOWN_END; feature++)
+	for (unsigned feature = 0; feature < FEATURE_BITS; feature++)
 		strbuf_add(out, description->sections[feature].bytes,
 			   description->sections[feature].length);
 }
@@ -249,7 +250,7 @@ struct error *writer_finish(struct writer *writer, struct description *descripti
 		return NULL;
 	describe_compression(writer, description);
 	header->data.size = writer->size - header->data.offset;
-	header->features[0] = description->present;
+	memcpy(header->features, description->present, sizeof(header->features));
 
 	/* The header goes first, so that features that are cut short are never read as records. */
 	if (pwrite(writer->destination->file.fd, header, sizeof(*header), 0) != sizeof(*header))

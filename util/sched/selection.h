@@ -6,8 +6,7 @@
 
 static inline bool selects_some_tasks(const struct filter *filter)
 {
-	return filter->pids.list.count || filter->tids.list.count || filter->comms.names.count ||
-	       filter->workload;
+	return filter->pids.list.count || filter->tids.list.count || filter->comms.names.count;
 }
 
 static inline bool selects_everything(const struct filter *filter)

@@ -43,14 +43,7 @@ static void stage_deinit(struct stage *stage)
 
 static struct error *stage_init(struct stage *stage, const char *recording)
 {
-	stage->folder = leftover_add(xasprintf("%s/perfscope-XXXXXX", file_temporary_folder()));
-	if (!mkdtemp(stage->folder)) {
-		struct error *error = error_os("cannot make a temporary folder in %s (set TMPDIR)",
-					       file_temporary_folder());
-
-		leftover_forget(&stage->folder);
-		return error;
-	}
+	TRY(leftover_make_folder(&stage->folder));
 	stage->recording = xstrdup(path_base(recording));
 	stage->symbols = xasprintf("%s" UNPACKED_SUFFIX, stage->recording);
 	return NULL;
