@@ -7,6 +7,15 @@
 void file_close(int *fd); /* leaves -1, and ignores it */
 #define AUTO_CLOSE CLEANUP(file_close)
 
+/* As TAKE(), for a descriptor. */
+static inline int file_take(int *fd)
+{
+	const int taken = *fd;
+
+	*fd = -1;
+	return taken;
+}
+
 /* Opens for reading. A FIFO, device or directory is refused without being opened. */
 MUST_CHECK struct error *file_open_regular(const char *path, int *fd);
 

@@ -118,10 +118,8 @@ bool search_try_open(struct file_search *search, int fd, const char *name)
 	file.is_detached = !file_is_at(owned, name);
 	file.keeps_fd = file.is_detached &&
 			(elf_file_has_dwarf(&file) || elf_file_has_section(&file, ".debug_frame"));
-	if (file.keeps_fd) {
-		file.fd = owned;
-		owned = -1;
-	}
+	if (file.keeps_fd)
+		file.fd = file_take(&owned);
 	return accept_file(search, &file);
 }
 
