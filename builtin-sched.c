@@ -39,7 +39,10 @@ static const struct option_spec common_table[] = {
 
 static const struct option_spec thread_table[] = {
 	{ 't', "tid", OPTION_TEXT, FIELD(filter.tids), "TIDS", "only these threads" },
-	{ 0, "comms", OPTION_TEXT, FIELD(filter.comms), "NAMES", "only threads with these names" },
+	{ 0, "comms", OPTION_TEXT, FIELD(filter.comms), "NAMES",
+	  "only threads with these names or globs" },
+	{ 0, "workload", OPTION_FLAG, FIELD(filter.workload), NULL,
+	  "only the recorded command or processes, and their descendants" },
 	{ 0 }
 };
 
@@ -244,6 +247,8 @@ static const struct option_spec map_table[] = {
 	  "give columns only to CPUs that switch" },
 	{ 0, "cpus", OPTION_TEXT, FIELD(sched.filter.cpus), "CPUS",
 	  "only these CPUs, such as 0-3,8" },
+	{ 0, "workload", OPTION_FLAG, FIELD(sched.filter.workload), NULL,
+	  "only the recorded command or processes, and their descendants" },
 	{ 0, "color-cpus", OPTION_TEXT, FIELD(colour_cpus), "CPUS",
 	  "highlight these CPUs on a terminal" },
 	{ 0, "color-pids", OPTION_TEXT, FIELD(colour_tids), "TIDS",
@@ -285,7 +290,7 @@ struct why_options {
 	struct sched_options sched;
 	struct stack_options stacks;
 	unsigned count;
-	uint64_t least;
+	struct stall_options stalls;
 };
 
 static struct error *parse_least(void *least, const char *text)
@@ -298,8 +303,10 @@ static struct error *parse_least(void *least, const char *text)
 #define FIELD(member) offsetof(struct why_options, member)
 static const struct option_spec why_table[] = {
 	{ 'n', "count", OPTION_UNSIGNED, FIELD(count), "N", "explain N causes (default: 10)" },
-	{ 0, "min", OPTION_CUSTOM, FIELD(least), "TIME",
+	{ 0, "min", OPTION_CUSTOM, FIELD(stalls.least), "TIME",
 	  "only stalls this long, such as 500us (default: 1ms)", .parse = parse_least },
+	{ 's', "sort", OPTION_CHOICE, FIELD(stalls.order), "max|total",
+	  "rank causes by their longest stall (the default), or by all their stalls" },
 	OPTIONS_OF(selection_table, FIELD(sched)),
 	OPTIONS_OF(stack_option_table, FIELD(stacks)),
 	{ 0 }
@@ -313,9 +320,9 @@ static struct error *show_why(struct reading *reading, const struct filter *filt
 	AUTO_TIMELINE struct timeline timeline = { 0 };
 	AUTO_STALLS struct stalls stalls = { 0 };
 
-	TRY(timeline_read(&timeline, reading->session, &options->stacks));
+	TRY(timeline_read_for(&timeline, reading->session, &options->stacks, filter));
 	check_stacks(reading);
-	stalls_find(&stalls, &timeline, filter, options->least);
+	stalls_find(&stalls, &timeline, filter, &options->stalls);
 	(options->sched.json ? stalls_show_json : stalls_show_text)(&reading->output, &stalls,
 								    options->count);
 	return NULL;
@@ -325,7 +332,7 @@ static const struct why_options why_defaults = {
 	.sched.work = show_why,
 	.stacks = STACK_OPTIONS_DEFAULT,
 	.count = 10,
-	.least = DEFAULT_LEAST_STALL,
+	.stalls.least = DEFAULT_LEAST_STALL,
 };
 
 struct offcpu_options {
@@ -407,10 +414,14 @@ static const struct offcpu_options offcpu_defaults = {
 static struct error *select_scheduler(const void *context UNUSED, struct requests *requests,
 				      struct record_options *options, struct notes *notes UNUSED)
 {
-	/* Waits are caused by other tasks, so a command alone does not narrow the recording. */
-	options->target.all_cpus |=
-		!options->target.pids && !options->target.tids && !options->target.user;
-	return preset_scheduler(requests);
+	/* Waits are caused by other tasks, so neither a command nor -p narrows the recording. */
+	options->target.whole_machine = true;
+	/* They mend the switches that the tracepoint misses. */
+	options->sampling.switches |= !options->target.cpus;
+	TRY(preset_scheduler(requests));
+	if (!options->events.values.count && !options->off_cpu)
+		return preset_scheduler_timer(requests, &options->sampling);
+	return NULL;
 }
 
 static struct error *run_record(const void *options, char *const *command)

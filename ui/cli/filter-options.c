@@ -2,7 +2,10 @@
 
 #define FIELD(member) offsetof(struct filter_options, member)
 const struct option_spec filter_option_table[] = {
-	{ 'c', "comms", OPTION_TEXT, FIELD(comms), "NAMES", "only threads with these names" },
+	{ 'c', "comms", OPTION_TEXT, FIELD(comms), "NAMES",
+	  "only threads with these names or globs" },
+	{ 0, "workload", OPTION_FLAG, FIELD(workload), NULL,
+	  "only the recorded command or processes, and their descendants" },
 	{ 'd', "dsos", OPTION_TEXT, FIELD(dsos), "NAMES", "only code in these binaries" },
 	{ 'S', "symbols", OPTION_TEXT, FIELD(symbols), "NAMES", "only these functions" },
 	{ 0, "pid", OPTION_TEXT, FIELD(pids), "PIDS", "only these processes" },

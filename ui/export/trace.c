@@ -135,11 +135,10 @@ static void write_wait(struct trace *trace, const struct sched_wait *wait)
 	write_span(trace, track, "runnable", wait->ready, wait->end, json_new_object());
 }
 
-static void write_arrow_end(struct trace *trace, bool is_head, const struct slice *slice,
+static void write_arrow_end(struct trace *trace, bool is_head, const struct sched_task *task,
 			    uint64_t time)
 {
-	struct json_object *event =
-		new_event(is_head ? "f" : "s", "wake-up", track_of_task(slice->task));
+	struct json_object *event = new_event(is_head ? "f" : "s", "wake-up", track_of_task(task));
 
 	json_set(event, "cat", json_text("sched"));
 	json_set(event, "id", json_unsigned(trace->arrows));
@@ -149,18 +148,20 @@ static void write_arrow_end(struct trace *trace, bool is_head, const struct slic
 	json_write(&trace->json, NULL, event);
 }
 
-/* The task's slice at that time, if it is in the file. */
-static const struct slice *written_slice_at(const struct trace *trace,
-					    const struct sched_task *task, uint64_t time)
+/* Whether the task has a slice at that time in the file. */
+static bool has_written_slice(const struct trace *trace, const struct sched_task *task,
+			      uint64_t time)
 {
 	const struct slices *slices = &timeline_history(trace->timeline, task)->slices;
 	const size_t place = slices_first_after(slices, time);
-	const struct slice *slice = place < slices->list.count ? slices->list.items[place] : NULL;
 
-	return slice && slice->start <= time && selects_slice(trace->filter, slice) &&
-			       selected_time(trace->filter, time, time + 1)
-		       ? slice
-		       : NULL;
+	if (place == slices->list.count)
+		return false;
+
+	const struct slice slice = slices_at(slices, place);
+
+	return slice.start <= time && selects_slice(trace->filter, &slice) &&
+	       selected_time(trace->filter, time, time + 1);
 }
 
 /* A task that an interrupt happened to find on the CPU woke nobody, and gets no arrow. */
@@ -171,15 +172,21 @@ static void write_arrow(struct trace *trace, const struct sched_wait *wait)
 	if (!wakeup->time || !wakeup->waker ||
 	    sites_wake_source(&trace->sites, wakeup) != WAKE_TASK)
 		return;
-
-	const struct slice *from = written_slice_at(trace, wakeup->waker, wakeup->time);
-	const struct slice *to = written_slice_at(trace, wait->task, wait->end);
-
-	if (!from || !to)
+	if (!has_written_slice(trace, wakeup->waker, wakeup->time) ||
+	    !has_written_slice(trace, wait->task, wait->end))
 		return;
 	trace->arrows++;
-	write_arrow_end(trace, false, from, wakeup->time);
-	write_arrow_end(trace, true, to, wait->end);
+	write_arrow_end(trace, false, wakeup->waker, wakeup->time);
+	write_arrow_end(trace, true, wait->task, wait->end);
+}
+
+static void write_slices(struct trace *trace, const struct slices *slices, bool on_cpu_track)
+{
+	for (size_t i = 0; i < slices->list.count; i++) {
+		const struct slice slice = slices_at(slices, i);
+
+		write_slice(trace, &slice, on_cpu_track);
+	}
 }
 
 static void write_task(struct trace *trace, const struct task_history *history)
@@ -192,11 +199,12 @@ static void write_task(struct trace *trace, const struct task_history *history)
 		if (track.pid == track.tid)
 			write_name(trace, "process_name", track, task->comm->text);
 	}
-	vector_for_each(slice, &history->slices.list)
-		write_slice(trace, *slice, false);
-	vector_for_each(wait, &history->waits) {
-		if (selects_wait(trace->filter, *wait))
-			write_wait(trace, *wait);
+	write_slices(trace, &history->slices, false);
+	for (size_t i = 0; i < history->waits.count; i++) {
+		const struct sched_wait wait = history_wait(history, i);
+
+		if (selects_wait(trace->filter, &wait))
+			write_wait(trace, &wait);
 	}
 }
 
@@ -207,8 +215,7 @@ static void write_cpu(struct trace *trace, int32_t cpu)
 
 	if (slices->list.count && selects_cpu(trace->filter, cpu))
 		write_name(trace, "thread_name", track_of_cpu(cpu), name);
-	vector_for_each(slice, &slices->list)
-		write_slice(trace, *slice, true);
+	write_slices(trace, slices, true);
 }
 
 void export_trace(const struct timeline *timeline, const struct filter *filter,
@@ -228,8 +235,11 @@ void export_trace(const struct timeline *timeline, const struct filter *filter,
 	}
 	/* Last, because a viewer ties an arrow to slices that it has already read. */
 	vector_for_each(history, &timeline->history) {
-		vector_for_each(wait, &history->waits)
-			write_arrow(&trace, *wait);
+		for (size_t i = 0; i < history->waits.count; i++) {
+			const struct sched_wait wait = history_wait(history, i);
+
+			write_arrow(&trace, &wait);
+		}
 	}
 	json_end(&trace.json);
 	json_end(&trace.json);

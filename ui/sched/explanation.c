@@ -1,15 +1,13 @@
 #include "ui/sched/explanation.h"
 
 #include "ui/sched/gist.h"
+#include "ui/sched/queue-words.h"
+#include "ui/sched/verdict-words.h"
 #include "ui/text/units.h"
 
 #define DETAIL_INDENT 3
 #define CHAIN_INDENT 5
-#define HOLDERS_NAMED 3
 #define WAKERS_TOLD 5
-
-/* A part of a stall that is under a twentieth of it gets few words. */
-#define MINOR_SHARE 20
 #define NOTABLE_SHARE 5
 
 /* Each follows "waited 3 ms". */
@@ -33,31 +31,43 @@ static const char *const sleep_phrases[] = {
 };
 _Static_assert(ARRAY_SIZE(sleep_phrases) == SLEEP_REASONS, "each reason needs a phrase");
 
-static const char *label(struct prose *prose, const struct sched_task *task, const char *name)
+const char *stall_phrase(const struct diagnosis *diagnosis)
 {
-	return prose_tied(prose, "%s[%" PRId32 "]", name, task->tid);
+	if (diagnosis->stall->cause == STALL_ASLEEP)
+		return sleep_phrases[diagnosis->links[0].reason];
+	return diagnosis->queueing.throttling ? "for a CPU, throttled by its cgroup's quota"
+					      : "for a CPU";
+}
+
+/* The recording lacks one of its ends. */
+static bool is_lower_bound(const struct stall *stall, const struct sched_wait *wait)
+{
+	return ((wait->is_unfinished || wait->is_cut) && stall->end == wait->end) ||
+	       (wait->began_earlier && stall->start == wait->start);
 }
 
 static const char *waker_label(struct prose *prose, const struct sched_wait *wait)
 {
-	return label(prose, wait->wakeup.waker, wait->wakeup.waker_name);
+	return task_label(prose, wait->wakeup.waker, wait->wakeup.waker_name);
 }
 
 void explain_headline(struct strbuf *out, const struct diagnosis *diagnosis, int columns)
 {
 	const struct stall *stall = diagnosis->stall;
 	AUTO_PROSE struct prose prose = { out, columns };
-	const char *task = label(&prose, stall->task, stall->comm->text);
+	const char *task = task_label(&prose, stall->task, stall->comm->text);
 	const char *length = prose_duration(&prose, stall->length);
 
 	if (stall->cause == STALL_STOLEN)
 		prose_add(&prose, "%s lost %s to the hypervisor or to interrupts", task, length);
+	else if (stall->cause == STALL_BUSY)
+		prose_add(&prose, "%s was busy for %s without returning to wait for requests", task,
+			  length);
 	else
-		prose_add(&prose, "%s waited %s%s %s", task,
-			  stall_is_unfinished(stall) ? "at least " : "", length,
-			  stall->cause == STALL_RUNNABLE
-				  ? "for a CPU"
-				  : sleep_phrases[diagnosis->links[0].reason]);
+		prose_add(&prose, "%s waited %s%s%s %s", task,
+			  is_lower_bound(stall, &diagnosis->episode.wait) ? "at least " : "",
+			  length, diagnosis->episode.wait.is_uncertain ? " (uncertain)" : "",
+			  stall_phrase(diagnosis));
 	prose_add(&prose, ", from ");
 	add_seconds(&prose.paragraph, stall->start, 6, 0);
 	prose_wrap(&prose, 0);
@@ -74,10 +84,13 @@ static void explain_theft(struct prose *prose, const struct slice *slice)
 
 static void add_sleep_place(struct prose *prose, const struct chain_link *link, bool inlines)
 {
-	const bool kernel_tells = link->reason == SLEEP_UNKNOWN || link->wait->state.letter == 'D';
+	const bool kernel_tells = link->reason == SLEEP_UNKNOWN || link->wait.state.letter == 'D';
 
-	gist_add(prose, " in ", link->wait->stack, inlines,
-		 kernel_tells ? GIST_BOTH : GIST_PROGRAM);
+	gist_add(prose, " in ", link->wait.stack, inlines, kernel_tells ? GIST_BOTH : GIST_PROGRAM);
+	if (link->object)
+		prose_add(prose, ", in %s() on %s", link->call, link->object);
+	else if (link->call && !link->wait.stack)
+		prose_add(prose, " in %s()", link->call);
 }
 
 /*
@@ -107,7 +120,7 @@ static void add_waker(struct prose *prose, const char *lead, const struct sched_
 /* What ended the stalled task's own sleep, or else why it needs a CPU. */
 static void explain_wakeup(struct prose *prose, const struct diagnosis *diagnosis)
 {
-	const struct sched_wait *wait = diagnosis->stall->wait;
+	const struct sched_wait *wait = &diagnosis->episode.wait;
 
 	if (diagnosis->woken_by != WAKE_UNKNOWN) {
 		add_waker(prose,
@@ -117,6 +130,8 @@ static void explain_wakeup(struct prose *prose, const struct diagnosis *diagnosi
 	} else if (!diagnosis->link_count) {
 		prose_add(prose, "Taken off its CPU while still runnable");
 		gist_add(prose, ", in ", wait->stack, diagnosis->inlines, GIST_PROGRAM);
+	} else if (wait->is_cut) {
+		prose_add(prose, "Its end was not recorded");
 	} else if (wait->is_unfinished) {
 		prose_add(prose, "Still asleep when the recording ends");
 	} else {
@@ -125,68 +140,16 @@ static void explain_wakeup(struct prose *prose, const struct diagnosis *diagnosi
 	prose_end(prose, DETAIL_INDENT);
 }
 
-static void add_queue(struct prose *prose, const struct queueing *queueing)
-{
-	const size_t count = queueing->holders.count;
-	uint64_t others = 0;
-
-	if (queueing->cpu >= 0)
-		prose_add(prose, " on CPU %" PRId32, queueing->cpu);
-	for (size_t i = 0; i < count; i++) {
-		const struct cpu_holder *holder = &queueing->holders.items[i];
-
-		if (i >= HOLDERS_NAMED) {
-			others += holder->time;
-			continue;
-		}
-		prose_add(prose, "%s%s%s",
-			  !i		  ? " behind "
-			  : i + 1 < count ? ", "
-					  : " and ",
-			  label(prose, holder->task, holder->comm->text),
-			  holder->is_real_time ? " at real-time priority" : "");
-		if (holder->time != queueing->length)
-			prose_add(prose, " (%s)", prose_duration(prose, holder->time));
-	}
-	if (count > HOLDERS_NAMED)
-		prose_add(prose, " and %zu more (%s)", count - HOLDERS_NAMED,
-			  prose_duration(prose, others));
-	if (queueing->unrecorded > queueing->length / MINOR_SHARE)
-		prose_add(prose, "; what ran for %s of that is not recorded",
-			  prose_duration(prose, queueing->unrecorded));
-}
-
-static void explain_idle_cpus(struct prose *prose, const struct queueing *queueing, int indent)
-{
-	if (queueing->idleness == IDLE_OWN_CPU) {
-		prose_add(prose,
-			  "Its own CPU was idle for %s of that: "
-			  "the CPU was slow to wake, or a cgroup's CPU limit held the task",
-			  prose_duration(prose, queueing->own_cpu_idle));
-	} else if (queueing->idleness == IDLE_OTHER_CPU) {
-		prose_add(prose, "CPU %" PRId32 " was idle ", queueing->idle_cpu);
-		if (queueing->idle_time == queueing->length)
-			prose_add(prose, "all that time");
-		else
-			prose_add(prose, "for %s of that",
-				  prose_duration(prose, queueing->idle_time));
-		if (!queueing->ever_ran_there)
-			prose_add(prose, ", but the task never ran there: check its CPU affinity");
-	} else {
-		prose_add(prose, "No other CPU was seen idle");
-	}
-	prose_end(prose, indent);
-}
-
-static void add_sleep_of_waker(struct prose *prose, const struct chain_link *link, bool inlines)
+static void add_sleep_of_waker(struct prose *prose, const struct chain_link *link, bool inlines,
+			       bool is_estimate)
 {
 	if (link->reason != SLEEP_UNKNOWN && link->reason != SLEEP_TIMED)
 		prose_add(prose, ", waiting %s", sleep_phrases[link->reason]);
 	add_sleep_place(prose, link, inlines);
-	if (link->sleeps > 1)
+	if (link->sleeps > 1 && !is_estimate)
 		prose_add(prose, ", %zu times", link->sleeps);
 	add_waker(prose, link->sleeps > 1 ? "; the longest was ended by" : ", until woken by",
-		  link->wait, link->source, inlines);
+		  &link->wait, link->source, inlines);
 }
 
 /* `next` is the link of the waker's own sleep, if the chain goes on. */
@@ -205,12 +168,13 @@ static void explain_waker(struct prose *prose, const struct chain_link *link,
 	const uint64_t whole = link->end - link->start;
 	const uint64_t time = next ? next->asleep : link->waker_spent[mostly];
 
-	prose_add(prose, "%s %s for %s of that (%.0f%%)", waker_label(prose, link->wait),
-		  doings[mostly].mostly, prose_duration(prose, time), percent_of(time, whole));
+	prose_add(prose, "%s %s for %s%s of that (%.0f%%)", waker_label(prose, &link->wait),
+		  doings[mostly].mostly, link->is_estimate ? "about " : "",
+		  prose_duration(prose, time), percent_of(time, whole));
 	if (next)
-		add_sleep_of_waker(prose, next, inlines);
+		add_sleep_of_waker(prose, next, inlines, link->is_estimate);
 	if (mostly == TASK_RUNNABLE)
-		add_queue(prose, &link->waker_queueing);
+		queue_add(prose, &link->waker_queueing);
 	for (enum task_activity other = 0; other < TASK_ACTIVITIES; other++) {
 		if (doings[other].also && other != mostly &&
 		    link->waker_spent[other] > whole / NOTABLE_SHARE)
@@ -218,8 +182,16 @@ static void explain_waker(struct prose *prose, const struct chain_link *link,
 				  prose_duration(prose, link->waker_spent[other]));
 	}
 	prose_end(prose, CHAIN_INDENT);
+	explain_activity(prose, &link->waker_activity, inlines, CHAIN_INDENT);
 	if (mostly == TASK_RUNNABLE)
-		explain_idle_cpus(prose, &link->waker_queueing, CHAIN_INDENT);
+		queue_explain_cpus(prose, &link->waker_queueing, CHAIN_INDENT);
+	if (!link->had_other_holders)
+		return;
+	prose_add(
+		prose,
+		"%s was only the last to release the lock: other holders may have kept it for longer",
+		waker_label(prose, &link->wait));
+	prose_end(prose, CHAIN_INDENT);
 }
 
 /* Tasks that pass a lock or a pipe along: what matters is the head of their queue. */
@@ -231,10 +203,10 @@ static void explain_convoy(struct prose *prose, const struct chain_link *link, b
 		prose,
 		"%s was the last of %zu that slept in the same place and woke each other in turn; "
 		"the first, %s, slept for %s of that",
-		waker_label(prose, link->wait), link->convoy,
-		label(prose, head->wait->task, head->wait->comm->text),
+		waker_label(prose, &link->wait), link->convoy,
+		task_label(prose, head->wait.task, head->wait.comm->text),
 		prose_duration(prose, head->asleep));
-	add_waker(prose, ", until woken by", head->wait, head->source, inlines);
+	add_waker(prose, ", until woken by", &head->wait, head->source, inlines);
 	prose_end(prose, CHAIN_INDENT);
 }
 
@@ -256,25 +228,32 @@ static void explain_chain(struct prose *prose, const struct diagnosis *diagnosis
 
 static void explain_wait(struct prose *prose, const struct diagnosis *diagnosis)
 {
-	const struct queueing *queueing = &diagnosis->queueing;
-
 	if (diagnosis->link_count) {
 		prose_add(prose, "Asleep %s", prose_duration(prose, diagnosis->links[0].asleep));
 		add_sleep_place(prose, &diagnosis->links[0], diagnosis->inlines);
+		if (diagnosis->links[0].sleeps > 1)
+			prose_add(prose, ", in %zu sleeps back to back",
+				  diagnosis->links[0].sleeps);
 		prose_end(prose, DETAIL_INDENT);
 	}
 	explain_wakeup(prose, diagnosis);
 	explain_chain(prose, diagnosis);
+}
+
+static void explain_queueing(struct prose *prose, const struct diagnosis *diagnosis)
+{
+	const struct queueing *queueing = &diagnosis->queueing;
+
 	if (!queueing->length)
 		return;
 	prose_add(prose, "Runnable %s", prose_duration(prose, queueing->length));
-	add_queue(prose, queueing);
+	queue_add(prose, queueing);
 	prose_end(prose, DETAIL_INDENT);
 	if (queueing->length >= diagnosis->stall->length / MINOR_SHARE)
-		explain_idle_cpus(prose, queueing, DETAIL_INDENT);
+		queue_explain_cpus(prose, queueing, DETAIL_INDENT);
 }
 
-static void explain_group(struct prose *prose, const struct stall_group *group,
+static void explain_group(struct prose *prose, const struct stall_count *group,
 			  const struct queueing *usual)
 {
 	prose_add(prose, "Seen %zu times", group->count);
@@ -286,9 +265,11 @@ static void explain_group(struct prose *prose, const struct stall_group *group,
 
 		if (rival->time < usual->length / MINOR_SHARE)
 			break;
-		prose_add(prose, i ? ", %.0f%% to %s" : "; %.0f%% of its runnable time went to %s",
+		prose_add(prose,
+			  i ? ", %s%.0f%% to %s" : "; %s%.0f%% of its runnable time went to %s",
+			  usual->is_estimate ? "about " : "",
 			  percent_of(rival->time, usual->length),
-			  label(prose, rival->task, rival->comm->text));
+			  task_label(prose, rival->task, rival->comm->text));
 	}
 	prose_end(prose, DETAIL_INDENT);
 }
@@ -298,11 +279,15 @@ void explain_details(struct strbuf *out, const struct diagnosis *diagnosis, int 
 	AUTO_PROSE struct prose prose = { out, columns };
 
 	if (diagnosis->stall->cause == STALL_STOLEN)
-		explain_theft(&prose, diagnosis->stall->slice);
+		explain_theft(&prose, &diagnosis->slice);
+	else if (diagnosis->stall->cause == STALL_BUSY)
+		explain_activity(&prose, &diagnosis->activity, diagnosis->inlines, DETAIL_INDENT);
 	else
 		explain_wait(&prose, diagnosis);
-	if (diagnosis->group && diagnosis->group->count > 1)
-		explain_group(&prose, diagnosis->group, &diagnosis->usual_queueing);
+	explain_queueing(&prose, diagnosis);
+	explain_verdict(&prose, diagnosis, DETAIL_INDENT);
+	if (diagnosis->group && diagnosis->group->counted.count > 1)
+		explain_group(&prose, &diagnosis->group->counted, &diagnosis->usual_queueing);
 }
 
 void explain_stall(struct strbuf *out, const struct diagnosis *diagnosis, int columns)

@@ -6,6 +6,9 @@
 /* Who waited how long for what. It does not end in a newline. */
 void explain_headline(struct strbuf *out, const struct diagnosis *diagnosis, int columns);
 
+/* What follows "waited 3 ms", for a stall that is a wait. */
+const char *stall_phrase(const struct diagnosis *diagnosis);
+
 /* The evidence, indented. */
 void explain_details(struct strbuf *out, const struct diagnosis *diagnosis, int columns);
 

@@ -8,6 +8,7 @@
 #define MOST_PROGRAM_NAMES 4
 #define MOST_INLINED_NAMES 6
 #define LONGEST_NAME 56
+#define MINOR_FUNCTION 20 /* has under one sample in so many */
 
 struct gist_name {
 	const char *text, *mark;
@@ -27,14 +28,31 @@ static const char runtime_libraries[] =
 	"libc.so* libc-* libpthread* ld-* ld.so* libstdc++* libc++* libgcc* [vdso]";
 /* For templates, and for a C library that is linked statically. */
 static const char runtime_functions[] =
-	"std::* core::* __* _start start_thread clone clone3 pthread_* lll_* futex_wait* "
+	"std::* core::* alloc::* <std::* <core::* <alloc::* *?std::__invoke* __* _start start_thread clone clone3 pthread_* lll_* futex_wait* "
 	"*nanosleep usleep sleep";
+
+/* Interpreters and their like. Their calls are shown only in a stack that has no others. */
+static const char language_libraries[] =
+	"libjvm.so libjava.so libjli.so libnio.so libpython* libnode* libuv*";
+static const char language_functions[] =
+	"_Py* Py[A-Z_]* take_gil pymain_* cfunction_* method_vectorcall* runtime.* Interpreter call_stub "
+	"StubRoutines* *java.util.concurrent.* *jdk.internal.* tokio::* <tokio::* parking_lot* mio::* v8::* "
+	"node::* uv_* Builtins_*";
+
+static bool is_among(const struct call *call, const char *libraries, const char *functions)
+{
+	return (call->frame->dso && name_is_among(call->frame->dso->short_name, libraries)) ||
+	       (call->symbol && name_is_among(symbol_name(call->symbol), functions));
+}
+
+static bool is_language(const struct call *call)
+{
+	return is_among(call, language_libraries, language_functions);
+}
 
 static bool is_runtime(const struct call *call)
 {
-	return (call->frame->dso &&
-		name_is_among(call->frame->dso->short_name, runtime_libraries)) ||
-	       (call->symbol && name_is_among(symbol_name(call->symbol), runtime_functions));
+	return is_among(call, runtime_libraries, runtime_functions);
 }
 
 static bool ends_with(const struct gist *gist, const char *name)
@@ -51,7 +69,8 @@ static void add_call(struct gist *gist, const struct call *call)
 
 static void add_ellipsis(struct gist *gist)
 {
-	vector_push(&gist->names, (struct gist_name){ "...", "" });
+	if (!ends_with(gist, "..."))
+		vector_push(&gist->names, (struct gist_name){ "...", "" });
 }
 
 static void add_kernel_calls(struct gist *gist, const struct calls *calls, bool in_interrupt)
@@ -74,6 +93,16 @@ static void add_kernel_calls(struct gist *gist, const struct calls *calls, bool 
 	}
 }
 
+static bool has_own_names(const struct calls *calls)
+{
+	vector_for_each(call, &calls->list) {
+		if (call->frame->mode != MODE_KERNEL && call->symbol && !is_runtime(call) &&
+		    !is_language(call))
+			return true;
+	}
+	return false;
+}
+
 /*
  * The program's named calls, led by the library function that it called. Inlined calls have a limit
  * of their own, so that wrappers cannot crowd out the function that they were inlined into.
@@ -81,6 +110,7 @@ static void add_kernel_calls(struct gist *gist, const struct calls *calls, bool 
 static void add_user_calls(struct gist *gist, const struct calls *calls)
 {
 	const struct call *library_call = NULL;
+	const bool skips_language = has_own_names(calls);
 	bool in_program = false;
 	size_t functions = 0, inlined = 0;
 
@@ -94,6 +124,11 @@ static void add_user_calls(struct gist *gist, const struct calls *calls)
 		}
 		if (library_call)
 			add_call(gist, TAKE(library_call));
+		/* The first call past the library's says what kind of wait it is. */
+		if (functions && (!call->symbol || (skips_language && is_language(call)))) {
+			add_ellipsis(gist);
+			continue;
+		}
 		in_program = true;
 		if (call->symbol && functions == MOST_PROGRAM_NAMES) {
 			add_ellipsis(gist);
@@ -103,11 +138,22 @@ static void add_user_calls(struct gist *gist, const struct calls *calls)
 			functions += call->symbol != NULL;
 		if (!call_is_inlined(call) || inlined++ < MOST_INLINED_NAMES)
 			add_call(gist, call);
-		else if (!ends_with(gist, "..."))
+		else
 			add_ellipsis(gist);
 	}
 	if (library_call)
 		add_call(gist, library_call);
+}
+
+static void add_running_call(struct gist *gist, const struct calls *calls)
+{
+	vector_for_each(call, &calls->list) {
+		if (call->frame->mode == MODE_KERNEL || !call->symbol || call_is_inlined(call))
+			continue;
+		if (is_runtime(call))
+			add_call(gist, call);
+		return;
+	}
 }
 
 static bool has_program_names(const struct calls *calls)
@@ -139,7 +185,9 @@ void gist_add(struct prose *prose, const char *lead, const struct stack *stack, 
 	if (!stack || !stack->depth)
 		return;
 	stack_calls(stack, inlines, &calls);
-	if (focus != GIST_PROGRAM || !has_program_names(&calls))
+	if (focus == GIST_RUNNING)
+		add_running_call(&gist, &calls);
+	else if (focus != GIST_PROGRAM || !has_program_names(&calls))
 		add_kernel_calls(&gist, &calls, focus == GIST_INTERRUPT);
 	if (focus != GIST_INTERRUPT)
 		add_user_calls(&gist, &calls);
@@ -154,4 +202,40 @@ void gist_add(struct prose *prose, const char *lead, const struct stack *stack, 
 	}
 	vector_deinit(&gist.names);
 	vector_deinit(&calls.list);
+}
+
+void explain_activity(struct prose *prose, const struct activity *activity, bool inlines,
+		      int indent)
+{
+	const struct active_function *caller = &activity->caller;
+
+	if (!activity->count)
+		return;
+	prose_add(prose, "Of its %zu sample%s meanwhile,", activity->samples,
+		  activity->samples > 1 ? "s" : "");
+	if (caller->symbol)
+		prose_add(prose, " %.0f%% are under %s;",
+			  percent_of(caller->samples_within, activity->samples),
+			  shortened(prose, symbol_name(caller->symbol)));
+	for (size_t i = 0; i < activity->count; i++) {
+		const struct active_function *function = &activity->functions[i];
+
+		if (i && function->samples * MINOR_FUNCTION < activity->samples)
+			break;
+		prose_add(prose, i ? "; %.0f%% in " : " %.0f%% are in ",
+			  percent_of(function->samples, activity->samples));
+
+		const size_t before = prose->paragraph.length;
+
+		if (!i)
+			gist_add(prose, "", function->stack, inlines, GIST_RUNNING);
+		if (prose->paragraph.length == before)
+			prose_add(prose, "%s", shortened(prose, symbol_name(function->symbol)));
+	}
+	prose_end(prose, indent);
+}
+
+const char *task_label(struct prose *prose, const struct sched_task *task, const char *name)
+{
+	return prose_tied(prose, "%s[%" PRId32 "]", name, task->tid);
 }

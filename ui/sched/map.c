@@ -108,10 +108,14 @@ static struct error *take_switch_in(void *context, const struct sched_wait *wait
 		return NULL;
 
 	struct map_cell *cell = vector_at(&view->cells, (size_t)wait->cpu);
+	const bool after_selected =
+		cell->task && selects_task(view->filter, cell->task, cell->task->comm);
 
 	fill_cell(view, cell, wait->task);
 	if (!filter_allows_moment(view->filter,
 				  &(struct sample_id){ .cpu = wait->cpu, .time = wait->end }))
+		return NULL;
+	if (!selects_task(view->filter, wait->task, wait->comm) && !after_selected)
 		return NULL;
 	view->has_switches = true;
 	if (view->json)
@@ -129,7 +133,8 @@ struct sched_observer map_view_begin(struct map_view *view)
 	}
 	return (struct sched_observer){ .context = view,
 					.wait = take_switch_in,
-					.skips_charges = true };
+					.skips_charges = true,
+					.filter = view->filter };
 }
 
 void map_view_end(struct map_view *view)

@@ -4,14 +4,15 @@
 
 /* What one column shows: a task's box, or else a character. */
 struct cell {
-	const struct slice *slice;
+	struct slice slice; /* without a task for a character */
 	char character;
 };
 
 struct tally {
 	uint64_t running, runnable, asleep, unknown;
-	const struct slice *longest_slice;
-	const struct sched_wait *longest_wait;
+	/* Each has no task if there is none. */
+	struct slice longest_slice;
+	struct sched_wait longest_wait;
 };
 
 uint64_t window_time(const struct time_window *window, int column)
@@ -42,12 +43,16 @@ static int compare_threads(const void *left, const void *right)
 
 static bool selects_history(const struct filter *filter, const struct task_history *history)
 {
-	vector_for_each(slice, &history->slices.list) {
-		if (selects_slice(filter, *slice))
+	for (size_t i = 0; i < history->slices.list.count; i++) {
+		const struct slice slice = slices_at(&history->slices, i);
+
+		if (selects_slice(filter, &slice))
 			return true;
 	}
-	vector_for_each(wait, &history->waits) {
-		if (selects_wait(filter, *wait))
+	for (size_t i = 0; i < history->waits.count; i++) {
+		const struct sched_wait wait = history_wait(history, i);
+
+		if (selects_wait(filter, &wait))
 			return true;
 	}
 	return false;
@@ -94,12 +99,12 @@ static void tally_slices(const struct lane *lane, const struct filter *filter, u
 	uint64_t longest = 0, covered = 0;
 
 	for (size_t i = slices_first_after(slices, start);
-	     i < slices->list.count && slices->list.items[i]->start < end; i++) {
-		const struct slice *slice = slices->list.items[i];
-		const uint64_t overlap = overlap_of(slice->start, slice->end, start, end);
+	     i < slices->list.count && slices_at(slices, i).start < end; i++) {
+		const struct slice slice = slices_at(slices, i);
+		const uint64_t overlap = overlap_of(slice.start, slice.end, start, end);
 
 		covered += overlap;
-		if (!is_shown(filter, slice))
+		if (!is_shown(filter, &slice))
 			continue;
 		tally->running += overlap;
 		if (overlap > longest) {
@@ -117,14 +122,13 @@ static void tally_waits(const struct task_history *history, uint64_t start, uint
 	uint64_t longest = 0;
 
 	for (size_t i = history_first_wait_after(history, start);
-	     i < history->waits.count && history->waits.items[i]->start < end; i++) {
-		const struct sched_wait *wait = history->waits.items[i];
-		const uint64_t overlap = overlap_of(wait->start, wait->end, start, end);
-		const uint64_t runnable = overlap_of(wait->ready, wait->end, start, end);
+	     i < history->waits.count && history_wait(history, i).start < end; i++) {
+		const struct sched_wait wait = history_wait(history, i);
+		const uint64_t overlap = overlap_of(wait.start, wait.end, start, end);
+		const uint64_t runnable = overlap_of(wait.ready, wait.end, start, end);
 
 		tally->runnable += runnable;
-		*(wait->whole == TIME_LOST ? &tally->unknown : &tally->asleep) +=
-			overlap - runnable;
+		*(wait.whole == TIME_LOST ? &tally->unknown : &tally->asleep) += overlap - runnable;
 		if (overlap > longest) {
 			longest = overlap;
 			tally->longest_wait = wait;
@@ -143,8 +147,8 @@ static struct tally tally_of(const struct lane *lane, const struct filter *filte
 	return tally;
 }
 
-const struct slice *lane_slice_within(const struct lane *lane, const struct filter *filter,
-				      uint64_t start, uint64_t end)
+struct slice lane_slice_within(const struct lane *lane, const struct filter *filter, uint64_t start,
+			       uint64_t end)
 {
 	return tally_of(lane, filter, start, end).longest_slice;
 }
@@ -155,11 +159,11 @@ static uint64_t time_of_task(const struct slices *slices, const struct sched_tas
 	uint64_t time = 0;
 
 	for (size_t i = slices_first_after(slices, start);
-	     i < slices->list.count && slices->list.items[i]->start < end; i++) {
-		const struct slice *slice = slices->list.items[i];
+	     i < slices->list.count && slices_at(slices, i).start < end; i++) {
+		const struct slice slice = slices_at(slices, i);
 
-		if (slice->task == task)
-			time += overlap_of(slice->start, slice->end, start, end);
+		if (slice.task == task)
+			time += overlap_of(slice.start, slice.end, start, end);
 	}
 	return time;
 }
@@ -172,9 +176,9 @@ static struct cell cell_of(const struct lane *lane, const struct filter *filter,
 	const uint64_t half = (end - start) / 2;
 
 	if (tally.running && tally.running >= half) {
-		const struct slice *slice = tally.longest_slice;
+		const struct slice slice = tally.longest_slice;
 
-		if (lane->history || time_of_task(lane->slices, slice->task, start, end) >= half)
+		if (lane->history || time_of_task(lane->slices, slice.task, start, end) >= half)
 			return (struct cell){ .slice = slice };
 		return (struct cell){ .character = '#' };
 	}
@@ -189,8 +193,8 @@ static struct cell cell_of(const struct lane *lane, const struct filter *filter,
 
 static bool is_same_cell(struct cell a, struct cell b)
 {
-	if (a.slice && b.slice)
-		return a.slice->task == b.slice->task && a.slice->cpu == b.slice->cpu;
+	if (a.slice.task && b.slice.task)
+		return a.slice.task == b.slice.task && a.slice.cpu == b.slice.cpu;
 	return a.character == b.character;
 }
 
@@ -205,12 +209,12 @@ static enum style style_of_character(char character)
 
 static void draw_cells(const struct lane *lane, struct cell cell, struct strip strip)
 {
-	if (cell.slice) {
-		AUTO_FREE char *cpu = xasprintf("CPU %d", cell.slice->cpu);
+	if (cell.slice.task) {
+		AUTO_FREE char *cpu = xasprintf("CPU %d", cell.slice.cpu);
 		const char *fitting = (int)strlen(cpu) < strip.width ? cpu : strchr(cpu, ' ') + 1;
 
-		draw_box(strip, STYLE_TASK + cell.slice->task->index % TASK_COLOURS,
-			 lane->history ? fitting : cell.slice->comm->text);
+		draw_box(strip, STYLE_TASK + cell.slice.task->index % TASK_COLOURS,
+			 lane->history ? fitting : cell.slice.comm->text);
 	} else {
 		draw_fill(strip, style_of_character(cell.character), cell.character);
 	}
@@ -266,10 +270,11 @@ void lane_describe(const struct lane *lane, const struct filter *filter, uint64_
 {
 	const struct tally tally = tally_of(lane, filter, start, end);
 
-	if (tally.longest_wait && tally.running < tally.runnable + tally.asleep + tally.unknown)
-		describe_wait(tally.longest_wait, out);
-	else if (tally.longest_slice)
-		describe_slice(tally.longest_slice, out);
+	if (tally.longest_wait.task &&
+	    tally.running < tally.runnable + tally.asleep + tally.unknown)
+		describe_wait(&tally.longest_wait, out);
+	else if (tally.longest_slice.task)
+		describe_slice(&tally.longest_slice, out);
 	else if (lane->history || tally.unknown > (end - start) / 2)
 		strbuf_add_text(out, "nothing was recorded");
 	else

@@ -37,9 +37,9 @@ void lane_add_label(const struct lane *lane, struct strbuf *out);
 void lane_draw(const struct lane *lane, const struct filter *filter,
 	       const struct time_window *window, struct strip strip);
 
-/* The lane's longest slice within a stretch of time. NULL if there is none. */
-const struct slice *lane_slice_within(const struct lane *lane, const struct filter *filter,
-				      uint64_t start, uint64_t end);
+/* The lane's longest slice within a stretch of time. It has no task if there is none. */
+struct slice lane_slice_within(const struct lane *lane, const struct filter *filter, uint64_t start,
+			       uint64_t end);
 
 /* One sentence on what took most of a stretch of time. */
 void lane_describe(const struct lane *lane, const struct filter *filter, uint64_t start,

@@ -139,18 +139,30 @@ static void switch_lanes(struct view *view)
 	struct timeline_view *timeline = timeline_of(view);
 	const struct lane *lane = selected_lane(timeline);
 	const struct range times = cursor_times(timeline);
-	const struct slice *slice =
-		lane ? lane_slice_within(lane, timeline->filter, times.first, times.last) : NULL;
+	const struct slice slice =
+		lane ? lane_slice_within(lane, timeline->filter, times.first, times.last)
+		     : (struct slice){ 0 };
 
 	set_lanes(timeline, !timeline->by_thread);
-	if (slice)
-		select_lane_of(timeline, slice->task, slice->cpu);
+	if (slice.task)
+		select_lane_of(timeline, slice.task, slice.cpu);
 }
 
 static void search_threads(struct view *view)
 {
 	if (view->pattern.length && !timeline_of(view)->by_thread)
 		set_lanes(timeline_of(view), true);
+}
+
+static void go_to_stall(struct timeline_view *timeline, const struct stall *stall)
+{
+	const uint64_t length = stall->end - stall->start;
+
+	timeline->stall_number = (size_t)(stall - timeline->stalls.list.items) + 1;
+	timeline->explained = stall;
+	show(timeline, stall->start + length / 2, length / 4 * 3, length / 2 * 3);
+	set_lanes(timeline, true);
+	select_lane_of(timeline, stall->task, -1);
 }
 
 static void step_stall(struct view *view, int step)
@@ -162,22 +174,39 @@ static void step_stall(struct view *view, int step)
 		view_say(view, "There is no %sstall of 1 ms or more", number > 1 ? "further " : "");
 		return;
 	}
+	go_to_stall(timeline, &timeline->stalls.list.items[number - 1]);
+}
 
-	const struct stall *stall = &timeline->stalls.list.items[number - 1];
-	const uint64_t length = stall->end - stall->start;
+/* From the stall on the screen if it is this thread's, and otherwise from its first. */
+static void step_thread_stall(struct view *view, int step)
+{
+	struct timeline_view *timeline = timeline_of(view);
+	const struct lane *lane = selected_lane(timeline);
+	const struct stall *shown = timeline->explained;
 
-	timeline->stall_number = number;
-	timeline->explained = stall;
-	show(timeline, stall->start + length / 2, length / 4 * 3, length / 2 * 3);
-	set_lanes(timeline, true);
-	select_lane_of(timeline, stall->task, -1);
+	if (!lane || !lane->history) {
+		view_say(view, "Press t and select a thread first");
+		return;
+	}
+
+	const struct sched_task *task = lane->history->task;
+	const bool goes_on = shown && shown->task == task;
+
+	for (size_t i = goes_on ? timeline->stall_number - 1 + (size_t)step : 0;
+	     i < timeline->stalls.list.count; i += goes_on ? (size_t)step : 1) {
+		if (timeline->stalls.list.items[i].task == task) {
+			go_to_stall(timeline, &timeline->stalls.list.items[i]);
+			return;
+		}
+	}
+	view_say(view, "This thread has no %sstall of 1 ms or more", goes_on ? "further " : "");
 }
 
 static void add_explanation(struct timeline_view *timeline, int columns, struct strbuf *out)
 {
 	AUTO_DIAGNOSIS struct diagnosis diagnosis;
 
-	diagnose(&diagnosis, &timeline->stalls, timeline->explained, NULL);
+	diagnose(&diagnosis, &timeline->stalls, timeline->explained, NULL, 0);
 	explain_stall(out, &diagnosis, columns);
 }
 
@@ -306,6 +335,11 @@ static const struct binding bindings[] = {
 	  .act_with = step_stall,
 	  1 },
 	{ "go to the stall before", { 'S' }, .act_with = step_stall, -1 },
+	{ "go to the selected thread's next longest stall",
+	  { 'w' },
+	  .act_with = step_thread_stall,
+	  1 },
+	{ "go to its stall before", { 'W' }, .act_with = step_thread_stall, -1 },
 	{ "show the whole explanation", { '\n' }, .act = show_explanation },
 	{ "switch between CPUs and threads", { 't', '\t' }, "threads/CPUs", switch_lanes },
 	{ "zoom in on the cursor", { '+', '=' }, "in", .act_with = zoom, true },
@@ -342,7 +376,8 @@ struct error *browse_timeline(struct browser *browser, const struct timeline *sc
 				 schedule->scheduler->session->recording->name);
 	timeline.first = start;
 	timeline.whole = end - start;
-	stalls_find(&timeline.stalls, schedule, filter, DEFAULT_LEAST_STALL);
+	stalls_find(&timeline.stalls, schedule, filter,
+		    &(struct stall_options){ DEFAULT_LEAST_STALL, .lists_each = true });
 	show_all(&timeline.view);
 	set_lanes(&timeline, false);
 	view_run(&timeline.view, browser);

@@ -123,6 +123,9 @@ enum event_update_kind {
 /* In a callchain, before the cookie that stands for a deferred user part. */
 #define CONTEXT_USER_DEFERRED ((uint64_t)-640)
 
+/* perf's name for the recorded command between its fork and its exec. */
+#define LAUNCH_NAME "perf-exec"
+
 #define COMPRESSION_ZSTD 1
 #define FORMAT_LOST BIT(4)
 #define BRANCH_SAMPLE_COUNTERS BIT(19)

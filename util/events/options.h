@@ -26,6 +26,7 @@ struct clock_choice {
 
 struct target_options {
 	bool all_cpus;
+	bool whole_machine;		/* the threads given say only what the recording is about */
 	const char *cpus, *pids, *tids; /* lists, or NULL */
 	const char *user;
 	bool children; /* those that the processes have already */

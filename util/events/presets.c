@@ -3,6 +3,9 @@
 #include "util/events/event-syntax.h"
 #include "util/events/tracefs.h"
 
+#define TIMER_HZ 997
+#define DWARF_TIMER_HZ 199
+
 static const struct scheduler_event {
 	const char *name, *older_name;
 	bool with_stack, optional;
@@ -68,5 +71,26 @@ struct error *preset_scheduler(struct requests *requests)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(scheduler_events); i++)
 		TRY(add_scheduler_event(requests, &scheduler_events[i]));
+	return NULL;
+}
+
+struct error *preset_scheduler_timer(struct requests *requests,
+				     const struct sampling_options *sampling)
+{
+	const enum stack_method stacks = sampling->call_graph.mode;
+
+	if (stacks == STACKS_NONE || stacks == STACKS_LBR || (!stacks && !sampling->wants_stacks))
+		return NULL;
+	TRY(requests_parse(requests, "cpu-clock"));
+
+	struct event_attr *attr = &vector_last(&requests->list)->attr;
+
+	attr->flags |= ATTR_EXCLUDE_IDLE;
+	if (!sampling->frequency) {
+		attr->sample_period = stacks == STACKS_DWARF || stacks == STACKS_UNWIND
+					      ? DWARF_TIMER_HZ
+					      : TIMER_HZ;
+		attr->flags |= ATTR_FREQ;
+	}
 	return NULL;
 }

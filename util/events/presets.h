@@ -11,3 +11,7 @@ MUST_CHECK struct error *preset_off_cpu(struct requests *requests,
 					struct sampling_options *sampling);
 
 MUST_CHECK struct error *preset_scheduler(struct requests *requests);
+
+/* With stacks, a slow timer that shows what running tasks do. */
+MUST_CHECK struct error *preset_scheduler_timer(struct requests *requests,
+						const struct sampling_options *sampling);

@@ -126,7 +126,8 @@ static void set_fields(struct event_attr *attr, const struct sampling_options *o
 		uint64_t fields;
 	} choices[] = {
 		{ true, BASIC_FIELDS },
-		{ options->cpu || target->kind == TARGET_CPUS, PERF_SAMPLE_CPU },
+		{ options->cpu || options->switches || target->kind == TARGET_CPUS,
+		  PERF_SAMPLE_CPU },
 		{ options->raw || is_tracepoint, PERF_SAMPLE_RAW | PERF_SAMPLE_CPU },
 		{ options->data_address, PERF_SAMPLE_ADDR | PERF_SAMPLE_DATA_SRC },
 		{ options->physical_address, PERF_SAMPLE_PHYS_ADDR },

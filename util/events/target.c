@@ -196,18 +196,24 @@ struct error *target_init(struct target *target, const struct target_options *op
 	TRY(add_tasks(target, options->pids, true));
 	TRY(add_tasks(target, options->tids, false));
 	target->is_of_user = options->user;
-	target->with_children = options->children;
-	if (options->children)
+	target->with_children = options->children || (options->whole_machine && options->pids);
+	if (target->with_children)
 		target_add_new_threads(target, notes);
 	else if (options->pids && options->no_inherit != TOGGLE_ON)
 		note_children(target, notes);
 	target->inherit =
 		!toggle_or(options->no_inherit, options->tids && !options->pids && !options->user);
+	vector_for_each(thread, &target->threads)
+		vector_push(&target->subjects, *thread);
+	if (options->whole_machine) {
+		target->threads.count = target->processes.count = 0;
+		target->with_children = false;
+	}
 	if (target->threads.count) {
 		target->kind = TARGET_TASKS;
 		if (options->all_cpus)
 			notes_add(notes, NOTE_WARNING, "-p, -t and -u override -a");
-	} else if (options->all_cpus || options->cpus || !has_command) {
+	} else if (options->all_cpus || options->whole_machine || options->cpus || !has_command) {
 		target->kind = TARGET_CPUS;
 		add_thread(target, EVERY_TASK, EVERY_TASK);
 	}
@@ -221,4 +227,5 @@ void target_deinit(struct target *target)
 	vector_deinit(&target->threads);
 	vector_deinit(&target->processes);
 	table_deinit(&target->by_tid);
+	vector_deinit(&target->subjects);
 }

@@ -27,6 +27,8 @@ struct target {
 	struct table by_tid;
 	struct ranges online_cpus, chosen_cpus; /* none chosen means all */
 	VECTOR(struct target_thread) threads;	/* a command's is added once it is forked */
+	VECTOR(struct target_thread) subjects;	/* the running threads that were asked for */
+	pid_t command; /* once it is forked, whatever the kind; 0 for none */
 };
 
 MUST_CHECK struct error *target_init(struct target *target, const struct target_options *options,

@@ -33,6 +33,7 @@ void machine_deinit(struct machine *machine)
 	table_deinit(&machine->shared_files);
 	table_deinit(&machine->jit_aliases);
 	table_deinit(&machine->cgroup_of_id);
+	task_notes_deinit(&machine->task_notes);
 	string_pool_deinit(&machine->comms);
 	arena_deinit(&machine->store.arena);
 	arena_deinit(&machine->arena);
@@ -188,6 +189,9 @@ void machine_apply(struct machine *machine, const struct record *record)
 		break;
 	case PERF_RECORD_CGROUP:
 		apply_cgroup(machine, &record->cgroup);
+		break;
+	case RECORD_HEADER_BUILD_ID:
+		tasks_apply_note(machine, record);
 		break;
 	case PERF_RECORD_KSYMBOL:
 		apply_ksymbol(machine, &record->ksymbol);

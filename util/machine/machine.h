@@ -4,6 +4,7 @@
 #include "util/data/recording.h"
 #include "util/machine/exits.h"
 #include "util/machine/string-pool.h"
+#include "util/machine/task-notes.h"
 
 #define RECENT_THREADS 4096
 
@@ -21,6 +22,7 @@ struct machine {
 	struct table jit_aliases; /* of struct map */
 	struct table shared_files;
 	struct table cgroup_of_id; /* printable paths */
+	struct task_notes task_notes;
 
 	const struct map *kernel;
 	struct maps
@@ -39,7 +41,7 @@ struct machine {
 void machine_init(struct machine *machine, struct dsos *dsos, const struct recording *recording);
 void machine_deinit(struct machine *machine);
 
-/* Takes in a COMM, FORK, EXIT, MMAP, MMAP2, KSYMBOL or CGROUP record, and ignores others. */
+/* Takes in a COMM, FORK, EXIT, MMAP, MMAP2, KSYMBOL or CGROUP record, or a note on tasks. */
 void machine_apply(struct machine *machine, const struct record *record);
 
 /* The thread that has this tid now, made if need be. `pid` may be -1 if unknown. */

@@ -144,6 +144,8 @@ void tasks_apply_comm(struct machine *machine, const struct comm_record *comm, u
 	struct thread *thread = machine_thread(machine, comm->pid, comm->tid);
 
 	name_thread(machine, thread, comm->name, time, comm->exec);
+	if (!time && text_equal(comm->name, LAUNCH_NAME))
+		thread->in_workload = true;
 	if (comm->exec) {
 		retire_image(machine, thread->process);
 		/* A thread that execs takes over the tid of its leader, which has just exited. */
@@ -164,7 +166,11 @@ void tasks_apply_fork(struct machine *machine, const struct task_record *task, u
 
 	child->parent_pid = task->parent_pid;
 	child->parent_tid = task->parent_tid;
-	child->comm->start_time = was_running ? 0 : task->time;
+	child->start_time = child->comm->start_time = was_running ? 0 : task->time;
+	child->is_subject = was_running && task_notes_on(&machine->task_notes, TASK_NOTE_SUBJECT,
+							 (uint32_t)task->tid)
+						   ->list.count;
+	child->in_workload = was_running ? child->is_subject : known && parent->in_workload;
 	if (known && task->pid == task->tid && !was_running)
 		user_maps_inherit(machine, child->process, parent->process, task->time);
 }
@@ -178,4 +184,19 @@ void tasks_apply_exit(struct machine *machine, const struct task_record *task)
 	count_out(machine, thread);
 	thread->exited = true;
 	thread->exit_time = task->time;
+}
+
+void tasks_apply_note(struct machine *machine, const struct record *record)
+{
+	struct task_note note;
+
+	if (!task_note_read(record, &note))
+		return;
+	task_notes_add(&machine->task_notes, &note);
+
+	/* The note may come before or after the thread's description. */
+	struct thread *thread = machine_find_thread(machine, note.tid);
+
+	if (note.kind == TASK_NOTE_SUBJECT && thread)
+		thread->in_workload = thread->is_subject = true;
 }

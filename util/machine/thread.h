@@ -39,9 +39,12 @@ struct process {
 struct thread {
 	int32_t pid, tid;
 	int32_t parent_pid, parent_tid; /* -1 if its fork was not recorded */
-	uint32_t index; /* in order of creation, from 0: for arrays of per-thread data */
+	uint32_t index;	  /* in order of creation, from 0: for arrays of per-thread data */
+	bool is_subject;  /* it was running, and the user asked to have it recorded */
+	bool in_workload; /* it is such a thread or the recorded command, or descends from one */
 	bool exited;
-	uint64_t exit_time; /* if it has exited */
-	struct comm *comm;  /* the name that it has now */
+	uint64_t start_time; /* 0 unless it was forked during the recording */
+	uint64_t exit_time;  /* if it has exited */
+	struct comm *comm;   /* the name that it has now */
 	struct process *process;
 };

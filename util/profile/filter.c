@@ -4,7 +4,10 @@
 #include "util/profile/time-ranges.h"
 #include "util/symbol/listing.h"
 
+#include <fnmatch.h>
+
 #define FILE_PREFIX "file://"
+#define GLOB_CHARACTERS "*?["
 #define MOST_LIST_BYTES (64 * MIB)
 #define MOST_NAMES_IN_A_NOTE 5
 
@@ -21,6 +24,21 @@ static bool name_set_has(const struct name_set *set, const char *name)
 	if (found)
 		atomic_store_explicit(&set->has_matched[found - set->names.items], true,
 				      memory_order_relaxed);
+	return found;
+}
+
+/* Every glob is tried, since each must count as matched. */
+static bool name_set_has_glob_for(const struct name_set *set, const char *name)
+{
+	bool found = false;
+
+	for (size_t i = 0; i < set->names.count; i++) {
+		if (strpbrk(set->names.items[i], GLOB_CHARACTERS) &&
+		    !fnmatch(set->names.items[i], name, FNM_NOESCAPE)) {
+			atomic_store_explicit(&set->has_matched[i], true, memory_order_relaxed);
+			found = true;
+		}
+	}
 	return found;
 }
 
@@ -115,8 +133,11 @@ struct error *filter_init(struct filter *filter, const struct filter_options *op
 			  struct session *session)
 {
 	*filter = (struct filter){ .time = options->time,
-				   .hide_unresolved = options->hide_unresolved };
+				   .hide_unresolved = options->hide_unresolved,
+				   .workload = options->workload };
 	TRY(error_wrap(name_set_parse(&filter->comms, options->comms), "--comms"));
+	vector_for_each(name, &filter->comms.names)
+		filter->has_comm_globs |= strpbrk(*name, GLOB_CHARACTERS) != NULL;
 	TRY(error_wrap(name_set_parse(&filter->dsos, options->dsos), "--dsos"));
 	TRY(error_wrap(name_set_parse(&filter->symbols, options->symbols), "--symbols"));
 	TRY(error_wrap(parse_numbers(&filter->pids, options->pids, INT32_MAX), "--pid"));
@@ -148,6 +169,7 @@ void filter_note_no_match(const struct filter *filter, const char *other, const 
 		const char *name;
 	} options[] = {
 		{ filter->comms.names.count, "--comms" },
+		{ filter->workload, "--workload" },
 		{ filter->pids.list.count, "--pid" },
 		{ filter->tids.list.count, "--tid" },
 		{ filter->dsos.names.count, "--dsos" },
@@ -191,12 +213,20 @@ void filter_note_idle_names(const struct filter *filter, struct notes *notes)
 	note_idle_names(&filter->symbols, "--symbols", notes);
 }
 
+static bool allows_comm(const struct filter *filter, const char *name)
+{
+	const bool by_glob = filter->has_comm_globs && name_set_has_glob_for(&filter->comms, name);
+
+	return name_set_has(&filter->comms, name) || by_glob;
+}
+
 bool filter_allows_task(const struct filter *filter, const struct thread *thread,
 			const struct comm *comm)
 {
 	return ranges_allow(&filter->pids, (uint64_t)thread->pid) &&
 	       ranges_allow(&filter->tids, (uint64_t)thread->tid) &&
-	       (!filter->comms.names.count || name_set_has(&filter->comms, comm->text));
+	       (!filter->workload || thread->in_workload) &&
+	       (!filter->comms.names.count || allows_comm(filter, comm->text));
 }
 
 static bool allows_dso(const struct filter *filter, const struct dso *dso)

@@ -12,7 +12,7 @@ struct filter_options {
 	const char *comms, *dsos, *symbols; /* lists, in which file://PATH stands for its lines */
 	const char *pids, *tids, *cpus;
 	const char *time;
-	bool hide_unresolved;
+	bool hide_unresolved, workload;
 };
 
 /* Sorted, without repeats. An empty set allows every name. */
@@ -26,7 +26,8 @@ struct filter {
 	struct name_set comms, dsos, symbols;
 	struct ranges pids, tids, cpus, times;
 	const char *time; /* as it was given, or NULL */
-	bool hide_unresolved;
+	bool hide_unresolved, workload;
+	bool has_comm_globs;
 };
 
 /* Call before session_run(). After a failure the filter still needs filter_deinit(). */
@@ -52,7 +53,7 @@ static inline bool filter_allows_moment(const struct filter *filter, const struc
 	       (!at->time || ranges_allow(&filter->times, at->time));
 }
 
-/* --pid, --tid and --comms. */
+/* --pid, --tid, --comms and --workload. */
 bool filter_allows_task(const struct filter *filter, const struct thread *thread,
 			const struct comm *comm);
 

@@ -5,9 +5,6 @@
 #include "util/record/kernel-maps.h"
 #include "util/record/stack-pages.h"
 
-/* perf's name for the command between its fork and its exec. */
-#define LAUNCH_NAME "perf-exec"
-
 static struct error *pass_on_records(struct feed *feed)
 {
 	const struct record_consumer *consumer = &feed->setup.consumer;
@@ -24,6 +21,16 @@ static struct error *pass_on_records(struct feed *feed)
 		feed->records.length = 0;
 	}
 	return NULL;
+}
+
+static struct error *pass_on_task_notes(struct feed *feed, void (*add)(struct task_watch *watch,
+								       struct strbuf *records))
+{
+	const struct record_consumer *consumer = &feed->setup.consumer;
+	AUTO_STRBUF struct strbuf notes = { 0 };
+
+	add(&feed->tally.tasks, &notes);
+	return notes.length ? consumer->announce(consumer->context, &notes) : NULL;
 }
 
 static struct error *pass_on_converted(struct feed *feed)
@@ -111,6 +118,7 @@ struct error *feed_drain(struct feed *feed)
 		lent_files_close_old(&feed->lent);
 	}
 	binaries_end_round(&feed->tally.binaries);
+	TRY(pass_on_task_notes(feed, task_watch_look));
 	return feed->setup.consumer.end_round(feed->setup.consumer.context);
 }
 
@@ -128,13 +136,17 @@ struct error *feed_add_kernel(struct feed *feed, struct notes *notes)
 static struct error *add_all_processes(struct feed *feed)
 {
 	AUTO_GLOB glob_t processes = system_glob("/proc/[0-9]*");
+	const struct target *target = feed->setup.target;
 
 	for (size_t i = 0; i < processes.gl_pathc; i++) {
 		synthesize_process(&feed->synthesis,
 				   (pid_t)path_last_number(processes.gl_pathv[i]));
 		TRY(pass_on_records(feed));
 	}
-	return NULL;
+	/* This name marks the workload, unless that is the threads that were asked for. */
+	if (target->command && !target->subjects.count)
+		synthesize_comm(&feed->synthesis, target->command, target->command, LAUNCH_NAME);
+	return pass_on_records(feed);
 }
 
 static struct error *add_tasks(struct feed *feed)
@@ -159,7 +171,8 @@ static struct error *add_tasks(struct feed *feed)
 struct error *feed_start_sampling(struct feed *feed)
 {
 	TRY(open_events_enable(&feed->events, false));
-	return open_events_enable(&feed->copies.open, false);
+	TRY(open_events_enable(&feed->copies.open, false));
+	return pass_on_task_notes(feed, task_watch_start);
 }
 
 /* Tracking starts before running tasks are listed, so that no change falls between the two. */
@@ -167,6 +180,7 @@ struct error *feed_start(struct feed *feed)
 {
 	const bool has_own_tracker = requests_tracker(feed->setup.requests)->only_tracks;
 
+	task_watch_init(&feed->tally.tasks, feed->setup.requests, feed->setup.target);
 	if (feed->setup.target->kind == TARGET_COMMAND)
 		return add_tasks(feed);
 	TRY(has_own_tracker ? open_events_enable(&feed->events, true) : feed_start_sampling(feed));
@@ -186,6 +200,7 @@ void feed_add_descriptors(const struct feed *feed, struct poll_list *list)
 
 struct error *feed_finish(struct feed *feed, struct notes *notes)
 {
+	TRY(pass_on_task_notes(feed, task_watch_end));
 	open_events_disable(&feed->events);
 	open_events_disable(&feed->copies.open);
 	TRY(feed_drain(feed));

@@ -14,7 +14,7 @@
 /* Buffers hold whole records, and last until the call returns. */
 struct record_consumer {
 	void *context;
-	/* BUILD_ID records, ahead of the maps that they are about. */
+	/* BUILD_ID records, ahead of the maps that they are about, and notes on tasks. */
 	struct error *(*announce)(void *context, const struct strbuf *records);
 	struct error *(*take)(void *context, const struct strbuf *records);
 	/* After each pass over the rings, even an empty one. */

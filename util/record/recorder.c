@@ -60,6 +60,7 @@ struct error *recorder_open(const struct recorder_setup *setup, struct recorder 
 	TRY(destination_open(&recorder->destination, options->output));
 	TRY(workload_prepare(workload, setup->command, recorder->destination.is_stdout));
 	TRY(take_priority(options->realtime_priority)); /* after the fork, to spare the command */
+	setup->target->command = workload->pid;
 	if (setup->target->kind == TARGET_COMMAND)
 		vector_push(&setup->target->threads,
 			    (struct target_thread){ workload->pid, workload->pid });
@@ -86,7 +87,8 @@ static bool is_over(struct recorder *recorder, struct poll_list *watch)
 	}
 	if (watch->fds.items[0].revents && workload_is_over(&recorder->workload))
 		return true;
-	return watch->fds.count == 1 && !recorder->workload.name;
+	return !recorder->workload.name &&
+	       (watch->fds.count == 1 || task_watch_is_over(&recorder->feed.tally.tasks));
 }
 
 static bool is_full(const struct recorder *recorder)

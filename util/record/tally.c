@@ -15,6 +15,7 @@ void tally_deinit(struct record_tally *tally)
 	events_deinit(&tally->events);
 	events_deinit(&tally->converted_events);
 	binaries_deinit(&tally->binaries);
+	task_watch_deinit(&tally->tasks);
 }
 
 static void count(struct record_tally *tally, const struct record *record)
@@ -47,6 +48,7 @@ void tally_records(struct record_tally *tally, struct strbuf *records, struct st
 		if (record_decode(&tally->events, bytes, NULL, &record))
 			continue;
 		count(tally, &record);
+		task_watch_see(&tally->tasks, &record);
 		if (tally->touches_stacks && record.type == PERF_RECORD_MMAP2)
 			stack_pages_touch(&record.mmap);
 		if (tally->follows_binaries)

@@ -4,11 +4,13 @@
 #include "util/data/lost.h"
 #include "util/events/request.h"
 #include "util/record/binaries.h"
+#include "util/record/task-watch.h"
 
 /* A zeroed one is empty. */
 struct record_tally {
 	struct events events, converted_events;
 	struct binaries binaries;
+	struct task_watch tasks;
 	bool follows_binaries, touches_stacks;
 	bool has_trimmed_copies; /* which took their whole size in the ring */
 

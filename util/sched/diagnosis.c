@@ -1,90 +1,94 @@
 #include "util/sched/diagnosis.h"
 
-static uint64_t time_running(const struct slices *slices, uint64_t from, uint64_t to)
-{
-	uint64_t total = 0;
+#include "util/sched/observations.h"
 
-	for (size_t i = slices_first_after(slices, from);
-	     i < slices->list.count && slices->list.items[i]->start < to; i++)
-		total += overlap_of(slices->list.items[i]->start, slices->list.items[i]->end, from,
-				    to);
-	return total;
-}
+#define EXACT_GROUPS 50
+#define ESTIMATE_PROBES 32
 
-static uint64_t asleep_during(const struct sched_wait *wait, const struct chain_link *link)
-{
-	return overlap_of(wait->start, wait->ready, link->start, link->end);
-}
+/* A waker's functions are named if it ran for one part in so many. */
+#define NOTABLE_SHARE 5
 
-/* Some of a task's waits. */
-struct wait_range {
-	const struct sched_wait *const *items;
-	size_t count;
+struct inquiry {
+	const struct timeline *timeline;
+	struct sites *sites;
+	size_t most; /* see spans.h */
 };
 
-static struct wait_range waits_during(const struct task_history *history,
-				      const struct chain_link *link)
+static void account_waker(const struct inquiry *inquiry, struct chain_link *link,
+			  const struct task_history *history)
 {
-	const size_t first = history_first_wait_after(history, link->start);
-	size_t end = first;
-
-	while (end < history->waits.count && history->waits.items[end]->start < link->end)
-		end++;
-	return (struct wait_range){ end > first ? history->waits.items + first : NULL,
-				    end - first };
-}
-
-static void account_waker(struct chain_link *link, const struct task_history *history)
-{
-	const struct wait_range waits = waits_during(history, link);
+	struct span_walk slices =
+		slices_walk(&history->slices, link->start, link->end, inquiry->most);
+	struct span_walk waits = waits_walk(history, link->start, link->end, inquiry->most);
+	const uint64_t whole = link->end - link->start;
 	uint64_t *spent = link->waker_spent;
+	struct slice slice;
 
-	spent[TASK_RUNNING] = time_running(&history->slices, link->start, link->end);
-	vector_for_each(wait, &waits) {
-		spent[TASK_ASLEEP] += asleep_during(*wait, link);
-		spent[TASK_RUNNABLE] +=
-			overlap_of((*wait)->ready, (*wait)->end, link->start, link->end);
+	link->is_estimate = slices.is_estimate || waits.is_estimate;
+	for (uint64_t time; slices_next(&history->slices, &slices, &slice, &time);)
+		spent[TASK_RUNNING] += time;
+	for (struct wait_share share; waits_next(history, &waits, &share);) {
+		spent[TASK_ASLEEP] += share.asleep;
+		spent[TASK_RUNNABLE] += share.runnable;
 	}
-	spent[TASK_UNKNOWN] = link->end - link->start -
-			      MIN(link->end - link->start,
-				  spent[TASK_RUNNING] + spent[TASK_RUNNABLE] + spent[TASK_ASLEEP]);
+	spent[TASK_UNKNOWN] =
+		whole - MIN(whole, spent[TASK_RUNNING] + spent[TASK_RUNNABLE] + spent[TASK_ASLEEP]);
 	for (enum task_activity activity = 0; activity < TASK_ACTIVITIES; activity++) {
 		if (spent[activity] > spent[link->waker_mostly])
 			link->waker_mostly = activity;
 	}
+	if (spent[TASK_RUNNING] > whole / NOTABLE_SHARE)
+		link->waker_activity =
+			activity_find(history, link->start, link->end, inquiry->most);
+	if (link->waker_mostly == TASK_RUNNABLE)
+		queueing_find(&link->waker_queueing, inquiry->timeline, history->task, link->start,
+			      link->end, inquiry->most);
 }
 
-static struct chain_link link_of(struct sites *sites, const struct sched_wait *wait, uint64_t from,
-				 uint64_t to)
+static struct chain_link link_of(const struct inquiry *inquiry, const struct sched_wait *wait,
+				 uint64_t from, uint64_t to)
 {
+	const struct site *site = sites_of_stack(inquiry->sites, wait->stack);
+	const struct task_note *call = observed_call(inquiry->timeline, wait);
+
 	return (struct chain_link){
-		.wait = wait,
-		.place = sites_of_stack(sites, wait->stack)->code,
-		.reason = sites_sleep_reason(sites, wait),
-		.source = sites_wake_source(sites, &wait->wakeup),
+		.wait = *wait,
+		.call = call ? call->name : site->system_call,
+		.object = call && *call->object ? call->object : NULL,
+		.place = site->code,
+		.reason = sites_sleep_reason(inquiry->sites, wait),
+		.source = sites_wake_source(inquiry->sites, &wait->wakeup),
 		.start = MAX(from, wait->start),
 		.end = MIN(to, wait->ready),
 	};
 }
 
 /* The waker's longest sleep during a link, in which it was mostly asleep. */
-static struct chain_link next_link(struct sites *sites, const struct chain_link *link,
+static struct chain_link next_link(const struct inquiry *inquiry, const struct chain_link *link,
 				   const struct task_history *history)
 {
-	const struct wait_range waits = waits_during(history, link);
-	const struct sched_wait *longest = waits.items[0];
+	const struct span_walk all = waits_walk(history, link->start, link->end, inquiry->most);
+	struct span_walk walk = all;
+	struct sched_wait longest = { history->task };
+	struct wait_share share;
+	uint64_t most = 0;
 
-	vector_for_each(wait, &waits) {
-		if (asleep_during(*wait, link) > asleep_during(longest, link))
-			longest = *wait;
+	while (waits_next(history, &walk, &share)) {
+		const uint64_t asleep =
+			overlap_of(share.wait.start, share.wait.ready, link->start, link->end);
+
+		if (asleep > most) {
+			most = asleep;
+			longest = share.wait;
+		}
 	}
 
-	struct chain_link next = link_of(sites, longest, link->start, link->end);
+	struct chain_link next = link_of(inquiry, &longest, link->start, link->end);
 
-	vector_for_each(wait, &waits) {
-		if (asleep_during(*wait, link) &&
-		    sites_of_stack(sites, (*wait)->stack)->code == next.place) {
-			next.asleep += asleep_during(*wait, link);
+	for (walk = all; waits_next(history, &walk, &share);) {
+		if (share.asleep &&
+		    sites_of_stack(inquiry->sites, share.wait.stack)->code == next.place) {
+			next.asleep += share.asleep;
 			next.sleeps++;
 		}
 	}
@@ -92,21 +96,27 @@ static struct chain_link next_link(struct sites *sites, const struct chain_link 
 	return next;
 }
 
-static void follow_wakers(struct diagnosis *diagnosis, struct stalls *stalls)
+/* A lock with readers has several holders, and a waker that came late cannot have been the first.
+ */
+static bool had_other_holders(const struct inquiry *inquiry, const struct chain_link *link)
+{
+	return link->reason == SLEEP_LOCK &&
+	       (sites_of_stack(inquiry->sites, link->wait.stack)->is_shared_lock ||
+		link->waker_mostly == TASK_UNKNOWN);
+}
+
+static void follow_wakers(const struct inquiry *inquiry, struct diagnosis *diagnosis)
 {
 	for (struct chain_link *link = diagnosis->links; link->source == WAKE_TASK; link++) {
-		const struct sched_task *waker = link->wait->wakeup.waker;
-		const struct task_history *history = timeline_history(stalls->timeline, waker);
+		const struct task_history *history =
+			timeline_history(inquiry->timeline, link->wait.wakeup.waker);
 
-		account_waker(link, history);
-		if (link->waker_mostly == TASK_RUNNABLE)
-			queueing_find(&link->waker_queueing, stalls->timeline, waker, link->start,
-				      link->end);
+		account_waker(inquiry, link, history);
+		link->had_other_holders = had_other_holders(inquiry, link);
 		if (link->waker_mostly != TASK_ASLEEP || !link->is_main_cause ||
 		    diagnosis->link_count == MOST_CHAIN_LINKS)
 			return;
-		diagnosis->links[diagnosis->link_count++] =
-			next_link(&stalls->sites, link, history);
+		diagnosis->links[diagnosis->link_count++] = next_link(inquiry, link, history);
 	}
 }
 
@@ -119,28 +129,65 @@ static void count_convoys(struct diagnosis *diagnosis)
 	}
 }
 
-void diagnose(struct diagnosis *diagnosis, struct stalls *stalls, const struct stall *stall,
-	      const struct stall_group *group)
+static struct episode episode_of(const struct inquiry *inquiry, const struct task_history *history,
+				 const struct stall *stall)
 {
-	const struct sched_wait *wait = stall->wait;
+	if (stall->is_episode)
+		return episode_read(inquiry->sites, history, stall->place);
 
-	*diagnosis = (struct diagnosis){ stall, group, stalls->sites.inlines };
-	if (!wait)
+	const struct sched_wait wait = history_wait(history, stall->place);
+
+	return (struct episode){ stall->place,	     stall->place,	   wait_asleep(&wait) != 0,
+				 wait_asleep(&wait), wait_runnable(&wait), wait };
+}
+
+static void diagnose_wait(const struct inquiry *inquiry, struct diagnosis *diagnosis)
+{
+	const struct sched_wait *wait = &diagnosis->episode.wait;
+	const struct stall_group *group = diagnosis->group;
+	struct chain_link *own = diagnosis->links;
+
+	diagnosis->woken_by = sites_wake_source(inquiry->sites, &wait->wakeup);
+	queueing_find(&diagnosis->queueing, inquiry->timeline, wait->task, wait->ready, wait->end,
+		      inquiry->most);
+	if (group && group->counted.count > 1 && diagnosis->stall->cause == STALL_RUNNABLE &&
+	    !diagnosis->queueing.throttling && diagnosis->queueing.idleness != IDLE_HELD_BACK)
+		queueing_find(&diagnosis->usual_queueing, inquiry->timeline, wait->task,
+			      wait->task->first_seen, wait->task->since, inquiry->most);
+	if (!diagnosis->episode.sleeps)
 		return;
-	diagnosis->woken_by = sites_wake_source(&stalls->sites, &wait->wakeup);
-	if (group && group->count > 1 && stall->cause == STALL_RUNNABLE)
-		queueing_find(&diagnosis->usual_queueing, stalls->timeline, wait->task, 0,
-			      UINT64_MAX);
-	queueing_find(&diagnosis->queueing, stalls->timeline, wait->task, wait->ready, wait->end);
-	if (!wait_asleep(wait))
-		return;
-	diagnosis->links[0] = link_of(&stalls->sites, wait, wait->start, wait->ready);
-	diagnosis->links[0].asleep = wait_asleep(wait);
-	diagnosis->links[0].sleeps = 1;
-	diagnosis->links[0].is_main_cause = true;
+	*own = link_of(inquiry, wait, wait->start, wait->ready);
+	own->asleep = diagnosis->episode.asleep;
+	own->sleeps = diagnosis->episode.sleeps;
+	own->is_main_cause = true;
 	diagnosis->link_count = 1;
-	follow_wakers(diagnosis, stalls);
+	follow_wakers(inquiry, diagnosis);
 	count_convoys(diagnosis);
+}
+
+void diagnose(struct diagnosis *diagnosis, struct stalls *stalls, const struct stall *stall,
+	      const struct stall_group *group, size_t place)
+{
+	struct judge *judge = &stalls->judge;
+	const struct inquiry inquiry = { judge->timeline, &judge->sites,
+					 place < EXACT_GROUPS ? EXACTLY : ESTIMATE_PROBES };
+	const struct task_history *history = timeline_history(judge->timeline, stall->task);
+
+	*diagnosis = (struct diagnosis){ stall, group, judge->sites.inlines };
+	if (stall->cause == STALL_STOLEN) {
+		diagnosis->slice = slices_at(&history->slices, stall->place);
+	} else if (stall->cause == STALL_BUSY) {
+		diagnosis->activity =
+			activity_find(history, stall->start, stall->end, inquiry.most);
+		queueing_find(&diagnosis->queueing, judge->timeline, stall->task, stall->start,
+			      stall->end, inquiry.most);
+	} else {
+		diagnosis->episode = episode_of(&inquiry, history, stall);
+		diagnosis->habit =
+			habits_at(&judge->habits, &judge->sites, history, &diagnosis->episode.wait);
+		diagnosis->home = habits_of_task(&judge->habits, &judge->sites, history)->home;
+		diagnose_wait(&inquiry, diagnosis);
+	}
 }
 
 void diagnosis_deinit(struct diagnosis *diagnosis)

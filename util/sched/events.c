@@ -112,6 +112,11 @@ static struct error *no_switches(const struct recording *recording)
 	const char *lack = "has no scheduler events (sched:sched_switch with its time and CPU)";
 
 	vector_for_each(event, &recording->events.list) {
+		if ((*event)->attr.flags & ATTR_CONTEXT_SWITCH)
+			return error_new(
+				ERR_UNSUPPORTED,
+				"%s: its context switches lack their CPU or time; record with --sample-cpu",
+				recording->name);
 		if ((*event)->attr.type == PERF_TYPE_TRACEPOINT && !(*event)->tracepoint)
 			lack = "lacks its tracepoint formats, without which scheduler events cannot be read";
 	}
@@ -120,8 +125,21 @@ static struct error *no_switches(const struct recording *recording)
 			 recording->name, lack);
 }
 
+/* Only the recorder's command line says what was watched. */
+static bool was_given(const struct recording *recording, const char *letter, const char *name)
+{
+	vector_for_each(word, &recording->features.command_line.strings) {
+		if (text_equal(*word, "--"))
+			break;
+		if (text_starts_with(*word, letter) || text_starts_with(*word, name))
+			return true;
+	}
+	return false;
+}
+
 struct error *sched_events_init(struct sched_events *events, const struct recording *recording)
 {
+	events->lacks_cpus = was_given(recording, "-C", "--cpu");
 	vector_for_each(event, &recording->events.list) {
 		const struct sched_format format = find_format(*event);
 
@@ -136,6 +154,8 @@ struct error *sched_events_init(struct sched_events *events, const struct record
 		    (format->kind == SCHED_EVENT_SWITCH_STACK && events->has[SCHED_EVENT_SWITCH]))
 			format->kind = SCHED_EVENT_OTHER;
 	}
+	events->is_of_all_tasks =
+		was_given(recording, "sched", "sched") || was_given(recording, "-a", "--all-cpus");
 	if (events->has[SCHED_EVENT_SWITCH] || events->has_switch_records)
 		return NULL;
 	return no_switches(recording);

@@ -65,6 +65,8 @@ struct sched_events {
 	VECTOR(struct sched_format) formats; /* by event index */
 	bool has[SCHED_EVENT_KINDS];
 	bool has_switch_records;
+	bool lacks_cpus;      /* only some were recorded, so a task may run unseen */
+	bool is_of_all_tasks; /* rather than of a command or of some processes */
 };
 
 /* Fails, saying how to record, if the recording shows no context switches. */

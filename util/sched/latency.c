@@ -186,6 +186,7 @@ struct error *latency_read(struct latency *latency, struct session *session,
 		.switch_out = add_switch,
 		.wait = add_wait,
 		.last_slice = add_slice,
+		.filter = filter,
 	};
 	struct latency_order sorting = *order;
 

@@ -119,6 +119,8 @@ struct error *offcpu_read(struct profile *profile, struct scheduler *scheduler,
 		.wait = add_wait,
 		.other_sample = blocked->event ? add_sample : NULL,
 		.leaving_stacks = profile->stacks,
+		.wants_earlier_waits = true,
+		.filter = profile->filter,
 	};
 	const struct tool sleeps = { &collector, .samples = add_sleeps, .sums_periods = true };
 	struct error *error = scheduler ? scheduler_run(scheduler, &observer)

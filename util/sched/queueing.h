@@ -1,7 +1,7 @@
 /* Who held the CPU while a task was runnable, and whether another CPU was free. */
 #pragma once
 
-#include "util/sched/timeline.h"
+#include "util/sched/spans.h"
 
 struct cpu_holder {
 	const struct sched_task *task;
@@ -13,7 +13,8 @@ struct cpu_holder {
 /* Whether an idle CPU could have run the task. */
 enum idleness {
 	IDLE_NONE_SEEN,
-	IDLE_OWN_CPU, /* for more than half of the time */
+	IDLE_OWN_CPU,	/* for more than half of the time */
+	IDLE_HELD_BACK, /* its own, after a preemption: only a limit on the task does that */
 	IDLE_OTHER_CPU,
 };
 
@@ -24,14 +25,18 @@ struct queueing {
 	uint64_t own_cpu_idle;
 	uint64_t unrecorded;
 	enum idleness idleness;
+	bool is_estimate;
+
+	/* If a CPU quota explains most of the time: a note of it. There are then no holders. */
+	const struct task_note *throttling;
 
 	/* Of the other CPUs, the one that was idle longest meanwhile; -1 if none was. */
 	int32_t idle_cpu;
 	uint64_t idle_time;
-	bool ever_ran_there;
+	bool never_ran_there;
 };
 
-/* Over the task's runnable time between `from` and `to`. */
+/* Over the task's runnable time between `from` and `to`. For `most`, see spans.h. */
 void queueing_find(struct queueing *queueing, const struct timeline *timeline,
-		   const struct sched_task *task, uint64_t from, uint64_t to);
+		   const struct sched_task *task, uint64_t from, uint64_t to, size_t most);
 void queueing_deinit(struct queueing *queueing);

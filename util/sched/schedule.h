@@ -46,6 +46,11 @@ struct sched_wait {
 	enum certainty whole, delay; /* of end - start, and of end - ready */
 	struct task_state state;     /* in which it left */
 	bool is_unfinished;	     /* the recording ended first */
+
+	/* Only for observers that want such waits. */
+	bool began_earlier; /* than the recording, whose start is its `start` */
+	bool is_uncertain;  /* events are missing within it, so the task may have run meanwhile */
+	bool is_cut;	    /* its end is missing, and it lasted at least this long */
 };
 
 /* A task's time on a CPU. If `run` is not TIME_KNOWN, the task ran at least from start to end. */

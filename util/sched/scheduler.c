@@ -1,6 +1,7 @@
 /* Finds the tasks that each record is about, and applies the transition that it stands for. */
 #include "util/sched/scheduler.h"
 
+#include "util/sched/gaps.h"
 #include "util/sched/transitions.h"
 
 static void make_room_for_cpus(struct scheduler *scheduler, size_t count)
@@ -26,7 +27,15 @@ void scheduler_destroy(struct scheduler *scheduler)
 	sched_events_deinit(&scheduler->events);
 	sched_tasks_deinit(&scheduler->tasks);
 	vector_deinit(&scheduler->cpus);
+	vector_deinit(&scheduler->losses);
 	free(scheduler);
+}
+
+static void begin_at(struct scheduler *scheduler, uint64_t time)
+{
+	const uint64_t noted = scheduler->tasks.machine->task_notes.start;
+
+	scheduler->first_time = noted ? MIN(noted, time) : time;
 }
 
 static inline struct sched_moment advance_to(struct scheduler *scheduler,
@@ -36,7 +45,8 @@ static inline struct sched_moment advance_to(struct scheduler *scheduler,
 	if (UNLIKELY(!scheduler->cpus.items[at->cpu].first_time))
 		scheduler->cpus.items[at->cpu].first_time = at->time;
 	if (UNLIKELY(!scheduler->first_time))
-		scheduler->first_time = at->time;
+		begin_at(scheduler, at->time);
+	scheduler->cpus.items[at->cpu].last_time = at->time;
 	scheduler->now = MAX(scheduler->now, at->time);
 	return (struct sched_moment){ at->time, at->cpu };
 }
@@ -64,7 +74,10 @@ static struct sched_task *newborn_task(struct scheduler *scheduler, int32_t id, 
 {
 	struct sched_task *task = task_with_id(scheduler, id, cpu);
 
-	return task->was_seen && id ? sched_tasks_add(&scheduler->tasks, id) : task;
+	if (task->was_seen && id)
+		task = sched_tasks_add(&scheduler->tasks, id);
+	task->was_born = true;
+	return task;
 }
 
 /* The maker of a sample other than a switch. It shows who is on a CPU that has not switched. */
@@ -141,7 +154,7 @@ static struct error *take_wakeup(struct scheduler *scheduler, const struct sched
 	sched_tasks_name(&scheduler->tasks, task, &event->task);
 	if (!task_is_idle(task))
 		task_wake(scheduler, task, &wakeup);
-	if (!event->in_interrupt)
+	if (!event->in_interrupt && !(event->in_softirq && task_is_kernel_thread(task)))
 		waker->last_woken = task;
 	return observer->wakeup ? observer->wakeup(observer->context, &wakeup) : NULL;
 }
@@ -194,6 +207,9 @@ static struct error *take_other_sample(struct scheduler *scheduler, const struct
 {
 	const struct sched_observer *observer = &scheduler->observer;
 
+	/* A thread that never switches is not asleep. */
+	if (thread->tid > 0 && !scheduler->tasks.in_namespace)
+		task_with_id(scheduler, thread->tid, -1);
 	if (sample->at.time < FIRST_MADE_UP_TIME)
 		scheduler->now = MAX(scheduler->now, sample->at.time);
 	return observer->other_sample ? observer->other_sample(observer->context, sample, thread)
@@ -267,7 +283,33 @@ static struct error *leave_by_record(struct scheduler *scheduler, const struct r
 }
 
 /*
- * SWITCH records stand in for sched_switch. Beside it they are needed only in a recording of some
+ * Some kernels trace nothing while certain tasks run, so that no sched_switch says when those
+ * leave. The record of the next task's arrival does.
+ */
+static struct error *mend_switch(struct scheduler *scheduler, const struct record *record)
+{
+	const size_t cpu = (size_t)record->at.cpu;
+	struct sched_task *silent =
+		cpu < scheduler->cpus.count ? scheduler->cpus.items[cpu].current : NULL;
+	struct context_switch change = { 0 };
+	struct sched_moment at;
+
+	if (!silent || silent->id == record->at.tid ||
+	    silent->id != record->context_switch.other_tid)
+		return NULL;
+
+	struct sched_task *task = recorded_task(scheduler, record, &at);
+
+	if (!task)
+		return NULL;
+	TRY(task_switch_out(scheduler, silent,
+			    (struct task_state){ task_is_idle(silent) ? 'R' : '?' },
+			    silent->slice.priority, &change, at));
+	return task_switch_in(scheduler, task, NO_PRIORITY, at);
+}
+
+/*
+ * SWITCH records stand in for sched_switch. Beside it they are needed in a recording of some
  * tasks, where the tracepoint misses switch-ins because it fires in the task that leaves.
  */
 static struct error *take_switch_record(void *context, const struct record *record)
@@ -277,9 +319,12 @@ static struct error *take_switch_record(void *context, const struct record *reco
 	const struct task_state state = { change->preempted ? 'R' : '?', change->preempted };
 	struct sched_moment at;
 
-	if (scheduler->events.has[SCHED_EVENT_SWITCH] &&
-	    (change->out || record->type != PERF_RECORD_SWITCH || scheduler->tasks.in_namespace))
-		return NULL;
+	if (scheduler->events.has[SCHED_EVENT_SWITCH]) {
+		if (change->out || scheduler->tasks.in_namespace)
+			return NULL;
+		if (record->type == PERF_RECORD_SWITCH_CPU_WIDE)
+			return mend_switch(scheduler, record);
+	}
 	if (change->out)
 		return leave_by_record(scheduler, record, state);
 
@@ -356,6 +401,12 @@ static void add_notes(const struct scheduler *scheduler)
 			scheduler->events.has[SCHED_EVENT_SWITCH_STACK] ? NOTE_VERBOSE
 									: NOTE_WARNING,
 			"no wake-ups were recorded, so the wait for a CPU after a sleep counts as sleep");
+	if (scheduler->lost_slices && scheduler->observer.wants_uncertain_waits)
+		notes_add(notes, NOTE_INCOMPLETE,
+			  "events were lost, so some waits are missing and others are uncertain");
+	/* Each wait says what it lacks. */
+	if (scheduler->observer.wants_uncertain_waits)
+		return;
 	if (scheduler->lost_slices)
 		notes_add(notes, NOTE_INCOMPLETE,
 			  "events are missing, so the times of %" PRIu64
@@ -396,13 +447,18 @@ struct error *scheduler_run(struct scheduler *scheduler, const struct sched_obse
 		.mmap = observer->leaving_stacks ? take_map : NULL,
 		.pace = PACE_QUICK,
 	};
+	const struct task_notes *noted = &scheduler->tasks.machine->task_notes;
 
 	scheduler->observer = *observer;
 	TRY(session_run(scheduler->session, &tool));
+	if (!scheduler->first_time)
+		scheduler->first_time = noted->start;
+	scheduler->now = MAX(MAX(scheduler->now, scheduler->first_time), noted->end);
 	vector_for_each(task, &scheduler->tasks.list) {
 		task_name_by_thread(*task);
 		TRY(task_finish(scheduler, *task));
 	}
+	TRY(gaps_report_sleepers(scheduler));
 	add_notes(scheduler);
 	return check_lives(scheduler);
 }

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "util/profile/filter.h"
 #include "util/sched/task.h"
 
 /* Every callback is optional, and an error from one ends the run. */
@@ -26,10 +27,17 @@ struct sched_observer {
 	struct stacks *leaving_stacks, *waker_stacks;
 	/* Saves time by reading only switches, wake-ups, migrations and forks. */
 	bool skips_charges;
+	/* Waits that were under way at the start count from there. */
+	bool wants_earlier_waits;
+	/* Waits in which events are missing keep their start and stack, and are marked. */
+	bool wants_uncertain_waits;
+	/* What will be shown, or NULL for all. Missing events elsewhere cause no warning. */
+	const struct filter *filter;
 };
 
 struct sched_cpu {
 	uint64_t first_time; /* of its events: a recorder starts the CPUs one by one */
+	uint64_t last_time;
 	struct sched_task *idle;
 	struct sched_task *current;   /* NULL if unknown */
 	enum certainty unknown_start; /* what to say of a slice whose switch-in was not seen */
@@ -44,7 +52,7 @@ struct scheduler {
 	uint64_t first_time, now;
 
 	struct sched_observer observer;
-	uint64_t losses;
+	VECTOR(uint64_t) losses;      /* for each, the last time at which its CPU recorded */
 	uint64_t last_missing_switch; /* when it came to light */
 	uint64_t unreadable_samples, lost_slices, missing_switches;
 };

@@ -18,7 +18,10 @@ bool selects_task(const struct filter *filter, const struct sched_task *task,
 		  const struct comm *comm)
 {
 	return !selects_some_tasks(filter) ||
-	       filter_allows_task(filter, &(struct thread){ .pid = task->pid, .tid = task->tid },
+	       filter_allows_task(filter,
+				  &(struct thread){ .pid = task->pid,
+						    .tid = task->tid,
+						    .in_workload = task_in_workload(task) },
 				  comm);
 }
 

@@ -6,7 +6,8 @@
 
 static inline bool selects_some_tasks(const struct filter *filter)
 {
-	return filter->pids.list.count || filter->tids.list.count || filter->comms.names.count;
+	return filter->pids.list.count || filter->tids.list.count || filter->comms.names.count ||
+	       filter->workload;
 }
 
 static inline bool selects_everything(const struct filter *filter)

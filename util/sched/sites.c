@@ -4,10 +4,9 @@
 #include "util/sched/names.h"
 #include "util/sched/task.h"
 
-#define KTHREADD_TID 2
-
 /* Further out, a program's function names say nothing of the call that it is making. */
 #define USER_CALLS_READ 8
+#define UNLOCK_CALLS_READ 3
 
 static const struct {
 	const char *name;
@@ -61,6 +60,18 @@ static const struct {
 			     "__do_softirq handle_softirqs" },
 };
 
+/* Locks that runtimes build from conditions and semaphores, where their names are known. */
+static const char runtime_locks[] =
+	"take_gil PyEval_RestoreThread PyEval_AcquireThread PyGILState_Ensure ObjectMonitor::enter* "
+	"ObjectMonitor::EnterI* *lock_contended* *lock_slow* *Lock*.lock(*";
+static const char shared_locks[] = "*rwlock_* *RwLock* *shared_mutex* *ReadWriteLock* rwsem_* "
+				   "*flock* fcntl_setlk* LWLock*";
+static const char unlocks[] = "*lll_lock_wake* *mutex_unlock* *rwlock_unlock* *[Mm]utex*::unlock* "
+			      "*Mutex::wake* *unlock_slow* ObjectMonitor::exit*";
+static const char data_writers[] = "sock_def_readable *_sendmsg *pipe_write net_rx_action";
+static const char thread_starts[] = "_start __libc_start_* start_thread *clone *clone3 main";
+static const char go_scheduler[] = "runtime.futex* runtime.usleep* runtime.netpoll* *[.]EpollWait";
+
 bool is_interrupt_entry(const char *name)
 {
 	return name_is_among(name, sources[WAKE_INTERRUPT].kernel);
@@ -84,6 +95,14 @@ static enum wake_source source_named(const char *name)
 	return WAKE_UNKNOWN;
 }
 
+/* "__x64_sys_read" is "read". */
+static const char *system_call_of(const char *name)
+{
+	const char *middle = text_starts_with(name, "__") ? strstr(name, "_sys_") : NULL;
+
+	return middle ? middle + strlen("_sys_") : NULL;
+}
+
 static void read_kernel_call(struct site *site, const char *name)
 {
 	if (!site->sleep)
@@ -93,14 +112,40 @@ static void read_kernel_call(struct site *site, const char *name)
 	if (text_equal(name, "__dev_queue_xmit"))
 		site->is_sending = site->handler == WAKE_NETWORK;
 	site->in_interrupt |= is_interrupt_entry(name);
+	site->brings_data |= name_is_among(name, data_writers);
+	site->is_shared_lock |= name_is_among(name, shared_locks);
+	site->system_call = system_call_of(name) ?: site->system_call;
+}
+
+/* Stripped functions differ by their bounds. Any other unnamed address may be a stray value. */
+static uint64_t code_of(const struct call *call)
+{
+	return !call->symbol && frame_is_in_unnamed_function(call->frame)
+		       ? frame_unnamed_start(call->frame)
+		       : hash_text(call_function(call));
+}
+
+/* Returns whether the call is one of a runtime's locks. */
+static bool read_user_call(struct site *site, const struct call *call, const char *name)
+{
+	const bool is_near = site->depth < USER_CALLS_READ;
+
+	site->depth += !call_is_inlined(call);
+	site->is_whole |= name_is_among(name, thread_starts);
+	site->is_go |= text_starts_with(name, "runtime.");
+	if (!is_near)
+		return false;
+	site->is_go_scheduler |= name_is_among(name, go_scheduler);
+	site->is_shared_lock |= name_is_among(name, shared_locks);
+	site->unlocks |= site->depth <= UNLOCK_CALLS_READ && name_is_among(name, unlocks);
+	return name_is_among(name, runtime_locks);
 }
 
 static const struct site *read_site(struct sites *sites, const struct stack *stack)
 {
 	struct site *site = ARENA_NEW(&sites->arena, struct site);
 	enum sleep_reason by_user = SLEEP_UNKNOWN;
-	bool in_glibc_wait = false;
-	size_t user_calls = 0;
+	bool in_glibc_wait = false, in_runtime_lock = false;
 	struct calls calls = { 0 };
 
 	if (stack->depth)
@@ -108,19 +153,23 @@ static const struct site *read_site(struct sites *sites, const struct stack *sta
 	vector_for_each(call, &calls.list) {
 		const char *name = call_function(call);
 
-		site->code = hash_pair(site->code, hash_text(name));
+		site->code = hash_pair(site->code, code_of(call));
 		if (call->frame->mode == MODE_KERNEL) {
 			read_kernel_call(site, name);
-		} else if (!by_user && user_calls < USER_CALLS_READ) {
-			user_calls += !call_is_inlined(call);
+			continue;
+		}
+		if (!by_user && site->depth < USER_CALLS_READ) {
 			by_user = reason_named(name, false);
 			in_glibc_wait |= strstr(name, "futex_abstimed_wait") != NULL;
 		}
+		in_runtime_lock |= read_user_call(site, call, name);
 	}
 	vector_deinit(&calls.list);
 	/* Frame pointers skip the caller that would tell a condition from a join or a semaphore. */
 	if (!by_user && in_glibc_wait)
 		by_user = SLEEP_CONDITION;
+	if (in_runtime_lock)
+		by_user = SLEEP_LOCK;
 	if (by_user && (!site->sleep || site->sleep == SLEEP_FUTEX))
 		site->sleep = by_user;
 	return site;
@@ -177,7 +226,7 @@ enum sleep_reason sites_sleep_reason(struct sites *sites, const struct sched_wai
 		return reason == SLEEP_TIMED ? SLEEP_TIMED : SLEEP_NO_WORK;
 	if (state == 'D')
 		return reason && reason != SLEEP_NO_WORK ? reason : SLEEP_UNINTERRUPTIBLE;
-	if (!reason && task_parent_tid(wait->task) == KTHREADD_TID)
+	if (!reason && task_is_kernel_thread(wait->task))
 		return SLEEP_NO_WORK;
 	if (is_timeout_normal(reason) && sites_wake_source(sites, &wait->wakeup) == WAKE_TIMER)
 		return SLEEP_TIMED;

@@ -36,8 +36,15 @@ struct site {
 	enum sleep_reason sleep;
 	enum wake_source handler; /* the kind of interrupt that such code serves, if any */
 	bool in_interrupt;
-	bool is_sending; /* a softirq that delivers the task's own packet */
-	uint64_t code;	 /* a hash of its functions */
+	bool is_sending;  /* a softirq that delivers the task's own packet */
+	bool brings_data; /* it writes to a socket or a pipe */
+	bool unlocks;
+	bool is_shared_lock; /* one that several tasks can hold at once */
+	bool is_go, is_go_scheduler;
+	bool is_whole;		 /* the stack reaches the start of its thread */
+	uint32_t depth;		 /* in frames outside the kernel */
+	const char *system_call; /* NULL if none shows */
+	uint64_t code;		 /* a hash of its functions */
 };
 
 struct sites {
@@ -54,6 +61,13 @@ const struct site *sites_of_stack(struct sites *sites, const struct stack *stack
 /* From the stack, the state and the waker. */
 enum sleep_reason sites_sleep_reason(struct sites *sites, const struct sched_wait *wait);
 enum wake_source sites_wake_source(struct sites *sites, const struct wakeup *wakeup);
+
+/* Whether such a sleep is never one of idleness. */
+static inline bool sleep_is_blocking(enum sleep_reason reason)
+{
+	return reason == SLEEP_LOCK || reason == SLEEP_DISK || reason == SLEEP_UNINTERRUPTIBLE ||
+	       reason == SLEEP_FULL_PIPE || reason == SLEEP_FULL_SOCKET || reason == SLEEP_STOPPED;
+}
 
 /* For JSON: "lock", "timer". */
 const char *sleep_reason_name(enum sleep_reason reason);

@@ -4,6 +4,7 @@
 #include "util/sched/schedule.h"
 
 #define TRACED_NAME_SIZE 16
+#define KTHREADD_TID 2
 #define RECENT_TASKS 1024
 
 enum task_activity {
@@ -30,12 +31,13 @@ struct sched_task {
 	/* The rest is the scheduler's working state. */
 	enum task_activity activity;
 	uint64_t losses_seen;
-	struct sched_wait wait; /* the one that it is in, or the one before its slice */
+	struct sched_wait wait;	     /* the one that it is in, or the one before its slice */
+	struct sched_wait kept_wait; /* one in which events went missing, if its task is set */
 	struct slice slice;
 	struct wakeup early_wakeup; /* one that came while it was still on its CPU */
 	const struct sched_task *last_woken;
 	const struct stack *leaving_stack;
-	bool was_seen, thread_is_certain;
+	bool was_seen, has_run, was_born, thread_is_certain;
 	const struct comm *thread_comm; /* the thread's name when last looked at */
 	char traced_name[TRACED_NAME_SIZE];
 };
@@ -98,10 +100,21 @@ static inline bool task_has_ended(const struct sched_task *task)
 	return task->activity == TASK_DEAD || (task->thread && task->thread->exited);
 }
 
+/* Whether it is the recorded command, one of the recorded threads, or a descendant. */
+static inline bool task_in_workload(const struct sched_task *task)
+{
+	return task->thread && task->thread->in_workload;
+}
+
 /* -1 if unknown. */
 static inline int32_t task_parent_tid(const struct sched_task *task)
 {
 	return task->thread ? task->thread->parent_tid : -1;
+}
+
+static inline bool task_is_kernel_thread(const struct sched_task *task)
+{
+	return task_parent_tid(task) == KTHREADD_TID;
 }
 
 /* "name[tid]", or "name[tid/pid]" for a thread that does not lead its process. */

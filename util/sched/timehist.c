@@ -114,6 +114,7 @@ struct error *timehist_run(struct timehist *timehist, const struct timehist_view
 		.last_slice = take_last_slice,
 		.wakeup = view && view->wakeup ? take_wakeup : NULL,
 		.skips_charges = true,
+		.filter = timehist->filter,
 		.migration = take_migration,
 		.leaving_stacks = timehist->chains ? timehist->chains->stacks : NULL,
 	};

@@ -1,14 +1,18 @@
 #include "util/sched/timeline.h"
 
+#define MOST_PIECES 1000000000
+
 /* Makes room for the CPUs and tasks that the scheduler has met. */
 static void keep_up(struct timeline *timeline)
 {
 	const struct scheduler *scheduler = timeline->scheduler;
 
 	while (timeline->cpus.count < scheduler->cpus.count)
-		vector_add(&timeline->cpus);
+		vector_add(&timeline->cpus)->packing = timeline->packing;
 	for (size_t i = timeline->history.count; i < scheduler->tasks.list.count; i++)
-		vector_add(&timeline->history)->task = scheduler->tasks.list.items[i];
+		vector_push(&timeline->history,
+			    (struct task_history){ scheduler->tasks.list.items[i],
+						   { timeline->packing } });
 }
 
 static struct task_history *history_of(struct timeline *timeline, const struct sched_task *task)
@@ -17,16 +21,26 @@ static struct task_history *history_of(struct timeline *timeline, const struct s
 	return &timeline->history.items[task->index];
 }
 
+static struct error *check_room(const struct timeline *timeline)
+{
+	const struct packing *packing = timeline->packing;
+
+	if (LIKELY(packing->slices.count + packing->waits.count < MOST_PIECES))
+		return NULL;
+	return error_new(ERR_UNSUPPORTED, "%s passes the limit of 500 million switches",
+			 timeline->scheduler->session->recording->name);
+}
+
 static struct error *add_slice(void *context, const struct slice *slice)
 {
 	struct timeline *timeline = context;
 	struct task_history *history = history_of(timeline, slice->task);
-	const struct slice *kept = arena_copy(&timeline->arena, slice, sizeof(*slice));
+	const uint32_t kept = packing_add_slice(timeline->packing, slice);
 
 	vector_push(&timeline->cpus.items[slice->cpu].list, kept);
 	if (!task_is_idle(slice->task))
 		vector_push(&history->slices.list, kept);
-	return NULL;
+	return check_room(timeline);
 }
 
 static struct error *add_switch(void *context, const struct context_switch *change)
@@ -40,25 +54,76 @@ static struct error *add_wait(void *context, const struct sched_wait *wait)
 	struct task_history *history = history_of(timeline, wait->task);
 
 	if (!task_is_idle(wait->task) && (wait_length(wait) || wait->wakeup.time))
-		vector_push(&history->waits, arena_copy(&timeline->arena, wait, sizeof(*wait)));
-	return NULL;
+		vector_push(&history->waits, packing_add_wait(timeline->packing, wait));
+	return check_room(timeline);
 }
 
 static struct error *add_migration(void *context, const struct migration *migration)
 {
 	struct task_history *history = history_of(context, migration->task);
 
-	vector_push(&history->migrations, *migration);
+	vector_push(&history->migrations,
+		    (struct cpu_move){ migration->time, migration->from_cpu, migration->to_cpu });
 	return NULL;
+}
+
+/* In a PID namespace only the CPU tells whose a sample is. */
+static struct error *add_sample(void *context, const struct sample *sample, struct thread *thread)
+{
+	struct timeline *timeline = context;
+	const struct scheduler *scheduler = timeline->scheduler;
+	const size_t cpu = (size_t)sample->at.cpu;
+
+	if (sample->event != timeline->sampled || thread->tid <= 0)
+		return NULL;
+
+	const struct sched_task *task =
+		cpu < scheduler->cpus.count ? scheduler->cpus.items[cpu].current : NULL;
+
+	if (!task || task->tid != thread->tid)
+		return NULL;
+
+	struct task_history *history = history_of(timeline, task);
+
+	if (!history->samples.count || vector_last(&history->samples)->time <= sample->at.time)
+		vector_push(
+			&history->samples,
+			(struct run_sample){ sample->at.time,
+					     stacks_of_sample(timeline->stacks, sample, thread) });
+	return NULL;
+}
+
+/* One event only, so that all samples weigh the same. A timer is preferred to cycles. */
+static const struct event *choose_sampled(const struct recording *recording)
+{
+	const struct event *cycles = NULL;
+
+	vector_for_each(event, &recording->events.list) {
+		if (event_is_clock(*event))
+			return *event;
+		if (!cycles && (*event)->attr.type == PERF_TYPE_HARDWARE &&
+		    (*event)->attr.config == PERF_COUNT_HW_CPU_CYCLES)
+			cycles = *event;
+	}
+	return cycles;
 }
 
 struct error *timeline_read(struct timeline *timeline, struct session *session,
 			    const struct stack_options *stack_options)
 {
-	*timeline = (struct timeline){ 0 };
+	return timeline_read_for(timeline, session, stack_options, NULL);
+}
+
+struct error *timeline_read_for(struct timeline *timeline, struct session *session,
+				const struct stack_options *stack_options,
+				const struct filter *filter)
+{
+	*timeline = (struct timeline){ .packing = NEW(struct packing) };
 	TRY(scheduler_create(session, &timeline->scheduler));
-	if (stack_options && recording_has_stacks(session->recording))
+	if (stack_options && recording_has_stacks(session->recording)) {
 		timeline->stacks = stacks_create(session, stack_options);
+		timeline->sampled = choose_sampled(session->recording);
+	}
 
 	const struct sched_observer observer = {
 		.context = timeline,
@@ -68,6 +133,10 @@ struct error *timeline_read(struct timeline *timeline, struct session *session,
 		.migration = add_migration,
 		.leaving_stacks = timeline->stacks,
 		.waker_stacks = timeline->stacks,
+		.other_sample = add_sample,
+		.wants_earlier_waits = true,
+		.wants_uncertain_waits = true,
+		.filter = filter,
 	};
 
 	TRY(scheduler_run(timeline->scheduler, &observer));
@@ -85,39 +154,25 @@ void timeline_deinit(struct timeline *timeline)
 		vector_deinit(&history->slices.list);
 		vector_deinit(&history->waits);
 		vector_deinit(&history->migrations);
+		vector_deinit(&history->samples);
 	}
 	vector_deinit(&timeline->cpus);
 	vector_deinit(&timeline->history);
-	arena_deinit(&timeline->arena);
+	if (timeline->packing)
+		packing_deinit(timeline->packing);
+	free(TAKE(timeline->packing));
 	stacks_destroy_cleanup(&timeline->stacks);
 	scheduler_destroy_cleanup(&timeline->scheduler);
 }
 
-/* Bisects an array of pointers to items that have their end time at `offset`. */
-static size_t first_ending_after(const void *pointers, size_t count, size_t offset, uint64_t time)
-{
-	const char *const *items = pointers;
-	size_t low = 0;
-
-	while (low < count) {
-		const size_t middle = low + (count - low) / 2;
-
-		if (*(const unaligned_u64 *)(items[middle] + offset) <= time)
-			low = middle + 1;
-		else
-			count = middle;
-	}
-	return low;
-}
-
 size_t slices_first_after(const struct slices *slices, uint64_t time)
 {
-	return first_ending_after(slices->list.items, slices->list.count,
-				  offsetof(struct slice, end), time);
+	return packing_first_slice_after(slices->packing, slices->list.items, slices->list.count,
+					 time);
 }
 
 size_t history_first_wait_after(const struct task_history *history, uint64_t time)
 {
-	return first_ending_after(history->waits.items, history->waits.count,
-				  offsetof(struct sched_wait, end), time);
+	return packing_first_wait_after(history->slices.packing, history->waits.items,
+					history->waits.count, time);
 }

@@ -1,5 +1,8 @@
 #include "util/sched/transitions.h"
 
+#include "util/sched/gaps.h"
+#include "util/sched/selection.h"
+
 /* Returns the time of the change: a record that came late cannot take a task back in time. */
 static inline uint64_t change_activity(struct sched_task *task, enum task_activity activity,
 				       uint64_t time)
@@ -33,9 +36,11 @@ static void forget(struct scheduler *scheduler, struct sched_task *task, enum ce
 /* A loss costs nothing for each task until that task is next heard of. */
 static inline void take_in_losses(struct scheduler *scheduler, struct sched_task *task)
 {
-	if (LIKELY(task->losses_seen == scheduler->losses) || task_is_idle(task))
+	if (LIKELY(task->losses_seen == scheduler->losses.count) || task_is_idle(task))
 		return;
-	task->losses_seen = scheduler->losses;
+	if (is_waiting(task))
+		gaps_keep_wait(task, scheduler->losses.items[task->losses_seen]);
+	task->losses_seen = scheduler->losses.count;
 	if (is_waiting(task) || task->activity == TASK_UNKNOWN)
 		forget(scheduler, task, TIME_LOST);
 }
@@ -97,14 +102,22 @@ void task_found_running(struct scheduler *scheduler, struct sched_task *task,
 
 	forget(scheduler, task, certainty);
 	begin_slice(scheduler, task, at);
+	task->has_run = true;
 	task->slice.run = certainty;
+}
+
+static inline struct error *report_wait(struct scheduler *scheduler, struct sched_task *task)
+{
+	const struct sched_observer *observer = &scheduler->observer;
+
+	if (UNLIKELY(task->wait.whole != TIME_KNOWN))
+		return gaps_report_wait(scheduler, task);
+	return observer->wait ? observer->wait(observer->context, &task->wait) : NULL;
 }
 
 struct error *task_switch_in(struct scheduler *scheduler, struct sched_task *task, int16_t priority,
 			     struct sched_moment at)
 {
-	const struct sched_observer *observer = &scheduler->observer;
-
 	take_in_losses(scheduler, task);
 	if (UNLIKELY(task->activity == TASK_RUNNING))
 		forget(scheduler, task, TIME_LOST);
@@ -112,7 +125,9 @@ struct error *task_switch_in(struct scheduler *scheduler, struct sched_task *tas
 	task->slice.run = TIME_KNOWN;
 	task->slice.priority = priority;
 	task->slice.is_real_time = priority_is_real_time(priority);
-	return observer->wait ? observer->wait(observer->context, &task->wait) : NULL;
+	TRY(report_wait(scheduler, task));
+	task->has_run = true;
+	return NULL;
 }
 
 static enum task_activity activity_after(struct task_state state)
@@ -140,6 +155,16 @@ static void begin_wait(struct sched_task *task, const struct stack *stack)
 	wait->state = task->slice.state;
 }
 
+static bool is_shown(const struct scheduler *scheduler, const struct sched_task *task,
+		     struct sched_moment at)
+{
+	const struct filter *filter = scheduler->observer.filter;
+	uint64_t start = task->since, end = MAX(at.time, task->since);
+
+	return !filter || (selects_task(filter, task, task->comm) && selects_cpu(filter, at.cpu) &&
+			   select_span(filter, &start, &end));
+}
+
 static struct estimate estimate_times(struct scheduler *scheduler, const struct sched_task *task,
 				      struct sched_moment at)
 {
@@ -147,9 +172,9 @@ static struct estimate estimate_times(struct scheduler *scheduler, const struct 
 	const struct sched_wait *wait = &task->wait;
 
 	if (!expected || expected->slice.run != TIME_KNOWN ||
-	    (scheduler->losses && wait->whole == TIME_LOST))
+	    (scheduler->losses.count && wait->whole == TIME_LOST))
 		return (struct estimate){ 0 };
-	scheduler->missing_switches++;
+	scheduler->missing_switches += is_shown(scheduler, task, at);
 	scheduler->last_missing_switch = at.time;
 	return (struct estimate){
 		.out = is_waiting(task) && wait->whole == TIME_KNOWN ? wait->start : 0,
@@ -180,13 +205,17 @@ struct error *task_switch_out(struct scheduler *scheduler, struct sched_task *ta
 	take_in_losses(scheduler, task);
 	if (UNLIKELY(cpu->current != task)) {
 		change->estimate = estimate_times(scheduler, task, at);
+		if (is_waiting(task))
+			gaps_keep_wait(task, change->estimate.in);
 		task_found_running(scheduler, task, at);
 	}
+	if (UNLIKELY(task->kept_wait.task))
+		TRY(gaps_report_kept(scheduler, task));
 	cpu->current = NULL;
 	if (change->next)
 		cpu->unknown_start = TIME_LOST;
 	if (UNLIKELY(slice->run == TIME_LOST || task->wait.whole == TIME_LOST))
-		scheduler->lost_slices += !change->estimate.in;
+		scheduler->lost_slices += !change->estimate.in && is_shown(scheduler, task, at);
 
 	slice->state = state;
 	slice->comm = task->comm;
@@ -221,14 +250,19 @@ void task_wake(struct scheduler *scheduler, struct sched_task *task, const struc
 {
 	take_in_losses(scheduler, task);
 	/* To be woken again, it must have run. */
-	if (task->wait.wakeup.time && may_have_run_unseen(scheduler, task))
+	if (task->wait.wakeup.time && may_have_run_unseen(scheduler, task)) {
+		gaps_keep_wait(task, 0);
 		forget(scheduler, task, TIME_UNRECORDED);
+		task->has_run = true;
+	}
 	if (task->activity == TASK_RUNNING)
 		task->early_wakeup = *wakeup;
 	if (task->activity == TASK_RUNNING || task->activity == TASK_RUNNABLE)
 		return;
-	if (wakeup->is_birth)
+	if (wakeup->is_birth) {
 		task->wait.whole = TIME_UNRECORDED;
+		task->was_born = true;
+	}
 	task->wait.wakeup = *wakeup;
 	task->wait.cpu = wakeup->target_cpu;
 	task->wait.ready = change_activity(task, TASK_RUNNABLE, wakeup->time);
@@ -252,7 +286,7 @@ void cpu_lose_events(struct scheduler *scheduler, int32_t cpu)
 	if (loser->idle)
 		forget(scheduler, loser->idle, TIME_LOST);
 	loser->unknown_start = TIME_LOST;
-	scheduler->losses++;
+	vector_push(&scheduler->losses, loser->last_time);
 }
 
 struct error *task_finish(struct scheduler *scheduler, struct sched_task *task)
@@ -262,12 +296,16 @@ struct error *task_finish(struct scheduler *scheduler, struct sched_task *task)
 	if (!task->was_seen || task->activity == TASK_DEAD)
 		return NULL;
 	take_in_losses(scheduler, task);
-	if (may_have_run_unseen(scheduler, task))
+	if (may_have_run_unseen(scheduler, task)) {
+		gaps_keep_wait(task, 0);
 		forget(scheduler, task, TIME_UNRECORDED);
-	if (is_waiting(task) && !task_is_idle(task)) {
+	}
+	if (task->activity == TASK_RUNNING)
+		TRY(gaps_report_kept(scheduler, task));
+	if ((is_waiting(task) && !task_is_idle(task)) || task->kept_wait.task) {
 		task->wait.is_unfinished = true;
 		end_wait(task, task->activity, (struct sched_moment){ scheduler->now, -1 });
-		return observer->wait ? observer->wait(observer->context, &task->wait) : NULL;
+		return report_wait(scheduler, task);
 	}
 	task->slice.end = change_activity(task, task->activity, scheduler->now);
 	if (task->activity != TASK_RUNNING || !observer->last_slice)

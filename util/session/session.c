@@ -225,7 +225,8 @@ static struct error *take_in_description(struct session *session, const struct r
 		return error_at(ERR_UNSUPPORTED, record->offset,
 				"%s: an event is described after the samples have begun",
 				recording->name);
-	if (record->type == RECORD_HEADER_BUILD_ID) {
+	if (record->type == RECORD_HEADER_BUILD_ID &&
+	    !task_note_read(record, &(struct task_note){ 0 })) {
 		const size_t known = features->binaries.count;
 
 		error_free(

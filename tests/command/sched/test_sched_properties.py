@@ -134,7 +134,7 @@ class Properties(CommandTest):
 
     def test_holders_and_idle_time_fill_each_wait_for_a_cpu(self):
         for _ in self.simulations():
-            stalls = [s for s in self.json("sched", "why", "-n", "99")["stalls"] if s["queue"]]
+            stalls = [s for s in self.json("sched", "why", "-n", "50")["stalls"] if s["queue"]]
             self.assertTrue(stalls)
             for stall in stalls:
                 held = sum(holder["held_ns"] for holder in stall["queue"]["holders"])

@@ -94,7 +94,7 @@ class Map(SchedTest):
 class OffCpu(SchedTest):
     def setUp(self):
         s = self.schedule({10: "reader", 20: "hog"})
-        s.start(0, 10)
+        s.start(1, 10)
         s.leave(1, 10, "S", 20, "futex_wait lookup main")
         s.wakes(31, 20, 10)
         s.leave(33, 20, "R+", 10, "spin main")

@@ -7,7 +7,9 @@ LOCK = "futex_wait pthread_mutex_lock lookup main"
 
 class Why(SchedTest):
     def stalls(self, *arguments):
-        return self.data("why", *arguments)["stalls"]
+        """Without the waits for each task's first turn."""
+        found = self.data("why", *arguments)["stalls"]
+        return [stall for stall in found if stall["evidence"] != "began_earlier"]
 
     def words(self, *arguments):
         return " ".join(self.text("why", *arguments).split())
@@ -39,7 +41,7 @@ class Why(SchedTest):
    Runnable 2.00 ms on CPU 0 behind writer[20]
    Seen 2 times, 84.0 ms in all
 
-# 1 more; -n 2 shows them all
+# 2 more; -n 3 shows them all
 """
         self.assertEqual(self.text("why", "--comms", "reader", "-n", "1"), expected)
 

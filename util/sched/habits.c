@@ -1,0 +1,135 @@
+#include "util/sched/habits.h"
+
+#define LEAST_RETURNS 3
+
+/* A length is rare if under one sleep in 20 is even an eighth as long. */
+#define RARE_SHARE 20
+#define SIMILAR_CLASSES 3
+
+struct habit_list {
+	VECTOR(struct habit *) list;
+};
+
+void habits_deinit(struct habits *habits)
+{
+	vector_deinit(&habits->by_task);
+	table_deinit(&habits->by_place);
+	arena_deinit(&habits->arena);
+}
+
+static size_t class_of(uint64_t length)
+{
+	return MIN((size_t)(63 - __builtin_clzll(length / NS_PER_US + 1)), LENGTH_CLASSES - 1);
+}
+
+static uint64_t key_of(struct sites *sites, const struct sched_wait *wait)
+{
+	return hash_pair(sites_of_stack(sites, wait->stack)->code, wait->task->index);
+}
+
+static struct habit *add_sleep(struct habits *habits, struct sites *sites, struct habit_list *own,
+			       const struct sched_wait *wait)
+{
+	const uint64_t key = key_of(sites, wait);
+	struct habit *habit = table_get(&habits->by_place, key);
+
+	if (!habit) {
+		habit = ARENA_NEW(&habits->arena, struct habit);
+		habit->site = sites_of_stack(sites, wait->stack);
+		habit->stack = wait->stack;
+		table_add(&habits->by_place, key, habit);
+		vector_push(&own->list, habit);
+	}
+	habit->count++;
+	habit->total += wait_asleep(wait);
+	habit->by_length[class_of(wait_asleep(wait))]++;
+	return habit;
+}
+
+/* Of the places that it comes to most often: the outermost, or else where it spends most time. */
+static const struct habit *choose_home(const struct habit_list *own)
+{
+	const struct habit *home = NULL;
+	size_t most = 0;
+
+	vector_for_each(habit, &own->list)
+		most = MAX(most, (*habit)->count);
+	vector_for_each(habit, &own->list) {
+		if ((*habit)->count * 2 < most)
+			continue;
+
+		const int64_t beyond = home ? habit_depth_beyond(*habit, home) : 0;
+
+		if (!home || beyond < 0 || (!beyond && (*habit)->total > home->total))
+			home = *habit;
+	}
+	return home;
+}
+
+static bool is_usual(const struct habit *habit, const struct habit *home)
+{
+	if (habit->count > 1 && (habit == home || habit_depth_beyond(habit, home) < 0))
+		return true;
+	return habit->returns >= LEAST_RETURNS && habit->returns * 2 >= habit->count &&
+	       habit_depth_beyond(habit, home) < CLEARLY_DEEPER;
+}
+
+static const struct task_habits *learn(struct habits *habits, struct sites *sites,
+				       const struct task_history *history)
+{
+	struct task_habits *task = ARENA_NEW(&habits->arena, struct task_habits);
+	struct habit_list own = { 0 };
+	const struct habit *previous = NULL;
+
+	for (size_t i = 0; i < history->waits.count;) {
+		const struct episode episode = episode_read(sites, history, i);
+		const struct sched_wait *wait = &episode.wait;
+
+		i = episode.last + 1;
+		if (!episode.sleeps || sleep_is_blocking(sites_sleep_reason(sites, wait)))
+			continue;
+		if (!task->sleeps++)
+			task->first_sleep = episode.first;
+		if (!wait->stack)
+			continue;
+
+		struct habit *habit = add_sleep(habits, sites, &own, wait);
+
+		habit->returns += habit == previous;
+		previous = habit;
+	}
+	task->home = choose_home(&own);
+	vector_for_each(habit, &own.list)
+		(*habit)->is_usual = task->home && is_usual(*habit, task->home);
+	vector_deinit(&own.list);
+	return task;
+}
+
+const struct task_habits *habits_of_task(struct habits *habits, struct sites *sites,
+					 const struct task_history *history)
+{
+	const struct task_habits **known = vector_at(&habits->by_task, history->task->index);
+
+	if (!*known)
+		*known = learn(habits, sites, history);
+	return *known;
+}
+
+const struct habit *habits_at(struct habits *habits, struct sites *sites,
+			      const struct task_history *history, const struct sched_wait *wait)
+{
+	if (!wait->stack)
+		return NULL;
+	habits_of_task(habits, sites, history);
+	return table_get(&habits->by_place, key_of(sites, wait));
+}
+
+bool habit_is_exceeded(const struct habit *habit, uint64_t length)
+{
+	size_t similar = 0;
+
+	for (size_t i = MAX(class_of(length), SIMILAR_CLASSES) - SIMILAR_CLASSES;
+	     i < LENGTH_CLASSES && similar * RARE_SHARE <= habit->count; i++)
+		similar += habit->by_length[i];
+	return similar * RARE_SHARE <= habit->count;
+}

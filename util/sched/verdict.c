@@ -1,0 +1,305 @@
+#include "util/sched/verdict.h"
+
+#include "util/sched/dependents.h"
+#include "util/sched/spans.h"
+
+/* What a task did for most of a span is told from its state at so many moments. */
+#define PROBES 5
+#define LEAST_RETRIES 3
+#define EARLIER_WAITS_READ 16
+
+/* A place is rare for a task if it comes home so many times as often. */
+#define RARE_VISITS 10
+
+enum doing {
+	DOING_UNKNOWN,
+	DOING_RUN,
+	DOING_QUEUE,
+	DOING_BLOCKED,
+	DOING_AWAY,  /* asleep, but not where it idles */
+	DOING_PAUSE, /* in a timed sleep that is its habit */
+	DOING_IDLE,
+	DOINGS,
+};
+
+/* One sleep, and what is known about it. */
+struct trial {
+	struct judge *judge;
+	const struct task_history *history;
+	const struct episode *episode;
+	const struct sched_wait *wait;
+	enum sleep_reason reason;
+	enum wake_source source;
+	const struct habit *habit; /* NULL if its place is not known */
+	const struct task_habits *task;
+};
+
+struct waker_doings {
+	unsigned at[DOINGS];
+	bool is_blocked, is_occupied; /* for most of the time */
+};
+
+void judge_deinit(struct judge *judge)
+{
+	sites_deinit(&judge->sites);
+	habits_deinit(&judge->habits);
+}
+
+static enum doing doing_at(struct judge *judge, const struct task_history *history, uint64_t time)
+{
+	struct sched_wait wait;
+
+	if (!history_wait_at(history, time, &wait))
+		return slices_at_time(&history->slices, time, &(struct slice){ 0 }) ? DOING_RUN
+										    : DOING_UNKNOWN;
+	if (time >= wait.ready)
+		return DOING_QUEUE;
+
+	const enum sleep_reason reason = sites_sleep_reason(&judge->sites, &wait);
+
+	if (sleep_is_blocking(reason))
+		return DOING_BLOCKED;
+
+	const struct habit *habit = habits_at(&judge->habits, &judge->sites, history, &wait);
+
+	if (!habit)
+		return DOING_UNKNOWN;
+	if (reason == SLEEP_TIMED && habit->site->sleep != SLEEP_POLL &&
+	    (habit->is_usual ||
+	     habit == habits_of_task(&judge->habits, &judge->sites, history)->home))
+		return DOING_PAUSE;
+	return habit->is_usual ||
+			       habit == habits_of_task(&judge->habits, &judge->sites, history)->home
+		       ? DOING_IDLE
+		       : DOING_AWAY;
+}
+
+static struct waker_doings watch_waker(const struct trial *trial)
+{
+	const struct sched_wait *wait = trial->wait;
+	const struct task_history *waker =
+		timeline_history(trial->judge->timeline, wait->wakeup.waker);
+	struct waker_doings doings = { 0 };
+	const unsigned *at = doings.at;
+
+	for (size_t i = 0; i < PROBES; i++)
+		doings.at[doing_at(trial->judge, waker,
+				   span_probe(wait->start, wait->ready, i, PROBES))]++;
+	doings.is_blocked = at[DOING_BLOCKED] > PROBES / 2;
+	doings.is_occupied =
+		at[DOING_RUN] + at[DOING_QUEUE] + at[DOING_BLOCKED] + at[DOING_AWAY] > PROBES / 2;
+	return doings;
+}
+
+static bool asked_waker(const struct trial *trial)
+{
+	return trial->wait->last_woken == trial->wait->wakeup.waker;
+}
+
+/* Threads of one process, and processes of one server, can share a lock. */
+static bool waker_is_peer(const struct trial *trial)
+{
+	const struct sched_wait *wait = trial->wait;
+
+	return (wait->task->pid > 0 && wait->task->pid == wait->wakeup.waker->pid) ||
+	       wait->comm->text == wait->wakeup.waker_name;
+}
+
+/* A message, rather than a signal that something is free. */
+static bool got_data(const struct trial *trial)
+{
+	return trial->reason == SLEEP_SOCKET || trial->reason == SLEEP_PIPE ||
+	       sites_of_stack(&trial->judge->sites, trial->wait->wakeup.stack)->brings_data;
+}
+
+/* It has slept somewhere else before, and this place is not further out than its home. */
+static bool is_mid_work(const struct trial *trial)
+{
+	const struct habit *habit = trial->habit, *home = trial->task->home;
+
+	if (!habit || habit->is_usual || trial->task->first_sleep >= trial->episode->first)
+		return false;
+	if (habit != home)
+		return habit_depth_beyond(habit, home) >= 0;
+	return !habit->site->is_whole &&
+	       history_wait(trial->history, trial->task->first_sleep).stack;
+}
+
+static struct stall_verdict judge_usual(const struct trial *trial)
+{
+	const bool is_long = habit_is_exceeded(trial->habit, wait_asleep(trial->wait));
+	const struct stall_verdict idle = { RANK_IDLE, EVIDENCE_USUAL_PLACE };
+
+	if (trial->source == WAKE_NETWORK && is_long && trial->reason == SLEEP_SOCKET)
+		return (struct stall_verdict){ RANK_UNEXPLAINED, EVIDENCE_UNUSUAL_LENGTH };
+	if (trial->source != WAKE_TASK || !(is_long || asked_waker(trial)))
+		return idle;
+
+	const struct waker_doings waker = watch_waker(trial);
+	const bool worked = waker.is_occupied && waker.at[DOING_QUEUE] < PROBES - 1;
+
+	if (waker.is_blocked && asked_waker(trial))
+		return (struct stall_verdict){ RANK_CONTENTION, EVIDENCE_WAKER_BLOCKED };
+	if (!is_long)
+		return idle;
+	/* In an event loop, a slow server looks like a client that takes its time. */
+	if (got_data(trial) && worked && asked_waker(trial))
+		return (struct stall_verdict){ trial->reason == SLEEP_POLL ? RANK_UNEXPLAINED
+									   : RANK_CONTENTION,
+					       EVIDENCE_UNUSUAL_LENGTH };
+	if (got_data(trial) || !waker_is_peer(trial))
+		return idle;
+	if (worked)
+		return (struct stall_verdict){ RANK_CONTENTION, EVIDENCE_UNUSUAL_LENGTH };
+	return waker.at[DOING_IDLE] > PROBES / 2 && trial->reason != SLEEP_POLL
+		       ? idle
+		       : (struct stall_verdict){ RANK_UNEXPLAINED, EVIDENCE_UNUSUAL_LENGTH };
+}
+
+static struct stall_verdict judge_mid_work(const struct trial *trial,
+					   const struct waker_doings *waker)
+{
+	const struct habit *habit = trial->habit, *home = trial->task->home;
+	const bool is_deep = habit_depth_beyond(habit, home) >= CLEARLY_DEEPER;
+	const bool is_rare = habit->count <= 2 || habit->count * RARE_VISITS <= home->count;
+
+	if (got_data(trial)) {
+		if (asked_waker(trial) && (waker->is_occupied || is_deep))
+			return (struct stall_verdict){ RANK_CONTENTION, EVIDENCE_MID_WORK };
+	} else if (waker->is_occupied || is_deep ||
+		   (waker_is_peer(trial) && waker->at[DOING_PAUSE] > PROBES / 2)) {
+		return (struct stall_verdict){ RANK_CONTENTION, EVIDENCE_MID_WORK };
+	}
+	/* Some runtimes have two places to idle in, and go to either. */
+	if (!is_rare && !is_deep && waker->at[DOING_IDLE] > PROBES / 2)
+		return (struct stall_verdict){ RANK_IDLE, EVIDENCE_WAKER_IDLE };
+	return (struct stall_verdict){ RANK_UNEXPLAINED, EVIDENCE_MID_WORK };
+}
+
+/* The task's habits say nothing of this sleep. */
+static struct stall_verdict without_habit(const struct trial *trial)
+{
+	if (trial->wait->began_earlier)
+		return (struct stall_verdict){ RANK_UNKNOWN, EVIDENCE_BEGAN_EARLIER };
+	if (trial->source == WAKE_TASK || trial->source == WAKE_NETWORK)
+		return (struct stall_verdict){ RANK_UNEXPLAINED, trial->habit ? EVIDENCE_NO_HABIT
+									      : EVIDENCE_NO_STACK };
+	if (!trial->habit)
+		return (struct stall_verdict){ RANK_UNKNOWN, EVIDENCE_NO_STACK };
+	if (trial->reason == SLEEP_FUTEX || trial->reason == SLEEP_UNKNOWN)
+		return (struct stall_verdict){ RANK_UNKNOWN, EVIDENCE_NO_HABIT };
+	return (struct stall_verdict){ RANK_IDLE, EVIDENCE_ONLY_PLACE };
+}
+
+static struct stall_verdict judge_by_waker(const struct trial *trial)
+{
+	const struct waker_doings waker = watch_waker(trial);
+
+	if (is_mid_work(trial))
+		return judge_mid_work(trial, &waker);
+	if (waker.is_blocked && !trial->wait->began_earlier)
+		return (struct stall_verdict){ RANK_CONTENTION, EVIDENCE_WAKER_BLOCKED };
+	if (waker.is_occupied && asked_waker(trial))
+		return (struct stall_verdict){ RANK_CONTENTION, EVIDENCE_WAKER_BUSY };
+	if (trial->habit && !waker.is_occupied &&
+	    (got_data(trial) || waker.at[DOING_IDLE] > PROBES / 2) &&
+	    !(asked_waker(trial) && trial->reason != SLEEP_POLL))
+		return (struct stall_verdict){ RANK_IDLE, EVIDENCE_WAKER_IDLE };
+	return without_habit(trial);
+}
+
+/* Whether the last time that it idled, or slept at all just before, it was handed a request. */
+static bool has_request_in_hand(const struct trial *trial)
+{
+	const size_t first = trial->episode->first;
+
+	for (size_t i = first; i-- > first - MIN(first, EARLIER_WAITS_READ);) {
+		const struct sched_wait before = history_wait(trial->history, i);
+
+		if (!task_state_is_runnable(before.state) &&
+		    !sleep_is_blocking(sites_sleep_reason(&trial->judge->sites, &before)))
+			return sleep_ended_with_request(&trial->judge->sites, &before);
+	}
+	return false;
+}
+
+/* A sleep that the task chose is harmless, unless it has work in hand. */
+static struct stall_verdict judge_chosen(const struct trial *trial, enum stall_rank harmless)
+{
+	const struct sched_wait *wait = trial->wait;
+	const size_t next = trial->episode->last + 1;
+
+	if (!is_mid_work(trial) || !has_request_in_hand(trial))
+		return is_mid_work(trial) && trial->episode->sleeps >= LEAST_RETRIES &&
+				       habit_depth_beyond(trial->habit, trial->task->home) >=
+					       CLEARLY_DEEPER
+			       ? (struct stall_verdict){ RANK_UNEXPLAINED, EVIDENCE_MID_WORK }
+			       : (struct stall_verdict){ harmless };
+
+	const struct dependent other =
+		dependent_find(trial->judge->timeline, &trial->judge->sites, trial->history, next,
+			       next, wait->start, wait->ready);
+
+	if (other.end - other.start > wait_asleep(wait) / 2)
+		return (struct stall_verdict){ RANK_CONTENTION, EVIDENCE_HELD_UP_OTHERS,
+					       other.task };
+	return (struct stall_verdict){ RANK_UNEXPLAINED, EVIDENCE_MID_WORK };
+}
+
+struct stall_verdict judge_sleep(struct judge *judge, const struct task_history *history,
+				 const struct episode *episode)
+{
+	const struct sched_wait *wait = &episode->wait;
+	struct sites *sites = &judge->sites;
+	struct trial trial = { judge,
+			       history,
+			       episode,
+			       wait,
+			       sites_sleep_reason(sites, wait),
+			       sites_wake_source(sites, &wait->wakeup) };
+
+	if (sleep_is_blocking(trial.reason) || trial.source == WAKE_DISK)
+		return (struct stall_verdict){ RANK_CONTENTION };
+	if (trial.reason == SLEEP_NO_WORK)
+		return (struct stall_verdict){ RANK_IDLE };
+	if (trial.source == WAKE_TASK && trial.reason != SLEEP_CONDITION &&
+	    sites_of_stack(sites, wait->wakeup.stack)->unlocks)
+		return (struct stall_verdict){ RANK_CONTENTION, EVIDENCE_UNLOCKED };
+	if (sites_of_stack(sites, wait->stack)->is_go_scheduler)
+		return (struct stall_verdict){ RANK_IDLE, EVIDENCE_GO_SCHEDULER };
+	trial.task = habits_of_task(&judge->habits, sites, history);
+	trial.habit = habits_at(&judge->habits, sites, history, wait);
+	if (trial.reason == SLEEP_TIMED)
+		return judge_chosen(&trial, RANK_TIMED_SLEEP);
+	if (trial.reason == SLEEP_CHILD || trial.reason == SLEEP_SIGNAL)
+		return judge_chosen(&trial, RANK_IDLE);
+	if (trial.habit && trial.habit->is_usual)
+		return judge_usual(&trial);
+	if (trial.source == WAKE_TASK)
+		return judge_by_waker(&trial);
+	if (is_mid_work(&trial) && trial.source == WAKE_NETWORK && trial.reason == SLEEP_SOCKET)
+		return (struct stall_verdict){ RANK_CONTENTION, EVIDENCE_MID_WORK };
+	if (is_mid_work(&trial) && trial.habit != trial.task->home)
+		return (struct stall_verdict){ RANK_UNEXPLAINED, EVIDENCE_MID_WORK };
+	return without_habit(&trial);
+}
+
+const char *stall_rank_name(enum stall_rank rank)
+{
+	static const char *const names[STALL_RANKS] = { "contention", "unexplained", "unknown",
+							"idle", "timed_sleep" };
+
+	return names[rank];
+}
+
+const char *evidence_name(enum evidence evidence)
+{
+	static const char *const names[EVIDENCE_KINDS] = {
+		"kind",		 "unlocked",	 "mid_work",	   "waker_busy",
+		"waker_blocked", "waker_idle",	 "unusual_length", "held_up_others",
+		"usual_place",	 "only_place",	 "no_habit",	   "no_stack",
+		"began_earlier", "go_scheduler", "throttled",	   "events_missing",
+	};
+
+	return names[evidence];
+}
