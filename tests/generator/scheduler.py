@@ -1,11 +1,13 @@
 """Recordings like those of `perf sched record`."""
 
+from .constants import Misc, Record
 from .event import Event
 from .recording import Recording
 from .tracing import Tracepoint
 
 STATES = {"R": 0, "R+": 0x100} | {letter: 1 << bit for bit, letter in enumerate("SDTtXZPI")}
 USUAL_PRIORITY = 120
+TASK_NOTES = "start end subject call cgroup throttle".split()
 
 _LETTERS = ", ".join(f'{{ {1 << bit:#x}, "{name}" }}' for bit, name in enumerate("SDTtXZPI"))
 _WAKEUP_FIELDS = ["char comm[16]", "pid_t pid", "int prio", "int target_cpu"]
@@ -111,3 +113,13 @@ class SchedRecording(Recording):
     def migrate(self, current, moved, from_cpu, to_cpu, stack=None, **at):
         fields = self._describe(moved, from_cpu) | {"orig_cpu": from_cpu, "dest_cpu": to_cpu}
         self.trace("migrate_task", current, fields, stack, **at)
+
+    def note(self, kind, tid=0, *, cgroup=0, since=0, time=0, throttled=0, quota=(0, 0), texts=()):
+        """A note on tasks, as the recorder writes it. `quota` is the quota and its period."""
+        magic = int.from_bytes(b"tsknote1", "little")
+        body = self.pack("i", -1) + bytes(36)
+        body += self.pack("QIiiI", magic, TASK_NOTES.index(kind) + 1, tid, tid, cgroup)
+        body += self.pack("5Q", since, time, throttled, *quota)
+        for text in (*texts, "", "")[:2]:
+            body += text.encode() + bytes(8 - len(text.encode()) % 8)
+        self.tool_record(Record.BUILD_ID, body, Misc.BUILD_ID_SIZE)

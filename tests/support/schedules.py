@@ -13,9 +13,11 @@ KERNEL_FUNCTIONS = """
     __schedule schedule preempt_schedule futex_wait futex_wake do_nanosleep pipe_read pipe_write
     io_schedule worker_thread try_to_wake_up hrtimer_wakeup asm_common_interrupt bio_endio
     net_rx_action __dev_queue_xmit keyboard_irq do_syscall_64
+    ep_poll sock_def_readable __x64_sys_read
 """
 PROGRAM_FUNCTIONS = """
     main lookup update ask serve spin recurse await_job pthread_mutex_lock pthread_cond_wait
+    pthread_mutex_unlock pthread_rwlock_wrlock checksum runtime.futex _PyEval_EvalFrameDefault
 """
 
 Row = namedtuple("Row", "time cpu task wait delay run rest")

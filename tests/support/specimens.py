@@ -118,8 +118,10 @@ def sched(**options):
     recording.task(PID, "reader", APP)
     recording.task(PID + 1, "writer", APP)
     asleep = [KERNEL["schedule"], *STACKS[1]]
+    recording.note("subject", PID)
     recording.switch(0, PID, "R")
     recording.switch(PID, PID + 1, "D", asleep)
+    recording.note("call", PID, since=recording.now, time=recording.now, texts=("read", "/a"))
     recording.wake(PID + 1, PID, STACKS[1], time=recording.now + 5_000_000)
     recording.migrate(PID + 1, PID, 0, 1)
     recording.switch(0, PID, "R", cpu=1)

@@ -118,7 +118,8 @@ static void add_user_calls(struct gist *gist, const struct calls *calls)
 		if (call->frame->mode == MODE_KERNEL)
 			continue;
 		if (is_runtime(call)) {
-			if (!in_program && call->symbol && !call->symbol->inlined)
+			if (!in_program && call->symbol && !call->symbol->inlined &&
+			    !(library_call && is_thread_start(call_function(call))))
 				library_call = call;
 			continue;
 		}

@@ -15,6 +15,8 @@ static const char *const evidence_words[EVIDENCE_KINDS] = {
 	[EVIDENCE_WAKER_BLOCKED] = "its waker was itself held up",
 	[EVIDENCE_WAKER_IDLE] = "its waker had nothing to do either",
 	[EVIDENCE_UNUSUAL_LENGTH] = "it often waits here, but seldom for so long",
+	[EVIDENCE_TAKES_TURNS] =
+		"it often waits here, but so does its waker, which ran meanwhile: they may share a lock",
 	[EVIDENCE_HELD_UP_OTHERS] = "it had a request in hand",
 	[EVIDENCE_USUAL_PLACE] = "this is where it usually waits",
 	[EVIDENCE_ONLY_PLACE] = "it was not seen to idle anywhere else",

@@ -6,14 +6,13 @@
 #define LATER_WAITS_READ 3
 #define MOST_DEPENDENTS_TRIED 16
 
-bool sleep_ended_with_request(struct sites *sites, const struct sched_wait *wait)
+bool sleep_is_for_requests(struct sites *sites, const struct sched_wait *wait)
 {
-	const enum sleep_reason reason = sites_sleep_reason(sites, wait);
-	const enum wake_source source = sites_wake_source(sites, &wait->wakeup);
+	const enum sleep_reason reason = sites_of_stack(sites, wait->stack)->sleep;
 
-	return (source == WAKE_TASK || source == WAKE_NETWORK) &&
-	       (reason == SLEEP_POLL || reason == SLEEP_SOCKET ||
-		sites_of_stack(sites, wait->wakeup.stack)->brings_data);
+	if (wait->began_earlier)
+		return sites_of_stack(sites, wait->wakeup.stack)->brings_data;
+	return reason == SLEEP_POLL || reason == SLEEP_SOCKET;
 }
 
 static void try_dependent(struct dependent *best, const struct timeline *timeline,

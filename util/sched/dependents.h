@@ -4,8 +4,8 @@
 #include "util/sched/sites.h"
 #include "util/sched/timeline.h"
 
-/* Whether the sleep is for input, and input ended it: the task then has a request in hand. */
-bool sleep_ended_with_request(struct sites *sites, const struct sched_wait *wait);
+/* Whether it is the kind of sleep in which a server waits for its clients. */
+bool sleep_is_for_requests(struct sites *sites, const struct sched_wait *wait);
 
 /* A sleep of another task that this one ended, as far as it lies within a span. */
 struct dependent {

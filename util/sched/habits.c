@@ -2,9 +2,7 @@
 
 #define LEAST_RETURNS 3
 
-/* A length is rare if under one sleep in 20 is even an eighth as long. */
-#define RARE_SHARE 20
-#define SIMILAR_CLASSES 3
+#define RARE_SHARE 12
 
 struct habit_list {
 	VECTOR(struct habit *) list;
@@ -22,15 +20,30 @@ static size_t class_of(uint64_t length)
 	return MIN((size_t)(63 - __builtin_clzll(length / NS_PER_US + 1)), LENGTH_CLASSES - 1);
 }
 
-static uint64_t key_of(struct sites *sites, const struct sched_wait *wait)
+static uint64_t key_of(struct sites *sites, const struct sched_task *task,
+		       const struct sched_wait *wait)
 {
-	return hash_pair(sites_of_stack(sites, wait->stack)->code, wait->task->index);
+	return hash_pair(sites_of_stack(sites, wait->stack)->code, task->index);
+}
+
+static void count_waker(struct habit *habit, struct sites *sites, const struct wakeup *wakeup)
+{
+	const enum wake_source source = sites_wake_source(sites, wakeup);
+	const struct sched_task *waker = source == WAKE_TASK ? wakeup->waker : NULL;
+
+	habit->timeouts += source == WAKE_TIMER;
+	if (!habit->waker_lead)
+		habit->waker = waker;
+	if (habit->waker == waker)
+		habit->waker_lead++;
+	else
+		habit->waker_lead--;
 }
 
 static struct habit *add_sleep(struct habits *habits, struct sites *sites, struct habit_list *own,
 			       const struct sched_wait *wait)
 {
-	const uint64_t key = key_of(sites, wait);
+	const uint64_t key = key_of(sites, wait->task, wait);
 	struct habit *habit = table_get(&habits->by_place, key);
 
 	if (!habit) {
@@ -41,6 +54,7 @@ static struct habit *add_sleep(struct habits *habits, struct sites *sites, struc
 		vector_push(&own->list, habit);
 	}
 	habit->count++;
+	count_waker(habit, sites, &wait->wakeup);
 	habit->total += wait_asleep(wait);
 	habit->by_length[class_of(wait_asleep(wait))]++;
 	return habit;
@@ -66,12 +80,14 @@ static const struct habit *choose_home(const struct habit_list *own)
 	return home;
 }
 
+/* Interpreted code idles deeper than it does once compiled, but is handed work by the same task. */
 static bool is_usual(const struct habit *habit, const struct habit *home)
 {
 	if (habit->count > 1 && (habit == home || habit_depth_beyond(habit, home) < 0))
 		return true;
 	return habit->returns >= LEAST_RETURNS && habit->returns * 2 >= habit->count &&
-	       habit_depth_beyond(habit, home) < CLEARLY_DEEPER;
+	       (habit_depth_beyond(habit, home) < CLEARLY_DEEPER ||
+		(habit_feeder(habit) && habit_feeder(habit) == habit_feeder(home)));
 }
 
 static const struct task_habits *learn(struct habits *habits, struct sites *sites,
@@ -121,14 +137,14 @@ const struct habit *habits_at(struct habits *habits, struct sites *sites,
 	if (!wait->stack)
 		return NULL;
 	habits_of_task(habits, sites, history);
-	return table_get(&habits->by_place, key_of(sites, wait));
+	return table_get(&habits->by_place, key_of(sites, history->task, wait));
 }
 
-bool habit_is_exceeded(const struct habit *habit, uint64_t length)
+bool habit_is_exceeded(const struct habit *habit, uint64_t length, unsigned factor)
 {
 	size_t similar = 0;
 
-	for (size_t i = MAX(class_of(length), SIMILAR_CLASSES) - SIMILAR_CLASSES;
+	for (size_t i = class_of(length / factor);
 	     i < LENGTH_CLASSES && similar * RARE_SHARE <= habit->count; i++)
 		similar += habit->by_length[i];
 	return similar * RARE_SHARE <= habit->count;

@@ -17,6 +17,10 @@ struct habit {
 	const struct stack *stack; /* of the first */
 	size_t count;
 	size_t returns; /* how often its next sleep was here too */
+	size_t timeouts;
+	/* The task that leads a running vote on who ends these sleeps, and by how much. */
+	const struct sched_task *waker;
+	size_t waker_lead;
 	uint64_t total;
 	uint32_t by_length[LENGTH_CLASSES]; /* in powers of two */
 	bool is_usual;			    /* the task idles here */
@@ -40,12 +44,18 @@ void habits_deinit(struct habits *habits);
 const struct task_habits *habits_of_task(struct habits *habits, struct sites *sites,
 					 const struct task_history *history);
 
-/* NULL for a sleep without a stack, and for one that is plainly not idleness. */
+/* The task's at the place of a wait, which may be another's. NULL if it never idles there. */
 const struct habit *habits_at(struct habits *habits, struct sites *sites,
 			      const struct task_history *history, const struct sched_wait *wait);
 
-/* Whether the task sleeps here often, and seldom for anything like so long. */
-bool habit_is_exceeded(const struct habit *habit, uint64_t length);
+/* Whether the task sleeps here often, and seldom for even about a `factor`th of this length. */
+bool habit_is_exceeded(const struct habit *habit, uint64_t length, unsigned factor);
+
+/* The task that ends most of these sleeps, or NULL if none does. */
+static inline const struct sched_task *habit_feeder(const struct habit *habit)
+{
+	return habit->count > 2 && habit->waker_lead * 4 >= habit->count ? habit->waker : NULL;
+}
 
 /* How many more calls deep `a` is than `b`; 0 unless both stacks are whole. */
 static inline int64_t habit_depth_beyond(const struct habit *a, const struct habit *b)

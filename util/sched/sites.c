@@ -72,6 +72,11 @@ static const char data_writers[] = "sock_def_readable *_sendmsg *pipe_write net_
 static const char thread_starts[] = "_start __libc_start_* start_thread *clone *clone3 main";
 static const char go_scheduler[] = "runtime.futex* runtime.usleep* runtime.netpoll* *[.]EpollWait";
 
+bool is_thread_start(const char *name)
+{
+	return name_is_among(name, thread_starts);
+}
+
 bool is_interrupt_entry(const char *name)
 {
 	return name_is_among(name, sources[WAKE_INTERRUPT].kernel);
@@ -131,7 +136,7 @@ static bool read_user_call(struct site *site, const struct call *call, const cha
 	const bool is_near = site->depth < USER_CALLS_READ;
 
 	site->depth += !call_is_inlined(call);
-	site->is_whole |= name_is_among(name, thread_starts);
+	site->is_whole |= is_thread_start(name);
 	site->is_go |= text_starts_with(name, "runtime.");
 	if (!is_near)
 		return false;

@@ -75,3 +75,6 @@ const char *wake_source_name(enum wake_source source);
 
 /* Whether a kernel function is part of an interrupt's way in, beyond which lies its victim. */
 bool is_interrupt_entry(const char *name);
+
+/* Whether a function is among the outermost of a thread. */
+bool is_thread_start(const char *name);

@@ -154,7 +154,7 @@ static void add_episode(struct search *search, const struct episode *episode)
 	}
 }
 
-/* From a sleep that ended with a request to the next sleep, at `next`, or to the end. */
+/* From a wait for requests to the next sleep. */
 struct request_run {
 	size_t first; /* the place of that sleep */
 	struct sched_wait sleep;
@@ -218,7 +218,7 @@ static void follow_request(struct search *search, struct request_run *run,
 		add_request(search, run, episode->first);
 		*run = (struct request_run){
 			episode->last, *wait,
-			.is_open = !wait->is_cut && sleep_ended_with_request(search->sites, wait)
+			.is_open = !wait->is_cut && sleep_is_for_requests(search->sites, wait)
 		};
 	}
 	run->resumed = wait->end;

@@ -6,6 +6,8 @@
 /* What a task did for most of a span is told from its state at so many moments. */
 #define PROBES 5
 #define LEAST_RETRIES 3
+#define LONG_FACTOR 2
+#define VERY_LONG_FACTOR 8
 #define EARLIER_WAITS_READ 16
 
 /* A place is rare for a task if it comes home so many times as often. */
@@ -64,14 +66,13 @@ static enum doing doing_at(struct judge *judge, const struct task_history *histo
 
 	if (!habit)
 		return DOING_UNKNOWN;
-	if (reason == SLEEP_TIMED && habit->site->sleep != SLEEP_POLL &&
-	    (habit->is_usual ||
-	     habit == habits_of_task(&judge->habits, &judge->sites, history)->home))
-		return DOING_PAUSE;
-	return habit->is_usual ||
-			       habit == habits_of_task(&judge->habits, &judge->sites, history)->home
-		       ? DOING_IDLE
-		       : DOING_AWAY;
+	if (!habit->is_usual &&
+	    habit != habits_of_task(&judge->habits, &judge->sites, history)->home)
+		return DOING_AWAY;
+	if (reason != SLEEP_TIMED || habit->site->sleep == SLEEP_POLL)
+		return DOING_IDLE;
+	/* Without symbols, a runtime's timed sleep has the same stack as its wait for work. */
+	return habit->timeouts * RARE_VISITS <= habit->count ? DOING_AWAY : DOING_PAUSE;
 }
 
 static struct waker_doings watch_waker(const struct trial *trial)
@@ -125,35 +126,60 @@ static bool is_mid_work(const struct trial *trial)
 	       history_wait(trial->history, trial->task->first_sleep).stack;
 }
 
+static bool waker_sleeps_here_too(const struct trial *trial)
+{
+	struct judge *judge = trial->judge;
+
+	return habits_at(&judge->habits, &judge->sites,
+			 timeline_history(judge->timeline, trial->wait->wakeup.waker), trial->wait);
+}
+
+/* Whether the waker is a fellow worker, rather than whoever hands out the work. */
+static bool waker_is_fellow(const struct trial *trial)
+{
+	const struct sched_task *feeder = habit_feeder(trial->habit);
+
+	return feeder ? trial->wait->wakeup.waker != feeder : waker_sleeps_here_too(trial);
+}
+
+/* Workers that never run out of work sleep only for their lock. */
+static bool may_take_turns(const struct trial *trial)
+{
+	return trial->reason != SLEEP_POLL && !got_data(trial) && waker_is_peer(trial) &&
+	       waker_sleeps_here_too(trial);
+}
+
+/* Stacks that lack frames put a lock at the place where the task idles, so this is no acquittal. */
 static struct stall_verdict judge_usual(const struct trial *trial)
 {
-	const bool is_long = habit_is_exceeded(trial->habit, wait_asleep(trial->wait));
+	const uint64_t length = wait_asleep(trial->wait);
+	const bool is_long = habit_is_exceeded(trial->habit, length, LONG_FACTOR);
+	const bool is_very_long =
+		is_long && habit_is_exceeded(trial->habit, length, VERY_LONG_FACTOR);
 	const struct stall_verdict idle = { RANK_IDLE, EVIDENCE_USUAL_PLACE };
+	const struct stall_verdict odd = { RANK_UNEXPLAINED, EVIDENCE_UNUSUAL_LENGTH };
 
-	if (trial->source == WAKE_NETWORK && is_long && trial->reason == SLEEP_SOCKET)
-		return (struct stall_verdict){ RANK_UNEXPLAINED, EVIDENCE_UNUSUAL_LENGTH };
-	if (trial->source != WAKE_TASK || !(is_long || asked_waker(trial)))
+	if (trial->source == WAKE_NETWORK && is_very_long && trial->reason == SLEEP_SOCKET)
+		return odd;
+	if (trial->source != WAKE_TASK || !(is_long || asked_waker(trial) || may_take_turns(trial)))
 		return idle;
 
 	const struct waker_doings waker = watch_waker(trial);
-	const bool worked = waker.is_occupied && waker.at[DOING_QUEUE] < PROBES - 1;
+	const bool worked = waker.is_occupied && waker.at[DOING_QUEUE] < PROBES;
 
 	if (waker.is_blocked && asked_waker(trial))
 		return (struct stall_verdict){ RANK_CONTENTION, EVIDENCE_WAKER_BLOCKED };
-	if (!is_long)
-		return idle;
-	/* In an event loop, a slow server looks like a client that takes its time. */
-	if (got_data(trial) && worked && asked_waker(trial))
-		return (struct stall_verdict){ trial->reason == SLEEP_POLL ? RANK_UNEXPLAINED
-									   : RANK_CONTENTION,
-					       EVIDENCE_UNUSUAL_LENGTH };
-	if (got_data(trial) || !waker_is_peer(trial))
-		return idle;
-	if (worked)
-		return (struct stall_verdict){ RANK_CONTENTION, EVIDENCE_UNUSUAL_LENGTH };
-	return waker.at[DOING_IDLE] > PROBES / 2 && trial->reason != SLEEP_POLL
-		       ? idle
-		       : (struct stall_verdict){ RANK_UNEXPLAINED, EVIDENCE_UNUSUAL_LENGTH };
+	/* A slow server looks like a client that takes its time. */
+	if (got_data(trial))
+		return is_very_long && worked && asked_waker(trial) ? odd : idle;
+	if (is_long && waker_is_peer(trial) && waker_is_fellow(trial))
+		return worked ? (struct stall_verdict){ RANK_CONTENTION, EVIDENCE_UNUSUAL_LENGTH }
+			      : odd;
+	if (is_very_long && waker_is_peer(trial) && worked)
+		return odd;
+	if (may_take_turns(trial) && waker.at[DOING_RUN] > PROBES / 2)
+		return (struct stall_verdict){ RANK_UNEXPLAINED, EVIDENCE_TAKES_TURNS };
+	return idle;
 }
 
 static struct stall_verdict judge_mid_work(const struct trial *trial,
@@ -163,6 +189,11 @@ static struct stall_verdict judge_mid_work(const struct trial *trial,
 	const bool is_deep = habit_depth_beyond(habit, home) >= CLEARLY_DEEPER;
 	const bool is_rare = habit->count <= 2 || habit->count * RARE_VISITS <= home->count;
 
+	/* One place can have several stacks, as when code is compiled anew. */
+	if (!is_deep && waker->at[DOING_RUN] + waker->at[DOING_BLOCKED] <= PROBES / 2 &&
+	    trial->wait->wakeup.waker == habit_feeder(home) &&
+	    !habit_is_exceeded(home, wait_asleep(trial->wait), LONG_FACTOR))
+		return (struct stall_verdict){ RANK_IDLE, EVIDENCE_WAKER_IDLE };
 	if (got_data(trial)) {
 		if (asked_waker(trial) && (waker->is_occupied || is_deep))
 			return (struct stall_verdict){ RANK_CONTENTION, EVIDENCE_MID_WORK };
@@ -208,17 +239,16 @@ static struct stall_verdict judge_by_waker(const struct trial *trial)
 	return without_habit(trial);
 }
 
-/* Whether the last time that it idled, or slept at all just before, it was handed a request. */
-static bool has_request_in_hand(const struct trial *trial)
+/* Its last sleep before this one that it could have idled in. False if there is none nearby. */
+static bool find_last_rest(const struct trial *trial, struct sched_wait *rest)
 {
 	const size_t first = trial->episode->first;
 
 	for (size_t i = first; i-- > first - MIN(first, EARLIER_WAITS_READ);) {
-		const struct sched_wait before = history_wait(trial->history, i);
-
-		if (!task_state_is_runnable(before.state) &&
-		    !sleep_is_blocking(sites_sleep_reason(&trial->judge->sites, &before)))
-			return sleep_ended_with_request(&trial->judge->sites, &before);
+		*rest = history_wait(trial->history, i);
+		if (!task_state_is_runnable(rest->state) &&
+		    !sleep_is_blocking(sites_sleep_reason(&trial->judge->sites, rest)))
+			return true;
 	}
 	return false;
 }
@@ -226,24 +256,30 @@ static bool has_request_in_hand(const struct trial *trial)
 /* A sleep that the task chose is harmless, unless it has work in hand. */
 static struct stall_verdict judge_chosen(const struct trial *trial, enum stall_rank harmless)
 {
+	const struct stall_verdict doubtful = { RANK_UNEXPLAINED, EVIDENCE_MID_WORK };
 	const struct sched_wait *wait = trial->wait;
+	struct sites *sites = &trial->judge->sites;
 	const size_t next = trial->episode->last + 1;
+	struct sched_wait rest;
 
-	if (!is_mid_work(trial) || !has_request_in_hand(trial))
-		return is_mid_work(trial) && trial->episode->sleeps >= LEAST_RETRIES &&
-				       habit_depth_beyond(trial->habit, trial->task->home) >=
-					       CLEARLY_DEEPER
-			       ? (struct stall_verdict){ RANK_UNEXPLAINED, EVIDENCE_MID_WORK }
-			       : (struct stall_verdict){ harmless };
+	if (!is_mid_work(trial))
+		return (struct stall_verdict){ harmless };
+	if (find_last_rest(trial, &rest) && sleep_is_for_requests(sites, &rest)) {
+		const struct dependent other =
+			dependent_find(trial->judge->timeline, sites, trial->history, next, next,
+				       wait->start, wait->ready);
 
-	const struct dependent other =
-		dependent_find(trial->judge->timeline, &trial->judge->sites, trial->history, next,
-			       next, wait->start, wait->ready);
-
-	if (other.end - other.start > wait_asleep(wait) / 2)
-		return (struct stall_verdict){ RANK_CONTENTION, EVIDENCE_HELD_UP_OTHERS,
-					       other.task };
-	return (struct stall_verdict){ RANK_UNEXPLAINED, EVIDENCE_MID_WORK };
+		if (other.end - other.start > wait_asleep(wait) / 2)
+			return (struct stall_verdict){ RANK_CONTENTION, EVIDENCE_HELD_UP_OTHERS,
+						       other.task };
+		if (sites_wake_source(sites, &rest.wakeup) != WAKE_TIMER)
+			return doubtful;
+	}
+	/* Deep in its work, it may be trying a lock again and again. */
+	if (trial->episode->sleeps >= LEAST_RETRIES &&
+	    habit_depth_beyond(trial->habit, trial->task->home) >= CLEARLY_DEEPER)
+		return doubtful;
+	return (struct stall_verdict){ harmless };
 }
 
 struct stall_verdict judge_sleep(struct judge *judge, const struct task_history *history,
@@ -295,10 +331,10 @@ const char *stall_rank_name(enum stall_rank rank)
 const char *evidence_name(enum evidence evidence)
 {
 	static const char *const names[EVIDENCE_KINDS] = {
-		"kind",		 "unlocked",	 "mid_work",	   "waker_busy",
-		"waker_blocked", "waker_idle",	 "unusual_length", "held_up_others",
-		"usual_place",	 "only_place",	 "no_habit",	   "no_stack",
-		"began_earlier", "go_scheduler", "throttled",	   "events_missing",
+		"kind",	      "unlocked",	"mid_work",    "waker_busy",	 "waker_blocked",
+		"waker_idle", "unusual_length", "takes_turns", "held_up_others", "usual_place",
+		"only_place", "no_habit",	"no_stack",    "began_earlier",	 "go_scheduler",
+		"throttled",  "events_missing",
 	};
 
 	return names[evidence];

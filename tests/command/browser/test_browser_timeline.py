@@ -72,6 +72,20 @@ class Timeline(TerminalTest):
         self.press("q")
         self.expect_end()
 
+    def test_one_threads_stalls(self):
+        self.open(columns=80)
+        self.press("w")
+        self.expect("select a thread first")
+        self.press("t")
+        self.search("ticker")
+        self.expect_selected(r".*\[40\]")
+        self.press("w")
+        self.expect(r"^ticker\[40\] waited 2.00 ms for a CPU")
+        self.press("w")
+        self.expect(r"^ticker\[40\] waited 30.0 ms")
+        self.press("W", "W")
+        self.expect("This thread has no further stall")
+
     def test_filters(self):
         self.open("--comms", "ticker", "--time", "2.05,2.1")
         self.press("t")

@@ -167,7 +167,7 @@ class Why(SchedTest):
         s.timer(1, 20, 10, cpu=1)
         s.leave(9, 30, "S", 0)
         self.assertIn("Runnable 8.00 ms on CPU 1 behind hog[20]", self.words("-t", "10"))
-        self.assertEqual([stall["comm"] for stall in self.stalls("-C", "1")], ["starved"])
+        self.assertEqual({stall["comm"] for stall in self.stalls("-C", "1")}, {"starved"})
 
     def test_holders_follow_a_migration(self):
         s = self.schedule({10: "victim", 20: "first", 30: "second", 40: "elsewhere"}, cpus=3)
