@@ -1,4 +1,5 @@
 #include "builtin.h"
+#include "ui/annotate/options.h"
 #include "ui/cli/always-on.h"
 #include "ui/cli/filter-options.h"
 #include "ui/cli/privacy.h"
@@ -13,12 +14,6 @@
 #include "util/profile/unit.h"
 #include "util/session/losses.h"
 
-enum colour_choice {
-	COLOUR_AUTO,
-	COLOUR_ALWAYS,
-	COLOUR_NEVER,
-};
-
 struct report_options {
 	struct reading_options reading;
 	struct stack_options stacks;
@@ -26,6 +21,7 @@ struct report_options {
 	struct hist_options hist;
 	struct unit_options unit;
 	struct overview_options overview;
+	struct annotate_options annotate;
 	bool stdio, tui, json;
 	enum colour_choice colour;
 };
@@ -64,12 +60,13 @@ static const struct option_spec report_option_table[] = {
 	  "rank basic blocks by their cycles" },
 	{ 0, "mem-mode", OPTION_FLAG, FIELD(unit.mem_mode), NULL,
 	  "show memory accesses, weighted by their latency" },
+	OPTIONS_OF(annotate_option_table, FIELD(annotate)),
 	OPTIONS_OF(overview_option_table, FIELD(overview)),
 	OPTIONS_OF(reading_option_table, FIELD(reading)),
 	OPTION_ALWAYS_ON('m', "modules", "name the code of kernel modules"),
 	OPTION_ALWAYS_ON(0, "demangle-kernel", "demangle the kernel's names too"),
 	OPTIONS_LACKING(
-		"-M --disassembler-style --asm-raw --source --objdump --percent-type --prefix --prefix-strip --gtk --pretty --disable-order --ignore-vmlinux --itrace --samples --show-on-off-events --show-ref-call-graph --socket-filter --switch-on --switch-off"),
+		"--objdump --gtk --pretty --disable-order --ignore-vmlinux --itrace --samples --show-on-off-events --show-ref-call-graph --socket-filter --switch-on --switch-off"),
 	{ 0 }
 };
 
@@ -162,6 +159,8 @@ static struct error *read_and_show(struct reading *reading, const struct report_
 	if (shows_kernel_addresses(stacks, options->reading.verbose))
 		privacy_protect_stdout(reading);
 	if (browser)
+		browser_set_annotate_options(browser, &options->annotate);
+	if (browser)
 		return browse_report(browser, &profile, layout);
 	return show_report(reading, options, &profile, layout);
 }
@@ -204,6 +203,7 @@ static struct error *analyse(struct reading *reading, const void *context)
 	hist.may_weigh_latency = true;
 	TRY(profile_unit_choose(&options->unit, recording, &hist.unit));
 	TRY(layout_init(&layout, &hist, recording, profile_unit_has_stacks(hist.unit, recording)));
+	layout.needs.branch_runs = wants_browser(options);
 	layout_note_shortfalls(&layout, recording);
 	TRY(filter_init(&filter, &options->filter, reading->session));
 	TRY(read_and_show(reading, options, &filter, &layout));
@@ -223,6 +223,7 @@ static struct error *run_report(const void *context, char *const *operands)
 		return error_new(ERR_USAGE, "'%s' would filter symbols, and none are shown%s",
 				 operands[0],
 				 options.overview.stats ? "; did you mean --stats=ud?" : "");
+	TRY(annotate_options_check(&options.annotate));
 	if (operands[0])
 		options.hist.symbol_filter = operands[0];
 	options.unit.branch_history |= options.hist.call_graph.branches;

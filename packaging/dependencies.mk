@@ -4,7 +4,7 @@
 MODULE_PACKAGES := libelf:libelf-dev libdw:libdw-dev libdebuginfod:libdebuginfod-dev libdeflate:libdeflate-dev \
 	libunwind-generic:libunwind-dev libtraceevent:libtraceevent-dev ncursesw:libncurses-dev \
 	capstone:libcapstone-dev json-c:libjson-c-dev libzstd:libzstd-dev liblzma:liblzma-dev \
-	zlib:zlib1g-dev
+	zlib:zlib1g-dev libmd:libmd-dev
 HEADER_PACKAGES := libiberty/demangle.h:libiberty-dev pb_encode.h:libnanopb-dev \
 	bsd/sys/tree.h:libbsd-dev xxhash.h:libxxhash-dev
 

@@ -35,6 +35,17 @@ def report(output):
     return +facts
 
 
+def annotate(output):
+    """The function's number of samples, and each instruction's address with its share."""
+    facts = Counter()
+    for line in output:
+        if title := re.search(rb"Disassembly of .*\((\d+) samples", line):
+            facts[TOTAL] += int(title[1])
+        elif row := re.match(rb" +([\d.]+) : +([0-9a-f]+):", line):
+            facts[row.groups()] += float(row[1])
+    return +facts
+
+
 def script(output):
     """The number of samples, and for some of them, the heading with each frame's address."""
     facts, rest = Counter(), b""

@@ -59,6 +59,28 @@ class AgainstPerf:
 
 
 @dataclass
+class Annotating:
+    HEADINGS = "Job, Function, Agreement, perf annotate, perfscope, Speed, perfscope's flat report"
+    name: str
+    recording: str
+
+    def run(self, inputs, perfscope):
+        path = inputs.recording(self.recording)
+        flat = [perfscope, *FLAT.split(), "-i", path]
+        # The hottest that both tools call the same: no template, and no alias in a library.
+        function = re.search(r"% +\S+ +(?!lib)\S+ +\[\.\] (\w+) *$", inputs.run(*flat), re.M)[1]
+        commands = [
+            [tool, "annotate", "--stdio", "-i", path, function] for tool in (perfscope, "perf")
+        ]
+        share = agreement.agreement(
+            *(measure.digest(inputs, command, agreement.annotate) for command in commands)
+        )
+        ours, perfs, report = (cost.seconds for cost in measure.costs(inputs, *commands, flat))
+        times = [_seconds(perfs), _seconds(ours), f"{perfs / ours:.1f}×", _seconds(report)]
+        return [f"`{function}`", f"{share:.1%}", *times]
+
+
+@dataclass
 class AgainstSamply:
     HEADINGS = "Job, samply import, export --format firefox, Speed, samply memory, perfscope memory"
     name: str
@@ -197,6 +219,7 @@ JOBS = [
     AgainstPerf("large-binary", "large-binary", GRAPH, agreement.report, "--no-inline"),
     AgainstPerf("small-graph", "small", GRAPH, agreement.report),
     AgainstPerf("small-script", "small", "script", agreement.script),
+    Annotating("annotate", "fp"),
     AgainstSamply("samply-fp", "fp"),
     AgainstSamply("samply-dwarf", "dwarf"),
     *_scaling_jobs(),

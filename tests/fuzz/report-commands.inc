@@ -24,3 +24,4 @@
 "buildid-list",
 "export --format firefox",
 "export --format pprof",
+"annotate --json --skip-missing",

@@ -53,6 +53,16 @@ def _symbol_map():
     yield b"ffffffff81000000 T _text\nffffffff81000100 t a\nffffffffc0000000 t b\t[ext4]\n"
 
 
+def _code():
+    """A load, a call and a jump back in x86, arm64, arm and Thumb, read as each architecture."""
+    x86, arm64 = (
+        "488b0510000000 e800000000 62f37d203f0700 75eb",
+        "00000090 010840f9 04000094 a1ffff54",
+    )
+    for code in (x86, arm64, "04009fe5 040000eb fcffff1a", "024b 7b44 00f004f8 fad1"):
+        yield from (bytes([choice, 8]) + bytes.fromhex(code) for choice in (0, 1, 2, 3, 12, 19))
+
+
 def _options():
     for choice in range(len(commands("option"))):
         yield from (bytes([choice]) + options.encode() for options in OPTIONS)
@@ -70,6 +80,7 @@ SEEDS = {
     "tracing": _tracing,
     "jit-dump": lambda: map(specimens.jit_dump, "<>"),
     "symbol-map": _symbol_map,
+    "code": _code,
     "options": _options,
     "report": _report,
 }

@@ -54,5 +54,12 @@ enum colour {
 	COLOUR_YELLOW,
 };
 
+/* As --stdio-color lists them. */
+enum colour_choice {
+	COLOUR_AUTO,
+	COLOUR_ALWAYS,
+	COLOUR_NEVER,
+};
+
 /* Does nothing unless the output is a terminal and NO_COLOR is unset. */
 void output_set_colour(struct output *output, enum colour colour);

@@ -3,6 +3,7 @@
 
 #include "ui/cli/reading.h"
 #include "ui/tui/terminal.h"
+#include "util/annotate/options.h"
 
 struct binding;
 struct view;
@@ -16,6 +17,7 @@ struct browser {
 	VECTOR(int) typed_ahead;
 	struct view *view; /* the one in front; NULL while loading */
 	struct strbuf message;
+	struct annotate_options annotate; /* for a function that is opened from a report */
 	bool quitting;
 };
 

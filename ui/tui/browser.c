@@ -86,6 +86,11 @@ struct error *browser_open(struct reading *reading, struct browser **opened)
 	return NULL;
 }
 
+void browser_set_annotate_options(struct browser *browser, const struct annotate_options *options)
+{
+	browser->annotate = *options;
+}
+
 void browser_close(struct browser *browser)
 {
 	terminal_close(&browser->terminal);

@@ -1,9 +1,9 @@
 #include "ui/tui/report-view.h"
 
+#include "ui/tui/annotate-view.h"
 #include "ui/tui/dialog.h"
 #include "ui/tui/flame-view.h"
 #include "ui/tui/report-zoom.h"
-#include "ui/tui/source-view.h"
 #include "ui/tui/view-loop.h"
 #include "util/base/text.h"
 
@@ -126,15 +126,15 @@ static void pick_event(struct view *view)
 		show_table(view, place);
 }
 
-static void show_source(struct view *view)
+static void annotate(struct view *view)
 {
 	const struct report_view *report = report_view_of(view);
 	const struct call *call = report_rows_selected_call(report, "symbol");
 
-	if (call && call->symbol)
-		source_view_show(view, report->page, call->symbol);
+	if (call)
+		annotate_view_show_call(view, report->page, call);
 	else
-		view_say(view, "This row is not a known function");
+		view_say(view, "This row is not a function");
 }
 
 static void show_flames(struct view *view)
@@ -147,7 +147,7 @@ static void show_flames(struct view *view)
 
 static const struct binding bindings[] = {
 	{ "show the flame graph", { 'f' }, "flames", show_flames },
-	{ "show the function's hot source lines", { 'a' }, "lines", show_source },
+	{ "show the function's source and instructions", { 'a' }, "annotate", annotate },
 	{ "switch between callers and callees", { 'c' }, "callers", switch_direction },
 	{ "zoom into the row's thread, or out again", { 't' }, "thread", report_zoom_thread },
 	{ "zoom into the row's binary, or out again", { 'd' }, "binary", report_zoom_binary },

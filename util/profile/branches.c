@@ -72,6 +72,43 @@ void profile_add_branches(struct profile *profile, const struct sample *sample,
 	}
 }
 
+static void add_run(struct profile *profile, struct branch_run wanted, uint64_t flags)
+{
+	struct branch_runs *runs = &profile->branch_runs;
+	void *item;
+
+	if (item_set_intern(&runs->by_branch, wanted.branch->index, ITEM_KEY(&wanted, count),
+			    &profile->arena, &item))
+		vector_push(&runs->list, item);
+
+	struct branch_run *run = item;
+
+	run->count++;
+	run->judged += !!(flags & (BRANCH_MISPREDICTED | BRANCH_PREDICTED));
+	run->mispredicted += !!(flags & BRANCH_MISPREDICTED);
+	run->timed += BRANCH_CYCLES(flags) != 0;
+	run->cycles += BRANCH_CYCLES(flags);
+}
+
+void profile_add_branch_runs(struct profile *profile, const struct sample *sample,
+			     const struct thread *thread)
+{
+	const struct branch_stack *branches = &sample->branches;
+	const bool has_all = sample->event->attr.branch_sample_type & PERF_SAMPLE_BRANCH_ANY;
+
+	for (size_t i = 0; i < branches->count && !event_has_lbr_call_stack(sample->event); i++) {
+		const struct branch_entry *entry = &branches->entries[i];
+		const uint64_t start = has_all && i + 1 < branches->count ? entry[1].to : 0;
+
+		add_run(profile,
+			(struct branch_run){ profile->uses[sample->event->index].metric, thread,
+					     thread->comm,
+					     start ? frame_at(profile, thread, start) : NULL,
+					     frame_at(profile, thread, entry->from) },
+			entry->flags);
+	}
+}
+
 static void count_branch(struct branch_counts *counts, const struct callchain_node *node)
 {
 	if (node->is_branch_source) {

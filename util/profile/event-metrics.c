@@ -18,6 +18,25 @@ void profile_count_each_event(struct profile *profile)
 	}
 }
 
+static bool has_groups(const struct profile *profile)
+{
+	vector_for_each(metric, &profile->metrics) {
+		if ((*metric)->group_size > 1)
+			return true;
+	}
+	return false;
+}
+
+uint32_t profile_group_size(const struct profile *profile, const struct metric *metric,
+			    enum toggle group)
+{
+	const uint32_t left = (uint32_t)profile->metrics.count - metric->index;
+
+	if (group == TOGGLE_ON && !metric->index && !has_groups(profile))
+		return left;
+	return group == TOGGLE_OFF ? 1 : MIN(MAX(metric->group_size, 1), left);
+}
+
 /* What a name stands for: a whole event, or else one part of one. Without a name, all events. */
 struct event_choice {
 	struct whole_events wholes;

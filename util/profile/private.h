@@ -17,3 +17,6 @@ void profile_add_branches(struct profile *profile, const struct sample *sample,
 			  struct profile_row *row);
 void profile_add_branch_history(struct profile *profile, const struct sample *sample,
 				struct profile_row *row);
+
+void profile_add_branch_runs(struct profile *profile, const struct sample *sample,
+			     const struct thread *thread);

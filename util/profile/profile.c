@@ -25,6 +25,7 @@ static void forget_look_ups(struct profile *profile)
 	item_set_deinit(&profile->by_stack);
 	table_deinit(&profile->by_sample.memo);
 	table_deinit(&profile->facts);
+	item_set_deinit(&profile->branch_runs.by_branch);
 }
 
 void profile_deinit(struct profile *profile)
@@ -42,6 +43,7 @@ void profile_deinit(struct profile *profile)
 	payloads_deinit(&profile->payloads);
 	table_deinit(&profile->histories);
 	vector_deinit(&profile->frames);
+	vector_deinit(&profile->branch_runs.list);
 	parallelism_deinit(&profile->parallelism);
 	thread_counts_deinit(&profile->thread_counts);
 	arena_deinit(&profile->arena);
@@ -183,6 +185,8 @@ struct error *profile_add_samples(void *context, const struct thread_sample *sam
 	for (const struct thread_sample *next = samples; next < samples + given; next++) {
 		if (!counts(profile, next->sample))
 			continue;
+		if (UNLIKELY(profile->options->branch_runs))
+			profile_add_branch_runs(profile, next->sample, next->thread);
 
 		const struct sample_facts *facts = facts_of(profile, next->sample, next->thread);
 		/* A comm is one thread's, and a pointer leaves room for an event's number. */
@@ -220,6 +224,8 @@ static struct error *add_branches(void *context, const struct sample *sample, st
 
 	if (!counts(profile, sample))
 		return NULL;
+	if (profile->options->branch_runs)
+		profile_add_branch_runs(profile, sample, thread);
 	if (profile->options->unit == PROFILE_BRANCH_HISTORY) {
 		row.facts = facts_of(profile, sample, thread);
 		row.period = sample->period;

@@ -7,6 +7,7 @@
 #include "util/base/item-set.h"
 #include "util/callchain/tree.h"
 #include "util/code/typed-access.h"
+#include "util/profile/branch-runs.h"
 #include "util/profile/facts.h"
 #include "util/profile/filter.h"
 #include "util/profile/metric.h"
@@ -44,7 +45,8 @@ struct profile_options {
 	uint64_t time_quantum;
 	bool whole_payloads, thread_counts;
 	VECTOR(const struct trace_field *) fields; /* the parts of payloads to keep otherwise */
-	bool sources; /* debug info will be read, even if the stacks have no inlines */
+	bool sources;	  /* debug info will be read, even if the stacks have no inlines */
+	bool branch_runs; /* for annotating, whatever the unit */
 	enum profile_times times;
 	bool are_durations; /* a moment starts a stretch of time as long as its weight */
 	/* NULL also keeps the rows that the filter fails, for a report's total. */
@@ -100,6 +102,7 @@ struct profile {
 	struct typed_accesses accesses;
 	VECTOR(const struct frame *) frames; /* of the branch history being added */
 	uint64_t broken_blocks;
+	struct branch_runs branch_runs;
 	struct thread_counts thread_counts;
 	struct parallelism parallelism;
 	struct arena arena;

@@ -1,26 +1,7 @@
 #include "util/base/text.h"
+#include "util/profile/event-metrics.h"
 #include "util/report/entries.h"
 #include "util/report/order.h"
-
-static bool has_groups(const struct profile *profile)
-{
-	vector_for_each(metric, &profile->metrics) {
-		if ((*metric)->group_size > 1)
-			return true;
-	}
-	return false;
-}
-
-/* How many metrics share the table that starts with this one. */
-static uint32_t table_size(const struct report *report, const struct metric *metric)
-{
-	const enum toggle group = report->layout->options.group;
-	const uint32_t left = (uint32_t)report->profile->metrics.count - metric->index;
-
-	if (group == TOGGLE_ON && !metric->index && !has_groups(report->profile))
-		return left;
-	return group == TOGGLE_OFF ? 1 : MIN(MAX(metric->group_size, 1), left);
-}
 
 const char *report_only_value(const struct report *report, const struct sort_key *key)
 {
@@ -84,7 +65,8 @@ static const uint32_t *add_tables(struct report *report)
 		struct report_table *table = ARENA_NEW(&report->arena, struct report_table);
 
 		table->metric = report->profile->metrics.items[next];
-		table->metric_count = table_size(report, table->metric);
+		table->metric_count = profile_group_size(report->profile, table->metric,
+							 report->layout->options.group);
 		table->totals = ARENA_ARRAY(&report->arena, uint64_t, table->metric_count);
 		table->latency_totals = ARENA_ARRAY(&report->arena, uint64_t, table->metric_count);
 		choose_columns(report, table);

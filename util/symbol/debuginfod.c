@@ -14,6 +14,13 @@
 
 #define LOOK_UP(name) ((__typeof__(debuginfod_##name) *)dlsym(RTLD_DEFAULT, "debuginfod_" #name))
 
+/* A source file if `source` is set, and else the file of that kind. */
+struct download_request {
+	enum download kind;
+	const struct build_id *id;
+	const char *name, *source;
+};
+
 struct transfer {
 	const struct progress *progress;
 	const char *title;
@@ -86,21 +93,30 @@ static struct error *connect_client(struct debuginfod *servers)
 	return NULL;
 }
 
+static int find(debuginfod_client *client, const struct download_request *request, char **path)
+{
+	const struct build_id *id = request->id;
+
+	if (request->source)
+		return LOOK_UP(find_source)(client, id->bytes, id->size, request->source, path);
+	return (request->kind == DOWNLOAD_BINARY
+			? LOOK_UP(find_executable)
+			: LOOK_UP(find_debuginfo))(client, id->bytes, id->size, path);
+}
+
 /*
  * libdebuginfod takes DEBUGINFOD_TIMEOUT for the time in which 100 KiB must arrive, and so ends a
  * slow but steady download. follow_transfer() keeps the time instead.
  */
-static int find_without_timeout(debuginfod_client *client, enum download kind,
-				const struct build_id *id, char **path)
+static int find_without_timeout(debuginfod_client *client, const struct download_request *request,
+				char **path)
 {
 	const char *given = getenv(DEBUGINFOD_TIMEOUT_ENV_VAR);
 	AUTO_FREE char *timeout = given ? xstrdup(given) : NULL;
 
 	setenv(DEBUGINFOD_TIMEOUT_ENV_VAR, "0", true);
 
-	const int result = (kind == DOWNLOAD_BINARY
-				    ? LOOK_UP(find_executable)
-				    : LOOK_UP(find_debuginfo))(client, id->bytes, id->size, path);
+	const int result = find(client, request, path);
 
 	if (timeout)
 		setenv(DEBUGINFOD_TIMEOUT_ENV_VAR, timeout, true);
@@ -109,16 +125,19 @@ static int find_without_timeout(debuginfod_client *client, enum download kind,
 	return result;
 }
 
-static struct error *download(struct debuginfod *servers, enum download kind,
-			      const struct build_id *id, const char *name, char **path)
+static struct error *download(struct debuginfod *servers, const struct download_request *request,
+			      char **path)
 {
+	const char *name = request->name;
+
 	TRY(connect_client(servers));
 
 	const bool may_show = pthread_equal(pthread_self(), servers->main_thread);
 	struct transfer transfer = {
 		.progress = may_show ? servers->progress : NULL,
-		.title =
-			kind == DOWNLOAD_BINARY ? "Downloading a binary" : "Downloading debug info",
+		.title = request->source		    ? "Downloading a source file"
+			 : request->kind == DOWNLOAD_BINARY ? "Downloading a binary"
+							    : "Downloading debug info",
 		.silent_limit = seconds_from(DEBUGINFOD_TIMEOUT_ENV_VAR, DEFAULT_SILENT_SECONDS),
 		.total_limit = seconds_from(DEBUGINFOD_MAXTIME_ENV_VAR, DEFAULT_TOTAL_SECONDS),
 		.started = monotonic_now(),
@@ -127,7 +146,7 @@ static struct error *download(struct debuginfod *servers, enum download kind,
 
 	LOOK_UP(set_user_data)(servers->client, &transfer);
 
-	AUTO_CLOSE int result = find_without_timeout(servers->client, kind, id, path);
+	AUTO_CLOSE int result = find_without_timeout(servers->client, request, path);
 
 	progress_finish(transfer.progress);
 	if (result >= 0)
@@ -141,20 +160,31 @@ static struct error *download(struct debuginfod *servers, enum download kind,
 	return errno == ENOENT || errno == EFBIG ? NULL : error_os("cannot fetch %s", name);
 }
 
-char *debuginfod_fetch(struct debuginfod *servers, enum download kind, const struct build_id *id,
-		       const char *name)
+static char *fetch(struct debuginfod *servers, const struct download_request *request)
 {
 	char *path = NULL;
 
-	if (!servers->is_enabled || !id->size)
+	if (!servers->is_enabled || !request->id->size)
 		return NULL;
 	pthread_mutex_lock(&servers->lock);
 	if (!servers->has_given_up) {
-		struct error *error = download(servers, kind, id, name, &path);
+		struct error *error = download(servers, request, &path);
 
 		servers->has_given_up = error;
 		notes_add_error(servers->notes, error_wrap(error, "giving up on debuginfod"));
 	}
 	pthread_mutex_unlock(&servers->lock);
 	return path;
+}
+
+char *debuginfod_fetch(struct debuginfod *servers, enum download kind, const struct build_id *id,
+		       const char *name)
+{
+	return fetch(servers, &(struct download_request){ kind, id, name });
+}
+
+char *debuginfod_fetch_source(struct debuginfod *servers, const struct build_id *id,
+			      const char *path)
+{
+	return fetch(servers, &(struct download_request){ .id = id, .name = path, .source = path });
 }

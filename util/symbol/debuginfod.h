@@ -29,3 +29,7 @@ void debuginfod_deinit(struct debuginfod *servers);
 /* The path of the local copy, which the caller frees, or NULL. `name` is for messages. */
 char *debuginfod_fetch(struct debuginfod *servers, enum download kind, const struct build_id *id,
 		       const char *name);
+
+/* The same for a source file of that build, by its absolute path. */
+char *debuginfod_fetch_source(struct debuginfod *servers, const struct build_id *id,
+			      const char *path);

@@ -60,6 +60,18 @@ const char *elf_symbols_get(const struct elf_symbols *symbols, size_t index, GEl
 	return symbols->names + symbol->st_name;
 }
 
+bool elf_relocation_get(Elf_Data *data, int index, GElf_Rela *relocation)
+{
+	GElf_Rel plain;
+
+	if (data->d_type == ELF_T_RELA)
+		return gelf_getrela(data, index, relocation);
+	if (!gelf_getrel(data, index, &plain))
+		return false;
+	*relocation = (GElf_Rela){ plain.r_offset, plain.r_info };
+	return true;
+}
+
 static void list_sections(const struct elf_file *file, struct section_ranges *ranges)
 {
 	vector_add(&ranges->list);

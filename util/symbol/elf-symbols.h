@@ -18,6 +18,9 @@ MUST_CHECK struct error *elf_symbols_open(struct elf_symbols *symbols, const str
 /* The symbol's name; NULL if it or the index is out of bounds. */
 const char *elf_symbols_get(const struct elf_symbols *symbols, size_t index, GElf_Sym *symbol);
 
+/* From a section with addends or without. False past its end. */
+bool elf_relocation_get(Elf_Data *data, int index, GElf_Rela *relocation);
+
 /*
  * Adds the functions and variables of the section of this name, if there is one. Of a kernel module
  * it adds .text alone. After an error the table holds those that were sound.

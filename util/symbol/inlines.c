@@ -3,6 +3,8 @@
 #include "util/symbol/inlined-symbols.h"
 #include "util/symbol/unit.h"
 
+#include <dwarf.h>
+
 /* libdw keeps every line table that it decodes, so a reader is reopened after this many rows. */
 #define ROWS_PER_READER 20000
 
@@ -300,4 +302,36 @@ void inlines_read_lines(struct inlines *inlines)
 		inlines->has_lines = true;
 	}
 	pthread_mutex_unlock(&inlines->lock);
+}
+
+static bool read_checksum(struct inlines *inlines, size_t unit, uint64_t index, uint8_t *checksum)
+{
+	struct debug_reader *reader = &inlines->workers[0].reader;
+	struct listed_file file = { .index = index };
+	struct unit_roots roots = { 0 };
+	Dwarf_Attribute table;
+
+	/* Reading the lines has warned of whatever fails here. */
+	error_free(debug_reader_open(reader, inlines->info)
+			   ?: debug_reader_unit(reader, inlines->info, unit, &roots));
+	return roots.lines.cu &&
+	       !dwarf_formudata(dwarf_attr(&roots.lines, DW_AT_stmt_list, &table), &file.table) &&
+	       line_header_checksum(&inlines->info->main, &file, checksum);
+}
+
+bool inlines_source_checksum(struct inlines *inlines, uint64_t address, const char *path,
+			     uint8_t *checksum)
+{
+	bool found = false;
+
+	pthread_mutex_lock(&inlines->lock);
+
+	const struct source_lookup *lookup = table_get(&inlines->lookups, address);
+	const struct line_table *lines = lookup ? &inlines->units[lookup->unit].lines : NULL;
+
+	for (size_t i = 0; lines && !found && i < lines->files.count; i++)
+		found = lines->files.items[i] == path &&
+			read_checksum(inlines, lookup->unit, i, checksum);
+	pthread_mutex_unlock(&inlines->lock);
+	return found;
 }

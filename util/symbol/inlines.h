@@ -17,3 +17,5 @@ void inlines_close_readers(struct inlines *inlines);
 
 size_t inlines_at(struct inlines *inlines, uint64_t address, const struct source_frame **frames);
 void inlines_read_lines(struct inlines *inlines);
+bool inlines_source_checksum(struct inlines *inlines, uint64_t address, const char *path,
+			     uint8_t *checksum);

@@ -19,6 +19,7 @@ struct item {
 	uint64_t form; /* of the name */
 	struct cursor name;
 	uint64_t folder;
+	const uint8_t *checksum; /* NULL if it has none */
 };
 
 static void step_to_lists(struct line_header *header)
@@ -54,7 +55,7 @@ static uint64_t read_value(struct line_header *header, uint64_t form)
 		cursor_string(in);
 		return 0;
 	case DW_FORM_data16:
-		cursor_take(in, 16);
+		cursor_take(in, LINE_CHECKSUM_SIZE);
 		return 0;
 	default:
 		cursor_fail(in);
@@ -85,9 +86,11 @@ static struct item read_list(struct line_header *header, uint64_t index)
 			const uint64_t value = read_value(header, form);
 
 			if (i == index && meaning == DW_LNCT_path)
-				found = (struct item){ form, start, found.folder };
+				found = (struct item){ form, start, found.folder, found.checksum };
 			else if (i == index && meaning == DW_LNCT_directory_index)
 				found.folder = value;
+			else if (i == index && meaning == DW_LNCT_MD5 && form == DW_FORM_data16)
+				found.checksum = start.at;
 		}
 	}
 	return found;
@@ -179,4 +182,22 @@ char *line_header_path(struct dwarf_file *dwarf, const struct listed_file *file)
 	AUTO_FREE char *path = path_join(whole_folder, name);
 
 	return without_dots(path);
+}
+
+bool line_header_checksum(struct dwarf_file *dwarf, const struct listed_file *file,
+			  uint8_t *checksum)
+{
+	static const uint8_t unknown[LINE_CHECKSUM_SIZE];
+	struct line_header header = { dwarf, dwarf_file_section(dwarf, ".debug_line") };
+
+	cursor_take(&header.in, file->table);
+	step_to_lists(&header);
+	read_item(&header, 0, false);
+
+	const struct item item = read_item(&header, file->index, true);
+
+	if (header.in.overrun || !item.checksum || !memcmp(item.checksum, unknown, sizeof(unknown)))
+		return false;
+	memcpy(checksum, item.checksum, LINE_CHECKSUM_SIZE);
+	return true;
 }

@@ -11,3 +11,9 @@ struct listed_file {
 
 /* Without "." and "..", so that paths can be compared. NULL if unknown. The caller frees it. */
 char *line_header_path(struct dwarf_file *dwarf, const struct listed_file *file);
+
+#define LINE_CHECKSUM_SIZE 16
+
+/* The MD5 sum of the file's text, which DWARF 5 may have. */
+bool line_header_checksum(struct dwarf_file *dwarf, const struct listed_file *file,
+			  uint8_t *checksum);

@@ -145,18 +145,6 @@ static void find_stubs(const struct elf_file *file, const struct code *code, str
 		find_arm_stubs(code, stubs);
 }
 
-static bool get_relocation(Elf_Data *data, int index, GElf_Rela *relocation)
-{
-	GElf_Rel plain;
-
-	if (data->d_type == ELF_T_RELA)
-		return gelf_getrela(data, index, relocation);
-	if (!gelf_getrel(data, index, &plain))
-		return false;
-	*relocation = (GElf_Rela){ plain.r_offset, plain.r_info };
-	return true;
-}
-
 static bool is_indirect(const struct elf_file *file, const GElf_Rela *relocation)
 {
 	const uint64_t type = GELF_R_TYPE(relocation->r_info);
@@ -174,7 +162,7 @@ static struct error *match_relocations(const struct elf_file *file,
 	Elf_Data *data;
 
 	TRY(elf_section_data(file, section, &data));
-	for (int i = 0; get_relocation(data, i, &relocation); i++) {
+	for (int i = 0; elf_relocation_get(data, i, &relocation); i++) {
 		const size_t index = GELF_R_SYM(relocation.r_info);
 		GElf_Sym symbol;
 

@@ -70,7 +70,7 @@ void sources_destroy(struct sources *sources)
 	free(sources);
 }
 
-bool dso_function_start(struct dso *dso, uint64_t address, uint64_t *start)
+bool dso_function_bounds(struct dso *dso, uint64_t address, uint64_t *start, uint64_t *size)
 {
 	struct sources *sources = sources_of(dso);
 	const struct symtab_entry *entry;
@@ -86,6 +86,7 @@ bool dso_function_start(struct dso *dso, uint64_t address, uint64_t *start)
 	    !(entry = symtab_first_at(&sources->bounds, elf_address)))
 		return false;
 	*start = address - (elf_address - entry->start);
+	*size = entry->size;
 	return true;
 }
 
@@ -206,4 +207,11 @@ void dso_read_lines(struct dso *dso)
 
 	if (inlines)
 		inlines_read_lines(inlines);
+}
+
+bool dso_source_checksum(struct dso *dso, uint64_t address, const char *path, uint8_t *checksum)
+{
+	struct inlines *inlines = open_sources(dso)->inlines;
+
+	return inlines && inlines_source_checksum(inlines, address, path, checksum);
 }

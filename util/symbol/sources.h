@@ -11,8 +11,16 @@ struct sources;
 void sources_destroy(struct sources *sources);
 DEFINE_CLEANUP(struct sources, sources_destroy)
 
-/* The start of the function that holds an address, by .eh_frame alone. False if there is none. */
-bool dso_function_start(struct dso *dso, uint64_t address, uint64_t *start);
+/* The function that holds an address, by .eh_frame alone. False if there is none. */
+bool dso_function_bounds(struct dso *dso, uint64_t address, uint64_t *start, uint64_t *size);
+
+static inline bool dso_function_start(struct dso *dso, uint64_t address, uint64_t *start)
+{
+	return dso_function_bounds(dso, address, start, &(uint64_t){ 0 });
+}
+
+/* The MD5 sum of a file that the address's source frames name, if the debug info has one. */
+bool dso_source_checksum(struct dso *dso, uint64_t address, const char *path, uint8_t *checksum);
 
 /* NULL if the dso has none that can be read. */
 const struct debug_info *dso_debug_info(struct dso *dso);

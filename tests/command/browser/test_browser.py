@@ -183,24 +183,6 @@ class Report(ServerTest):
         self.press("Q")
         self.assertRegex(self.expect_end(), "5 .*lost")
 
-    def test_hot_source_lines(self):
-        hot, call = scenes.hot_line(self)
-        self.start("report", "--sort", "symbol", size=(100, 24))
-        self.expect("mix")
-        self.search("outer")
-        self.press("a")
-        self.expect("Hot lines of outer", rf"100.00% +100.00% +hot-line.c:{call} +void \*address =")
-        self.press("q")
-        self.search("mix")
-        self.press("a")
-        self.expect(rf"hot-line.c:{hot} +return return_address")
-
-    def test_without_debug_info_lines_are_offsets(self):
-        self.open("--sort", "symbol")
-        self.go_to("serve")
-        self.press("a")
-        self.expect(r"60.00% +5.00% +\+0x10", "No debug info for app")
-
 
 class FlameGraph(ServerTest):
     def test_boxes_are_as_wide_as_their_share(self):
@@ -268,7 +250,7 @@ class Text(TerminalTest):
         self.press("e", "t")
         self.expect(f"^ +{name}", f"Thread: {comm}")
         self.press("a")
-        self.expect(f"Hot lines of {name}")
+        self.expect(f"^{name} in ")
         self.press("q", "f")
         self.expect(rf"^\|{comm}", rf"^\|{name}")
 

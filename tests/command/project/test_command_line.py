@@ -28,7 +28,7 @@ class CommandLine(CommandTest):
         mistakes = {
             "reprot": "did you mean 'perfscope report'?",
             "sched timehsit": "did you mean 'perfscope sched timehist'?",
-            "annotate": "unsupported",
+            "kmem": "unsupported",
             "sched replay": "'replay' is unsupported",
             "--debug verbose=1 report": "'--debug' is unsupported: perf has this option",
             "--exec-path=/opt report": "'--exec-path' is unsupported",
