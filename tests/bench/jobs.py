@@ -1,5 +1,6 @@
 """What the benchmark runs. Each job gives one row of its section's table."""
 
+import os
 import re
 import shlex
 import shutil
@@ -165,28 +166,45 @@ class RecordingStart:
 
 @dataclass
 class RecordingOverhead:
-    HEADINGS = "Job, Options, Slowdown under perf, under perfscope, Lost by perf, by perfscope"
+    HEADINGS = (
+        "Job, Options, Slowdown under perf, under perfscope, Lost by perf, by perfscope, "
+        "CPU time of perf, of perfscope, Memory of perf, of perfscope"
+    )
     ROUNDS = 3
+    # The workload prints its time. Its parent is the recorder, whose own costs are then read.
+    SCRIPT = '"$0" && cat /proc/$PPID/stat /proc/$PPID/status'
     name: str
     options: str
+    perfs_options: str = ""  # if perf lacks the others
 
     def run(self, inputs, perfscope):
         path = inputs.folder / "recorded.data"
-        tools = ("perf", perfscope)
-        times, losses = {tool: [] for tool in (None, *tools)}, {tool: [] for tool in tools}
+        options = {"perf": self.perfs_options or self.options, perfscope: self.options}
+        alone, runs = [], {tool: [] for tool in options}
         for _ in range(self.ROUNDS):
-            times[None].append(float(inputs.run(inputs.fixed_work())))
-            for tool in tools:
-                recorder = _recorder(tool, self.options, path)
-                times[tool].append(float(inputs.run(*recorder, inputs.fixed_work())))
-                losses[tool].append(self._lost_share(inputs, path))
+            alone.append(float(inputs.run(inputs.fixed_work())))
+            for tool in options:
+                recorder = _recorder(tool, options[tool], path)
+                text = inputs.run(*recorder, "sh", "-c", self.SCRIPT, inputs.fixed_work())
+                runs[tool].append((*self._costs(text), self._lost_share(inputs, path)))
                 _discard(path)
-        alone, *recorded = map(statistics.median, times.values())
+        times, cpu, memory, losses = zip(*(zip(*rounds) for rounds in runs.values()))
+        median = statistics.median
         return [
-            f"`{self.options}`",
-            *(f"{seconds / alone - 1:+.1%}" for seconds in recorded),
-            *(f"{statistics.mean(shares):.2%}" for shares in losses.values()),
+            f"`{self.options}`" + (self.perfs_options and f" (perf: `{self.perfs_options}`)"),
+            *(f"{median(seconds) / median(alone) - 1:+.1%}" for seconds in times),
+            *(f"{statistics.mean(shares):.2%}" for shares in losses),
+            *(f"{median(shares):.1%}" for shares in cpu),
+            *(f"{median(sizes):.0f} MiB" for sizes in memory),
         ]
+
+    @staticmethod
+    def _costs(text):
+        """The workload's seconds, the recorder's CPU time as a share of those, and its peak MiB."""
+        seconds, stat = text.splitlines()[:2]
+        ticks = sum(map(int, stat.rpartition(")")[2].split()[11:13]))
+        peak = int(re.search(r"VmHWM:\s*(\d+)", text)[1]) / 1024
+        return float(seconds), ticks / os.sysconf("SC_CLK_TCK") / float(seconds), peak
 
     @staticmethod
     def _lost_share(inputs, path):
@@ -228,4 +246,6 @@ JOBS = [
     RecordingStart("record-start"),
     RecordingOverhead("record-fp", "--call-graph fp -F 10000"),
     RecordingOverhead("record-dwarf", "--call-graph dwarf -F 4000"),
+    RecordingOverhead("record-unwind", "--call-graph unwind", "--call-graph dwarf"),
+    RecordingOverhead("record-g", "-g", "--call-graph dwarf"),
 ]

@@ -51,6 +51,8 @@ const struct option_spec stack_option_table[] = {
 	  "keep at most N frames of each stack (default: all)" },
 	{ 0, "inline", OPTION_FLAG, FIELD(inlines), NULL,
 	  "show inlined functions (the default; --no-inline turns it off)" },
+	{ 0, "hide-runtime", OPTION_FLAG, FIELD(hide_runtime), NULL,
+	  "leave out an interpreter's own frames between its program's" },
 	OPTIONS_OF(unwinding_option_table, 0),
 	{ 0 }
 };

@@ -8,13 +8,23 @@
 #define NODE_MAP "--perf-basic-prof"
 #define NODE_INTERPRETED "--interpreted-frames-native-stack"
 
-/* Versions of CPython: the first with -X perf, and the first with -X perf_jit. */
-#define PYTHON_WITH_MAP 312
-#define PYTHON_WITH_DUMP 313
+/* Whether the runtime was started with this flag, which --runtimes sets for a command. */
+static bool was_set(const struct advice *advice, const char *flag)
+{
+	return was_given(advice, flag) ||
+	       (was_given(advice, "--runtimes") && !given_number(advice, 'p', "--pid") &&
+		!given_number(advice, 't', "--tid"));
+}
+
+static void advise_on_runtimes(const struct advice *advice)
+{
+	if (!was_given(advice, "--runtimes"))
+		advise(advice, "'perfscope record --runtimes' sees to that for a command.");
+}
 
 static bool node_writes_names(const struct advice *advice)
 {
-	return was_given(advice, NODE_MAP) || was_given(advice, "--perf-prof");
+	return was_set(advice, NODE_MAP) || was_given(advice, "--perf-prof");
 }
 
 static void advise_on_lost_map(const struct advice *advice)
@@ -56,7 +66,7 @@ void advise_on_generated_names(const struct advice *advice, const struct binary_
 		       "and leave that file alone.",
 		       code->dso->name);
 	} else if (code->origin == ORIGIN_JVM) {
-		if (was_given(advice, JAVA_MAP))
+		if (was_set(advice, JAVA_MAP))
 			advise(advice, "The JVM writes its map only at an orderly exit, into its "
 				       "own /tmp.");
 		else
@@ -64,9 +74,11 @@ void advise_on_generated_names(const struct advice *advice, const struct binary_
 			       was_given(advice, JAVA_UNLOCK) ? "" : JAVA_UNLOCK " ");
 		advise(advice, "For a JVM that is still running, 'jcmd PID Compiler.perfmap' "
 			       "writes the map now.");
+		advise_on_runtimes(advice);
 	} else if (code->origin == ORIGIN_NODE && !node_writes_names(advice)) {
 		advise(advice, "Start node with " NODE_MAP "%s.",
 		       was_given(advice, NODE_INTERPRETED) ? "" : " " NODE_INTERPRETED);
+		advise_on_runtimes(advice);
 	} else if (code->origin == ORIGIN_NODE || code->origin == ORIGIN_CPYTHON) {
 		advise_on_lost_map(advice);
 	} else {
@@ -93,7 +105,7 @@ void advise_on_generated_stacks(const struct advice *advice, const struct binary
 	/* The flag may have come from a launcher or the environment. */
 	const bool mostly_whole = cut < code->passing.samples / 5;
 
-	if (code->origin == ORIGIN_JVM && !was_given(advice, JAVA_FRAMES) && !mostly_whole)
+	if (code->origin == ORIGIN_JVM && !was_set(advice, JAVA_FRAMES) && !mostly_whole)
 		advise(advice, "Start java with " JAVA_FRAMES ".");
 	else if (code->origin == ORIGIN_JVM || code->origin == ORIGIN_NODE)
 		advise(advice, "The runtime keeps frame pointers, but not in its stubs or at the "
@@ -148,6 +160,8 @@ static void advise_on_python(const struct advice *advice, const struct binary_he
 	else if (!needs_unwinding)
 		advise(advice, "Python names only the functions that it calls after it has started "
 			       "up, and only whole stacks reach them. Record for longer.");
+	if ((!version || version >= PYTHON_WITH_MAP) && !python_writes_names(checkup))
+		advise_on_runtimes(advice);
 	if (needs_unwinding)
 		advise(advice, "Record with --call-graph unwind.");
 }
@@ -163,7 +177,7 @@ void advise_on_interpreter(const struct advice *advice, const struct binary_heal
 	else if (origin == ORIGIN_JVM)
 		advise(advice, "The JVM names a method once it has compiled it. Record for longer, "
 			       "or once the program has warmed up.");
-	else if (origin == ORIGIN_NODE && !was_given(advice, NODE_INTERPRETED))
+	else if (origin == ORIGIN_NODE && !was_set(advice, NODE_INTERPRETED))
 		advise(advice, "Start node with %s" NODE_INTERPRETED ".",
 		       node_writes_names(advice) ? "" : NODE_MAP " ");
 	else if (origin == ORIGIN_NODE)

@@ -4,6 +4,24 @@
 
 #include <stdio.h>
 
+void note_unnamed_runtime(struct notes *notes, enum origin runtime,
+			  const struct recorder_setup *setup)
+{
+	const bool is_command = setup->target->kind == TARGET_COMMAND;
+	const char *name = runtime == ORIGIN_JVM    ? "Java"
+			   : runtime == ORIGIN_NODE ? "node"
+						    : "Python";
+	const char *remedy = "only one that is started under -g --runtimes does";
+
+	if (runtime == ORIGIN_OTHER)
+		return;
+	if (is_command || runtime == ORIGIN_JVM)
+		remedy = setup->options->runtimes ? "'perfscope doctor' gives the remedy"
+						  : "record with -g --runtimes";
+	notes_add(notes, NOTE_WARNING, "%s ran without naming its program's functions; %s", name,
+		  remedy);
+}
+
 static void add_losses(struct strbuf *line, const struct record_summary *summary)
 {
 	const size_t size = summary->better_ring_size;
@@ -21,12 +39,16 @@ static void add_losses(struct strbuf *line, const struct record_summary *summary
 		strbuf_add_text(line, " before they reached a buffer");
 }
 
-static void add_cut_stacks(struct strbuf *line, const struct record_options *options UNUSED,
+static void add_cut_stacks(struct strbuf *line, const struct record_options *options,
 			   const struct spot_check *stacks)
 {
 	strbuf_addf(line, "; about %.0f%% of the stacks are cut: ",
 		    percent_of(stacks->cut, stacks->stacks));
-	if (stacks->cause == HEALTH_NO_FRAME_POINTER && !stacks->copy_size)
+	if (stacks->is_in_generated_code && stacks->cause != HEALTH_COPY_TOO_SMALL &&
+	    !options->runtimes && !options->target.pids && !options->target.tids)
+		strbuf_add_text(line, "record a command with -g --runtimes");
+	else if (stacks->cause == HEALTH_NO_FRAME_POINTER && !stacks->is_in_generated_code &&
+		 !stacks->copy_size)
 		strbuf_add_text(line, "record with --call-graph unwind");
 	else if (stacks->cause == HEALTH_COPY_TOO_SMALL && stacks->copy_size < LARGEST_STACK_COPY)
 		strbuf_addf(line, "record with --call-graph unwind,%d", LARGEST_STACK_COPY);

@@ -135,7 +135,7 @@ static const struct option_spec sampling_option_table[] = {
 	{ 0, "no-buffering", OPTION_FLAG, FIELD(unbuffered), NULL,
 	  "write each sample as it comes" },
 	{ 'k', "clockid", OPTION_CUSTOM, FIELD(clock), "CLOCK",
-	  "take times from mono, raw, real, boot or tai", .parse = parse_clock },
+	  "take times from mono (the default), raw, real, boot or tai", .parse = parse_clock },
 	{ 0 }
 };
 #undef FIELD
@@ -167,6 +167,8 @@ const struct option_spec record_option_table[] = {
 	  "also record where and how long tasks wait; implies -g" },
 	{ 0, "latency", OPTION_FLAG, FIELD(record.latency), NULL,
 	  "also record when threads run, for report --latency" },
+	{ 0, "runtimes", OPTION_FLAG, FIELD(record.runtimes), NULL,
+	  "have node, Java and Python name their programs' functions" },
 	OPTIONS_OF(target_option_table, FIELD(record.target)),
 	{ 'D', "delay", OPTION_UNSIGNED, FIELD(record.delay_ms), "MS",
 	  "start sampling after this many milliseconds" },

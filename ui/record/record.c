@@ -71,6 +71,7 @@ static struct error *record(const struct record_command_options *options,
 			error_wrap(spot_check_run(&stacks, setup->options->output, summary.samples,
 						  setup->options->build_ids.cache),
 				   "the stacks were not checked"));
+	note_unnamed_runtime(later_notes, summary.unnamed_runtime, setup);
 	show_notes(later_notes, options->quiet, options->verbose);
 	if (error)
 		return error;

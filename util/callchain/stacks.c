@@ -3,6 +3,7 @@
 #include "util/callchain/branch-history.h"
 #include "util/callchain/lbr.h"
 #include "util/callchain/link-register.h"
+#include "util/callchain/runtime-frames.h"
 #include "util/callchain/unwind.h"
 
 #define SPARE_HASHES 16384
@@ -240,6 +241,8 @@ stacks_fill_cursor(struct stacks *stacks, const struct sample *sample, const str
 	} else {
 		add_frame_pointers(stacks, &chain);
 	}
+	if (UNLIKELY(stacks->options.hide_runtime))
+		cursor_hide_runtime(&stacks->cursor);
 	return &stacks->cursor;
 }
 

@@ -26,6 +26,7 @@ struct stack_options {
 	unsigned max_stack; /* the most frames kept, inlined calls aside; 0 keeps only `leaf` */
 	bool inlines;
 	bool stitch_lbr;
+	bool hide_runtime;
 	bool is_quiet; /* no warnings of frames that a chain lacks, for a tool that shows none */
 	bool is_transient; /* its tool makes no stack and keeps no frame, so frames are recycled */
 	enum unwinder unwinder;

@@ -54,6 +54,8 @@ static bool read_file_note(struct cursor rest, const char *path, struct file_not
 	note->inner_pid = cursor_s32(&rest);
 	note->since = cursor_u64(&rest);
 	note->process_start = cursor_u64(&rest);
+	note->has_user = cursor_left(&rest) >= sizeof(uint64_t);
+	note->user = note->has_user ? (uint32_t)cursor_u64(&rest) : 0;
 	return !rest.overrun;
 }
 

@@ -21,4 +21,6 @@ struct file_note {
 	int32_t pid, inner_pid; /* the latter is the pid that the process knows itself by */
 	uint64_t since;		/* in the samples' time: when the pid's last owner had ended */
 	uint64_t process_start; /* in nanoseconds since 1970 */
+	bool has_user;
+	uint32_t user;
 };

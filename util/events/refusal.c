@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <sys/resource.h>
+#include <time.h>
 
 #define SPARE_DESCRIPTORS 32
 #define DEFER_FLAGS (ATTR_DEFER_CALLCHAIN | ATTR_DEFER_OUTPUT)
@@ -62,7 +63,8 @@ static const char *why_unsupported(const struct request *request, int code)
 	if (attr->flags & DEFER_FLAGS && kernel_lacks((struct event_attr){ .flags = DEFER_FLAGS }))
 		return "this kernel cannot defer callchains, which needs Linux 6.19; "
 		       "use --call-graph fp";
-	if (attr->flags & ATTR_USE_CLOCKID && code == EINVAL && attr->type != PERF_TYPE_BREAKPOINT)
+	if (attr->flags & ATTR_USE_CLOCKID && attr->clockid != CLOCK_MONOTONIC && code == EINVAL &&
+	    attr->type != PERF_TYPE_BREAKPOINT)
 		return "the kernel refuses it with this clock; try -k mono";
 	if (attr->branch_sample_type)
 		return "this machine cannot record such branches with it; leave out -b and -j, and "

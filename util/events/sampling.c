@@ -4,6 +4,8 @@
 #include "util/events/stack-choice.h"
 #include "util/events/system.h"
 
+#include <time.h>
+
 #define DEFAULT_STACK_SIZE 8192
 
 #define BASIC_FIELDS (PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME)
@@ -282,10 +284,9 @@ static void set_common(struct request *request, const struct requests *requests,
 		attr->sample_type |= PERF_SAMPLE_CPU;
 	if (requests->list.count > 1 || options->identifier)
 		attr->sample_type |= PERF_SAMPLE_IDENTIFIER;
-	if (options->clock.chosen) {
-		attr->flags |= ATTR_USE_CLOCKID;
-		attr->clockid = options->clock.id;
-	}
+	/* Runtimes time their jitdumps by the monotonic clock. */
+	attr->flags |= ATTR_USE_CLOCKID;
+	attr->clockid = options->clock.chosen ? options->clock.id : CLOCK_MONOTONIC;
 }
 
 static void set_start(struct request *request, const struct target *target, bool delayed)

@@ -40,6 +40,8 @@ void pack_file_note(struct strbuf *out, const char *path, const struct build_id 
 	pack_u32(out, (uint32_t)note->inner_pid);
 	pack_u64(out, note->since);
 	pack_u64(out, note->process_start);
+	if (note->has_user)
+		pack_u64(out, note->user);
 	pack_record_end(out, place);
 }
 

@@ -15,7 +15,7 @@
 struct jit_process {
 	struct file_note note;
 	int proc, tmp; /* its /proc/PID, which no later process answers for, and its /tmp */
-	bool is_running, has_own_code;
+	bool is_running, has_own_code, has_names;
 	bool has_lost_map; /* a later process has the same pid and the same /tmp */
 	uint64_t ended;
 
@@ -49,12 +49,23 @@ static void keep_newer(int *fd, int newer)
 }
 
 /* Anyone can put a link in /tmp. It must not make the recorder copy another user's file. */
-static bool has_owner_of_entry(int fd, int folder, const char *name)
+static bool has_right_owner(int fd, int folder, const char *name, uid_t user)
 {
 	struct stat file, entry;
 
 	return !fstat(fd, &file) && !fstatat(folder, name, &entry, AT_SYMLINK_NOFOLLOW) &&
-	       file.st_uid == entry.st_uid;
+	       file.st_uid == entry.st_uid && jit_map_may_belong_to(file.st_uid, user);
+}
+
+/* A server may give up root after it has started. */
+static void find_user(struct jit_process *process)
+{
+	const uid_t user = process_user(process->note.pid);
+
+	if (user != UNKNOWN_USER && is_alive(process)) {
+		process->note.user = user;
+		process->note.has_user = true;
+	}
 }
 
 static void find_map(struct jit_process *process)
@@ -67,8 +78,11 @@ static void find_map(struct jit_process *process)
 	const char *name = path + strlen(JIT_MAP_FOLDER "/");
 	int map = root >= 0 ? root_open_file(root, path) : root_open_file(process->tmp, name);
 
-	if (!has_owner_of_entry(map, process->tmp, name))
+	if (map >= 0 || !process->note.has_user)
+		find_user(process);
+	if (!has_right_owner(map, process->tmp, name, process->note.user))
 		file_close(&map);
+	process->has_names |= map >= 0;
 	keep_newer(&process->map.fd, map);
 }
 
@@ -129,11 +143,11 @@ static void save_process(struct jit_files *files, struct jit_process *process, u
 	/* Asked first, so that the look that follows a no sees all that it ever wrote. */
 	const bool goes_on = is_alive(process);
 
+	if (!process->has_lost_map)
+		find_map(process);
 	if (files->saver->cache) {
-		if (!process->has_lost_map) {
-			find_map(process);
+		if (!process->has_lost_map)
 			save_if_changed(files, process, &process->map, starts_like_a_map);
-		}
 		vector_for_each(dump, &process->dumps)
 			save_if_changed(files, process, dump, starts_like_a_dump);
 	}
@@ -232,10 +246,12 @@ static void resolve_shared_map(struct jit_files *files, struct jit_process *proc
 static void announce_map(struct jit_files *files, struct jit_process *process,
 			 struct strbuf *announcements)
 {
+	find_user(process);
+	find_map(process);
+
 	struct file_note note = process->note;
 	struct stat folder;
 
-	find_map(process);
 	if (process->tmp >= 0 && !fstat(process->tmp, &folder)) {
 		note.file = (struct file_identity){ major(folder.st_dev), minor(folder.st_dev),
 						    folder.st_ino };
@@ -259,6 +275,7 @@ static void take_dump(struct jit_files *files, struct jit_process *process,
 
 	if (fd < 0)
 		return;
+	process->has_names = true;
 	vector_push(&process->dumps, new_file(files, map->path, map->pid, fd));
 	note.file = map->file;
 	pack_file_note(announcements, map->path, &vector_last(&process->dumps)->id, &note);
@@ -285,6 +302,13 @@ void jit_files_see_fork(struct jit_files *files, const struct task_record *fork,
 
 	if (parent && parent->is_running && !(child && child->is_running))
 		announce_map(files, follow(files, fork->pid), announcements);
+}
+
+bool jit_files_name_code(const struct jit_files *files, pid_t pid)
+{
+	const struct jit_process *process = table_get(&files->by_pid, (uint32_t)pid);
+
+	return process && process->has_names;
 }
 
 void jit_files_deinit(struct jit_files *files)

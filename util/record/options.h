@@ -12,7 +12,7 @@ struct build_id_options {
 
 struct record_options {
 	struct option_list events; /* each -e; a NULL marks the next item as a --filter */
-	bool off_cpu, latency, exclude_recorder;
+	bool off_cpu, latency, exclude_recorder, runtimes;
 	struct target_options target;
 	struct sampling_options sampling;
 	struct build_id_options build_ids;

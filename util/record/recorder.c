@@ -58,6 +58,8 @@ struct error *recorder_open(const struct recorder_setup *setup, struct recorder 
 	*recorder = (struct recorder){ *setup, .destination.file = WHOLE_FILE_INIT,
 				       .workload = WORKLOAD_INIT };
 	TRY(destination_open(&recorder->destination, options->output));
+	if (options->runtimes)
+		workload->prepare_child = runtimes_set_environment;
 	TRY(workload_prepare(workload, setup->command, recorder->destination.is_stdout));
 	TRY(take_priority(options->realtime_priority)); /* after the fork, to spare the command */
 	setup->target->command = workload->pid;
@@ -139,6 +141,8 @@ static struct error *finish(struct recorder *recorder)
 		pack_u64(times, tally->first_time);
 		pack_u64(times, tally->last_time);
 	}
+	if (setup->options->runtimes)
+		runtimes_ask_for_maps(&tally->runtimes, setup->notes);
 	binaries_settle(&tally->binaries, setup->notes);
 	if (!setup->options->build_ids.none)
 		binaries_describe(&tally->binaries,
@@ -159,6 +163,9 @@ static struct record_summary summarize(const struct recorder *recorder)
 		.is_file = !recorder->destination.is_stream,
 	};
 
+	if (tally->follows_binaries)
+		summary.unnamed_runtime = runtimes_find_unnamed(
+			&tally->runtimes, &tally->binaries.jit_files, tally->samples);
 	if (tally->lost.records)
 		summary.better_ring_size =
 			tally_sufficient_ring_size(tally, recorder->feed.events.ring_size);

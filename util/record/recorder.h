@@ -4,6 +4,7 @@
 #include "util/events/request.h"
 #include "util/events/target.h"
 #include "util/record/options.h"
+#include "util/symbol/origin.h"
 
 struct recorder;
 
@@ -22,6 +23,7 @@ struct record_summary {
 	size_t better_ring_size;  /* 0 unless a ring overflowed */
 	double compression_ratio; /* 0 if not compressed */
 	bool is_file;
+	enum origin unnamed_runtime; /* one that could have named its code; else ORIGIN_OTHER */
 };
 
 /*

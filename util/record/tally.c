@@ -14,6 +14,7 @@ void tally_deinit(struct record_tally *tally)
 {
 	events_deinit(&tally->events);
 	events_deinit(&tally->converted_events);
+	runtimes_deinit(&tally->runtimes);
 	binaries_deinit(&tally->binaries);
 	task_watch_deinit(&tally->tasks);
 }
@@ -49,6 +50,7 @@ void tally_records(struct record_tally *tally, struct strbuf *records, struct st
 			continue;
 		count(tally, &record);
 		task_watch_see(&tally->tasks, &record);
+		runtimes_see_record(&tally->runtimes, &record);
 		if (tally->touches_stacks && record.type == PERF_RECORD_MMAP2)
 			stack_pages_touch(&record.mmap);
 		if (tally->follows_binaries)

@@ -4,6 +4,7 @@
 #include "util/data/lost.h"
 #include "util/events/request.h"
 #include "util/record/binaries.h"
+#include "util/record/runtimes.h"
 #include "util/record/task-watch.h"
 
 /* A zeroed one is empty. */
@@ -11,6 +12,7 @@ struct record_tally {
 	struct events events, converted_events;
 	struct binaries binaries;
 	struct task_watch tasks;
+	struct runtimes runtimes;
 	bool follows_binaries, touches_stacks;
 	bool has_trimmed_copies; /* which took their whole size in the ring */
 

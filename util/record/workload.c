@@ -47,6 +47,8 @@ _Noreturn static void run_child(const struct workload *workload, char *const *co
 	sigprocmask(SIG_SETMASK, &workload->usual_mask, NULL);
 	if (keep_stdout)
 		dup2(STDERR_FILENO, STDOUT_FILENO);
+	if (workload->prepare_child)
+		workload->prepare_child();
 	if (read(channel, &go, sizeof(go)) == sizeof(go)) {
 		execvp(command[0], command);
 		send(channel, &errno, sizeof(errno), MSG_NOSIGNAL);

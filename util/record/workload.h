@@ -7,9 +7,10 @@
 
 struct workload {
 	const char *name;
-	pid_t pid;   /* 0 without a command, and once it has been reaped */
-	int status;  /* as a shell gives it */
-	int channel; /* to the child, until it has been released */
+	void (*prepare_child)(void); /* for the owner to set: optional, and run before the exec */
+	pid_t pid;		     /* 0 without a command, and once it has been reaped */
+	int status;		     /* as a shell gives it */
+	int channel;		     /* to the child, until it has been released */
 
 	int signals; /* readable when workload_is_over() should be asked */
 	sigset_t usual_mask;

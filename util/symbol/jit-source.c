@@ -3,6 +3,7 @@
 #include "util/base/clock.h"
 #include "util/base/file.h"
 #include "util/base/text.h"
+#include "util/data/recording.h"
 #include "util/symbol/build-id-cache.h"
 #include "util/symbol/host.h"
 #include "util/symbol/identity.h"
@@ -94,6 +95,37 @@ static struct error *check_age(struct dso_contents *contents, const char *name, 
 	return fault ? error_new(ERR_UNSUPPORTED, "%s: %s (" HOW_TO_INSIST ")", name, fault) : NULL;
 }
 
+/* Where the process's user is not known, the reader and the recording's owner stand in. */
+static bool is_trusted(const struct dsos *dsos, uid_t owner, uid_t user)
+{
+	struct stat recording;
+
+	if (user != UNKNOWN_USER)
+		return jit_map_may_belong_to(owner, user);
+	return jit_map_may_belong_to(owner, geteuid()) ||
+	       (dsos->recording && !fstat(dsos->recording->sources.items->fd, &recording) &&
+		owner == recording.st_uid);
+}
+
+/* `entry` is the map's name in /tmp, which may be a link. */
+static struct error *check_owner(const struct dso_contents *contents, const char *name,
+				 const char *entry, uid_t user)
+{
+	struct stat file, link;
+
+	if (stat(contents->text_path, &file) || lstat(entry, &link))
+		return error_os("%s", name);
+
+	const uid_t owner =
+		is_trusted(contents->owner, link.st_uid, user) ? file.st_uid : link.st_uid;
+
+	if (is_trusted(contents->owner, owner, user))
+		return NULL;
+	return error_new(ERR_UNSUPPORTED,
+			 "%s: belongs to user %u, who is not %s (" HOW_TO_INSIST ")", name, owner,
+			 user == UNKNOWN_USER ? "known to be the process's" : "the process's");
+}
+
 static bool shared_our_folder(const struct file_note *note)
 {
 	struct stat ours;
@@ -113,9 +145,13 @@ static struct error *find_map(struct dso *dso)
 	if (runs) {
 		AUTO_CLOSE int root = process_open_root(contents->pid);
 		AUTO_FREE char *path = jit_map_path(process_inner_pid(contents->pid));
+		AUTO_CLOSE int folder = root_open_folder(root, JIT_MAP_FOLDER);
+		AUTO_FREE char *entry =
+			xasprintf("/proc/self/fd/%d%s", folder, path + strlen(JIT_MAP_FOLDER));
 
 		if (try_open_file(dso, root_open_file(root, path), path))
-			return check_age(contents, path, running_since, 0);
+			return check_owner(contents, path, entry, process_user(contents->pid))
+				       ?: check_age(contents, path, running_since, 0);
 	}
 	if (try_cache(contents, contents->owner->user_cache))
 		return NULL;
@@ -132,6 +168,12 @@ static struct error *find_map(struct dso *dso)
 	if (note || runs)
 		start = note ? note->process_start : running_since;
 	contents->text_path = by_inner_pid ? jit_map_path(note->inner_pid) : xstrdup(dso->path);
+
+	const uid_t user = runs			    ? process_user(contents->pid)
+			   : note && note->has_user ? note->user
+						    : UNKNOWN_USER;
+
+	TRY(check_owner(contents, contents->text_path, contents->text_path, user));
 	return check_age(contents, contents->text_path, start, successor);
 }
 

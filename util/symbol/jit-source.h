@@ -19,5 +19,11 @@ bool jit_may_fill(const char *path);
 /* Whether the file was last written before a process started, and so is left from another. */
 bool jit_file_is_older(const struct stat *status, uint64_t process_start);
 
+/* Anyone can write to /tmp, but only root and a process's own user may name its code. */
+static inline bool jit_map_may_belong_to(uid_t owner, uid_t process_user)
+{
+	return !owner || owner == process_user;
+}
+
 /* Sets the dso's `text_path`. ERR_UNSUPPORTED means that the file is another's. */
 MUST_CHECK struct error *jit_source_find(struct dso *dso);

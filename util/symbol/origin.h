@@ -41,6 +41,10 @@ static inline bool dso_is_generated(const struct dso *dso)
 /* The libraries that start programs and threads: C's, C++'s, OpenMP's and the loader. */
 bool dso_starts_threads(const struct dso *dso);
 
+/* Versions of CPython: the first with -X perf, and the first with -X perf_jit. */
+#define PYTHON_WITH_MAP 312
+#define PYTHON_WITH_DUMP 313
+
 /* 312 for "libpython3.12.so.1.0"; 0 if the name does not say. */
 unsigned python_version_of(const char *path);
 

@@ -238,14 +238,25 @@ static const char *read_about(pid_t pid, const char *name, struct strbuf *text)
 	return strbuf_text(text);
 }
 
-/* "NSpid:" lists its pid in each namespace, the innermost last. */
-pid_t process_inner_pid(pid_t pid)
+/* The last number on a line of its status, or `absent`. */
+static long long last_in_status(pid_t pid, const char *start, long long absent)
 {
 	AUTO_STRBUF struct strbuf status = { 0 };
-	const char *line = strstr(read_about(pid, "status", &status), "\nNSpid:\t");
+	const char *line = strstr(read_about(pid, "status", &status), start);
 	const char *last = line ? memrchr(line, '\t', 1 + strcspn(line + 1, "\n")) : NULL;
 
-	return last ? (pid_t)strtol(last, NULL, 10) : pid;
+	return last ? strtoll(last, NULL, 10) : absent;
+}
+
+/* The line lists its pid in each namespace, the innermost last. */
+pid_t process_inner_pid(pid_t pid)
+{
+	return (pid_t)last_in_status(pid, "\nNSpid:\t", pid);
+}
+
+uid_t process_user(pid_t pid)
+{
+	return (uid_t)last_in_status(pid, "\nUid:\t", UNKNOWN_USER);
 }
 
 uint64_t process_start_time(pid_t pid)

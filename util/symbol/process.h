@@ -43,6 +43,11 @@ int process_copy_mapping(const struct mmap_record *map);
 /* The pid that it has in its own PID namespace. */
 pid_t process_inner_pid(pid_t pid);
 
+#define UNKNOWN_USER ((uid_t)-1)
+
+/* The owner of the files that it creates; UNKNOWN_USER if there is no such process. */
+uid_t process_user(pid_t pid);
+
 /* In nanoseconds since 1970, and up to a clock tick early; 0 if there is no such process. */
 uint64_t process_start_time(pid_t pid);
 

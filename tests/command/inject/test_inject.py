@@ -98,7 +98,8 @@ class Converting(CommandTest):
         result = self.perfscope(*CONVERT, "-i", self.original, "-o", "out")
         hidden.rename(app)
         self.assertIn("end at a missing binary", result.stderr)
-        self.assertEqual(self.json("doctor", "-i", "out")["findings"][0]["kind"], "binary_missing")
+        kinds = [finding["kind"] for finding in self.json("doctor", "-i", "out")["findings"]]
+        self.assertIn("binary_missing", kinds)
 
     def unpacked(self, *options):
         result = self.perfscope("archive", *options, "-o", "a.tar.gz", self.original)

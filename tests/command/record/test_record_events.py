@@ -200,7 +200,7 @@ class MemoryEvents(Attributes):
                 sampled = set(fields.pop("sample_type").replace("|ID|", "|IDENTIFIER|").split("|"))
                 self.assertLessEqual(sampled, set(ours[event].pop("sample_type").split("|")))
                 fields.pop("bpf_event", None)
-                fields["size"] = "128"
+                fields.update(size="128", use_clockid="1", clockid="1")
                 if fields.get("config1") == "0x1f":  # perf adds the bits of sysfs's default, 3
                     fields["config1"] = "0x1e"
                 self.assertEqual(ours[event], fields)
