@@ -1,11 +1,9 @@
-/* A verdict in words: its name, what it means and what to do about it. */
+/* A verdict in words: its name, and what it means. */
 #include "ui/c2c/findings.h"
 
 #include "util/base/text.h"
 
 #include <sys/mman.h>
-
-#define MOST_NAMED 3
 
 const char *verdict_text(enum verdict_kind kind)
 {
@@ -26,6 +24,9 @@ const char *missing_evidence_text(enum missing_evidence missing)
 		[MISSING_SECOND_THREAD] = "only one thread was sampled",
 		[MISSING_WRITES] = "no write was sampled",
 		[MISSING_WRITTEN_SAMPLES] = "too few samples of what is written",
+		[MISSING_SAME_TIME] = "the threads may take short turns",
+		[MISSING_DENSITY] = "too few samples for so many lines",
+		[MISSING_ORDER] = "the threads sweep the same elements, perhaps at different times",
 	};
 
 	return texts[missing];
@@ -87,77 +88,41 @@ static void explain_true(struct strbuf *out, const struct finding *finding)
 			    writers == 1 ? "writes" : "write");
 }
 
+static void explain_array(struct strbuf *out, const struct finding *finding)
+{
+	const struct array_shape *array = &finding->array;
+	const size_t threads = finding->parts.users.list.count;
+	const enum verdict_kind kind = finding->verdict.kind;
+
+	strbuf_addf(out, "%zu threads use %s elements of %s at once, and ", threads,
+		    kind == VERDICT_FALSE ? "different" : "the same",
+		    finding->parts.parts.items->data.name);
+	if (array->writers == threads)
+		strbuf_add_text(out, threads == 2 ? "both write." : "all write.");
+	else
+		strbuf_addf(out, "%zu of them %s.", array->writers,
+			    array->writers == 1 ? "writes" : "write");
+	if (array->period)
+		strbuf_addf(
+			out,
+			" What each %s repeats every %u bytes, so they meet on line after line.",
+			kind == VERDICT_FALSE ? "uses" : "writes", array->period);
+	else if (kind & VERDICT_FALSE)
+		strbuf_add_text(
+			out,
+			" A line holds several elements, so a write to one takes the others away too.");
+}
+
 void c2c_add_explanation(struct strbuf *out, const struct finding *finding)
 {
+	if (finding->is_array) {
+		explain_array(out, finding);
+		return;
+	}
 	if (finding->verdict.kind & VERDICT_FALSE)
 		explain_false(out, finding);
 	if (finding->verdict.kind == VERDICT_BOTH)
 		strbuf_add_char(out, ' ');
 	if (finding->verdict.kind & VERDICT_TRUE)
 		explain_true(out, finding);
-}
-
-/* "a", "a and b", "a, b, c and 2 more". */
-static void add_true_parts(struct strbuf *out, const struct finding *finding)
-{
-	size_t count = 0, named = 0;
-
-	vector_for_each(part, &finding->parts.parts)
-		count += part->is_truly_shared;
-	vector_for_each(part, &finding->parts.parts) {
-		if (!part->is_truly_shared || named == MOST_NAMED)
-			continue;
-		if (named++)
-			strbuf_add_text(out, named == count ? " and " : ", ");
-		strbuf_add_text(out, part->data.name);
-	}
-	if (count > named)
-		strbuf_addf(out, " and %zu more", count - named);
-}
-
-/* The length of the array's name if the two names part at an index, else 0. */
-static size_t common_array(const char *a, const char *b)
-{
-	size_t length = 0;
-
-	while (a[length] && a[length] == b[length])
-		length++;
-	while (length && a[length - 1] >= '0' && a[length - 1] <= '9')
-		length--;
-	return length && a[length - 1] == '[' ? length - 1 : 0;
-}
-
-static void remedy_false(struct strbuf *out, const struct finding *finding, uint32_t line_size)
-{
-	const struct line_part *written = finding->verdict.avoided,
-			       *other = finding->verdict.avoiders_part;
-	const size_t array = common_array(written->data.name, other->data.name);
-
-	if (array)
-		strbuf_addf(
-			out,
-			"Put the elements of %.*s on separate lines: pad and align each to %u bytes.",
-			(int)array, written->data.name, line_size);
-	else if (text_equal(written->data.name, other->data.name))
-		strbuf_addf(out, "Put each thread's %s on a separate line: align them to %u bytes.",
-			    written->data.owner, line_size);
-	else
-		strbuf_addf(
-			out,
-			"Put %s and %s on separate lines: pad or align them, as with alignas(%u).",
-			written->data.name, other->data.name, line_size);
-}
-
-void c2c_add_remedy(struct strbuf *out, const struct finding *finding, uint32_t line_size)
-{
-	if (finding->verdict.kind & VERDICT_FALSE)
-		remedy_false(out, finding, line_size);
-	if (finding->verdict.kind == VERDICT_BOTH)
-		strbuf_add_char(out, ' ');
-	if (!(finding->verdict.kind & VERDICT_TRUE))
-		return;
-	strbuf_add_text(out, "No layout helps ");
-	add_true_parts(out, finding);
-	strbuf_add_text(out, ": write less often. Keep a per-thread copy and combine them later, "
-			     "batch the updates, or split the data and its lock into shards.");
 }

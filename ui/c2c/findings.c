@@ -8,6 +8,7 @@
 #define MOST_THREADS_NAMED 6
 #define MOST_SITES_OF_A_KIND 2
 #define MOST_CALLS 6
+#define MOST_CALLS_IN_HEADLINE 2
 
 /* Where a finding is written, a paragraph at a time. */
 struct sheet {
@@ -72,22 +73,26 @@ static void add_contended_loads(struct strbuf *out, const struct c2c_line *line)
 static void add_evidence(struct strbuf *out, const struct c2c *c2c, const struct finding *finding)
 {
 	const struct c2c_line *line = finding->line;
-	const uint64_t contended = line->counters[COUNT_CONTENDED];
+	const uint64_t contended = finding->contended;
 
 	if (c2c->is_estimate) {
 		strbuf_addf(
 			out,
 			"Estimate from timer samples: %" PRIu64 " of %" PRIu64
-			" samples (%.1f%%) followed an access to this line while another thread was on it; ",
+			" samples (%.1f%%) followed an access to this %s while another thread was on it; ",
 			contended, c2c->totals[COUNT_SAMPLES],
-			percent_of(contended, c2c->totals[COUNT_SAMPLES]));
+			percent_of(contended, c2c->totals[COUNT_SAMPLES]),
+			finding->is_array ? "data" : "line");
 	} else if (c2c->is_inferred) {
 		strbuf_addf(
 			out,
 			"Estimate from who writes and reads the line, since this CPU reports no HITMs: %" PRIu64
 			" of its %" PRIu64
-			" samples missed their core's caches after another thread's write; ",
+			" samples missed their core's caches after another thread's write",
 			contended, finding->parts.usage.samples);
+		if (finding->cycles)
+			strbuf_addf(out, ", and waited %" PRIu64 " cycles", finding->cycles);
+		strbuf_add_text(out, "; ");
 	} else {
 		strbuf_add_text(out, "Evidence: ");
 		add_contended_loads(out, line);
@@ -102,8 +107,14 @@ static void add_evidence(struct strbuf *out, const struct c2c *c2c, const struct
 	strbuf_add_char(out, '.');
 }
 
-static void add_usage(struct strbuf *out, struct usage usage)
+static void add_usage(struct strbuf *out, struct usage all)
 {
+	const struct usage usage = usage_awaited(all);
+
+	if (!usage.samples) {
+		strbuf_add_text(out, all.writes ? "a write near " : "a read near ");
+		add_counted(out, all.samples, "sample");
+	}
 	if (usage.writes)
 		add_counted(out, usage.writes, "write");
 	strbuf_add_text(out, usage.writes && usage.samples > usage.writes ? ", " : "");
@@ -126,65 +137,6 @@ static void add_threads(struct strbuf *out, const struct users *users)
 		strbuf_addf(out, " and %zu more", users->list.count - named);
 }
 
-static void add_call(struct strbuf *out, const struct call *call, bool with_source)
-{
-	const struct frame *frame = call->frame;
-	const struct source_line source =
-		with_source ? call_source_line(call) : (struct source_line){ 0 };
-
-	if (call->symbol)
-		strbuf_add_text(out, symbol_name(call->symbol));
-	else
-		strbuf_addf(out, "%s%s0x%" PRIx64, frame->dso ? frame->dso->short_name : "",
-			    frame->dso ? "+" : "", frame->address);
-	if (source.file)
-		strbuf_addf(out, " (%s:%u)", basename(source.file), source.line);
-}
-
-static bool is_in_cxx_header(const struct call *call)
-{
-	const char *file = call_source_line(call).file;
-
-	return file && strstr(file, "include/c++/");
-}
-
-/* Calls within the C++ library would crowd out the program's: it starts at the way in. */
-static size_t first_telling_call(const struct calls *calls)
-{
-	for (size_t i = 0; i < calls->list.count; i++) {
-		if (!is_in_cxx_header(&calls->list.items[i]))
-			return i ? i - 1 : 0;
-	}
-	return 0;
-}
-
-/* The same library calls a thread's function, and the chain can stop there. */
-static size_t end_of_telling_calls(const struct calls *calls)
-{
-	for (size_t end = calls->list.count; end; end--) {
-		if (!is_in_cxx_header(&calls->list.items[end - 1]))
-			return end;
-	}
-	return calls->list.count;
-}
-
-static void add_chain(struct strbuf *out, const struct findings *findings,
-		      const struct access_site *site)
-{
-	AUTO_VECTOR struct calls calls = { 0 };
-
-	access_site_calls(findings->c2c, site, &calls);
-
-	const size_t first = first_telling_call(&calls);
-	const size_t end = MIN(end_of_telling_calls(&calls), first + MOST_CALLS);
-
-	for (size_t i = first; i < end; i++) {
-		strbuf_add_text(out, i > first ? " <- " : "");
-		add_call(out, &calls.list.items[i], !findings->c2c->options->no_source);
-	}
-	strbuf_add_text(out, end < calls.list.count ? " <- ..." : "");
-}
-
 /* The busiest writers and the busiest readers, so that one side cannot crowd out the other. */
 static void add_sites(struct sheet *sheet, const struct findings *findings,
 		      const struct line_part *part)
@@ -201,7 +153,7 @@ static void add_sites(struct sheet *sheet, const struct findings *findings,
 		strbuf_add_text(text, " by ");
 		add_threads(text, &site->users);
 		strbuf_add_text(text, " in ");
-		add_chain(text, findings, site);
+		c2c_add_chain(text, findings->c2c, site, MOST_CALLS);
 		end_paragraph(sheet, 2 * INDENT, 3 * INDENT);
 	}
 	if (!left_out)
@@ -213,6 +165,8 @@ static void add_sites(struct sheet *sheet, const struct findings *findings,
 
 static const char *part_role(const struct line_part *part)
 {
+	if (part->is_truly_shared && part->is_falsely_shared && part->has_one_writer)
+		return ", one thread's to write, and read by others";
 	if (part->is_truly_shared)
 		return part->is_falsely_shared ? ", shared by some of the threads" : ", shared";
 	return part->is_falsely_shared ? ", one thread's" : "";
@@ -239,16 +193,24 @@ static void add_parts(struct sheet *sheet, const struct findings *findings,
 static void add_undecided(struct sheet *sheet, const struct findings *findings, size_t index)
 {
 	const struct finding *finding = &findings->list.items[index];
+	const struct c2c *c2c = findings->c2c;
 	struct strbuf *text = &sheet->paragraph;
 
 	strbuf_addf(text, "%zu. cannot tell for line 0x%" PRIx64 " (", index + 1,
-		    finding->line->address);
+		    finding_address(finding));
 	add_subject(text, finding);
-	strbuf_addf(text, "): %s; ", missing_evidence_text(finding->verdict.missing));
-	if (findings->c2c->is_estimate || findings->c2c->is_inferred)
-		strbuf_addf(text, "estimate of %" PRIu64 " samples", finding->parts.usage.samples);
+	strbuf_add_char(text, ')');
+	if (finding->lines > 1)
+		strbuf_addf(text, " and %zu more", finding->lines - 1);
+	strbuf_addf(text, ": %s; ", missing_evidence_text(finding->verdict.missing));
+	if (c2c->is_estimate || c2c->is_inferred)
+		strbuf_addf(text, "estimate of %" PRIu64 " samples", finding->contended);
+	else if (finding->lines > 1)
+		add_counted(text, finding->contended, "contended load");
 	else
 		add_contended_loads(text, finding->line);
+	strbuf_add_text(text, " in ");
+	c2c_add_chain(text, c2c, finding_busiest_site(finding), MOST_CALLS_IN_HEADLINE);
 	end_paragraph(sheet, 0, INDENT);
 }
 
@@ -262,7 +224,11 @@ static void add_decided(struct sheet *sheet, const struct findings *findings, si
 											 : "",
 		    verdict_text(finding->verdict.kind));
 	add_subject(text, finding);
-	strbuf_addf(text, ", line 0x%" PRIx64, finding->line->address);
+	if (finding->is_array)
+		strbuf_addf(text, ", %zu lines from 0x%" PRIx64, finding->lines,
+			    finding_address(finding));
+	else
+		strbuf_addf(text, ", line 0x%" PRIx64, finding_address(finding));
 	end_paragraph(sheet, 0, INDENT);
 	c2c_add_explanation(text, finding);
 	end_paragraph(sheet, INDENT, INDENT);
@@ -277,11 +243,15 @@ static void add_decided(struct sheet *sheet, const struct findings *findings, si
 		end_paragraph(sheet, INDENT, 2 * INDENT);
 	}
 	strbuf_add_char(sheet->out, '\n');
-	c2c_add_picture(sheet->out, finding, findings->c2c->line_size, sheet->columns);
-	strbuf_add_char(sheet->out, '\n');
-	add_parts(sheet, findings, finding);
+	if (finding->is_array) {
+		add_sites(sheet, findings, finding->parts.parts.items);
+	} else {
+		c2c_add_picture(sheet->out, finding, findings->c2c->line_size, sheet->columns);
+		strbuf_add_char(sheet->out, '\n');
+		add_parts(sheet, findings, finding);
+	}
 	strbuf_add_text(text, "Remedy: ");
-	c2c_add_remedy(text, finding, findings->c2c->line_size);
+	c2c_add_remedy(text, findings->c2c, finding);
 	strbuf_add_char(sheet->out, '\n');
 	end_paragraph(sheet, INDENT, INDENT);
 }
@@ -295,68 +265,4 @@ void c2c_add_finding(struct strbuf *out, const struct findings *findings, size_t
 	else
 		add_undecided(&sheet, findings, index);
 	strbuf_deinit(&sheet.paragraph);
-}
-
-void c2c_add_no_finding(struct strbuf *out, const struct findings *findings)
-{
-	const struct c2c *c2c = findings->c2c;
-	const uint64_t samples = c2c->totals[COUNT_SAMPLES];
-
-	switch (findings->doubt) {
-	case DOUBT_NONE:
-		strbuf_addf(out, "No contention found in %" PRIu64 " %s.\n", samples,
-			    c2c->is_estimate ? "timer samples (an estimate)" : "memory samples");
-		break;
-	case DOUBT_SELDOM_AT_ONCE:
-		strbuf_addf(out,
-			    "No contention found in %" PRIu64 " timer samples (an estimate), but ",
-			    samples);
-		if (c2c->simultaneous_samples)
-			strbuf_addf(out, "threads ran at once in only %" PRIu64 ".\n",
-				    c2c->simultaneous_samples);
-		else
-			strbuf_add_text(out, "no threads ran at once.\n");
-		break;
-	case DOUBT_FEW_SAMPLES:
-		strbuf_addf(out, "No finding, but cannot tell: too few samples (%" PRIu64 ").\n",
-			    samples);
-		break;
-	case DOUBT_NO_LOADS:
-		strbuf_add_text(out, "No finding, but cannot tell: no loads were sampled.\n");
-		break;
-	case DOUBT_NO_HITMS:
-		strbuf_addf(out,
-			    "No finding in %" PRIu64
-			    " memory samples, but cannot tell: this CPU reports no HITMs.\n",
-			    samples);
-		break;
-	case DOUBT_MANY_LEFT_OUT:
-		strbuf_addf(out,
-			    "No finding, but cannot tell: the estimate left out %" PRIu64
-			    " of %" PRIu64 " samples.\n",
-			    c2c_left_out(c2c), samples);
-		break;
-	}
-}
-
-void c2c_add_findings(struct strbuf *out, const struct findings *findings, size_t most)
-{
-	const size_t shown = MIN(findings->list.count, most);
-
-	if (!findings->list.count)
-		c2c_add_no_finding(out, findings);
-	for (size_t i = 0; i < shown; i++) {
-		strbuf_add_text(out, i && i <= findings->with_verdict ? "\n" : "");
-		c2c_add_finding(out, findings, i, FINDING_WIDTH);
-	}
-	if (shown < findings->list.count || findings->minor_lines)
-		strbuf_add_char(out, '\n');
-	if (shown < findings->list.count)
-		strbuf_addf(out, "%zu more: --findings lists them all.\n",
-			    findings->list.count - shown);
-	if (findings->minor_lines)
-		strbuf_addf(
-			out,
-			"%zu more contended lines have under 0.1%% each: --show-all judges them too.\n",
-			findings->minor_lines);
 }

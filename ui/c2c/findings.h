@@ -13,6 +13,13 @@ void c2c_add_finding(struct strbuf *out, const struct findings *findings, size_t
 /* The one line that stands for an empty list of findings. */
 void c2c_add_no_finding(struct strbuf *out, const struct findings *findings);
 
+/* Lines on what a list of findings leaves out, if it does. */
+void c2c_add_findings_caveats(struct strbuf *out, const struct findings *findings);
+
+/* An instruction's function, its source line, and as many of its callers as tell something. */
+void c2c_add_chain(struct strbuf *out, const struct c2c *c2c, const struct access_site *site,
+		   size_t most_calls);
+
 /* The first `most` findings and a line on the rest; or the line for none. */
 void c2c_add_findings(struct strbuf *out, const struct findings *findings, size_t most);
 
@@ -24,7 +31,7 @@ void c2c_add_owner(struct strbuf *out, const struct c2c_line *line, const struct
 
 /* One paragraph each, unwrapped, for a finding with a verdict. */
 void c2c_add_explanation(struct strbuf *out, const struct finding *finding);
-void c2c_add_remedy(struct strbuf *out, const struct finding *finding, uint32_t line_size);
+void c2c_add_remedy(struct strbuf *out, const struct c2c *c2c, const struct finding *finding);
 
 /* The line's bytes, with a row for the parts and one for each of the busiest threads. */
 void c2c_add_picture(struct strbuf *out, const struct finding *finding, uint32_t line_size,

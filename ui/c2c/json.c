@@ -64,13 +64,18 @@ static struct json_object *json_chain(const struct c2c *c2c, const struct calls 
 	return array;
 }
 
-static struct json_object *json_usage(struct usage usage)
+static struct json_object *json_usage(struct usage all)
 {
+	const struct usage usage = usage_awaited(all);
 	struct json_object *object = json_new_object();
 
 	json_set(object, "reads", json_unsigned(usage.samples - usage.writes));
 	json_set(object, "writes", json_unsigned(usage.writes));
 	json_set(object, "contended", json_unsigned(usage.contended));
+	if (all.nearby) {
+		json_set(object, "nearby_reads", json_unsigned(all.nearby - all.nearby_writes));
+		json_set(object, "nearby_writes", json_unsigned(all.nearby_writes));
+	}
 	return object;
 }
 
@@ -129,13 +134,17 @@ static struct json_object *json_finding(const struct c2c *c2c, const struct find
 
 	if (is_decided) {
 		c2c_add_explanation(&explanation, finding);
-		c2c_add_remedy(&remedy, finding, c2c->line_size);
+		c2c_add_remedy(&remedy, c2c, finding);
 	}
 	json_set(object, "verdict", json_text(verdict_text(finding->verdict.kind)));
 	json_set(object, "likely", json_boolean(finding->verdict.is_likely));
-	json_set(object, "address", json_address(finding->line->address));
-	if (!c2c->is_estimate && !c2c->is_inferred)
-		json_set(object, "cycles", json_unsigned(finding->line->contended_cycles));
+	json_set(object, "address", json_address(finding_address(finding)));
+	json_set(object, "lines", json_unsigned(finding->lines));
+	json_set(object, "contended", json_unsigned(finding->contended));
+	json_set(object, "stride",
+		 finding->array.period ? json_unsigned(finding->array.period) : NULL);
+	if (!c2c->is_estimate && (!c2c->is_inferred || finding->cycles))
+		json_set(object, "cycles", json_unsigned(finding->cycles));
 	json_set(object, "explanation",
 		 json_text(is_decided ? strbuf_text(&explanation)
 				      : missing_evidence_text(finding->verdict.missing)));
@@ -252,6 +261,23 @@ static struct json_object *json_line(const struct c2c *c2c, const struct c2c_lin
 	return object;
 }
 
+static struct json_object *json_blind_spots(const struct findings *findings)
+{
+	struct json_object *array = json_new_array();
+
+	vector_for_each(spot, &findings->blind_spots) {
+		const struct symbol *symbol = frame_symbol(spot->frame);
+		const struct dso *dso = spot->frame->dso;
+		struct json_object *object = json_new_object();
+
+		json_set(object, "symbol", json_text(symbol ? symbol_name(symbol) : NULL));
+		json_set(object, "dso", json_text(dso ? dso->short_name : NULL));
+		json_set(object, "samples", json_unsigned(spot->samples));
+		json_push(array, object);
+	}
+	return array;
+}
+
 static void write_findings(struct json_writer *writer, const struct findings *findings)
 {
 	AUTO_STRBUF struct strbuf text = { 0 };
@@ -279,6 +305,7 @@ void c2c_write_json(struct output *output, const struct findings *findings)
 	json_write(&writer, "totals", json_counts(totals_of(c2c), c2c->totals));
 	if (c2c->is_estimate) {
 		json_write(&writer, "left_out", json_left_out(c2c));
+		json_write(&writer, "left_out_in", json_blind_spots(findings));
 		json_write(&writer, "simultaneous_samples",
 			   json_unsigned(c2c->simultaneous_samples));
 	} else {

@@ -121,6 +121,7 @@ static void add_timer_block(struct strbuf *out, const struct c2c *c2c)
 	add_rows(out, c2c_timer_totals, c2c->totals);
 	add_number(out, "Samples while threads ran at once", c2c->simultaneous_samples);
 	add_number(out, "Samples after no memory access", c2c->timer_outcomes[TIMER_NO_ACCESS]);
+	add_number(out, "Samples after thread-local data", c2c->timer_outcomes[TIMER_THREAD_LOCAL]);
 	add_number(out, "Samples left out", c2c_left_out(c2c));
 	for (unsigned outcome = TIMER_FIRST_LEFT_OUT; outcome < TIMER_OUTCOME_COUNT; outcome++)
 		strbuf_addf(out, "    %-32s: %10" PRIu64 "\n", timer_outcome_text(outcome),

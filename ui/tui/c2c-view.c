@@ -57,9 +57,7 @@ static void fit_to_screen(struct view *view)
 	}
 	if (!findings->list.count)
 		c2c_add_no_finding(&text, findings);
-	else if (findings->minor_lines)
-		strbuf_addf(&text, "Lines contended too little to be judged: %zu (see --show-all)",
-			    findings->minor_lines);
+	c2c_add_findings_caveats(&text, findings);
 	add_rows(page, &text, NULL);
 }
 

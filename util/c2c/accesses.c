@@ -55,15 +55,15 @@ static void describe_code(struct c2c *c2c, const struct access *access, struct c
 	use->code = access->key.stack->leaf;
 	use->code_address = access->ip;
 	use->code_is_exact = access->ip_is_exact;
-	if (!access->site)
+	if (!access->decoded.function)
 		return;
-	use->code_address -= access->site->length;
+	use->decoded = access->decoded;
+	use->code_address += (uint64_t)(int64_t)access->key.distance;
 	use->code =
 		stacks_frame_at(c2c->stacks, access->key.thread, access->mode, use->code_address);
 	use->code_is_exact = true;
 	use->indexed = (int32_t)access->indexed;
-	use->has_index =
-		access->site->keeps_index && access->indexed == (uint64_t)(int64_t)use->indexed;
+	use->has_index = access->indexed == (uint64_t)(int64_t)use->indexed;
 }
 
 static bool use_has_key(const void *use, const void *key)
@@ -84,8 +84,13 @@ static struct c2c_use *use_of(struct accesses *accesses, const struct access *ac
 	use->key = access->key;
 	use->line = line;
 	describe_code(accesses->c2c, access, use);
-	*(line->uses ? &line->last_use->next : &line->uses) = use;
-	line->last_use = use;
+	if (use->key.is_nearby) {
+		use->next = line->nearby_uses;
+		line->nearby_uses = use;
+	} else {
+		*(line->uses ? &line->last_use->next : &line->uses) = use;
+		line->last_use = use;
+	}
 	table_add(&accesses->uses, access->hash, use);
 	return use;
 }
@@ -97,19 +102,20 @@ static void count(struct accesses *accesses, const struct access *access)
 	const uint64_t latencies = access->counters & (BIT(LATENCY_COUNTERS) - 1);
 
 	counters_raise(use->tally.counters, access->counters & of_parts);
-	counters_raise(use->line->counters, access->counters & ~of_parts);
+	if (!use->key.is_nearby)
+		counters_raise(use->line->counters, access->counters & ~of_parts);
 	use->period += access->period;
 	if (latencies)
 		use->tally.cycles[__builtin_ctzll(latencies)] += access->weight;
 	if (access->cpu >= 0)
 		use->cpus |= BIT(access->cpu % 64);
-	if (access->site)
-		overlaps_add(&accesses->overlaps, use, access->cpu, access->time,
+	if (access->decoded.function)
+		overlaps_add(&accesses->overlaps, &accesses->c2c->timeline,
+			     (struct visit){ use, access->time, .cpu = access->cpu },
 			     access->window_start);
 	else if (accesses->c2c->is_inferred)
-		transfers_add(&accesses->transfers, use, access->cpu,
-			      access->counters & BIT(COUNT_WRITES),
-			      access->counters & BIT(COUNT_CORE_MISSES));
+		transfers_add(&accesses->transfers, use, access->cpu, access->counters,
+			      access->weight);
 }
 
 void accesses_flush(struct accesses *accesses)
@@ -136,6 +142,8 @@ static void add_to_line(const struct c2c_use *use)
 {
 	struct c2c_line *line = use->line;
 
+	if (use->key.is_nearby)
+		return;
 	line->period += use->period;
 	for (size_t counter = 0; counter < PART_COUNTERS; counter++)
 		line->counters[counter] += use->tally.counters[counter];

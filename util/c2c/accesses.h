@@ -16,7 +16,7 @@ struct access {
 	int32_t cpu;
 	enum cpu_mode mode;
 	bool ip_is_exact;
-	const struct timer_site *site; /* NULL in a hardware sample */
+	struct code_point decoded; /* without a function in a hardware sample */
 	uint64_t indexed, window_start;
 
 	uint64_t hash;
@@ -35,14 +35,16 @@ struct accesses {
 void accesses_init(struct accesses *accesses, struct c2c *c2c);
 void accesses_deinit(struct accesses *accesses);
 
+/* Counts the accesses. Call it at the end of each run of samples. */
+void accesses_flush(struct accesses *accesses);
+
 /* Room for one more access, for the caller to fill in, all but its last two fields. */
 static inline struct access *accesses_add(struct accesses *accesses)
 {
+	if (accesses->waiting == ARRAY_SIZE(accesses->batch))
+		accesses_flush(accesses);
 	return &accesses->batch[accesses->waiting++];
 }
-
-/* Counts the accesses. Call it at the end of each run of samples. */
-void accesses_flush(struct accesses *accesses);
 
 /* After the last one: adds the uses to their lines, and the lines to the totals. */
 void accesses_sum_up(struct accesses *accesses);

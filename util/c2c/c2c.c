@@ -89,9 +89,9 @@ static struct error *prepare(struct c2c *c2c)
 	return NULL;
 }
 
-static bool is_written_while_shared(const struct c2c_line *line)
+static bool has_overlapping_write(const struct c2c_use *uses)
 {
-	for (const struct c2c_use *use = line->uses; use; use = use->next) {
+	for (const struct c2c_use *use = uses; use; use = use->next) {
 		if (use->tally.counters[COUNT_WRITES] && use->tally.counters[COUNT_CONTENDED])
 			return true;
 	}
@@ -101,7 +101,8 @@ static bool is_written_while_shared(const struct c2c_line *line)
 /* Overlapping timer samples are contention only if there are enough, and one of them writes. */
 static void dismiss_harmless_overlaps(struct c2c_line *line)
 {
-	if (line->counters[COUNT_CONTENDED] >= FEWEST_OVERLAPS && is_written_while_shared(line))
+	if (line->counters[COUNT_CONTENDED] >= FEWEST_OVERLAPS &&
+	    (has_overlapping_write(line->uses) || has_overlapping_write(line->nearby_uses)))
 		return;
 	line->counters[COUNT_CONTENDED] = 0;
 	for (struct c2c_use *use = line->uses; use; use = use->next)
@@ -113,8 +114,10 @@ static void take_transfers_for_contention(struct c2c_line *line)
 	if (line->counters[COUNT_TRANSFERS] < FEWEST_TRANSFERS)
 		return;
 	line->counters[COUNT_CONTENDED] = line->counters[COUNT_TRANSFERS];
-	for (struct c2c_use *use = line->uses; use; use = use->next)
+	for (struct c2c_use *use = line->uses; use; use = use->next) {
 		use->tally.counters[COUNT_CONTENDED] = use->tally.counters[COUNT_TRANSFERS];
+		line->contended_cycles += use->transfer_cycles;
+	}
 }
 
 static void sum_lines(struct c2c *c2c)
@@ -143,8 +146,7 @@ static int compare_lines(const void *context UNUSED, const struct hist_entry *le
 	const struct c2c_line *a = CONTAINER_OF(left, struct c2c_line, hist);
 	const struct c2c_line *b = CONTAINER_OF(right, struct c2c_line, hist);
 
-	return a->metric != b->metric ? COMPARE(b->metric, a->metric)
-				      : COMPARE(a->address, b->address);
+	return COMPARE(b->metric, a->metric) ?: COMPARE(!a->uses, !b->uses) ?: COMPARE(a->address, b->address);
 }
 
 static struct error *choose_shown_lines(struct c2c *c2c)
@@ -155,8 +157,9 @@ static struct error *choose_shown_lines(struct c2c *c2c)
 	for (; c2c->shown_lines < count; c2c->shown_lines++) {
 		struct c2c_line *line = c2c_line_at(c2c, c2c->shown_lines);
 
-		if (!c2c->options->show_all &&
-		    (!line->metric || line->metric * SHOWN_ONE_IN < c2c->metric_total))
+		if (!line->uses ||
+		    (!c2c->options->show_all &&
+		     (!line->metric || line->metric * SHOWN_ONE_IN < c2c->metric_total)))
 			break;
 		if (c2c->shown_lines % 256 == 0)
 			TRY(progress_update(c2c->session->progress, "Sorting", c2c->shown_lines,
@@ -225,6 +228,9 @@ void c2c_deinit(struct c2c *c2c)
 {
 	hists_deinit(&c2c->lines);
 	vector_deinit(&c2c->row_keys.list);
+	timeline_deinit(&c2c->timeline);
+	vector_deinit(&c2c->left_out_of_frame);
+	vector_deinit(&c2c->left_out_frames);
 	code_cache_deinit(&c2c->code);
 	call_paths_destroy_cleanup(&c2c->paths);
 	stacks_destroy_cleanup(&c2c->stacks);

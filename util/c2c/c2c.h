@@ -7,6 +7,7 @@
 
 #include "util/base/options.h"
 #include "util/c2c/counters.h"
+#include "util/c2c/timeline.h"
 #include "util/callchain/tree.h"
 #include "util/code/timer-access.h"
 #include "util/hist/hists.h"
@@ -50,9 +51,11 @@ struct c2c_use_key {
 	const struct stack *stack;
 	uint64_t physical_line; /* 0 if not sampled */
 	uint16_t offset;
-	uint16_t size;	   /* 0 if unknown, as it is in hardware samples */
-	uint16_t cpu_word; /* the CPU's number over 64 */
-	int16_t cpu_node;  /* an index into the recording's NUMA nodes, or -1 */
+	uint16_t size;	    /* 0 if unknown, as it is in hardware samples */
+	uint16_t cpu_word;  /* the CPU's number over 64 */
+	int16_t cpu_node;   /* an index into the recording's NUMA nodes, or -1 */
+	int32_t distance;   /* of a timer sample's accessing instruction from the sampled one */
+	uint32_t is_nearby; /* the samples did not wait for this access, but ran near it */
 };
 
 /* The samples of one thread at one offset of a line, from one stack. */
@@ -64,9 +67,11 @@ struct c2c_use {
 	uint64_t code_address;	  /* virtual */
 	int32_t indexed;	  /* what an index register added to the address, if `has_index` */
 	bool has_index;
-	bool code_is_exact; /* the hardware may name a later instruction instead */
-	uint64_t cpus;	    /* a bit for each in the word */
+	bool code_is_exact;	   /* the hardware may name a later instruction instead */
+	struct code_point decoded; /* in an estimate */
+	uint64_t cpus;		   /* a bit for each in the word */
 	uint64_t period;
+	uint64_t transfer_cycles;
 	struct c2c_tally tally;
 };
 
@@ -85,11 +90,13 @@ struct c2c_line {
 	const struct map *map, *naming_map; /* may be NULL */
 	uint64_t counters[ALL_COUNTERS];
 	uint64_t period;
-	uint64_t contended_cycles; /* the latency of its HITM and peer loads */
+	uint64_t contended_cycles; /* the latency of its contended loads */
 	uint64_t metric;	   /* what the lines are sorted by */
 	struct c2c_use *uses, *last_use;
-	struct hists rows; /* of struct c2c_row, sorted; empty unless the line is shown */
-	size_t shown_rows; /* they come first */
+	struct c2c_use *nearby_uses; /* evidence for verdicts, which no table or total counts */
+	size_t last_visit;	     /* its number in the timeline, from 1 */
+	struct hists rows;	     /* of struct c2c_row, sorted; empty unless the line is shown */
+	size_t shown_rows;	     /* they come first */
 };
 
 struct c2c {
@@ -109,6 +116,9 @@ struct c2c {
 	uint64_t simultaneous_samples;	      /* of a timer, while another thread ran too */
 	uint64_t shared_totals[ALL_COUNTERS]; /* over the contended lines */
 	size_t shared_lines;
+	struct timer_timeline timeline;	    /* of a timer */
+	VECTOR(uint64_t) left_out_of_frame; /* by its index */
+	VECTOR(const struct frame *) left_out_frames;
 
 	struct hists lines; /* of struct c2c_line, sorted */
 	size_t shown_lines; /* they come first */

@@ -16,8 +16,7 @@ struct access_collector {
 	struct access_kind kinds[KNOWN_KINDS];
 	const struct filter *filter;
 	struct cpu_nodes nodes;
-	VECTOR(struct timer_site *) sites; /* by frame index */
-	struct table jumps_taken;	   /* a set of threads with their jumps' targets */
+	struct timer_decoder decoder;
 	uint64_t other_samples;
 	bool is_ibs;
 	bool has_match;
@@ -50,6 +49,7 @@ static struct access *start_access(struct access_collector *collector,
 		.cpu_word = (uint16_t)(MAX(sample->at.cpu, 0) / 64),
 		.cpu_node = cpu_nodes_find(&collector->nodes, sample->at.cpu),
 	};
+	access->decoded.function = NULL;
 	access->ip = sample->ip;
 	access->time = sample->at.time;
 	access->period = sample->period;
@@ -95,59 +95,49 @@ static void add_hardware_sample(struct access_collector *collector,
 	access->counters = counters;
 }
 
-static const struct timer_site *site_of(struct access_collector *collector,
-					const struct frame *frame)
+static void add_timer_access(struct access_collector *collector, const struct stacked_sample *seen,
+			     const struct timer_access *found, bool is_nearby,
+			     uint64_t window_start)
 {
-	struct timer_site **site = vector_at(&collector->sites, frame->index);
+	struct access *access = start_access(collector, seen, found->address);
 
-	if (!*site) {
-		*site = ARENA_NEW(&collector->c2c->arena, struct timer_site);
-		**site = timer_site_at(&collector->c2c->code, frame);
-	}
-	return *site;
+	access->counters =
+		BIT(COUNT_SAMPLES) |
+		(found->writes ? BIT(COUNT_STORES) | BIT(COUNT_WRITES) : BIT(COUNT_LOADS));
+	access->key.size = code_instruction(found->code)->access_size;
+	access->key.distance = (int32_t)found->distance;
+	access->key.is_nearby = is_nearby;
+	access->decoded = found->code;
+	access->indexed = found->indexed;
+	access->window_start = window_start;
 }
 
-/* A plain jump is quick, so only a thread that is also sampled at one is taken to come by it. */
-static bool may_have_jumped(struct access_collector *collector, const struct stacked_sample *seen,
-			    const struct timer_site *site)
+static void count_left_out(struct c2c *c2c, const struct frame *frame)
 {
-	struct table *taken = &collector->jumps_taken;
-	const uint64_t thread = seen->thread->index, ip = seen->sample->ip;
-
-	if (site->jump_distance) {
-		const uint64_t key = hash_pair(thread, ip + site->jump_distance);
-
-		if (!table_get(taken, key))
-			table_add(taken, key, collector);
-	}
-	return site->reached_by == REACHED_ALSO_BY_PLAIN_JUMP &&
-	       table_get(taken, hash_pair(thread, ip));
+	if (!(*vector_at(&c2c->left_out_of_frame, frame->index))++)
+		vector_push(&c2c->left_out_frames, frame);
 }
 
 static void add_timer_sample(struct access_collector *collector, const struct stacked_sample *seen)
 {
-	const struct timer_site *site = site_of(collector, seen->stack->leaf);
-	struct timer_access found = { 0 };
-	const enum timer_outcome outcome = may_have_jumped(collector, seen, site)
-						   ? TIMER_JUMP_TARGET
-						   : timer_site_access(site, seen->sample, &found);
+	struct c2c *c2c = collector->c2c;
+	const struct sample *sample = seen->sample;
 	const uint64_t window_start =
-		overlaps_window_start(&collector->accesses.overlaps, seen->thread, seen->sample);
+		overlaps_window_start(&collector->accesses.overlaps, seen->thread, sample);
+	struct timer_result result;
 
-	collector->c2c->timer_outcomes[outcome]++;
-	if (outcome != TIMER_ACCESS) {
-		collector->c2c->totals[COUNT_SAMPLES]++;
-		return;
-	}
-
-	struct access *access = start_access(collector, seen, found.address);
-	access->counters =
-		BIT(COUNT_SAMPLES) |
-		(site->writes ? BIT(COUNT_STORES) | BIT(COUNT_WRITES) : BIT(COUNT_LOADS));
-	access->key.size = site->size;
-	access->site = site;
-	access->indexed = found.indexed;
-	access->window_start = window_start;
+	timer_decode(&collector->decoder, seen->stack->leaf, sample, seen->thread->index, &result);
+	timeline_add_tick(&c2c->timeline, (struct tick){ sample->at.time, result.sampled },
+			  sample->period);
+	c2c->timer_outcomes[result.outcome]++;
+	if (result.outcome >= TIMER_FIRST_LEFT_OUT)
+		count_left_out(c2c, seen->stack->leaf);
+	if (result.outcome == TIMER_ACCESS)
+		add_timer_access(collector, seen, &result.access, false, window_start);
+	else
+		c2c->totals[COUNT_SAMPLES]++;
+	for (size_t i = 0; i < result.nearby_count; i++)
+		add_timer_access(collector, seen, &result.nearby[i], true, window_start);
 }
 
 static void add_sample(struct access_collector *collector, const struct sample *sample,
@@ -184,7 +174,9 @@ static struct error *on_samples(void *context, const struct thread_sample *run, 
 
 struct error *c2c_collect(struct c2c *c2c, const struct filter *filter)
 {
-	struct access_collector collector = { .c2c = c2c, .filter = filter };
+	struct access_collector collector = { .c2c = c2c,
+					      .filter = filter,
+					      .decoder = { &c2c->code, c2c->line_size } };
 	const struct tool tool = { .context = &collector,
 				   .samples = on_samples,
 				   .sums_periods = true,
@@ -206,7 +198,6 @@ struct error *c2c_collect(struct c2c *c2c, const struct filter *filter)
 			  collector.other_samples);
 	accesses_deinit(&collector.accesses);
 	cpu_nodes_deinit(&collector.nodes);
-	vector_deinit(&collector.sites);
-	table_deinit(&collector.jumps_taken);
+	timer_decoder_deinit(&collector.decoder);
 	return error;
 }

@@ -1,8 +1,5 @@
 #include "util/c2c/overlap.h"
 
-/* A thread may miss the line in a few samples running, and timers are a little late. */
-#define WINDOW_HALF_PERIODS 9
-
 /* One tick may fall in the kernel, which is not sampled. */
 #define PAUSE_HALF_PERIODS 5
 
@@ -11,24 +8,11 @@ struct busy_span {
 	uint64_t first, last;
 };
 
-struct line_visit {
-	struct c2c_use *use;
-	int32_t cpu;
-	bool is_counted;
-};
-
 void overlaps_deinit(struct overlaps *overlaps)
 {
-	vector_deinit(&overlaps->latest);
 	vector_deinit(&overlaps->spans);
 	table_deinit(&overlaps->time_of_visitor);
 	arena_deinit(&overlaps->arena);
-}
-
-/* A recording may not say which CPU a sample is from. */
-static bool may_be_other_cpu(int32_t cpu, int32_t other)
-{
-	return cpu != other || cpu < 0;
 }
 
 uint64_t overlaps_window_start(struct overlaps *overlaps, const struct thread *thread,
@@ -48,7 +32,7 @@ uint64_t overlaps_window_start(struct overlaps *overlaps, const struct thread *t
 	if (has_paused)
 		span->first = time;
 	span->last = time;
-	return time - MIN(time - span->first, WINDOW_HALF_PERIODS * half_period);
+	return time - MIN(time - span->first, OVERLAP_HALF_PERIODS * half_period);
 }
 
 /* Notes the visit, and says whether the thread's previous one was recent. */
@@ -67,24 +51,39 @@ static bool comes_back(struct overlaps *overlaps, const struct c2c_use *use, uin
 	return is_recent;
 }
 
-static void count(struct line_visit *visit)
+static bool is_of_same_sample(const struct visit *a, const struct visit *b)
 {
-	if (visit->is_counted)
-		return;
-	visit->is_counted = true;
-	visit->use->tally.counters[COUNT_CONTENDED]++;
+	return a && a->time == b->time && a->use->key.thread == b->use->key.thread;
 }
 
-void overlaps_add(struct overlaps *overlaps, struct c2c_use *use, int32_t cpu, uint64_t time,
+/* A sample may visit a line several times, and those visits overlap together. */
+static void count(const struct timer_timeline *timeline, struct visit *last)
+{
+	for (struct visit *visit = last; is_of_same_sample(visit, last) && !visit->overlaps;
+	     visit = timeline_visit(timeline, visit->previous)) {
+		visit->overlaps = true;
+		visit->use->tally.counters[COUNT_CONTENDED]++;
+	}
+}
+
+void overlaps_add(struct overlaps *overlaps, struct timer_timeline *timeline, struct visit visit,
 		  uint64_t window_start)
 {
-	struct line_visit *latest = vector_at(&overlaps->latest, use->line->hist.index);
-	struct line_visit visit = { use, cpu };
+	struct c2c_line *line = visit.use->line;
 
-	if (comes_back(overlaps, use, time, window_start) &&
-	    latest->use->key.thread != use->key.thread && may_be_other_cpu(cpu, latest->cpu)) {
-		count(latest);
-		count(&visit);
+	visit.previous = line->last_visit;
+	vector_push(&timeline->visits, visit);
+	line->last_visit = timeline->visits.count;
+
+	struct visit *latest = timeline_visit(timeline, visit.previous);
+
+	if (is_of_same_sample(latest, &visit)) {
+		if (latest->overlaps)
+			count(timeline, vector_last(&timeline->visits));
+	} else if (comes_back(overlaps, visit.use, visit.time, window_start) && latest &&
+		   latest->use->key.thread != visit.use->key.thread &&
+		   may_be_other_cpu(visit.cpu, latest->cpu)) {
+		count(timeline, latest);
+		count(timeline, vector_last(&timeline->visits));
 	}
-	*latest = visit;
 }

@@ -10,9 +10,8 @@
 
 /* A zeroed one is empty. */
 struct overlaps {
-	VECTOR(struct line_visit) latest; /* by line index */
-	struct table time_of_visitor;	  /* by line and thread index */
-	VECTOR(struct busy_span) spans;	  /* by thread index */
+	struct table time_of_visitor;	/* by line and thread index */
+	VECTOR(struct busy_span) spans; /* by thread index */
 	struct arena arena;
 
 	const struct thread *latest_thread;
@@ -27,6 +26,6 @@ void overlaps_deinit(struct overlaps *overlaps);
 uint64_t overlaps_window_start(struct overlaps *overlaps, const struct thread *thread,
 			       const struct sample *sample);
 
-/* Takes accesses in time order, and raises COUNT_CONTENDED in the uses that overlap. */
-void overlaps_add(struct overlaps *overlaps, struct c2c_use *use, int32_t cpu, uint64_t time,
+/* Adds visits to the timeline in order, and raises COUNT_CONTENDED in the uses that overlap. */
+void overlaps_add(struct overlaps *overlaps, struct timer_timeline *timeline, struct visit visit,
 		  uint64_t window_start);

@@ -10,13 +10,12 @@ struct evidence_list {
 	VECTOR(struct evidence) list;
 };
 
-static struct usage usage_of(const struct c2c *c2c, const struct c2c_use *use)
+static struct usage usage_of(const struct c2c_use *use, uint64_t samples, uint64_t contended)
 {
-	const uint64_t *counters = use->tally.counters;
-	const uint64_t samples = counters[c2c->is_estimate ? COUNT_CONTENDED : COUNT_SAMPLES];
+	const uint64_t writes = MIN(samples, use->tally.counters[COUNT_WRITES]);
 
-	return (struct usage){ samples, MIN(samples, counters[COUNT_WRITES]),
-			       counters[COUNT_CONTENDED] };
+	return use->key.is_nearby ? (struct usage){ samples, writes, 0, samples, writes }
+				  : (struct usage){ samples, writes, contended };
 }
 
 static void usage_add(struct usage *sum, struct usage usage)
@@ -24,6 +23,8 @@ static void usage_add(struct usage *sum, struct usage usage)
 	sum->samples += usage.samples;
 	sum->writes += usage.writes;
 	sum->contended += usage.contended;
+	sum->nearby += usage.nearby;
+	sum->nearby_writes += usage.nearby_writes;
 }
 
 /* Evidence comes in the order of the threads. */
@@ -82,7 +83,8 @@ static int compare_by_code(const void *left, const void *right)
 static int compare_sites(const void *left, const void *right)
 {
 	const struct access_site *a = left, *b = right;
-	const int order = COMPARE(b->usage.samples, a->usage.samples);
+	const int order = COMPARE(usage_awaited(b->usage).samples, usage_awaited(a->usage).samples)
+				  ?: COMPARE(b->usage.samples, a->usage.samples);
 
 	return order ? order : COMPARE(a->code->index, b->code->index);
 }
@@ -177,25 +179,76 @@ static void fill_part(struct line_part *part, const struct evidence_list *all)
 	fill_sites(part, &own);
 }
 
+static void add_evidence(struct evidence_list *all, const struct c2c *c2c,
+			 const struct c2c_use *uses)
+{
+	for (const struct c2c_use *use = uses; use; use = use->next) {
+		const uint64_t *counters = use->tally.counters;
+		const struct usage usage =
+			usage_of(use, counters[c2c->is_estimate ? COUNT_CONTENDED : COUNT_SAMPLES],
+				 counters[COUNT_CONTENDED]);
+
+		if (usage.samples)
+			vector_push(&all->list, (struct evidence){ use, usage, all->list.count });
+	}
+}
+
+static void start_parts(struct line_parts *parts, struct evidence_list *all)
+{
+	*parts = (struct line_parts){ 0 };
+	vector_sort(&all->list, compare_by_thread);
+	vector_for_each(evidence, &all->list) {
+		usage_add(&parts->usage, evidence->usage);
+		users_add(&parts->users, evidence);
+	}
+}
+
 void line_parts_init(struct line_parts *parts, const struct c2c *c2c, struct line_namer *namer)
 {
 	AUTO_VECTOR struct evidence_list all = { 0 };
 
-	*parts = (struct line_parts){ 0 };
-	for (const struct c2c_use *use = namer->line->uses; use; use = use->next) {
-		const struct usage usage = usage_of(c2c, use);
-
-		if (usage.samples)
-			vector_push(&all.list, (struct evidence){ use, usage, all.list.count });
-	}
-	vector_sort(&all.list, compare_by_thread);
-	vector_for_each(evidence, &all.list) {
-		usage_add(&parts->usage, evidence->usage);
-		users_add(&parts->users, evidence);
-	}
+	add_evidence(&all, c2c, namer->line->uses);
+	add_evidence(&all, c2c, namer->line->nearby_uses);
+	start_parts(parts, &all);
 	cut_line(parts, &all, c2c->line_size, namer);
 	vector_for_each(part, &parts->parts)
 		fill_part(part, &all);
+}
+
+/* "grid[3][7].count" becomes "grid[][].count". */
+static const char *without_indexes(struct arena *arena, const char *name)
+{
+	AUTO_STRBUF struct strbuf text = { 0 };
+
+	while (*name) {
+		const size_t digits = *name == '[' ? strspn(name + 1, "0123456789") : 0;
+
+		strbuf_add_char(&text, *name);
+		name += 1 + (name[1 + digits] == ']' ? digits : 0);
+	}
+	return arena_strdup(arena, strbuf_text(&text));
+}
+
+void array_parts_init(struct line_parts *parts, const struct visits *visits,
+		      struct line_namer *namer)
+{
+	AUTO_VECTOR struct evidence_list all = { 0 };
+
+	vector_for_each(visit, &visits->list)
+		vector_push(&all.list,
+			    (struct evidence){ (*visit)->use, usage_of((*visit)->use, 1, 1),
+					       all.list.count });
+	start_parts(parts, &all);
+
+	struct line_part *part = vector_add(&parts->parts);
+
+	part->data = line_namer_name(namer, namer->line->uses->key.offset);
+	part->data.name = part->data.is_member ? without_indexes(namer->arena, part->data.name)
+					       : part->data.owner;
+	/* Every offset belongs to it. */
+	part->size = UINT16_MAX;
+	fill_part(part, &all);
+	part->size = 1;
 }
 
 void line_parts_deinit(struct line_parts *parts)

@@ -6,7 +6,15 @@
 /* In an estimate, only the samples that overlap another thread's count. */
 struct usage {
 	uint64_t samples, writes, contended;
+	uint64_t nearby, nearby_writes; /* how many of the first two only ran near the access */
 };
+
+/* Without the accesses that no sample waited for. */
+static inline struct usage usage_awaited(struct usage usage)
+{
+	return (struct usage){ usage.samples - usage.nearby, usage.writes - usage.nearby_writes,
+			       usage.contended };
+}
 
 struct user {
 	uint64_t index; /* the thread's */
@@ -39,6 +47,7 @@ struct line_part {
 
 	bool is_truly_shared;	/* written, and used by several threads */
 	bool is_falsely_shared; /* written, and avoided by a thread that uses the line */
+	bool has_one_writer;
 };
 
 struct line_parts {
@@ -48,6 +57,10 @@ struct line_parts {
 };
 
 void line_parts_init(struct line_parts *parts, const struct c2c *c2c, struct line_namer *namer);
+
+/* All of an array's visits, as one part. Its name is that of the namer's line, without indexes. */
+void array_parts_init(struct line_parts *parts, const struct visits *visits,
+		      struct line_namer *namer);
 void line_parts_deinit(struct line_parts *parts);
 
 /* Appends the instruction's functions, innermost first, and then their callers. */

@@ -3,6 +3,8 @@
 
 #include "util/c2c/parts.h"
 
+#define FEWEST_FOR_ESTIMATE 20 /* timer samples */
+
 enum verdict_kind {
 	VERDICT_UNKNOWN,
 	VERDICT_FALSE = 1 << 0,
@@ -15,6 +17,9 @@ enum missing_evidence {
 	MISSING_SECOND_THREAD,
 	MISSING_WRITES,
 	MISSING_WRITTEN_SAMPLES, /* no part that is written has enough */
+	MISSING_SAME_TIME,	 /* the threads may have taken short turns */
+	MISSING_DENSITY,	 /* an array has too few samples for its size */
+	MISSING_ORDER,		 /* an array is swept, perhaps in blocks that change hands */
 };
 
 struct verdict {

@@ -218,44 +218,39 @@ bool code_is_jump_target(struct code_point point)
 	return last_jump_to(point);
 }
 
-/* The shortest jump back over both the instruction and the one before, or NULL. */
-static const struct jump *loop_around(struct code_point point)
+/* Padding after a plain jump is never run. */
+static bool is_fallen_into(struct code_point point)
 {
-	const uint64_t address = code_instruction(point)->address;
-	const struct jump *loop = NULL;
+	while (point.index) {
+		point = code_step(point, -1);
 
-	vector_for_each(jump, &point.function->jumps) {
-		if (jump->target < point.function->start || jump->target >= address ||
-		    jump->from < point.index)
-			continue;
-		if (!loop || jump->target > loop->target || jump->from < loop->from)
-			loop = jump;
+		const struct instruction *earlier = code_instruction(point);
+
+		if (earlier->flow == FLOW_JUMP)
+			return false;
+		if (earlier->flow != FLOW_NEXT || earlier->written || earlier->access_size ||
+		    !earlier->control.keeps_flags || !point.index || code_is_jump_target(point))
+			return true;
 	}
-	return loop;
+	return false;
 }
 
-enum reached_by code_reached_by(struct code_point point)
+size_t code_predecessors(struct code_point point, struct code_point *found, size_t room)
 {
-	enum reached_by reached_by = REACHED_FROM_PREVIOUS;
+	const struct jump *jumps = point.function->jumps.items, *last = last_jump_to(point);
+	size_t count = 0;
 
-	if (!code_is_jump_target(point))
-		return reached_by;
-
-	const struct jump *loop = loop_around(point);
-
-	if (!loop)
-		return REACHED_OTHERWISE;
-	vector_for_each(jump, &point.function->jumps) {
-		const struct instruction *from = &point.function->instructions.items[jump->from];
-
-		if (jump->target != code_instruction(point)->address ||
-		    from->address < loop->target)
-			continue;
-		if (from->flow != FLOW_JUMP)
-			return REACHED_OTHERWISE;
-		reached_by = REACHED_ALSO_BY_PLAIN_JUMP;
+	/* Callers come there too. */
+	if (!point.index)
+		return 0;
+	if (is_fallen_into(point))
+		found[count++] = code_step(point, -1);
+	for (size_t left = last ? (size_t)(last - jumps) + 1 : 0;
+	     left && count <= room && jumps[left - 1].target == last->target; left--, count++) {
+		if (count < room)
+			found[count] = (struct code_point){ point.function, jumps[left - 1].from };
 	}
-	return reached_by;
+	return count;
 }
 
 /* The instructions that a search has reached, in the order in which it visits them. */

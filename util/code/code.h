@@ -51,14 +51,8 @@ static inline struct code_point code_step(struct code_point point, ptrdiff_t dis
 
 bool code_is_jump_target(struct code_point point);
 
-/* How the processor comes to an instruction. A jump that only enters a loop does not count. */
-enum reached_by {
-	REACHED_FROM_PREVIOUS,
-	REACHED_ALSO_BY_PLAIN_JUMP, /* as where the two arms of an `if` in a loop meet */
-	REACHED_OTHERWISE,
-};
-
-enum reached_by code_reached_by(struct code_point point);
+/* The instructions that may run just before one. Returns their number, or `room` + 1 for more. */
+size_t code_predecessors(struct code_point point, struct code_point *found, size_t room);
 
 /* The one instruction that gives a register the value that it has before `point`, on every path. */
 bool code_find_definition(struct code_point point, unsigned number, struct code_point *definition);

@@ -255,6 +255,7 @@ static void describe(csh capstone, const cs_insn *decoded, struct instruction *i
 	const cs_arm64 *arm64 = &decoded->detail->arm64;
 	const unsigned id = decoded->id;
 
+	instruction->control = control_of_arm64(capstone, decoded, register_bit);
 	instruction->is_idle = id == ARM64_INS_NOP;
 	if (text_starts_with(decoded->mnemonic, "ld") ||
 	    text_starts_with(decoded->mnemonic, "st")) {
@@ -286,6 +287,11 @@ static bool describe_word(uint32_t word, struct instruction *instruction)
 	instruction->operand.base = word >> 5 & 0x1f;
 	instruction->access_size = (uint8_t)((is_cas_pair ? 8U : 1U) << (word >> 30));
 	instruction->stores = !is_ldapr;
+	instruction->control.keeps_flags = true;
+	if (!is_ldapr)
+		instruction->control.atomicity = is_swap_or_arithmetic && !(word & BIT(15))
+							 ? ATOMIC_UPDATE
+							 : ATOMIC_EXCHANGE;
 	if (is_swap_or_arithmetic)
 		instruction->written = BIT(loaded);
 	else

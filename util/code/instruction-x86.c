@@ -302,6 +302,7 @@ static void describe(csh capstone, const cs_insn *decoded, struct instruction *i
 	describe_arithmetic(capstone, decoded, instruction);
 	describe_moves(decoded, instruction);
 	describe_flow(capstone, decoded, instruction);
+	instruction->control = control_of_x86(capstone, decoded, register_bit);
 }
 
 const struct architecture architecture_x86_64 = {

@@ -1,9 +1,7 @@
 /* A decoded instruction: its control flow, registers and memory operand, on any architecture. */
 #pragma once
 
-#include "util/base/compiler.h"
-
-#include <capstone/capstone.h>
+#include "util/code/control.h"
 
 /* General registers have their DWARF numbers. These stand beside them. */
 enum {
@@ -77,6 +75,7 @@ struct instruction {
 	bool returns, is_idle; /* the second as the padding between pieces of code */
 	int8_t stack_step;     /* what a push or a pop adds to the stack pointer */
 	struct arithmetic arithmetic;
+	struct control control;
 };
 
 struct architecture {

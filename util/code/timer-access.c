@@ -1,14 +1,32 @@
 #include "util/code/timer-access.h"
 
+#include "util/code/loops.h"
 #include "util/code/write-back.h"
 
-#define MOST_INSTRUCTIONS_APART 8
+#define MOST_WAYS 8
+#define OUTWEIGHS 2
+
+struct way {
+	struct way_in in;
+	const struct instruction *access; /* that a sample would have waited for, or NULL */
+	bool writes;
+	bool enters_loop;
+};
+
+/* What is the same for every sample at one instruction. */
+struct timer_site {
+	enum timer_outcome outcome; /* TIMER_ACCESS if it depends on the sample */
+	struct code_point point;    /* its function is NULL if the code is not known */
+	size_t way_count;
+	struct way *ways;
+};
 
 const char *timer_outcome_text(enum timer_outcome outcome)
 {
 	static const char *const texts[] = {
 		[TIMER_ACCESS] = "after a memory access",
 		[TIMER_NO_ACCESS] = "after no memory access",
+		[TIMER_THREAD_LOCAL] = "after thread-local data",
 		[TIMER_KERNEL] = "in the kernel",
 		[TIMER_CODE_MISSING] = "without a binary to decode",
 		[TIMER_UNDECODABLE] = "in undecodable code",
@@ -20,129 +38,280 @@ const char *timer_outcome_text(enum timer_outcome outcome)
 	return texts[outcome];
 }
 
-/*
- * An access that overwrote its base, or an unscaled index, may have got it just before, from a
- * constant or from a register that survives. Rewrites the operand in those terms.
- */
-static bool undo_overwrite(struct code_point point, struct operand *operand)
+void timer_decoder_deinit(struct timer_decoder *decoder)
 {
-	uint64_t overwritten = code_instruction(point)->written;
-
-	if ((overwritten & BIT(operand->index)) && operand->scale == 1 &&
-	    operand->index_width == INDEX_WHOLE) {
-		operand->base = code_instruction(point)->operand.index;
-		operand->index = code_instruction(point)->operand.base;
-	}
-	if (overwritten & BIT(operand->index))
-		return false;
-	for (int i = 0; i < MOST_INSTRUCTIONS_APART && (overwritten & BIT(operand->base)); i++) {
-		if (!point.index || code_is_jump_target(point))
-			return false;
-		point = code_step(point, -1);
-
-		const struct instruction *earlier = code_instruction(point);
-
-		if (earlier->flow == FLOW_JUMP)
-			return false;
-		if (earlier->written & BIT(operand->base)) {
-			if (earlier->result_kind != RESULT_SUM ||
-			    earlier->operand.index != REGISTER_NONE)
-				return false;
-			operand->base = earlier->operand.base;
-			operand->displacement += earlier->operand.displacement;
-		}
-		overwritten |= earlier->written;
-	}
-	return !(overwritten & BIT(operand->base));
+	vector_deinit(&decoder->sites);
+	table_deinit(&decoder->samples_at);
+	arena_deinit(&decoder->arena);
 }
 
-static enum timer_outcome describe_site(struct code_point sampled, struct timer_site *site)
+static struct code_point point_of(const struct timer_site *site, const struct instruction *at)
 {
-	const struct instruction *next = code_instruction(sampled);
-
-	if (next->flow == FLOW_JUMP && next->target)
-		site->jump_distance = next->target - next->address;
-	if (!sampled.index)
-		return TIMER_NO_ACCESS;
-
-	const struct code_point point = code_step(sampled, -1);
-	const struct instruction *access = code_instruction(point);
-
-	if (!access->access_size || access->flow != FLOW_NEXT)
-		return TIMER_NO_ACCESS;
-	site->reached_by = code_reached_by(sampled);
-	if (site->reached_by == REACHED_OTHERWISE)
-		return TIMER_JUMP_TARGET;
-	site->operand = access->operand;
-	if (access->base_step)
-		site->operand.displacement -= (uint64_t)(int64_t)access->base_step;
-	else if (!undo_overwrite(point, &site->operand))
-		return TIMER_REGISTER_OVERWRITTEN;
-	site->keeps_index = site->operand.index == access->operand.index;
-	site->writes = access_is_written_back(point);
-	site->size = access->access_size;
-	site->length = access->length;
-	site->architecture = point.function->architecture;
-	site->sampled_elf_address = next->address;
-	return TIMER_ACCESS;
+	return code_step(site->point, at - code_instruction(site->point));
 }
 
-struct timer_site timer_site_at(struct code_cache *code, const struct frame *sampled)
+static bool is_access(const struct instruction *instruction)
 {
-	struct timer_site site = { .outcome = TIMER_KERNEL };
-	struct code_point point;
+	return instruction->access_size && instruction->flow == FLOW_NEXT;
+}
 
-	if (sampled->mode != MODE_USER)
-		return site;
-	switch (code_find(code, sampled, &point)) {
-	case CODE_FOUND:
-		site.outcome = describe_site(point, &site);
-		break;
-	case CODE_MISSING:
-		site.outcome = TIMER_CODE_MISSING;
-		break;
-	case CODE_UNDECODABLE:
-		site.outcome = TIMER_UNDECODABLE;
-		break;
+/* Processors may fuse a comparison with its branch, and then interrupt only after both. */
+static const struct instruction *awaited_access(const struct way_in *way)
+{
+	const struct instruction *last = way->steps[0];
+
+	if (is_access(last))
+		return last;
+	if (way->count < 2 || last->flow != FLOW_BRANCH)
+		return NULL;
+
+	const struct instruction *compare = way->steps[1];
+
+	return is_access(compare) && !compare->stores && !compare->written &&
+			       !compare->control.keeps_flags
+		       ? compare
+		       : NULL;
+}
+
+static void find_ways(struct timer_decoder *decoder, struct timer_site *site)
+{
+	struct code_point lasts[MOST_WAYS];
+	const size_t count = code_predecessors(site->point, lasts, MOST_WAYS);
+	struct code_loop loop;
+	const bool is_in_loop = count > 1 && loop_around(site->point, &loop);
+
+	if (count > MOST_WAYS) {
+		if (site->point.index && is_access(code_instruction(site->point) - 1))
+			site->outcome = TIMER_JUMP_TARGET;
+		return;
 	}
+	site->way_count = count;
+	site->ways = ARENA_ARRAY(&decoder->arena, struct way, MAX(count, 1));
+	for (size_t i = 0; i < count; i++) {
+		struct way *way = &site->ways[i];
+
+		way->in = way_in_ending_with(lasts[i]);
+		way->access = awaited_access(&way->in);
+		way->writes = way->access && access_is_written_back(point_of(site, way->access));
+		way->enters_loop = is_in_loop && way->in.steps[0] < loop.first;
+	}
+}
+
+static const struct timer_site *site_of(struct timer_decoder *decoder, const struct frame *frame)
+{
+	static const enum timer_outcome outcomes[] = {
+		[CODE_FOUND] = TIMER_ACCESS,
+		[CODE_MISSING] = TIMER_CODE_MISSING,
+		[CODE_UNDECODABLE] = TIMER_UNDECODABLE,
+	};
+	struct timer_site **place = vector_at(&decoder->sites, frame->index);
+
+	if (*place)
+		return *place;
+
+	struct timer_site *site = *place = ARENA_NEW(&decoder->arena, struct timer_site);
+
+	site->outcome = frame->mode == MODE_USER
+				? outcomes[code_find(decoder->code, frame, &site->point)]
+				: TIMER_KERNEL;
+	if (site->outcome == TIMER_ACCESS)
+		find_ways(decoder, site);
 	return site;
 }
 
-static bool read_register(const struct timer_site *site, const struct sample *sample,
-			  unsigned number, uint64_t *value)
+/* One sample, while it is decoded. */
+struct decoding {
+	struct timer_decoder *decoder;
+	const struct timer_site *site;
+	const struct sample *sample;
+	uint64_t thread;
+	struct timer_result *result;
+	struct register_values values, before[MOST_STEPS];
+};
+
+static uint64_t samples_at(const struct decoding *decoding, const struct instruction *instruction)
 {
-	switch (number) {
-	case REGISTER_NONE:
-		*value = 0;
+	const uint64_t *count = table_get(&decoding->decoder->samples_at,
+					  hash_pair(decoding->thread, (uintptr_t)instruction));
+
+	return count ? *count : 0;
+}
+
+static void count_sample(const struct decoding *decoding)
+{
+	struct timer_decoder *decoder = decoding->decoder;
+	const uint64_t key = hash_pair(decoding->thread, (uintptr_t)decoding->result->sampled);
+	uint64_t *count = table_get(&decoder->samples_at, key);
+
+	if (!count) {
+		count = ARENA_NEW(&decoder->arena, uint64_t);
+		table_add(&decoder->samples_at, key, count);
+	}
+	++*count;
+}
+
+/* Whether the thread has been sampled on the stretch of the way that no other way shares. */
+static bool was_seen_on(const struct decoding *decoding, const struct way_in *way)
+{
+	for (size_t i = 0; i < way->count && way->steps[i]->flow == FLOW_NEXT; i++) {
+		if (way->steps[i] != decoding->result->sampled &&
+		    samples_at(decoding, way->steps[i]))
+			return true;
+	}
+	return false;
+}
+
+/*
+ * Jumps are quick. So a thread with far more samples here than on another way's jump is waiting for
+ * the access, provided that it makes it at all.
+ */
+static bool outweighs(const struct decoding *decoding, const struct way *way,
+		      const struct way *rival)
+{
+	const struct instruction *jump = rival->in.steps[0];
+	const uint64_t at_jump = samples_at(decoding, jump);
+
+	if (rival->enters_loop && !way->enters_loop)
 		return true;
-	case REGISTER_LOAD_BIAS:
-		*value = sample->ip - site->sampled_elf_address;
-		return true;
-	case REGISTER_UNSAMPLED:
+	if (rival->access || (way->enters_loop && !way->access->control.atomicity))
 		return false;
-	default:
-		return registers_get(&sample->user_registers,
-				     site->architecture->sampled_register(number), value);
+	if (jump->flow == FLOW_JUMP && !at_jump)
+		return true;
+	return was_seen_on(decoding, &way->in) &&
+	       samples_at(decoding, decoding->result->sampled) > OUTWEIGHS * at_jump;
+}
+
+static bool replay(struct decoding *decoding, const struct way *way)
+{
+	return way_in_replay(&way->in, decoding->site->point, decoding->sample, &decoding->values,
+			     decoding->before);
+}
+
+/* The way by which the thread came, with its registers replayed; or NULL and the outcome. */
+static const struct way *choose_way(struct decoding *decoding)
+{
+	const struct timer_site *site = decoding->site;
+	const struct way *possible[MOST_WAYS];
+	size_t count = 0;
+
+	for (size_t i = 0; i < site->way_count; i++) {
+		if (replay(decoding, &site->ways[i]) || site->way_count == 1)
+			possible[count++] = &site->ways[i];
+	}
+	for (size_t i = 0; i < count; i++) {
+		bool wins = count == 1 || possible[i]->access;
+
+		for (size_t rival = 0; wins && rival < count; rival++)
+			wins = rival == i || outweighs(decoding, possible[i], possible[rival]);
+		if (wins && site->way_count > 1)
+			replay(decoding, possible[i]);
+		if (wins)
+			return possible[i];
+	}
+	for (size_t i = 0; i < count; i++) {
+		if (possible[i]->access)
+			decoding->result->outcome = TIMER_JUMP_TARGET;
+	}
+	return NULL;
+}
+
+static bool locate(const struct decoding *decoding, const struct instruction *instruction,
+		   const struct register_values *before, struct timer_access *access)
+{
+	*access = (struct timer_access){
+		.code = point_of(decoding->site, instruction),
+		.distance = (int64_t)(instruction->address - decoding->result->sampled->address),
+		.writes = instruction->stores,
+	};
+	if (!values_sum(before, &instruction->operand, &access->address, &access->indexed))
+		return false;
+	access->address &= access->code.function->architecture->address_bits;
+	return true;
+}
+
+static enum timer_outcome locate_awaited(const struct decoding *decoding, const struct way *way)
+{
+	const struct operand *operand = &way->access->operand;
+	const size_t step = way->access != way->in.steps[0];
+	struct timer_access *access = &decoding->result->access;
+	uint64_t sum, indexed;
+
+	if (way->access->control.is_thread_local)
+		return TIMER_THREAD_LOCAL;
+	if (!locate(decoding, way->access, &decoding->before[step], access))
+		return values_sum(&decoding->values, operand, &sum, &indexed)
+			       ? TIMER_REGISTER_OVERWRITTEN
+			       : TIMER_REGISTER_UNSAMPLED;
+	access->writes = way->writes;
+	return TIMER_ACCESS;
+}
+
+static bool repeats(const struct timer_access *access, const struct timer_access *earlier)
+{
+	return access->address == earlier->address && (earlier->writes || !access->writes);
+}
+
+static void add_nearby(const struct decoding *decoding, const struct instruction *instruction,
+		       const struct register_values *before)
+{
+	struct timer_result *result = decoding->result;
+	const bool has_awaited = result->outcome == TIMER_ACCESS;
+	struct timer_access access;
+
+	if (!is_access(instruction) || result->nearby_count == MOST_NEARBY_ACCESSES ||
+	    instruction->operand.base ==
+		    decoding->site->point.function->architecture->stack_pointer ||
+	    !locate(decoding, instruction, before, &access) ||
+	    (has_awaited && repeats(&access, &result->access)))
+		return;
+	if (!access.writes && (!has_awaited || (access.address ^ result->access.address) >=
+						       decoding->decoder->line_size))
+		return;
+	for (size_t i = 0; i < result->nearby_count; i++) {
+		if (repeats(&access, &result->nearby[i]))
+			return;
+		if (repeats(&result->nearby[i], &access)) {
+			result->nearby[i] = access;
+			return;
+		}
+	}
+	result->nearby[result->nearby_count++] = access;
+}
+
+static void add_following(const struct decoding *decoding)
+{
+	struct code_point point = decoding->site->point;
+	struct register_values values = decoding->values;
+
+	for (size_t i = 0; i < MOST_STEPS && point.index < point.function->instructions.count &&
+			   code_instruction(point)->flow == FLOW_NEXT;
+	     i++, point.index++) {
+		add_nearby(decoding, code_instruction(point), &values);
+		values_run(&values, code_instruction(point));
 	}
 }
 
-enum timer_outcome timer_site_access(const struct timer_site *site, const struct sample *sample,
-				     struct timer_access *access)
+void timer_decode(struct timer_decoder *decoder, const struct frame *frame,
+		  const struct sample *sample, uint64_t thread, struct timer_result *result)
 {
-	const struct operand *operand = &site->operand;
-	uint64_t base, index;
+	const struct timer_site *site = site_of(decoder, frame);
 
+	*result = (struct timer_result){ .outcome = site->outcome };
 	if (site->outcome != TIMER_ACCESS)
-		return site->outcome;
-	if (!read_register(site, sample, operand->base, &base) ||
-	    !read_register(site, sample, operand->index, &index))
-		return TIMER_REGISTER_UNSAMPLED;
-	if (operand->index_width == INDEX_UNSIGNED_32)
-		index = (uint32_t)index;
-	else if (operand->index_width == INDEX_SIGNED_32)
-		index = (uint64_t)(int64_t)(int32_t)index;
-	access->indexed = index * operand->scale;
-	access->address =
-		(base + access->indexed + operand->displacement) & site->architecture->address_bits;
-	return TIMER_ACCESS;
+		return;
+	result->outcome = TIMER_NO_ACCESS;
+	result->sampled = code_instruction(site->point);
+
+	struct decoding decoding = { decoder, site,   sample,
+				     thread,  result, values_of_sample(site->point, sample) };
+
+	count_sample(&decoding);
+
+	const struct way *way = choose_way(&decoding);
+
+	if (way && way->access)
+		result->outcome = locate_awaited(&decoding, way);
+	add_following(&decoding);
+	for (size_t step = 0; way && step < way->in.count; step++)
+		add_nearby(&decoding, way->in.steps[step], &decoding.before[step]);
 }

@@ -284,4 +284,5 @@ class RealRecordings(C2cTest):
                 report = self.json("c2c", "report", "-i", RECORDINGS / f"{name}.data")
                 counts = (report["totals"]["records"], report["totals"]["local_hitm"])
                 self.assertEqual((*counts, len(report["lines"])), (records, hitms, lines))
-                self.assertEqual([finding["verdict"] for finding in report["findings"]], verdicts)
+                found = [f["verdict"] for f in report["findings"] for _ in range(f["lines"])]
+                self.assertEqual(found, verdicts)

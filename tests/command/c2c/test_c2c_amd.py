@@ -13,14 +13,14 @@ MISSED_STORE = data_src("store", "na", "na", number=15)
 
 class Ibs(CommandTest):
     def record(self, *rounds, cpu_id=ZEN3, cpu_of=lambda thread: thread):
-        """A round is a count, and the (thread, offset, data_src) that repeat so often."""
+        """A round is a count, and the (thread, offset, data_src, latency) that repeat so often."""
         recording = ThreadedRecording(Event("ibs_op//", "addr data_src weight", type=11, config=0))
         if cpu_id:
             recording.features[Feature.CPUID] = recording.pack.string(cpu_id)
         for count, *accesses in rounds:
-            for thread, offset, source in accesses * count:
+            for thread, offset, source, *latency in accesses * count:
                 at = dict(tid=PID + thread, cpu=cpu_of(thread), addr=HEAP + offset)
-                recording.sample(PID, CODE, **at, data_src=source)
+                recording.sample(PID, CODE, **at, data_src=source, weight=sum(latency))
         self.save(recording)
         return self.json("c2c", "report")
 
@@ -69,6 +69,16 @@ class WithoutHitms(Ibs):
                 report = self.record(*rounds, **options)
                 self.assertEqual(report["findings"], [])
                 self.assertRegex(report["no_finding"], "cannot tell: .* reports no HITMs")
+
+    def test_latency_tells_a_miss_and_ranks_the_findings(self):
+        def readers(line, count, latency):
+            return count, (0, 64 * line, OWN_STORE), (1, 64 * line + 8, NEAR_LOAD, latency)
+
+        report = self.record(readers(0, 101, 40), readers(1, 51, 300), readers(2, 200, 12))
+        self.assertEqual(
+            [(finding["address"], finding["cycles"]) for finding in report["findings"]],
+            [(hex(HEAP + 64), 50 * 300), (hex(HEAP), 100 * 40)],
+        )
 
     def test_other_generations_are_believed(self):
         for cpu_id in (ZEN2, ZEN4):

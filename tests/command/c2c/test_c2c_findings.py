@@ -109,6 +109,10 @@ class Verdicts(FindingsTest):
 
     def test_many_small_lines_are_not_called_no_contention(self):
         recording = updates(*((0, HEAP + 64 * line) for line in range(1200)), count=1)
+        self.assertRegex(
+            " ".join(self.findings(recording).split()),
+            r"^1\. cannot tell for line \w+ \(\[heap\]\) and 9 more: .* in app\+0x0 1190 more",
+        )
         self.assertIn("1190 more contended lines", self.findings(recording))
         self.assertIn("1200. cannot tell", self.findings(recording, "--show-all"))
 

@@ -45,11 +45,11 @@ class Decoding(CommandTest):
             "overwritten_base": ["register_overwritten"],
             "overwritten_index": ["register_overwritten"],
             "exchanged_base": ["register_overwritten"],
-            "thread_local": ["register_not_sampled"],
+            "thread_local": [],
             "jump_target": ["jump_target"],
             "loop_body": (HEAP + 40, WRITE),
-            "skipped": ["jump_target"],
-            "else": (HEAP + 48, WRITE),
+            "masked_index": (HEAP + 8, READ),
+            "fused_compare": (HEAP + 16, READ),
             "load_of_element_0": (HEAP + 24, WRITE),
             "load_of_element_8": (HEAP + 24, READ),
             "undecodable": ["undecodable"],
@@ -59,7 +59,7 @@ class Decoding(CommandTest):
 
     def test_arm64(self):
         program, tag = assembled("aarch64"), 0xB4 << 56
-        registers = {1: tag | HEAP + 64, 2: 0xFFFFFFFE}
+        registers = {1: tag | HEAP + 64, 2: 0xFFFFFFFE, 3: 1}
         for label, expected in {
             "atomic": (HEAP + 64, WRITE),
             "compare_exchange": (HEAP + 64, WRITE),
@@ -162,15 +162,6 @@ class Estimates(CommandTest):
         self.assertEqual(self.json("c2c", "report")["simultaneous_samples"], 21)
         self.assertIn("idle CPUs", self.perfscope("c2c", "report").stderr)
 
-    def test_the_two_arms_of_an_if(self):
-        then, otherwise = (self.program[f"after_{arm}"] for arm in ("then", "else"))
-        registers = {RDI: HEAP}
-        self.recording.tick((0, then, registers), (1, otherwise, registers), count=100)
-        # Thread 0 comes here by its jump, and not from the other arm's store.
-        self.recording.tick((0, otherwise, registers), (1, otherwise, registers), count=30)
-        self.assertRegex(self.findings(), r"^1\. false sharing")
-        self.assertEqual(self.json("c2c", "report")["left_out"]["jump_target"], 30)
-
     def test_too_few_samples(self):
         self.recording.tick(self.writer(0, 0), self.writer(1, 8), count=5)
         self.assertRegex(self.findings(), r"^1\. cannot tell .*too few samples")
@@ -178,13 +169,16 @@ class Estimates(CommandTest):
     def test_a_side_that_is_left_out_is_not_called_no_contention(self):
         hidden = (1, self.program["after_jump_target"], {RDI: HEAP + 8})
         self.recording.tick(self.writer(0, 0), hidden, count=100)
-        self.assertIn("cannot tell: the estimate left out 100 of 200", self.findings())
+        self.assertIn(
+            "cannot tell: the estimate left out 100 of 200 samples: 100 in _start", self.findings()
+        )
 
     def test_a_missing_binary_is_not_called_no_contention(self):
         self.recording.tick((0, 0x1000, {}), count=200)
         self.assertEqual(
             self.findings(),
-            "No finding, but cannot tell: the estimate left out 200 of 200 samples.\n",
+            "No finding, but cannot tell: the estimate left out 200 of 200 samples: "
+            "200 in unknown code.\n",
         )
         self.assertIn("200 without a binary", self.perfscope("c2c", "report").stderr)
 
