@@ -63,6 +63,8 @@ static struct thread *create_thread(struct machine *machine, int32_t pid, int32_
 		.index = (uint32_t)machine->threads.count,
 		.process = process,
 	};
+	thread->in_workload = thread->is_subject =
+		task_notes_on(&machine->task_notes, TASK_NOTE_SUBJECT, (uint32_t)tid)->list.count;
 	if (tid == IDLE_TID)
 		name = "swapper";
 	snprintf(placeholder, sizeof(placeholder), ":%" PRId32, tid);
@@ -167,10 +169,10 @@ void tasks_apply_fork(struct machine *machine, const struct task_record *task, u
 	child->parent_pid = task->parent_pid;
 	child->parent_tid = task->parent_tid;
 	child->start_time = child->comm->start_time = was_running ? 0 : task->time;
-	child->is_subject = was_running && task_notes_on(&machine->task_notes, TASK_NOTE_SUBJECT,
-							 (uint32_t)task->tid)
-						   ->list.count;
-	child->in_workload = was_running ? child->is_subject : known && parent->in_workload;
+	if (!was_running) {
+		child->is_subject = false;
+		child->in_workload = known && parent->in_workload;
+	}
 	if (known && task->pid == task->tid && !was_running)
 		user_maps_inherit(machine, child->process, parent->process, task->time);
 }

@@ -3,8 +3,8 @@
 #include "util/sched/spans.h"
 
 #define PROBES 5
-#define LATER_WAITS_READ 3
-#define MOST_DEPENDENTS_TRIED 16
+#define LATER_WAITS_READ 32
+#define MOST_DEPENDENTS_TRIED 48
 
 bool sleep_is_for_requests(struct sites *sites, const struct sched_wait *wait)
 {
@@ -13,6 +13,15 @@ bool sleep_is_for_requests(struct sites *sites, const struct sched_wait *wait)
 	if (wait->began_earlier)
 		return sites_of_stack(sites, wait->wakeup.stack)->brings_data;
 	return reason == SLEEP_POLL || reason == SLEEP_SOCKET;
+}
+
+/* Unlike a worker that was handed a job afterwards. */
+static bool awaited_answer(struct sites *sites, const struct sched_wait *wait)
+{
+	const enum sleep_reason reason = sites_sleep_reason(sites, wait);
+
+	return reason == SLEEP_SOCKET || reason == SLEEP_PIPE ||
+	       sites_of_stack(sites, wait->wakeup.stack)->brings_data;
 }
 
 static void try_dependent(struct dependent *best, const struct timeline *timeline,
@@ -26,7 +35,7 @@ static void try_dependent(struct dependent *best, const struct timeline *timelin
 				    span_probe(span.first, span.last, i, PROBES), &wait) &&
 		    wait.wakeup.waker == history->task && !wait.began_earlier &&
 		    sites_wake_source(sites, &wait.wakeup) == WAKE_TASK &&
-		    sites_sleep_reason(sites, &wait) != SLEEP_NO_WORK &&
+		    awaited_answer(sites, &wait) &&
 		    overlap_of(wait.start, wait.ready, span.first, span.last) >
 			    best->end - best->start)
 			*best = (struct dependent){ task, MAX(wait.start, span.first),

@@ -7,7 +7,7 @@
 /* Whether it is the kind of sleep in which a server waits for its clients. */
 bool sleep_is_for_requests(struct sites *sites, const struct sched_wait *wait);
 
-/* A sleep of another task that this one ended, as far as it lies within a span. */
+/* Another task's wait for data from this one, as far as it lies within a span. */
 struct dependent {
 	const struct sched_task *task; /* NULL if there is none */
 	uint64_t start, end;

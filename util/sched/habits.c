@@ -131,13 +131,27 @@ const struct task_habits *habits_of_task(struct habits *habits, struct sites *si
 	return *known;
 }
 
+/* An unwinder that fails or falls behind leaves only the first frames of a stack. */
+static bool is_fragment_of(const struct site *part, const struct site *whole)
+{
+	return !part->is_whole && part->depth * 2 < whole->depth && part->system_call &&
+	       part->system_call == whole->system_call;
+}
+
 const struct habit *habits_at(struct habits *habits, struct sites *sites,
 			      const struct task_history *history, const struct sched_wait *wait)
 {
 	if (!wait->stack)
 		return NULL;
-	habits_of_task(habits, sites, history);
-	return table_get(&habits->by_place, key_of(sites, history->task, wait));
+
+	const struct habit *home = habits_of_task(habits, sites, history)->home;
+	const struct habit *habit =
+		table_get(&habits->by_place, key_of(sites, history->task, wait));
+
+	if (habit && home->is_usual &&
+	    (is_fragment_of(habit->site, home->site) || is_fragment_of(home->site, habit->site)))
+		return home;
+	return habit;
 }
 
 bool habit_is_exceeded(const struct habit *habit, uint64_t length, unsigned factor)

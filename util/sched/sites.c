@@ -70,7 +70,8 @@ static const char unlocks[] = "*lll_lock_wake* *mutex_unlock* *rwlock_unlock* *[
 			      "*Mutex::wake* *unlock_slow* ObjectMonitor::exit*";
 static const char data_writers[] = "sock_def_readable *_sendmsg *pipe_write net_rx_action";
 static const char thread_starts[] = "_start __libc_start_* start_thread *clone *clone3 main";
-static const char go_scheduler[] = "runtime.futex* runtime.usleep* runtime.netpoll* *[.]EpollWait";
+static const char go_scheduler[] =
+	"runtime.futex* runtime.usleep* runtime.netpoll* runtime.epollwait* *[.]EpollWait";
 
 bool is_thread_start(const char *name)
 {

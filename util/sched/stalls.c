@@ -206,6 +206,13 @@ static void add_request(struct search *search, const struct request_run *run, si
 		add_stall(search, &stall, NULL);
 }
 
+/* A page fault or a moment's wait for a lock does not end a request's run. */
+static bool is_brief_block(const struct search *search, const struct sched_wait *wait)
+{
+	return wait_asleep(wait) < LEAST_BUSY &&
+	       sleep_is_blocking(sites_sleep_reason(search->sites, wait));
+}
+
 static void follow_request(struct search *search, struct request_run *run,
 			   const struct episode *episode)
 {
@@ -214,7 +221,7 @@ static void follow_request(struct search *search, struct request_run *run,
 	run->ran += wait->start - run->resumed;
 	run->resumed = wait->start;
 	run->is_open &= wait->whole == TIME_KNOWN && !wait->is_cut;
-	if (!task_state_is_runnable(wait->state)) {
+	if (!task_state_is_runnable(wait->state) && !is_brief_block(search, wait)) {
 		add_request(search, run, episode->first);
 		*run = (struct request_run){
 			episode->last, *wait,

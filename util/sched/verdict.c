@@ -173,8 +173,9 @@ static struct stall_verdict judge_usual(const struct trial *trial)
 	if (got_data(trial))
 		return is_very_long && worked && asked_waker(trial) ? odd : idle;
 	if (is_long && waker_is_peer(trial) && waker_is_fellow(trial))
-		return worked ? (struct stall_verdict){ RANK_CONTENTION, EVIDENCE_UNUSUAL_LENGTH }
-			      : odd;
+		return worked && !trial->wait->is_uncertain
+			       ? (struct stall_verdict){ RANK_CONTENTION, EVIDENCE_UNUSUAL_LENGTH }
+			       : odd;
 	if (is_very_long && waker_is_peer(trial) && worked)
 		return odd;
 	if (may_take_turns(trial) && waker.at[DOING_RUN] > PROBES / 2)
@@ -282,6 +283,18 @@ static struct stall_verdict judge_chosen(const struct trial *trial, enum stall_r
 	return (struct stall_verdict){ harmless };
 }
 
+/* A start and a wake-up on either side of a loss can belong to different sleeps. */
+static bool ends_disagree(const struct trial *trial)
+{
+	const enum sleep_reason reason = trial->reason;
+
+	if (!trial->wait->is_uncertain || trial->source != WAKE_TASK)
+		return false;
+	return trial->wait->began_earlier || reason == SLEEP_TIMED ||
+	       ((reason == SLEEP_LOCK || reason == SLEEP_FUTEX || reason == SLEEP_CONDITION) &&
+		got_data(trial));
+}
+
 struct stall_verdict judge_sleep(struct judge *judge, const struct task_history *history,
 				 const struct episode *episode)
 {
@@ -294,6 +307,8 @@ struct stall_verdict judge_sleep(struct judge *judge, const struct task_history 
 			       sites_sleep_reason(sites, wait),
 			       sites_wake_source(sites, &wait->wakeup) };
 
+	if (ends_disagree(&trial))
+		return (struct stall_verdict){ RANK_UNKNOWN, EVIDENCE_EVENTS_MISSING };
 	if (sleep_is_blocking(trial.reason) || trial.source == WAKE_DISK)
 		return (struct stall_verdict){ RANK_CONTENTION };
 	if (trial.reason == SLEEP_NO_WORK)

@@ -113,6 +113,7 @@ class OffCpu(ExportTest):
             self.folded("--off-cpu"),
             {
                 self.READING: 60 * MS,
+                "compactor;[unknown]": 10 * MS,  # under way when the recording began
                 "compactor;main;nap;do_nanosleep": 25 * MS,
                 "ticker;main;nap;do_nanosleep": 30 * MS,
             },

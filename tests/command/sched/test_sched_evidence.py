@@ -61,6 +61,14 @@ class Evidence(SchedTest):
             s.start(501, 10)
             self.assertEqual(self.verdicts("-t", "10")[0][::2], (rank, 300))
 
+    def test_a_stack_that_was_cut_short_is_not_another_place(self):
+        call = "futex_wait __x64_sys_read pthread_cond_wait"
+        s = self.serve(idle=f"{call} await_job serve main", send="futex_wake")
+        s.leave(201, 10, "S", 0, call)
+        s.wakes(210, 30, 10, "futex_wake", cpu=1, target_cpu=0)
+        s.start(210, 10)
+        self.assertEqual({rank for rank, _, _ in self.verdicts("-t", "10")}, {"idle"})
+
     def test_a_waker_that_unlocks_shows_a_lock(self):
         s = self.schedule({10: "a", 20: "b"})
         s.start(0, 20, cpu=1)

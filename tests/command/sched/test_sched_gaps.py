@@ -22,6 +22,15 @@ class Gaps(SchedTest):
         self.assertEqual(found, ["contention", 280 * MS, 2 * MS, True])
         self.assertIn("282 ms (uncertain) for a lock", stall["explanation"])
 
+    def test_ends_that_cannot_be_of_one_sleep_are_not_judged(self):
+        s = self.schedule({10: "a", 20: "b"})
+        s.start(0, 20, cpu=1)
+        s.leave(0, 10, "S", 0, LOCK)
+        s.lost(9, cpu=1, time=ns(100))
+        s.wakes(280, 20, 10, "sock_def_readable main", cpu=1, target_cpu=0)
+        s.start(280, 10)
+        self.assertEqual([stall["rank"] for stall in self.stalls("-t", "10")], ["unknown"])
+
     def test_a_wait_whose_end_was_lost_lasted_until_the_loss_began(self):
         s = self.schedule({10: "a", 20: "b"})
         s.leave(0, 10, "S", 0, LOCK)
@@ -130,7 +139,7 @@ class Workload(SchedTest):
         self.launch()
         for command in ("why", "timehist", "latency", "map", "offcpu", "script"):
             with self.subTest(command):
-                text = self.text(command, "--workload")
+                text = self.text(command, "--workload", *["-s", "comm"] * (command == "offcpu"))
                 self.assertIn("child", text)
                 self.assertNotRegex(text, r"other[ :\[]+30|^ *other |% +other ")
 
