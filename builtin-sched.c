@@ -407,6 +407,7 @@ static struct error *show_offcpu(struct reading *reading, const struct filter *f
 
 static const struct offcpu_options offcpu_defaults = {
 	.sched.work = show_offcpu,
+	.hist.weighs_waits = true,
 	.hist.percentage = PERCENTAGE_RELATIVE,
 	.stacks = STACK_OPTIONS_DEFAULT,
 };

@@ -40,7 +40,8 @@ static const char *sort_text(struct layout *layout, const struct recording *reco
 		return options->sort;
 	if (!options->sort && replaces_default(options->fields))
 		return "";
-	if (options->unit == PROFILE_SAMPLES && has_only_tracepoints(recording))
+	if (options->unit == PROFILE_SAMPLES && !options->weighs_waits &&
+	    has_only_tracepoints(recording))
 		strbuf_add_text(&text, options->raw_trace ? "trace_fields" : "trace");
 	else
 		strbuf_add_text(&text, options->default_sort ?: default_sorts[options->unit]);

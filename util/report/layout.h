@@ -18,6 +18,8 @@ struct hist_options {
 	bool hierarchy, inverted;
 	bool show_samples, show_period, show_cpu_modes;
 	bool thread_counts, nanoseconds, raw_trace, verbose;
+	bool weighs_waits; /* its rows are not the recording's samples, so have no tracepoint fields
+			    */
 	const char *parent, *ignore_callees;
 	bool exclude_other;
 	const char *symbol_filter;

@@ -154,11 +154,11 @@ static void add_episode(struct search *search, const struct episode *episode)
 	}
 }
 
-/* From a wait for requests to the next sleep. */
+/* From a wait for requests to the next, or to a long sleep. */
 struct request_run {
 	size_t first; /* the place of that sleep */
 	struct sched_wait sleep;
-	uint64_t ran, resumed;
+	uint64_t ran, slept, resumed;
 	bool is_open;
 };
 
@@ -206,11 +206,15 @@ static void add_request(struct search *search, const struct request_run *run, si
 		add_stall(search, &stall, NULL);
 }
 
-/* A page fault or a moment's wait for a lock does not end a request's run. */
-static bool is_brief_block(const struct search *search, const struct sched_wait *wait)
+/* Brief sleeps on the way, as for a page or a lock, do not end a request's run. */
+static bool ends_run(const struct search *search, struct request_run *run,
+		     const struct sched_wait *wait)
 {
-	return wait_asleep(wait) < LEAST_BUSY &&
-	       sleep_is_blocking(sites_sleep_reason(search->sites, wait));
+	if (task_state_is_runnable(wait->state))
+		return false;
+	run->slept += wait_asleep(wait);
+	return !run->is_open || sleep_is_for_requests(search->sites, wait) ||
+	       wait_asleep(wait) >= LEAST_BUSY || run->slept > MAX(run->ran, LEAST_BUSY);
 }
 
 static void follow_request(struct search *search, struct request_run *run,
@@ -221,7 +225,7 @@ static void follow_request(struct search *search, struct request_run *run,
 	run->ran += wait->start - run->resumed;
 	run->resumed = wait->start;
 	run->is_open &= wait->whole == TIME_KNOWN && !wait->is_cut;
-	if (!task_state_is_runnable(wait->state) && !is_brief_block(search, wait)) {
+	if (ends_run(search, run, wait)) {
 		add_request(search, run, episode->first);
 		*run = (struct request_run){
 			episode->last, *wait,

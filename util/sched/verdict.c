@@ -142,6 +142,15 @@ static bool waker_is_fellow(const struct trial *trial)
 	return feeder ? trial->wait->wakeup.waker != feeder : waker_sleeps_here_too(trial);
 }
 
+/* An event loop that runs a command and waits for it sleeps in the same call as when idle. */
+static bool waker_is_new_child(const struct trial *trial)
+{
+	const struct thread *waker = trial->wait->wakeup.waker->thread;
+
+	return waker && waker->start_time && waker->pid != waker->parent_pid &&
+	       waker->parent_pid == trial->wait->task->pid;
+}
+
 /* Workers that never run out of work sleep only for their lock. */
 static bool may_take_turns(const struct trial *trial)
 {
@@ -176,7 +185,7 @@ static struct stall_verdict judge_usual(const struct trial *trial)
 		return worked && !trial->wait->is_uncertain
 			       ? (struct stall_verdict){ RANK_CONTENTION, EVIDENCE_UNUSUAL_LENGTH }
 			       : odd;
-	if (is_very_long && waker_is_peer(trial) && worked)
+	if (is_very_long && ((waker_is_peer(trial) && worked) || waker_is_new_child(trial)))
 		return odd;
 	if (may_take_turns(trial) && waker.at[DOING_RUN] > PROBES / 2)
 		return (struct stall_verdict){ RANK_UNEXPLAINED, EVIDENCE_TAKES_TURNS };

@@ -119,6 +119,9 @@ class Evidence(SchedTest):
         timer = Event("cpu-clock", "callchain cpu")
         s = self.serve(others=[timer])
         s.leave(200, 30, "S", 0, "pipe_read ask", cpu=1)
+        s.leave(201, 10, "S", 0, f"{CONDITION} serve main")
+        s.wakes(202, 20, 10, "futex_wake", cpu=2, target_cpu=0)
+        s.start(202, 10)
         for time, where in enumerate(["checksum"] * 3 + ["lookup"]):
             s.sample(10, s.stack(f"{where} serve main"), event=timer, time=ns(300 + time))
         self.answer(s, 700)

@@ -139,7 +139,7 @@ class Workload(SchedTest):
         self.launch()
         for command in ("why", "timehist", "latency", "map", "offcpu", "script"):
             with self.subTest(command):
-                text = self.text(command, "--workload", *["-s", "comm"] * (command == "offcpu"))
+                text = self.text(command, "--workload")
                 self.assertIn("child", text)
                 self.assertNotRegex(text, r"other[ :\[]+30|^ *other |% +other ")
 
