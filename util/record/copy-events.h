@@ -33,8 +33,9 @@ MUST_CHECK struct error *copy_events_open(struct copy_events *copies, const stru
 					  struct target *target, size_t least_ring_size);
 void copy_events_deinit(struct copy_events *copies);
 
-/* Visits a ring's samples and maps of stacks. Call it once the spares' pass has begun. */
-void copy_events_drain(struct copy_events *copies, size_t ring, record_visitor *visit,
+/* Visits the samples and stack maps of the ring at `index`. Call it once the spares' pass has
+ * begun. */
+void copy_events_drain(struct copy_events *copies, size_t index, record_visitor *visit,
 		       void *context);
 
 /* Whether the spare sample of this time is needed. The times of one ring do not fall. */

@@ -43,7 +43,8 @@ bool duplicates_see(struct duplicates *duplicates, const struct record *record, 
 {
 	const struct sample_id *at = &record->at;
 
-	if (!record->event || record->type == PERF_RECORD_LOST ||
+	/* Late in its exit, any thread has the tid -1. */
+	if (!record->event || at->tid == -1 || record->type == PERF_RECORD_LOST ||
 	    record->type == PERF_RECORD_LOST_SAMPLES)
 		return false;
 	forget_ended(duplicates, at->time);

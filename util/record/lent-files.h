@@ -29,5 +29,5 @@ void lent_files_deinit(struct lent_files *lent);
 void lent_files_add(struct lent_files *lent, const struct build_id *id, int fd);
 void lent_files_close_old(struct lent_files *lent);
 
-/* For symbol_options. Returns a new descriptor, or -1. */
-int lent_files_open(void *lent, const struct build_id *id);
+/* For symbol_options, with the files as its context. Returns a new descriptor, or -1. */
+int lent_files_open(void *context, const struct build_id *id);
