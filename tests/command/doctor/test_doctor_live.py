@@ -161,7 +161,9 @@ class Runtimes(RemedyTest):
     def test_node(self):
         require("node")
         program = RUNTIMES / "busy.js"
-        flags = self.advised(r"--[\w-]+", self.examine(*FP, "node", program)["unnamed_frames"])
+        flags = self.advised(
+            r"(?<!record )--[\w-]+", self.examine(*FP, "node", program)["unnamed_frames"]
+        )
         remedies = self.examine(*FP, "node", *flags, program)
         self.assert_cured("unnamed_frames", remedies)
         self.assertNotIn("node with", " ".join(remedies.values()))
@@ -171,7 +173,7 @@ class Runtimes(RemedyTest):
         require("node")
         node = ("node", "--no-opt", "--no-sparkplug", "--max-lazy", "--perf-basic-prof")
         remedy = self.examine(*FP, *node, RUNTIMES / "busy.js")["interpreted_functions"]
-        flags = self.advised(r"--[\w-]+", remedy)
+        flags = self.advised(r"(?<!record )--[\w-]+", remedy)
         self.assertEqual(flags, ["--interpreted-frames-native-stack"])
         remedies = self.examine(*FP, *node, *flags, RUNTIMES / "busy.js")
         self.assert_cured("interpreted_functions", remedies)

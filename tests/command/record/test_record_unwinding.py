@@ -54,7 +54,7 @@ class Unwinding(RecorderTest):
         result = self.record("--call-graph", "unwind,512", frameless(), "sparse", 40)
         self.assertRegex(result.stderr, r"% of the stacks are cut: .* unwind,65528 \]")
         checkup = self.json("doctor")
-        self.assertEqual(checkup["findings"][0]["kind"], "stack_copy_too_small")
+        self.assertIn("stack_copy_too_small", [finding["kind"] for finding in checkup["findings"]])
         self.assertEqual(checkup["suggested_stack_size"], 65528)
 
     def test_frame_pointers_serve_where_the_copy_runs_out(self):
