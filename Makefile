@@ -24,7 +24,7 @@ MODULE_LIBS = $(call ask_once,MODULE_LIBS,--libs)
 SOURCE_FLAGS = -std=gnu11 -D_GNU_SOURCE -pthread -I. -isystem $(BUILD) \
 	$(MODULE_INCLUDES:-I%=-isystem %) $(HEADER_FOLDERS) $(WARNINGS) $(CPPFLAGS)
 ALL_CFLAGS = $(SOURCE_FLAGS) $(CFLAGS) $(FLAGS_$(VARIANT))
-LIBS = -Wl,--as-needed $(MODULE_LIBS) -liberty -lprotobuf-nanopb -lm $(LDLIBS)
+LIBS = -Wl,--as-needed $(MODULE_LIBS) -liberty -lprotobuf-nanopb -l:libnifticdf.a -lm $(LDLIBS)
 COMPILE = $(CC) $(ALL_CFLAGS) -MD -MP -c -o $@ $<
 LINK = $(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(filter %.a,$^) $(LIBS)
 

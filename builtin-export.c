@@ -19,6 +19,10 @@ static const struct option_spec export_option_table[] = {
 	{ 0, "off-cpu", OPTION_FLAG, FIELD(off_cpu), NULL,
 	  "weigh stacks by the time blocked there" },
 	{ 0, "wall", OPTION_FLAG, FIELD(wall), NULL, "weigh stacks by time, on and off the CPU" },
+	{ 0, "base", OPTION_TEXT, FIELD(base), "FILE",
+	  "show the change from this older recording, as svg or folded" },
+	{ 0, "inverted", OPTION_FLAG, FIELD(inverted), NULL,
+	  "start an svg's stacks at the sampled function, and hang them from the top" },
 	{ 0, "percent-limit", OPTION_DOUBLE, FIELD(percent_limit), "PERCENT",
 	  "leave smaller boxes out of an svg (default: 0.01)" },
 	OPTIONS_OF(filter_option_table, FIELD(filter)),
@@ -54,8 +58,10 @@ static struct error *read_profile(struct profile *profile, const struct export_o
 	return offcpu_read(profile, *scheduler, time, options->wall ? time : NULL);
 }
 
+/* Writes the open recording's stacks, or with --base adds them to one side of the changes. */
 static struct error *export_stacks(struct reading *reading, const struct export_options *options,
-				   const struct filter *filter, struct export_target *target)
+				   const struct filter *filter, struct export_target *target,
+				   struct export_changes *changes, enum side side)
 {
 	const bool has_tracks =
 		options->format == EXPORT_FIREFOX || options->format == EXPORT_SPEEDSCOPE;
@@ -79,8 +85,29 @@ static struct error *export_stacks(struct reading *reading, const struct export_
 		filter_note_no_match(filter, options->symbol_filter ? "--symbol-filter" : NULL, "",
 				     reading->notes);
 	}
+	if (options->base)
+		return export_changes_add(changes, side, &profile, options);
 	export_profile(&profile, options, target);
 	return NULL;
+}
+
+static struct error *export_with_base(struct reading *reading, const void *context)
+{
+	const struct export_options *options = context;
+	CLEANUP(export_target_deinit) struct export_target target;
+	CLEANUP(export_changes_deinit) struct export_changes changes = { 0 };
+
+	TRY(export_target_open(&target, reading, options->path));
+	for (enum side side = SIDES; side--;) {
+		AUTO_FILTER struct filter filter = { 0 };
+
+		if (side == BEFORE)
+			TRY(reading_open(reading, options->base));
+		TRY(filter_init(&filter, &options->filter, reading->session));
+		TRY(export_stacks(reading, options, &filter, &target, &changes, side));
+	}
+	export_changes_write(&changes, options, &target);
+	return export_target_commit(&target);
 }
 
 /* Nothing is written before the last step that can fail. */
@@ -98,7 +125,7 @@ static struct error *export(struct reading *reading, const void *context)
 		progress_finish(&reading->progress);
 		export_trace(&timeline, &filter, target.output);
 	} else {
-		TRY(export_stacks(reading, options, &filter, &target));
+		TRY(export_stacks(reading, options, &filter, &target, NULL, AFTER));
 	}
 	if (!target.output->failure)
 		filter_note_idle_names(&filter, reading->notes);
@@ -110,7 +137,7 @@ static struct error *run(const void *given, char *const *operands UNUSED)
 	struct export_options options = *(const struct export_options *)given;
 
 	TRY(export_settle_options(&options));
-	return reading_run(&options.reading, export, &options);
+	return reading_run(&options.reading, options.base ? export_with_base : export, &options);
 }
 
 const struct command export_command = {

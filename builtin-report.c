@@ -126,16 +126,6 @@ static bool wants_browser(const struct report_options *options)
 	return browser_is_available();
 }
 
-/* An address stands in for a missing name, and -v adds it to any other. */
-static bool shows_kernel_addresses(struct stacks *stacks, bool is_verbose)
-{
-	vector_for_each(frame, &stacks_frames(stacks)->list) {
-		if ((*frame)->mode == MODE_KERNEL && (is_verbose || !frame_symbol(*frame)))
-			return true;
-	}
-	return false;
-}
-
 static struct error *read_and_show(struct reading *reading, const struct report_options *options,
 				   const struct filter *filter, const struct layout *layout)
 {
@@ -156,8 +146,7 @@ static struct error *read_and_show(struct reading *reading, const struct report_
 	TRY(profile_read(&profile));
 	TRY(profile_check_not_empty(&profile));
 	doctor_hint(&profile, false);
-	if (shows_kernel_addresses(stacks, options->reading.verbose))
-		privacy_protect_stdout(reading);
+	privacy_protect_unnamed_kernel_code(reading, stacks, options->reading.verbose);
 	if (browser)
 		browser_set_annotate_options(browser, &options->annotate);
 	if (browser)

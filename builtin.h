@@ -9,6 +9,8 @@ extern const struct command script_command;
 extern const struct command sched_command;
 extern const struct command c2c_command;
 extern const struct command doctor_command;
+extern const struct command diff_command;
+extern const struct command compare_command;
 extern const struct command export_command;
 extern const struct command archive_command;
 extern const struct command inject_command;

@@ -16,13 +16,10 @@
 extern const struct command annotate_command;
 
 static const struct command *const commands[] = {
-	&record_command,       &report_command,
-	&annotate_command,     &script_command,
-	&sched_command,	       &c2c_command,
-	&doctor_command,       &export_command,
-	&archive_command,      &inject_command,
-	&list_command,	       &evlist_command,
-	&buildid_list_command, NULL,
+	&record_command,  &report_command, &annotate_command,	  &script_command,
+	&sched_command,	  &c2c_command,	   &doctor_command,	  &diff_command,
+	&compare_command, &export_command, &archive_command,	  &inject_command,
+	&list_command,	  &evlist_command, &buildid_list_command, NULL,
 };
 
 static const struct command perfscope = {
@@ -36,7 +33,7 @@ static const struct command perfscope = {
 static const struct {
 	const char *after, *words;
 } lacking[] = {
-	{ "perfscope", "bench buildid-cache config daemon data diff ftrace iostat "
+	{ "perfscope", "bench buildid-cache config daemon data ftrace iostat "
 		       "kallsyms kmem kvm kwork lock mem probe stat test timechart top trace" },
 	{ "perfscope",
 	  "--debug --debugfs-dir --exec-path --html-path --list-cmds --list-opts -p --paginate" },

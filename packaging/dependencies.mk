@@ -6,7 +6,7 @@ MODULE_PACKAGES := libelf:libelf-dev libdw:libdw-dev libdebuginfod:libdebuginfod
 	capstone:libcapstone-dev json-c:libjson-c-dev libzstd:libzstd-dev liblzma:liblzma-dev \
 	zlib:zlib1g-dev libmd:libmd-dev
 HEADER_PACKAGES := libiberty/demangle.h:libiberty-dev pb_encode.h:libnanopb-dev \
-	bsd/sys/tree.h:libbsd-dev xxhash.h:libxxhash-dev
+	bsd/sys/tree.h:libbsd-dev xxhash.h:libxxhash-dev nifti/nifticdf.h:libnifticdf-dev
 
 # Newer systems give nanopb's headers a folder of their own.
 HEADER_FOLDERS := -idirafter /usr/include/nanopb

@@ -46,6 +46,15 @@ def annotate(output):
     return +facts
 
 
+def diff(output):
+    """Each row's baseline, delta and binary, weighted by the baseline."""
+    facts = Counter()
+    for line in output:
+        if row := re.match(rb" +([\d.]+)% +([-+][\d.]+%)? +(\S+) +\[[.k]\] ", line):
+            facts[row.groups()] += float(row[1])
+    return +facts
+
+
 def script(output):
     """The number of samples, and for some of them, the heading with each frame's address."""
     facts, rest = Counter(), b""

@@ -33,10 +33,12 @@ class AgainstPerf:
     command: str
     reader: Callable
     for_perf: str = ""
+    baseline: str = ""
 
     def run(self, inputs, perfscope):
         path = inputs.recording(self.recording)
-        command = [*self.command.split(), "-i", path]
+        files = [inputs.recording(self.baseline), path] if self.baseline else ["-i", path]
+        command = [*self.command.split(), *files]
         ours, perfs = [perfscope, *command], ["perf", *command, *self.for_perf.split()]
         same_frames = ["--no-inline"] * self.command.startswith(("report", "script"))
         share = agreement.agreement(
@@ -225,6 +227,7 @@ JOBS = [
     AgainstPerf("fp-flat", "fp", FLAT, agreement.report),
     AgainstPerf("fp-graph", "fp", GRAPH, agreement.report),
     AgainstPerf("fp-script", "fp", "script", agreement.script),
+    AgainstPerf("fp-diff", "fp", "diff", agreement.diff, baseline="fp-z"),
     AgainstPerf("zstd-flat", "fp-z", FLAT, agreement.report),
     AgainstPerf("zstd-graph", "fp-z", GRAPH, agreement.report),
     AgainstPerf("zstd-script", "fp-z", "script", agreement.script),

@@ -43,3 +43,14 @@ void privacy_protect_raw_view(const struct reading *reading)
 		}
 	}
 }
+
+void privacy_protect_unnamed_kernel_code(const struct reading *reading, struct stacks *stacks,
+					 bool all)
+{
+	vector_for_each(frame, &stacks_frames(stacks)->list) {
+		if ((*frame)->mode == MODE_KERNEL && (all || !frame_symbol(*frame))) {
+			privacy_protect_stdout(reading);
+			return;
+		}
+	}
+}

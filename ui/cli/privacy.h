@@ -11,3 +11,7 @@ void privacy_protect_stdout(const struct reading *reading);
 
 /* The same for a view that prints any address as it comes, unless no event samples the kernel. */
 void privacy_protect_raw_view(const struct reading *reading);
+
+/* The same for a view in which an address stands in for a missing name, or with `all` joins any. */
+void privacy_protect_unnamed_kernel_code(const struct reading *reading, struct stacks *stacks,
+					 bool all);

@@ -67,11 +67,27 @@ static void check_owner(const struct reading *reading, const char *path)
 			  "%s belongs to another user (-f silences this)", path);
 }
 
-static struct error *open_session(struct reading *reading)
+/* A session that ran to its end has added these notes itself. */
+static void note_losses(const struct reading *reading)
 {
-	const char *path = reading->options->input;
+	if (reading->session && reading->session->state != STREAM_ENDED)
+		losses_add_notes(reading->session);
+}
+
+static void close_session(struct reading *reading)
+{
+	session_destroy_cleanup(&reading->session);
+	recording_close_cleanup(&reading->recording);
+	reading->session = NULL;
+	reading->recording = NULL;
+}
+
+struct error *reading_open(struct reading *reading, const char *path)
+{
 	struct session_options options = reading->options->session;
 
+	note_losses(reading);
+	close_session(reading);
 	options.jobs = MIN(options.jobs ? options.jobs : parallel_default_jobs(), MOST_JOBS);
 	if (!path)
 		TRY(default_input_choose(reading->notes, &path));
@@ -84,9 +100,8 @@ static struct error *open_session(struct reading *reading)
 	return NULL;
 }
 
-struct error *reading_run(const struct reading_options *options,
-			  struct error *(*work)(struct reading *reading, const void *context),
-			  const void *context)
+static struct error *run(const struct reading_options *options, bool opens_input,
+			 reading_work *work, const void *context)
 {
 	struct reading reading = { .options = options, .notes = notes_create() };
 
@@ -95,13 +110,13 @@ struct error *reading_run(const struct reading_options *options,
 	if (!options->quiet)
 		reading.progress = progress_bar_init(&reading.bar, &reading.output);
 
-	struct error *error = open_session(&reading);
+	struct error *error = opens_input ? reading_open(&reading, options->input) : NULL;
 
 	if (!error)
 		error = work(&reading, context);
-	if (!error && reading.session->state != STREAM_ENDED)
-		losses_add_notes(reading.session);
-	else if (error && reading.session)
+	if (!error)
+		note_losses(&reading);
+	else if (reading.session)
 		losses_note_counts(reading.session);
 	progress_finish(&reading.progress);
 	reading.output.interruption = error;
@@ -111,10 +126,21 @@ struct error *reading_run(const struct reading_options *options,
 	if (!error)
 		error = TAKE(output_error);
 	error_free(output_error);
-	session_destroy_cleanup(&reading.session);
-	recording_close_cleanup(&reading.recording);
+	close_session(&reading);
 	if (!error || error->kind != ERR_USAGE)
 		show_notes(reading.notes, options->quiet, options->verbose);
 	notes_destroy(reading.notes);
 	return error;
+}
+
+struct error *reading_run(const struct reading_options *options, reading_work *work,
+			  const void *context)
+{
+	return run(options, true, work, context);
+}
+
+struct error *reading_run_several(const struct reading_options *options, reading_work *work,
+				  const void *context)
+{
+	return run(options, false, work, context);
 }

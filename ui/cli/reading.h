@@ -33,11 +33,18 @@ struct reading {
 	struct progress_bar bar;
 };
 
+typedef struct error *reading_work(struct reading *reading, const void *context);
+
 /*
  * Opens the recording and a session on it, and calls work(). Then finishes the output, prints the
  * notes on standard error and frees everything.
  */
-MUST_CHECK struct error *reading_run(const struct reading_options *options,
-				     struct error *(*work)(struct reading *reading,
-							   const void *context),
+MUST_CHECK struct error *reading_run(const struct reading_options *options, reading_work *work,
 				     const void *context);
+
+/* The same for work that opens its recordings itself, one after another. */
+MUST_CHECK struct error *reading_run_several(const struct reading_options *options,
+					     reading_work *work, const void *context);
+
+/* Closes the recording and session that are open, and opens others. NULL is the default input. */
+MUST_CHECK struct error *reading_open(struct reading *reading, const char *path);

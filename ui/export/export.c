@@ -29,8 +29,8 @@ static bool has_kernel_frames(struct stacks *stacks)
 	return false;
 }
 
-void export_profile(const struct profile *profile, const struct export_options *options,
-		    struct export_target *target)
+static struct export_samples choose_samples(const struct profile *profile,
+					    const struct export_options *options)
 {
 	struct export_samples samples = { profile, profile->metrics.items[0], options->by_count };
 
@@ -42,6 +42,23 @@ void export_profile(const struct profile *profile, const struct export_options *
 	doctor_hint(profile, true);
 	if (options->format != EXPORT_PPROF)
 		warn_of_other_events(&samples);
+	return samples;
+}
+
+static void draw_profile(const struct export_samples *samples, const struct export_options *options,
+			 struct output *output)
+{
+	CLEANUP(flames_deinit) struct flames flames = { .is_inverted = options->inverted };
+
+	flames_of_profile(&flames, samples);
+	export_svg(&flames, options->percent_limit, output);
+}
+
+void export_profile(const struct profile *profile, const struct export_options *options,
+		    struct export_target *target)
+{
+	const struct export_samples samples = choose_samples(profile, options);
+
 	target->has_kernel_addresses =
 		options->format == EXPORT_PPROF && has_kernel_frames(profile->stacks);
 	if (target->has_kernel_addresses && !options->path)
@@ -50,13 +67,51 @@ void export_profile(const struct profile *profile, const struct export_options *
 	if (options->format == EXPORT_FOLDED)
 		export_folded(&samples, target->output);
 	else if (options->format == EXPORT_SVG)
-		export_svg(&samples, options->percent_limit, target->output);
+		draw_profile(&samples, options, target->output);
 	else if (options->format == EXPORT_PPROF)
 		export_pprof(&samples, target->output);
 	else if (options->format == EXPORT_FIREFOX)
 		export_firefox(&samples, target->output);
 	else
 		export_speedscope(&samples, target->output);
+}
+
+struct error *export_changes_add(struct export_changes *changes, enum side side,
+				 const struct profile *profile,
+				 const struct export_options *options)
+{
+	const struct export_samples samples = choose_samples(profile, options);
+	const struct recording *recording = profile->session->recording;
+	struct stack_diff *stacks = &changes->stacks;
+	const struct metric_identity metric = metric_identity_of(samples.chosen, &stacks->arena);
+
+	if (options->path && recording_is_read_from(recording, options->path))
+		return error_new(ERR_USAGE, "%s is the recording itself", options->path);
+	if (changes->metric.name)
+		TRY(metrics_check_comparable(&metric, &changes->metric, recording));
+	else
+		changes->metric = metric;
+	changes->names[side] = arena_strdup(&stacks->arena, recording->name);
+	common_functions_begin(&stacks->common);
+	vector_for_each(row, &profile->rows)
+		stack_diff_add(stacks, side, profile, *row, export_row_activity(*row),
+			       export_row_weight(&samples, *row));
+	return NULL;
+}
+
+void export_changes_write(struct export_changes *changes, const struct export_options *options,
+			  struct export_target *target)
+{
+	CLEANUP(flames_deinit) struct flames flames = { .is_inverted = options->inverted };
+
+	stack_diff_pair_programs(&changes->stacks, target->reading->notes);
+	if (options->format == EXPORT_FOLDED) {
+		export_folded_changes(&changes->stacks, target->output);
+		return;
+	}
+	flames_of_changes(&flames, &changes->stacks, changes->names, &changes->metric,
+			  options->by_count);
+	export_svg(&flames, options->percent_limit, target->output);
 }
 
 struct error *export_target_open(struct export_target *target, struct reading *reading,

@@ -3,7 +3,7 @@
 
 #include "ui/cli/reading.h"
 #include "util/base/whole-file.h"
-#include "util/profile/profile.h"
+#include "util/diff/stack-diff.h"
 
 #define EXPORT_FORMAT_NAMES "folded|svg|pprof|firefox|speedscope|trace"
 
@@ -24,7 +24,8 @@ struct export_options {
 	enum export_format format;
 	const char *path; /* NULL or "-" for standard output */
 	const char *event, *symbol_filter;
-	bool by_count, off_cpu, wall;
+	const char *base; /* the recording to compare with, or NULL */
+	bool by_count, off_cpu, wall, inverted;
 	double percent_limit; /* negative unless given */
 };
 
@@ -53,3 +54,21 @@ MUST_CHECK struct error *export_target_commit(struct export_target *target);
 /* Writes a finished profile, which has at least one metric, in any format but the trace. */
 void export_profile(const struct profile *profile, const struct export_options *options,
 		    struct export_target *target);
+
+/* The two profiles of --base, which can be added in either order. A zeroed one is empty. */
+struct export_changes {
+	struct stack_diff stacks;
+	const char *names[SIDES];
+	struct metric_identity metric;
+};
+
+static inline void export_changes_deinit(struct export_changes *changes)
+{
+	stack_diff_deinit(&changes->stacks);
+}
+
+MUST_CHECK struct error *export_changes_add(struct export_changes *changes, enum side side,
+					    const struct profile *profile,
+					    const struct export_options *options);
+void export_changes_write(struct export_changes *changes, const struct export_options *options,
+			  struct export_target *target);

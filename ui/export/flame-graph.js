@@ -138,7 +138,7 @@ function start() {
   window.addEventListener("keydown", onKey);
   window.addEventListener("resize", fitWindow);
   fitWindow();
-  scroller.scrollTop = graphHeight;
+  scroller.scrollTop = graph.dataset.inverted ? 0 : graphHeight;
 }
 
 if (root) start();

@@ -1,10 +1,10 @@
-/* Folded stacks: "comm;outermost;...;innermost weight". */
+/* Folded stacks: "comm;outermost;...;innermost weight", with the base's weight first if any. */
 #include "ui/export/writers.h"
 #include "util/base/text.h"
 
 struct folded_line {
 	const char *stack;
-	uint64_t weight;
+	uint64_t weights[SIDES];
 };
 
 struct folded_lines {
@@ -31,13 +31,13 @@ static void hide_final_number(struct strbuf *stack)
 		*space = '_';
 }
 
-static void fold(const struct function_path *path, struct strbuf *stack)
+static void fold(const struct function *const *steps, size_t depth, struct strbuf *stack)
 {
 	stack->length = 0;
-	vector_for_each(step, &path->steps) {
-		if (step != path->steps.items)
+	for (size_t i = 0; i < depth; i++) {
+		if (i)
 			strbuf_add_char(stack, ';');
-		add_name(stack, (*step)->name);
+		add_name(stack, steps[i]->name);
 	}
 	hide_final_number(stack);
 }
@@ -47,7 +47,7 @@ static bool has_stack(const void *line, const void *stack)
 	return text_equal(((const struct folded_line *)line)->stack, stack);
 }
 
-static void add_line(struct folded_lines *lines, struct strbuf *stack, uint64_t weight)
+static struct folded_line *line_of(struct folded_lines *lines, struct strbuf *stack)
 {
 	const char *text = strbuf_text(stack);
 	const uint64_t hash = hash_bytes(text, stack->length);
@@ -59,7 +59,7 @@ static void add_line(struct folded_lines *lines, struct strbuf *stack, uint64_t 
 		table_add(&lines->by_stack, hash, line);
 		vector_push(&lines->list, line);
 	}
-	line->weight += weight;
+	return line;
 }
 
 static void collect_lines(const struct export_samples *samples, struct folded_lines *lines)
@@ -74,8 +74,8 @@ static void collect_lines(const struct export_samples *samples, struct folded_li
 		if (!weight)
 			continue;
 		export_row_path(samples, *row, true, &functions, &path);
-		fold(&path, &stack);
-		add_line(lines, &stack, weight);
+		fold(path.steps.items, path.steps.count, &stack);
+		line_of(lines, &stack)->weights[AFTER] += weight;
 	}
 }
 
@@ -85,21 +85,49 @@ static int compare_lines(const void *a, const void *b)
 		      (*(struct folded_line *const *)b)->stack);
 }
 
+/* Frees the lines. */
+static void write_lines(struct folded_lines *lines, enum side first, struct output *output)
+{
+	vector_sort(&lines->list, compare_lines);
+	vector_for_each(line, &lines->list) {
+		strbuf_add_text(&output->text, (*line)->stack);
+		for (enum side side = first; side < SIDES; side++) {
+			strbuf_add_char(&output->text, ' ');
+			strbuf_add_unsigned(&output->text, (*line)->weights[side], 0);
+		}
+		strbuf_add_char(&output->text, '\n');
+		if (!output_drain(output))
+			break;
+	}
+	vector_deinit(&lines->list);
+	table_deinit(&lines->by_stack);
+	arena_deinit(&lines->arena);
+}
+
 void export_folded(const struct export_samples *samples, struct output *output)
 {
 	struct folded_lines lines = { 0 };
 
 	collect_lines(samples, &lines);
-	vector_sort(&lines.list, compare_lines);
-	vector_for_each(line, &lines.list) {
-		strbuf_add_text(&output->text, (*line)->stack);
-		strbuf_add_char(&output->text, ' ');
-		strbuf_add_unsigned(&output->text, (*line)->weight, 0);
-		strbuf_add_char(&output->text, '\n');
-		if (!output_drain(output))
-			break;
+	write_lines(&lines, AFTER, output);
+}
+
+void export_folded_changes(const struct stack_diff *diff, struct output *output)
+{
+	struct folded_lines lines = { 0 };
+	AUTO_STRBUF struct strbuf stack = { 0 };
+
+	vector_for_each(pair, &diff->pairs) {
+		const uint64_t *weights = (*pair)->weights;
+
+		if (!weights[BEFORE] && !weights[AFTER])
+			continue;
+		fold((*pair)->steps, (*pair)->depth, &stack);
+
+		struct folded_line *line = line_of(&lines, &stack);
+
+		line->weights[BEFORE] += weights[BEFORE];
+		line->weights[AFTER] += weights[AFTER];
 	}
-	vector_deinit(&lines.list);
-	table_deinit(&lines.by_stack);
-	arena_deinit(&lines.arena);
+	write_lines(&lines, BEFORE, output);
 }

@@ -70,6 +70,10 @@ static struct error *check_combination(const struct export_options *options)
 				 stack_option(options));
 	if (options->percent_limit >= 0 && options->format != EXPORT_SVG)
 		return error_new(ERR_USAGE, "--percent-limit applies only to the svg format");
+	if (options->inverted && options->format != EXPORT_SVG)
+		return error_new(ERR_USAGE, "--inverted applies only to the svg format");
+	if (options->base && options->format != EXPORT_SVG && options->format != EXPORT_FOLDED)
+		return error_new(ERR_USAGE, "--base applies only to the svg and folded formats");
 	if (options->percent_limit > 100)
 		return error_new(ERR_USAGE, "--percent-limit cannot be more than 100");
 	if (options->wall && (options->off_cpu || options->by_count))

@@ -27,6 +27,21 @@ static struct error *select_events(struct requests *requests, struct record_opti
 	return requests->list.count ? NULL : preset_default(requests);
 }
 
+struct error *record_plan(struct record_options *options, const struct record_preset *preset,
+			  bool has_command, struct requests *requests, struct target *target,
+			  struct notes *notes)
+{
+	TRY(select_events(requests, options, preset, notes));
+	TRY(target_init(target, &options->target, has_command, notes));
+	if (options->latency && target->kind == TARGET_CPUS)
+		return error_new(
+			ERR_USAGE,
+			"--latency is for a command or for running tasks, not for whole CPUs");
+	options->sampling.switches |= options->latency;
+	TRY(sampling_configure(requests, &options->sampling, target, options->delay_ms, notes));
+	return NULL;
+}
+
 static struct error *show_requests(const struct requests *requests)
 {
 	struct output output;
@@ -91,14 +106,7 @@ static struct error *select_and_record(const struct record_command_options *opti
 
 	if (!settled.output)
 		settled.output = "perf.data";
-	TRY(select_events(&requests, &settled, preset, notes));
-	TRY(target_init(&target, &settled.target, command[0], notes));
-	if (settled.latency && target.kind == TARGET_CPUS)
-		return error_new(
-			ERR_USAGE,
-			"--latency is for a command or for running tasks, not for whole CPUs");
-	settled.sampling.switches |= settled.latency;
-	TRY(sampling_configure(&requests, &settled.sampling, &target, settled.delay_ms, notes));
+	TRY(record_plan(&settled, preset, command[0], &requests, &target, notes));
 	if (options->dry_run) {
 		show_notes(notes, options->quiet, options->verbose);
 		return show_requests(&requests);

@@ -4,6 +4,7 @@
 #include "util/base/command.h"
 #include "util/base/notes.h"
 #include "util/events/request.h"
+#include "util/events/target.h"
 #include "util/record/options.h"
 
 struct record_command_options {
@@ -24,6 +25,12 @@ struct record_preset {
 	/* Optional: what to record instead if the kernel refuses the events. */
 	const struct record_preset *fallback;
 };
+
+/* Fills in the events and the target for a recorder. `preset` may be NULL. */
+MUST_CHECK struct error *record_plan(struct record_options *options,
+				     const struct record_preset *preset, bool has_command,
+				     struct requests *requests, struct target *target,
+				     struct notes *notes);
 
 /* `preset` may be NULL. Passes on the command's exit status as an ERR_EXIT. */
 MUST_CHECK struct error *record_command_run(const struct record_command_options *options,

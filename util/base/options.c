@@ -238,6 +238,12 @@ static const char *take_argument(const struct option_spec *spec, int argc, char 
 	return argv[optind++];
 }
 
+/* A list whose argument reads "NAME..." also takes the operands that follow. */
+static bool takes_several(const struct row *row)
+{
+	return row && row->spec.kind == OPTION_LIST && text_ends_with(row->spec.argument, "...");
+}
+
 struct error *options_parse(const struct option_spec *table, void *values, int argc, char **argv,
 			    bool stop_at_operand, struct parsed_arguments *parsed)
 {
@@ -268,6 +274,8 @@ struct error *options_parse(const struct option_spec *table, void *values, int a
 			TRY(name_option(store(row, (char *)values + row->spec.offset,
 					      take_argument(&row->spec, argc, argv)),
 					row));
+		while (takes_several(row) && optind < argc && argv[optind][0] != '-')
+			TRY(store(row, (char *)values + row->spec.offset, argv[optind++]));
 	}
 	for (int i = optind; i < argc; i++)
 		vector_push(&parsed->operands, argv[i]);

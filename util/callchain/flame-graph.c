@@ -46,19 +46,21 @@ static struct flame_box *child_of(struct flame_graph *graph, const struct flame_
 	return child;
 }
 
-void flame_graph_add(struct flame_graph *graph, const struct function_path *path, uint64_t weight)
+const struct flame_box *flame_graph_add(struct flame_graph *graph, const struct function_path *path,
+					uint64_t weight)
 {
 	struct flame_box *box = graph->root;
 
 	/* Boxes must nest, so absurd periods may not wrap the total round. */
 	weight = MIN(weight, UINT64_MAX - box->weight);
 	if (!weight)
-		return;
+		return NULL;
 	box->weight += weight;
 	vector_for_each(step, &path->steps) {
 		box = child_of(graph, box, *step);
 		box->weight += weight;
 	}
+	return box;
 }
 
 static int compare_boxes(const void *left, const void *right)

@@ -25,8 +25,9 @@ struct flame_graph {
 void flame_graph_init(struct flame_graph *graph);
 void flame_graph_deinit(struct flame_graph *graph);
 
-/* The path's functions must come from graph->functions. */
-void flame_graph_add(struct flame_graph *graph, const struct function_path *path, uint64_t weight);
+/* The path's functions are of one set, such as graph->functions. Returns its last box, or NULL. */
+const struct flame_box *flame_graph_add(struct flame_graph *graph, const struct function_path *path,
+					uint64_t weight);
 
 /* Call once, after the last stack has been added. */
 void flame_graph_lay_out(struct flame_graph *graph);

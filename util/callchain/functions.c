@@ -83,9 +83,15 @@ const struct function *functions_of_call(struct functions *functions, const stru
 	return function;
 }
 
+const struct function *functions_of_name(struct functions *functions, const char *name,
+					 enum function_kind kind)
+{
+	return intern(functions, (struct function){ .name = name, .kind = kind });
+}
+
 const struct function *functions_of_label(struct functions *functions, const char *label)
 {
-	return intern(functions, (struct function){ .name = label, .kind = FUNCTION_LABEL });
+	return functions_of_name(functions, label, FUNCTION_LABEL);
 }
 
 const char *function_kind_name(enum function_kind kind)

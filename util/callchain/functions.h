@@ -30,6 +30,8 @@ void functions_deinit(struct functions *functions);
 
 const struct function *functions_of_call(struct functions *functions, const struct call *call);
 const struct function *functions_of_label(struct functions *functions, const char *label);
+const struct function *functions_of_name(struct functions *functions, const char *name,
+					 enum function_kind kind);
 
 /* Without a symbol: "0xSTART [binary]" if the bounds are known, else "[binary]" or "[unknown]". */
 void function_add_name(struct strbuf *out, const struct call *call);

@@ -1,4 +1,5 @@
 /* Keys for what lies at an address: its binary, its function or variable, and its source line. */
+#include "util/hist/identity.h"
 #include "util/hist/sort-tables.h"
 
 #define ADDRESS_DIGITS 16
@@ -38,6 +39,12 @@ static void format_dso(const struct sort_key *key, const struct hist_point *poin
 	const char *name = dso_name(key, point);
 
 	strbuf_add_text(out, name ? name : "[unknown]");
+}
+
+static void format_stable_dso(const struct sort_key *key, const struct hist_point *point,
+			      struct strbuf *out)
+{
+	strbuf_add_text(out, dso_stable_name(sort_key_call(key, point).frame->dso));
 }
 
 static int compare_binaries(const struct dso *a, const struct dso *b)
@@ -145,6 +152,16 @@ static void format_symbol(const struct sort_key *key, const struct hist_point *p
 	add_call(out, &call, frame_unnamed_address(call.frame));
 	if (call.symbol && call.symbol->inlined)
 		strbuf_add_text(out, " (inlined)");
+}
+
+static void format_stable_symbol(const struct sort_key *key, const struct hist_point *point,
+				 struct strbuf *out)
+{
+	AUTO_STRBUF struct strbuf name = { 0 };
+	const struct call call = sort_key_call(key, point);
+
+	add_call(&name, &call, frame_unnamed_address(call.frame));
+	name_add_stable(out, strbuf_text(&name));
 }
 
 static void format_address(const struct sort_key *key, const struct hist_point *point,
@@ -304,10 +321,12 @@ static void format_block(const struct sort_key *key, const struct hist_point *po
 
 #define DSO                                                                                   \
 	hash_dso, compare_dso, format_dso, .rank = rank_dso, .unnamed_width = ADDRESS_DIGITS, \
-					   .styles = STYLE_VERBOSE
+					   .styles = STYLE_VERBOSE,                           \
+					   .format_stable = format_stable_dso
 #define SYMBOL                                                                               \
 	hash_symbol, compare_symbol, format_symbol, .rank = rank_symbol, .type = KEY_SYMBOL, \
-						    .styles = STYLE_VERBOSE
+						    .styles = STYLE_VERBOSE,                 \
+						    .format_stable = format_stable_symbol
 #define ADDRESS hash_address, compare_address, format_address, .type = KEY_ADDRESS
 #define SIZE NULL, format_size, OF_CALL, .aligns_right = true, .type = KEY_NUMBER
 #define READS_SOURCE .reads_source = true, .styles = STYLE_FULL_PATHS

@@ -59,6 +59,9 @@ struct sort_key {
 
 	/* Optional beside compare(), for speed: see sort_key_rank(). */
 	uint64_t (*rank)(const struct sort_key *key, const struct hist_point *point, size_t depth);
+	/* If format()'s text can differ between builds or runs: the part that does not. */
+	void (*format_stable)(const struct sort_key *key, const struct hist_point *point,
+			      struct strbuf *out);
 };
 
 struct sort_keys {

@@ -160,6 +160,7 @@ static struct record_summary summarize(const struct recorder *recorder)
 		.samples = tally->samples,
 		.lost = lost_counts_total(&tally->lost),
 		.size = writer->size,
+		.elapsed = recorder->workload.elapsed,
 		.is_file = !recorder->destination.is_stream,
 	};
 

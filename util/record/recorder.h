@@ -20,6 +20,7 @@ struct recorder_setup {
 
 struct record_summary {
 	uint64_t samples, lost, size;
+	uint64_t elapsed;	  /* the command's wall time; 0 unless it has ended */
 	size_t better_ring_size;  /* 0 unless a ring overflowed */
 	double compression_ratio; /* 0 if not compressed */
 	bool is_file;

@@ -1,5 +1,6 @@
 #include "util/record/workload.h"
 
+#include "util/base/clock.h"
 #include "util/base/file.h"
 
 #include <errno.h>
@@ -85,6 +86,7 @@ struct error *workload_release(struct workload *workload)
 
 	if (!workload->pid)
 		return NULL;
+	workload->released = monotonic_now();
 	if (send(workload->channel, "", 1, MSG_NOSIGNAL) != 1)
 		return error_new(ERR_UNSUPPORTED, "interrupted before %s began", workload->name);
 	if (recv(workload->channel, &code, sizeof(code), MSG_WAITALL) == sizeof(code)) {
@@ -102,6 +104,7 @@ static void reap(struct workload *workload, int options)
 	if (!workload->pid || waitpid(workload->pid, &status, options) != workload->pid)
 		return;
 	workload->pid = 0;
+	workload->elapsed = monotonic_now() - workload->released;
 	workload->status =
 		WIFEXITED(status) ? WEXITSTATUS(status) : STATUS_SIGNAL_BASE + WTERMSIG(status);
 }

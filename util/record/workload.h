@@ -12,6 +12,8 @@ struct workload {
 	int status;		     /* as a shell gives it */
 	int channel;		     /* to the child, until it has been released */
 
+	uint64_t released, elapsed; /* monotonic time; how long it ran, once reaped */
+
 	int signals; /* readable when workload_is_over() should be asked */
 	sigset_t usual_mask;
 	bool interrupted; /* from the terminal, which signals the command too */
