@@ -13,8 +13,6 @@
 
 #define EXIT_USAGE 2
 
-extern const struct command annotate_command;
-
 static const struct command *const commands[] = {
 	&record_command,  &report_command, &annotate_command,	  &script_command,
 	&sched_command,	  &c2c_command,	   &doctor_command,	  &diff_command,
