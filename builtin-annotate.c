@@ -1,4 +1,5 @@
 #include "builtin.h"
+#include "ui/annotate/data-types.h"
 #include "ui/annotate/options.h"
 #include "ui/annotate/show.h"
 #include "ui/cli/always-on.h"
@@ -15,6 +16,7 @@ struct annotate_command_options {
 	struct annotate_show_options show;
 	bool stdio, stdio2, source_view, tui;
 	bool show_samples, show_period;
+	const char *data_type; /* empty for all */
 	enum colour_choice colour;
 };
 
@@ -27,6 +29,9 @@ static const struct option_spec annotate_command_table[] = {
 	  "print text in the browser's form, with arrows and offsets" },
 	{ 0, "source-view", OPTION_FLAG, FIELD(source_view), NULL,
 	  "show the function's source in order, with each line's share and that of its calls" },
+	{ 0, "data-type", OPTION_TEXT, FIELD(data_type), "NAME",
+	  "show the sampled data types, or this one, with each member's share", .implied = "",
+	  .attached = true },
 	{ 0, "stdio-color", OPTION_CHOICE, FIELD(colour), "auto|always|never",
 	  "when to colour the text", .implied = "always" },
 	{ 0, "tui", OPTION_FLAG, FIELD(tui), NULL, "open the browser (the default on a terminal)" },
@@ -54,7 +59,7 @@ static const struct option_spec annotate_command_table[] = {
 	OPTION_ALWAYS_ON('m', "modules", "name the code of kernel modules"),
 	OPTION_ALWAYS_ON(0, "demangle-kernel", "demangle the kernel's names too"),
 	OPTIONS_LACKING(
-		"-D --dump-raw-trace --addr2line --objdump --gtk --ignore-vmlinux --itrace --data-type --code-with-type --type-stat --insn-stat"),
+		"-D --dump-raw-trace --addr2line --objdump --gtk --ignore-vmlinux --itrace --type-stat --insn-stat"),
 	{ 0 }
 };
 
@@ -62,6 +67,36 @@ static bool wants_browser(const struct annotate_command_options *options)
 {
 	return !options->stdio && !options->stdio2 && !options->show.json &&
 	       !options->show.text.print_lines && browser_is_available();
+}
+
+static struct error *analyse_types(struct reading *reading, const void *context)
+{
+	const struct annotate_command_options *options = context;
+	const struct profile_options needs = { .facts = FACT_DATA_TYPE,
+					       .sources = options->choice.name };
+	const struct type_choice wanted = { *options->data_type ? options->data_type : NULL,
+					    options->choice.name, options->choice.percent_limit };
+	CLEANUP(stacks_destroy_cleanup)
+	struct stacks *stacks = stacks_create(reading->session, &options->stacks);
+	AUTO_FILTER struct filter filter = { 0 };
+	AUTO_PROFILE struct profile profile;
+	CLEANUP(data_types_deinit) struct data_types types = { 0 };
+
+	if (options->colour != COLOUR_AUTO)
+		reading->output.colour = options->colour == COLOUR_ALWAYS;
+	profile_init(&profile, reading->session, stacks, &filter, &needs);
+	profile_count_each_event(&profile);
+	TRY(filter_init(&filter, &options->filter, reading->session));
+	TRY(profile_read(&profile));
+	TRY(profile_check_not_empty(&profile));
+	TRY(data_types_read(&types, &profile, &wanted));
+	if (options->show.json)
+		data_types_write_json(&reading->output, &types, options->annotate.percent_type);
+	else
+		data_types_show(&reading->output, &types, options->show.text.numbers,
+				options->annotate.percent_type);
+	filter_note_idle_names(&filter, reading->notes);
+	return NULL;
 }
 
 static struct error *analyse(struct reading *reading, const void *context)
@@ -113,13 +148,19 @@ static struct error *run_annotate(const void *context, char *const *operands)
 		return error_new(ERR_USAGE, "-n and --show-total-period exclude each other");
 	if (text->print_lines && (options.tui || options.source_view))
 		return error_new(ERR_USAGE, "-l goes with neither --tui nor --source-view");
+	if (options.data_type &&
+	    (options.tui || options.stdio2 || options.source_view || text->print_lines ||
+	     options.annotate.shows_types || options.choice.group == TOGGLE_ON))
+		return error_new(
+			ERR_USAGE,
+			"--data-type goes with none of --tui, --stdio2, --source-view, -l, --code-with-type and --group");
 	TRY(annotate_options_check(&options.annotate));
 	options.choice.name = options.choice.name ?: operands[0];
 	if (options.source_view || options.stdio2)
 		text->form = options.source_view ? FORM_SOURCE_VIEW : FORM_STDIO2;
 	if (options.show_samples || options.show_period)
 		text->numbers = options.show_samples ? NUMBERS_SAMPLES : NUMBERS_PERIOD;
-	return reading_run(&options.reading, analyse, &options);
+	return reading_run(&options.reading, options.data_type ? analyse_types : analyse, &options);
 }
 
 const struct command annotate_command = {

@@ -5,79 +5,30 @@
 #include "ui/c2c/views.h"
 #include "ui/cli/filter-options.h"
 #include "ui/cli/reading.h"
-#include "ui/record/record.h"
+#include "ui/record/memory.h"
 #include "ui/tui/c2c-view.h"
-#include "util/base/text.h"
 #include "util/c2c/rows.h"
-#include "util/events/memory-events.h"
 
-struct c2c_record_options {
-	struct memory_options memory;
-	struct record_command_options recording;
-};
-
-#define FIELD(member) offsetof(struct c2c_record_options, member)
+#define FIELD(member) offsetof(struct memory_record_options, member)
 static const struct option_spec c2c_record_table[] = {
-	{ 'e', "event", OPTION_LIST, FIELD(memory.kinds), "KINDS",
-	  "record only these memory events; 'list' shows them" },
 	{ 'l', "ldlat", OPTION_UNSIGNED, FIELD(memory.load_latency), "CYCLES",
 	  "sample loads that take at least this long (default: 30)" },
 	{ 'u', "all-user", OPTION_FLAG, FIELD(recording.record.sampling.all_user), NULL,
 	  "sample user space only" },
 	{ 'k', "all-kernel", OPTION_FLAG, FIELD(recording.record.sampling.all_kernel), NULL,
 	  "sample the kernel only" },
-	{ 0, "software", OPTION_FLAG, FIELD(memory.software), NULL,
-	  "record timer samples with registers, even where there are memory events" },
-	OPTIONS_OF(record_option_table, FIELD(recording)),
+	OPTIONS_OF(memory_record_option_table, 0),
 	{ 0 }
 };
 #undef FIELD
 
-static bool wants_list(const struct memory_options *options)
-{
-	vector_for_each(kind, &options->kinds.values) {
-		if (text_equal(*kind, "list"))
-			return true;
-	}
-	return false;
-}
-
-static struct error *show_list(const struct memory_options *options)
-{
-	struct output output;
-
-	output_init_stdout(&output, false);
-	memory_events_list(options, &output.text);
-	return output_finish(&output);
-}
-
-static struct error *select_memory(const void *memory, struct requests *requests,
-				   struct record_options *options, struct notes *notes)
-{
-	return memory_events_select(memory, requests, &options->sampling, notes);
-}
-
-static struct error *run_record(const void *values, char *const *words)
-{
-	const struct c2c_record_options *options = values;
-	const struct memory_options timer_options = { .software = true };
-	const struct record_preset timer = { select_memory, &timer_options };
-	const bool may_use_timer = memory_events_are_default(&options->memory) &&
-				   !options->recording.record.sampling.all_kernel;
-	const struct record_preset preset = { select_memory, &options->memory,
-					      may_use_timer ? &timer : NULL };
-
-	if (wants_list(&options->memory))
-		return show_list(&options->memory);
-	return record_command_parse_and_run(options->recording, &preset, words);
-}
-
-static const struct c2c_record_options c2c_record_defaults = { .memory.load_latency =
-								       DEFAULT_LOAD_LATENCY };
+static const struct memory_record_options c2c_record_defaults = {
+	.memory = { .load_latency = DEFAULT_LOAD_LATENCY, .physical_addresses = true },
+};
 
 static const struct command c2c_record_command =
 	RECORD_COMMAND("Record memory accesses, to find contended cache lines", c2c_record_table,
-		       c2c_record_defaults, run_record);
+		       c2c_record_defaults, memory_record_run);
 
 struct c2c_report_options {
 	struct reading_options reading;
@@ -87,7 +38,7 @@ struct c2c_report_options {
 };
 
 #define FIELD(member) offsetof(struct c2c_report_options, member)
-static const struct option_spec report_option_table[] = {
+static const struct option_spec c2c_report_table[] = {
 	{ 0, "findings", OPTION_FLAG, FIELD(findings), NULL,
 	  "show only the findings, and all of them" },
 	{ 0, "stats", OPTION_FLAG, FIELD(stats), NULL, "show only the totals" },
@@ -166,7 +117,7 @@ static struct error *run_report(const void *values, char *const *operands UNUSED
 static const struct command c2c_report_command = {
 	.name = "report",
 	.summary = "Find the cache lines that threads contend for, and say why",
-	.options = report_option_table,
+	.options = c2c_report_table,
 	.defaults =
 		&(const struct c2c_report_options){
 			.analysis = { .display = DISPLAY_UNSET,

@@ -1,3 +1,5 @@
+#include "builtin-report.h"
+
 #include "builtin.h"
 #include "ui/annotate/options.h"
 #include "ui/cli/always-on.h"
@@ -14,20 +16,8 @@
 #include "util/profile/unit.h"
 #include "util/session/losses.h"
 
-struct report_options {
-	struct reading_options reading;
-	struct stack_options stacks;
-	struct filter_options filter;
-	struct hist_options hist;
-	struct unit_options unit;
-	struct overview_options overview;
-	struct annotate_options annotate;
-	bool stdio, tui, json;
-	enum colour_choice colour;
-};
-
 #define FIELD(member) offsetof(struct report_options, member)
-static const struct option_spec report_option_table[] = {
+const struct option_spec report_option_table[] = {
 	{ 0, "stdio", OPTION_FLAG, FIELD(stdio), NULL, "print text, even on a terminal" },
 	{ 0, "stdio-color", OPTION_CHOICE, FIELD(colour), "auto|always|never",
 	  "when to colour the text", .implied = "always" },
@@ -178,7 +168,7 @@ static struct error *inspect(struct reading *reading, struct overview_options op
 	return NULL;
 }
 
-static struct error *analyse(struct reading *reading, const void *context)
+struct error *report_analyse(struct reading *reading, const void *context)
 {
 	const struct report_options *options = context;
 	const struct recording *recording = reading->recording;
@@ -200,23 +190,29 @@ static struct error *analyse(struct reading *reading, const void *context)
 	return NULL;
 }
 
+struct error *report_settle_options(struct report_options *options, char *const *operands)
+{
+	if (operands[0] && operands[1])
+		return error_new(ERR_USAGE, "'%s' is one operand too many", operands[1]);
+	if (options->tui && (options->stdio || options->json))
+		return error_new(ERR_USAGE, "--tui goes with neither --stdio nor --json");
+	if (operands[0] && overview_is_wanted(&options->overview))
+		return error_new(ERR_USAGE, "'%s' would filter symbols, and none are shown%s",
+				 operands[0],
+				 options->overview.stats ? "; did you mean --stats=ud?" : "");
+	TRY(annotate_options_check(&options->annotate));
+	if (operands[0])
+		options->hist.symbol_filter = operands[0];
+	options->unit.branch_history |= options->hist.call_graph.branches;
+	return NULL;
+}
+
 static struct error *run_report(const void *context, char *const *operands)
 {
 	struct report_options options = *(const struct report_options *)context;
 
-	if (operands[0] && operands[1])
-		return error_new(ERR_USAGE, "'%s' is one operand too many", operands[1]);
-	if (options.tui && (options.stdio || options.json))
-		return error_new(ERR_USAGE, "--tui goes with neither --stdio nor --json");
-	if (operands[0] && overview_is_wanted(&options.overview))
-		return error_new(ERR_USAGE, "'%s' would filter symbols, and none are shown%s",
-				 operands[0],
-				 options.overview.stats ? "; did you mean --stats=ud?" : "");
-	TRY(annotate_options_check(&options.annotate));
-	if (operands[0])
-		options.hist.symbol_filter = operands[0];
-	options.unit.branch_history |= options.hist.call_graph.branches;
-	return reading_run(&options.reading, analyse, &options);
+	TRY(report_settle_options(&options, operands));
+	return reading_run(&options.reading, report_analyse, &options);
 }
 
 const struct command report_command = {

@@ -14,10 +14,23 @@
 #define EXIT_USAGE 2
 
 static const struct command *const commands[] = {
-	&record_command,  &report_command, &annotate_command,	  &script_command,
-	&sched_command,	  &c2c_command,	   &doctor_command,	  &diff_command,
-	&compare_command, &export_command, &archive_command,	  &inject_command,
-	&list_command,	  &evlist_command, &buildid_list_command, NULL,
+	&record_command,
+	&report_command,
+	&annotate_command,
+	&script_command,
+	&sched_command,
+	&c2c_command,
+	&mem_command,
+	&doctor_command,
+	&diff_command,
+	&compare_command,
+	&export_command,
+	&archive_command,
+	&inject_command,
+	&list_command,
+	&evlist_command,
+	&buildid_list_command,
+	NULL,
 };
 
 static const struct command perfscope = {
@@ -32,7 +45,7 @@ static const struct {
 	const char *after, *words;
 } lacking[] = {
 	{ "perfscope", "bench buildid-cache config daemon data ftrace iostat "
-		       "kallsyms kmem kvm kwork lock mem probe stat test timechart top trace" },
+		       "kallsyms kmem kvm kwork lock probe stat test timechart top trace" },
 	{ "perfscope",
 	  "--debug --debugfs-dir --exec-path --html-path --list-cmds --list-opts -p --paginate" },
 	{ "perfscope sched", "replay stats" },
@@ -106,8 +119,10 @@ static struct error *unknown_command(struct invocation *call, const char *name)
 }
 
 /* The options that perf lets precede a command's name, and that have a value. */
-static bool takes_value(const char *word)
+static bool takes_value(const struct command *command, const char *word)
 {
+	if (command == &mem_command && (text_equal(word, "-t") || text_equal(word, "--type")))
+		return true;
 	return text_equal(word, "-i") || text_equal(word, "--input") ||
 	       text_equal(word, "--buildid-dir");
 }
@@ -115,7 +130,7 @@ static bool takes_value(const char *word)
 static struct error *find_first_operand(struct invocation *call, int *at)
 {
 	for (*at = 1; *at < call->argc && call->argv[*at][0] == '-';
-	     *at += takes_value(call->argv[*at]) ? 2 : 1)
+	     *at += takes_value(call->command, call->argv[*at]) ? 2 : 1)
 		TRY(refuse_if_lacking(call, call->argv[*at]));
 	return NULL;
 }

@@ -97,6 +97,8 @@ static struct json_object *json_instruction(const struct annotation *annotation,
 	json_set(object, "reference",
 		 code->has_reference ? json_named(code->reference, instruction->reference_name)
 				     : NULL);
+	if (annotation->annotator->options->shows_types)
+		json_set(object, "data_type", json_text(instruction->data_type));
 	json_set(object, "loop_depth", json_unsigned(instruction->loop_depth));
 	set_place(object, instruction->line);
 	set_weights(object, annotation, instruction->weights, false);

@@ -10,6 +10,8 @@ const struct option_spec annotate_option_table[] = {
 	{ 0, "no-source", OPTION_FLAG, FIELD(no_source), NULL,
 	  "leave the source text out from among the instructions" },
 	{ 0, "asm-raw", OPTION_FLAG, FIELD(shows_bytes), NULL, "show each instruction's bytes" },
+	{ 0, "code-with-type", OPTION_FLAG, FIELD(shows_types), NULL,
+	  "name the data type and member that each instruction touches" },
 	{ 0, "prefix", OPTION_TEXT, FIELD(moved.prefix), "DIR",
 	  "look for source files under this directory" },
 	{ 0, "prefix-strip", OPTION_UNSIGNED, FIELD(moved.strip), "N",

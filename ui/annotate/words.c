@@ -308,6 +308,8 @@ void annotate_add_row_text(struct strbuf *out, const struct annotate_style *styl
 	annotate_add_remarks(&remarks, style, row);
 	if (remarks.length)
 		strbuf_addf(out, "  # %s", strbuf_text(&remarks));
+	if (row->kind == ANNOTATE_INSTRUCTION && row->instruction->data_type)
+		strbuf_addf(out, "  # data-type: %s", row->instruction->data_type);
 }
 
 static const char *arrow_of(const struct annotated_instruction *instruction)

@@ -160,6 +160,25 @@ static void add_weights(struct annotation *annotation)
 	}
 }
 
+static void find_types(struct annotation *annotation)
+{
+	const struct sampled_function *function = annotation->function;
+	AUTO_STRBUF struct strbuf text = { 0 };
+
+	vector_for_each(instruction, &annotation->instructions) {
+		const struct frame frame = { function->dso, function->start + instruction->offset };
+		const struct typed_access access =
+			typed_access_of(&annotation->annotator->accesses, &frame);
+
+		if (access.outcome >= ACCESS_NONE || instruction->code.flow == ASM_RETURN ||
+		    (instruction->code.flow == ASM_CALL && !access.type))
+			continue;
+		text.length = 0;
+		typed_access_add_member(&text, &access);
+		instruction->data_type = arena_strdup(&annotation->arena, strbuf_text(&text));
+	}
+}
+
 void annotation_init(struct annotation *annotation, struct annotator *annotator,
 		     struct sampled_function *function)
 {
@@ -181,6 +200,8 @@ void annotation_init(struct annotation *annotation, struct annotator *annotator,
 		return;
 	annotation_estimate_causes(annotation);
 	annotation_count_branches(annotation);
+	if (annotator->options->shows_types)
+		find_types(annotation);
 }
 
 void annotation_deinit(struct annotation *annotation)

@@ -36,6 +36,7 @@ struct annotated_instruction {
 	uint64_t offset;			  /* in the function */
 	const char *target_name, *reference_name; /* NULL if unknown */
 	struct annotated_line *line;		  /* the innermost */
+	const char *data_type; /* what it touches, if that was asked for and is known */
 	struct code_weight *weights;
 	struct branch_tally *branch; /* NULL if no record tells of it */
 

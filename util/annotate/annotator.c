@@ -50,6 +50,7 @@ void annotator_deinit(struct annotator *annotator)
 	table_deinit(&annotator->by_place);
 	table_deinit(&annotator->images);
 	source_files_deinit(&annotator->sources);
+	typed_accesses_deinit(&annotator->accesses);
 	arena_deinit(&annotator->arena);
 }
 

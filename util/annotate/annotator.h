@@ -53,6 +53,7 @@ struct annotator {
 	VECTOR(struct sampled_function *) by_frame;
 	struct table by_place, images;
 	struct source_files sources;
+	struct typed_accesses accesses;
 	struct arena arena;
 };
 

@@ -20,7 +20,7 @@ enum asm_syntax {
 struct annotate_options {
 	enum percent_type percent_type;
 	enum asm_syntax syntax;
-	bool no_source, shows_bytes;
+	bool no_source, shows_bytes, shows_types;
 	struct source_prefix moved;
 };
 

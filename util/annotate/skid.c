@@ -20,15 +20,7 @@ bool annotation_has_skid(const struct annotation *annotation, size_t column)
 	const struct event *event = annotator->metrics.items[column]->event;
 	const enum profile_unit unit = annotator->profile->options->unit;
 
-	if (!event || unit == PROFILE_BRANCHES || unit == PROFILE_BLOCKS)
-		return false;
-	/* The timers accept a request for precision, and ignore it. */
-	if (event_is_clock(event))
-		return true;
-	return event->attr.type != PERF_TYPE_SOFTWARE && event->attr.type != PERF_TYPE_TRACEPOINT &&
-	       event->attr.type != PERF_TYPE_BREAKPOINT && !attr_precise_ip(&event->attr) &&
-	       !event_samples(event, PERF_SAMPLE_DATA_SRC) &&
-	       !text_starts_with(event->name, "ibs_");
+	return event && unit != PROFILE_BRANCHES && unit != PROFILE_BLOCKS && event_skids(event);
 }
 
 bool annotation_blames(const struct annotation *annotation, size_t column,

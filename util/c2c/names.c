@@ -42,7 +42,7 @@ static bool name_from_object(const struct placed_object *placed, uint32_t offset
 		type_add_name(&draft->type, placed->object.type);
 		variable_add_declaration(&draft->declaration, placed->object.variable);
 	} else {
-		type_add_name(&draft->owner, placed->object.type);
+		data_object_add_name(&draft->owner, &placed->object);
 		if (!draft->owner.length)
 			strbuf_add_text(&draft->owner, "(unnamed struct)");
 	}

@@ -223,7 +223,7 @@ static void describe_arithmetic(csh capstone, const cs_insn *decoded,
 	struct operand *operand = &instruction->operand;
 
 	if (to == REGISTER_UNSAMPLED || instruction->result_kind != RESULT_OTHER ||
-	    instruction->access_size)
+	    (instruction->access_size && (id != X86_INS_IMUL || !has_number)))
 		return;
 	if (id == X86_INS_LEA) {
 		sum = (struct arithmetic){ operand->scale, sum.kind, to, operand->base,
@@ -263,6 +263,9 @@ static void describe_moves(const cs_insn *decoded, struct instruction *instructi
 	if (id == X86_INS_MOV && instruction->access_size && moved->type == X86_OP_REG &&
 	    whole_register(moved->reg) < REGISTER_NONE)
 		instruction->moved[instruction->moved_count++] = whole_register(moved->reg);
+	else if (id == X86_INS_MOV && instruction->stores && moved->type == X86_OP_REG &&
+		 (instruction->stores_part = register_bit(moved->reg)))
+		instruction->moved[0] = register_number(register_bit(moved->reg));
 	if (id == X86_INS_PUSH || id == X86_INS_POP)
 		instruction->stack_step = id == X86_INS_PUSH ? -8 : 8;
 	if (instruction->stack_step || id == X86_INS_CALL || id == X86_INS_RET ||

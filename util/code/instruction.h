@@ -71,6 +71,7 @@ struct instruction {
 	uint8_t result_kind, result;
 	uint8_t moved[2],
 		moved_count; /* whole registers that the access fills or stores, in order */
+	bool stores_part;    /* of the register moved[0], which is then not counted */
 	uint8_t stack_use;
 	bool returns, is_idle; /* the second as the padding between pieces of code */
 	int8_t stack_step;     /* what a push or a pop adds to the stack pointer */

@@ -119,9 +119,10 @@ static struct placement work_out(const struct object_kind *kind, int64_t offset,
 {
 	const int64_t whole = (int64_t)kind->size;
 	const uint64_t within = (uint64_t)(offset % whole + (offset % whole < 0 ? whole : 0));
+	const bool steps_over_whole = stride && stride % kind->size == 0 && offset < whole;
 
 	if (offset >= 0 && (kind->has_members || offset < whole) &&
-	    has_field(kind, (uint64_t)offset, stride))
+	    (kind->is_variable || !steps_over_whole) && has_field(kind, (uint64_t)offset, stride))
 		return (struct placement){ true, false, (uint64_t)offset, stride };
 	if (kind->is_variable || stride % kind->size || !has_field(kind, within, 0))
 		return (struct placement){ 0 };

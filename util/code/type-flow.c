@@ -1,6 +1,6 @@
 #include "util/code/type-flow.h"
 
-#include "util/code/type-state.h"
+#include "util/code/type-operand.h"
 
 #include <gelf.h>
 
@@ -97,6 +97,13 @@ static void add_hint(struct type_flow *flow, const struct local_variable *variab
 
 	if (!object)
 		return;
+	if (!variable->in_memory && !variable->offset && !variable->piece_size) {
+		struct variable_hint itself = hint;
+
+		itself.pointer = value_pointer(object, 0);
+		itself.is_value = true;
+		vector_push(&flow->hints, itself);
+	}
 	if (variable->in_memory) {
 		hint.pointer = value_pointer(object, variable->piece_start - variable->offset);
 		hint.in_memory = true;
@@ -191,8 +198,8 @@ static void run_block(struct type_flow *flow, struct flow_block *block)
 		type_state_learn(&state, step);
 		if (flow->is_settled && instruction->access_size)
 			flow->operands[i] =
-				(struct typed_operand){ type_state_operand(&state, step, true),
-							type_state_operand(&state, step, false) };
+				(struct typed_operand){ operand_object(&state, step, true),
+							operand_object(&state, step, false) };
 		type_state_run(&state, step);
 	}
 	if (!flow->is_settled)

@@ -4,11 +4,12 @@
 #include "util/code/code.h"
 #include "util/code/value.h"
 
-#define MOST_SPILLS 32
+#define MOST_SPILLS 48
 
 struct spill {
 	uint64_t offset; /* from the call frame's address */
 	struct value value;
+	const struct object_kind *variable; /* whose value it is, or NULL */
 };
 
 struct type_state {
@@ -18,12 +19,13 @@ struct type_state {
 	uint16_t last_unknown;
 };
 
-/* A variable's place that helps: it lies in memory, or it makes a register a typed pointer. */
+/* What a variable's place says of a register. */
 struct variable_hint {
 	uint64_t start, end;
 	unsigned dwarf_register;
 	struct value pointer; /* what the register is then */
 	bool in_memory;
+	bool is_value; /* the register is the whole variable, and `pointer` only names that */
 	uint64_t piece_start, piece_size; /* in memory: the part of the object that is there */
 };
 
@@ -50,11 +52,7 @@ void type_state_enter(struct type_state *state);
 bool type_state_merge(struct object_kinds *kinds, struct dso *dso, struct type_state *state,
 		      const struct type_state *other);
 
-/* Takes in what debug info says. Call it before the next two. */
+/* Takes in what debug info says. Call it before anything else at an instruction. */
 void type_state_learn(struct type_state *state, const struct type_step *step);
-
-/* Where the memory operand points: a VALUE_POINTER, if any object is known to lie there. */
-struct value type_state_operand(const struct type_state *state, const struct type_step *step,
-				bool with_index);
 
 void type_state_run(struct type_state *state, const struct type_step *step);

@@ -68,9 +68,14 @@ static const struct data_type *intern_type(struct typed_accesses *accesses, stru
 
 	if (!type) {
 		type = ARENA_NEW(&accesses->arena, struct data_type);
-		*type = (struct data_type){ arena_strdup(&accesses->arena, text), size, dso, die };
+		*type = (struct data_type){ arena_strdup(&accesses->arena, text), NULL, size, dso,
+					    die };
 		table_add(&accesses->types, key, type);
 	}
+	name.length = 0;
+	type_add_name(&name, die);
+	if (!type->alias && name.length && !text_equal(strbuf_text(&name), type->name))
+		type->alias = arena_strdup(&accesses->arena, strbuf_text(&name));
 	return type;
 }
 

@@ -25,6 +25,7 @@ const char *access_outcome_name(enum access_outcome outcome);
 /* A binary's types of one name and size are one pointer. */
 struct data_type {
 	const char *name;
+	const char *alias; /* a typedef through which it was reached, or NULL */
 	uint64_t size;
 	struct dso *dso;
 	Dwarf_Die die;

@@ -1,6 +1,7 @@
 #include "util/events/memory-events.h"
 
 #include "util/base/text.h"
+#include "util/data/data-src.h"
 #include "util/events/event-syntax.h"
 #include "util/events/pmu.h"
 #include "util/events/registers.h"
@@ -37,10 +38,11 @@ static const struct memory_kind {
 	const char *name;
 	const char *sign; /* a file in the folder of each PMU that has this kind */
 	void (*spell)(const char *pmu, const struct memory_options *options, struct strbuf *out);
+	unsigned operations;
 } kinds[] = {
-	{ "ldlat-loads", "events/mem-loads", spell_loads },
-	{ "ldlat-stores", "events/mem-stores", spell_stores },
-	{ "mem-ldst", "format/cnt_ctl", spell_ibs },
+	{ "ldlat-loads", "events/mem-loads", spell_loads, OPERATION_LOAD },
+	{ "ldlat-stores", "events/mem-stores", spell_stores, OPERATION_STORE },
+	{ "mem-ldst", "format/cnt_ctl", spell_ibs, OPERATION_LOAD | OPERATION_STORE },
 };
 
 /* Appends the kind's events in the syntax of -e. False if this machine has none. */
@@ -59,8 +61,10 @@ static bool spell_kind(const struct memory_kind *kind, const struct memory_optio
 
 static void spell_all(const struct memory_options *options, struct strbuf *out)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
-		spell_kind(&kinds[i], options, out);
+	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
+		if (!options->operations || (options->operations & kinds[i].operations))
+			spell_kind(&kinds[i], options, out);
+	}
 }
 
 static struct error *spell_chosen(const char *name, const struct memory_options *options,
@@ -92,11 +96,13 @@ static struct error *spell_events(const struct memory_options *options, struct s
 	return NULL;
 }
 
-static struct error *select_hardware(const char *events, struct requests *requests,
-				     struct sampling_options *sampling)
+static struct error *select_hardware(const struct memory_options *options, const char *events,
+				     struct requests *requests, struct sampling_options *sampling)
 {
 	TRY(requests_parse(requests, events));
 	vector_for_each(request, &requests->list) {
+		if (!options->physical_addresses)
+			break;
 		request->attr.sample_type |= PERF_SAMPLE_PHYS_ADDR;
 		request->optional_fields = PERF_SAMPLE_PHYS_ADDR;
 	}
@@ -127,11 +133,19 @@ struct error *memory_events_select(const struct memory_options *options, struct 
 
 	if (options->software && options->kinds.values.count)
 		return error_new(ERR_USAGE, "--software and -e exclude each other");
+	if (options->operations && options->kinds.values.count)
+		return error_new(ERR_USAGE, "--type and -e exclude each other");
+	if (!options->software)
+		TRY(spell_events(options, &events));
+	if (options->operations && options->operations != (OPERATION_LOAD | OPERATION_STORE) &&
+	    (!events.length || text_starts_with(strbuf_text(&events), "ibs_op")))
+		notes_add(
+			notes, NOTE_WARNING,
+			"these samples cannot be limited to loads or to stores; give --type to the report too");
 	if (options->software)
 		return select_timer(requests, sampling);
-	TRY(spell_events(options, &events));
 	if (events.length)
-		return select_hardware(strbuf_text(&events), requests, sampling);
+		return select_hardware(options, strbuf_text(&events), requests, sampling);
 	notes_add(notes, NOTE_WARNING,
 		  "this machine has no memory events, so timer samples with registers are "
 		  "recorded; the report will be an estimate");

@@ -1,4 +1,4 @@
-/* The events that show contended cache lines: the PMU's, or timer samples where it has none. */
+/* The events that show memory accesses: the PMU's, or timer samples where it has none. */
 #pragma once
 
 #include "util/base/notes.h"
@@ -9,7 +9,8 @@
 struct memory_options {
 	struct option_list kinds; /* lists of names such as "ldlat-loads"; none means all */
 	unsigned load_latency;
-	bool software;
+	unsigned operations; /* enum data_src_operation; 0 for loads and stores */
+	bool software, physical_addresses;
 };
 
 /* Appends the events, and asks `sampling` for the fields that they need. */

@@ -98,15 +98,25 @@ static bool is_wrapped(Dwarf_Die *owner, const char *name)
 	       text_starts_with(owner_name, "UnsafeCell<") || text_starts_with(owner_name, "Cell<");
 }
 
+static bool is_no_padding(struct descent *descent, struct member member, unsigned depth)
+{
+	AUTO_STRBUF struct strbuf path = { 0 };
+	struct descent trial = { descent->offset, &path, .steps = descent->steps };
+	const bool is_found = descend(&trial, member, depth + 1);
+
+	descent->steps = trial.steps;
+	return is_found;
+}
+
 /* Adds nothing unless several named members hold the offset. */
-static bool add_alternatives(struct descent *descent, const struct members *members)
+static bool add_alternatives(struct descent *descent, const struct members *members, unsigned depth)
 {
 	const size_t path_length = descent->path->length;
 	unsigned count = 0;
 
 	vector_for_each(member, &members->list) {
 		if (!member->name || !holds(member, descent->offset) ||
-		    ++count > MOST_ALTERNATIVES + 1)
+		    !is_no_padding(descent, *member, depth) || ++count > MOST_ALTERNATIVES + 1)
 			continue;
 		strbuf_add_char(descent->path, count == 1 ? '.' : '|');
 		text_add_printable(descent->path, count > MOST_ALTERNATIVES ? "..." : member->name,
@@ -126,7 +136,7 @@ static bool descend_into_members(struct descent *descent, struct member owner, u
 	type_list_members(owner.type, owner.start, &members);
 	descent->steps += members.list.count;
 	if (descent->names_all && (!descent->stride || descent->has_stepped) &&
-	    add_alternatives(descent, &members))
+	    add_alternatives(descent, &members, depth))
 		return true;
 	vector_for_each(member, &members.list) {
 		if (!holds(member, descent->offset))

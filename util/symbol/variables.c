@@ -107,14 +107,22 @@ void function_entries_deinit(struct function_entries *entries)
 	table_deinit(&entries->ranges_of_unit);
 }
 
+struct function_search {
+	struct code_ranges *ranges;
+	bool has_variables;
+};
+
 /* Local classes and nested functions lie inside other functions. */
-static bool visit_for_functions(void *ranges, Dwarf_Die *die)
+static bool visit_for_functions(void *context, Dwarf_Die *die)
 {
+	struct function_search *search = context;
 	const int tag = dwarf_tag(die);
 
+	if (!search->has_variables && (tag == DW_TAG_variable || tag == DW_TAG_formal_parameter))
+		search->has_variables = dwarf_hasattr_integrate(die, DW_AT_type);
 	if (tag == DW_TAG_subprogram &&
 	    (dwarf_hasattr(die, DW_AT_low_pc) || dwarf_hasattr(die, DW_AT_ranges)))
-		(void)code_ranges_add(ranges, die, NULL, dwarf_dieoffset(die));
+		(void)code_ranges_add(search->ranges, die, NULL, dwarf_dieoffset(die));
 	return tag != DW_TAG_inlined_subroutine && !dwarf_hasattr(die, DW_AT_declaration);
 }
 
@@ -129,8 +137,12 @@ bool function_entry_at(struct function_entries *entries, struct dso *dso, uint64
 	struct code_ranges *ranges = table_get(&entries->ranges_of_unit, (uintptr_t)unit.addr);
 
 	if (!ranges) {
-		ranges = NEW(struct code_ranges);
-		walk_children(&(struct variable_walk){ visit_for_functions, ranges }, &unit, 0);
+		struct function_search search = { ranges = NEW(struct code_ranges) };
+
+		walk_children(&(struct variable_walk){ visit_for_functions, &search }, &unit, 0);
+		/* Assembly, and code built with -g1, has only lines. */
+		if (!search.has_variables)
+			ranges->list.count = 0;
 		code_ranges_sort(ranges);
 		table_add(&entries->ranges_of_unit, (uintptr_t)unit.addr, ranges);
 	}

@@ -166,6 +166,15 @@ class MemoryEvents(Attributes):
         self.assert_fields(loads, config="0x1cd", config1="0x1e", mmap_data="1", **common)
         self.assert_fields(stores, config="0x82d0", config1=None, **common)
 
+    def test_mem_takes_physical_addresses_and_stores_only_if_wanted(self):
+        env = self.model_sysfs(cpu=INTEL)
+        loads = self.planned("-t", "load", "true", command=("mem", "record"), env=env)
+        both = self.planned("-p", "--ldlat", "64", "true", command=("mem", "record"), env=env)
+        self.assertEqual(list(loads), ["cpu/mem-loads,ldlat=30/P"])
+        self.assertEqual(list(both), ["cpu/mem-loads,ldlat=64/P", "cpu/mem-stores/P"])
+        self.assertNotIn("PHYS_ADDR", loads["cpu/mem-loads,ldlat=30/P"]["sample_type"])
+        self.assertIn("PHYS_ADDR", both["cpu/mem-stores/P"]["sample_type"])
+
     def test_chosen_kinds_and_options_after_dashes(self):
         (loads,) = self.memory(
             "-k", "-l", 64, "-e", "ldlat-loads", "--", "-F", 9, cpu=INTEL
