@@ -3,14 +3,15 @@
 #include "util/c2c/interleaving.h"
 #include "util/code/loops.h"
 
-#define JUDGED_ONE_IN 50  /* of the samples taken while threads ran at once */
-#define DOUBTED_ONE_IN 10 /* of all samples, to be worth a "cannot tell" */
-#define RECENT_PERIODS 40 /* after longer, memory may have been put to another use */
+#define JUDGED_ONE_IN 50   /* of the samples taken while threads ran at once */
+#define DOUBTED_ONE_IN 10  /* of all samples, to be worth a "cannot tell" */
+#define RECENT_PERIODS 100 /* after longer, memory may have been put to another use */
 #define FEWEST_HANDOVERS 8
 #define FEWEST_RETURNS 20
 #define FEWEST_MIXED 5
 #define MINOR_ONE_IN 8
 #define STRAYS_ONE_IN 20
+#define SIDES 2 /* a producer and a consumer */
 #define MOST_ASKED 64
 
 /* How often a line or an element was seen again, and how often then by another thread. */
@@ -150,6 +151,40 @@ static bool is_mostly_swept(const struct visits *visits)
 	return swept * 3 > asked;
 }
 
+/*
+ * Code that goes through every element of a line may wait at the same one each time. So threads
+ * that run different code can seem to keep to different offsets.
+ */
+static bool may_wait_at_own_offset(const struct visits *visits, uint32_t line_size)
+{
+	CLEANUP(table_deinit) struct table first_of_code = { 0 };
+	AUTO_FREE size_t *at_offset = xcalloc(line_size, sizeof(*at_offset));
+	size_t instructions = 0, with_small_steps = 0, in_crowds = 0;
+
+	vector_for_each(visit, &visits->list) {
+		struct c2c_use *use = (*visit)->use;
+		const struct c2c_use *first = table_get(&first_of_code, use->code->index);
+
+		at_offset[use->key.offset]++;
+		if (first && first->key.thread != use->key.thread)
+			return false;
+		if (first)
+			continue;
+		table_add(&first_of_code, use->code->index, use);
+		if (instructions++ < MOST_ASKED)
+			with_small_steps += access_step(use->decoded) - 1 < line_size - 1;
+	}
+	for (size_t i = 0; i < SIDES; i++) {
+		size_t most = 0;
+
+		for (size_t offset = 1; offset < line_size; offset++)
+			most = at_offset[offset] > at_offset[most] ? offset : most;
+		in_crowds += at_offset[most];
+		at_offset[most] = 0;
+	}
+	return with_small_steps && in_crowds * 3 > visits->list.count * 2;
+}
+
 static bool is_often_foreign(struct returns returns, uint64_t fewest)
 {
 	return returns.foreign >= fewest && returns.foreign * MINOR_ONE_IN >= returns.all;
@@ -158,22 +193,21 @@ static bool is_often_foreign(struct returns returns, uint64_t fewest)
 static void decide(const struct array *array, const struct array_facts *facts, uint32_t line_size,
 		   struct array_shape *shape, struct verdict *verdict)
 {
-	const bool is_mixed = is_often_foreign(facts->elements, FEWEST_MIXED);
+	const bool is_biased = may_wait_at_own_offset(&array->visits, line_size);
+	const bool is_mixed = is_biased ? facts->elements.foreign >= FEWEST_MIXED
+					: is_often_foreign(facts->elements, FEWEST_MIXED);
+	const uint32_t of_all = interleaving_period(&array->visits, false, line_size);
+	const uint32_t period = of_all ?: interleaving_period(&array->visits, true, line_size);
 
-	shape->period = interleaving_period(&array->visits, false, line_size);
-	if (shape->period) {
-		verdict->kind = VERDICT_FALSE;
-		return;
-	}
-	shape->period = interleaving_period(&array->visits, true, line_size);
-	if (shape->period) {
-		verdict->kind = is_mixed ? VERDICT_BOTH : VERDICT_FALSE;
+	if (period && !is_biased) {
+		shape->period = period;
+		verdict->kind = !of_all && is_mixed ? VERDICT_BOTH : VERDICT_FALSE;
 		return;
 	}
 	if (!is_often_foreign(facts->recent_lines, FEWEST_HANDOVERS) ||
 	    facts->shared_lines < FEWEST_ARRAY_LINES)
 		return;
-	if (facts->elements.all >= FEWEST_RETURNS &&
+	if (!is_biased && facts->elements.all >= FEWEST_RETURNS &&
 	    facts->elements.foreign * STRAYS_ONE_IN < facts->elements.all)
 		verdict->kind = VERDICT_FALSE;
 	else if (is_mixed && is_mostly_swept(&array->visits))

@@ -228,7 +228,7 @@ void c2c_deinit(struct c2c *c2c)
 {
 	hists_deinit(&c2c->lines);
 	vector_deinit(&c2c->row_keys.list);
-	timeline_deinit(&c2c->timeline);
+	timer_timeline_deinit(&c2c->timeline);
 	vector_deinit(&c2c->left_out_of_frame);
 	vector_deinit(&c2c->left_out_frames);
 	code_cache_deinit(&c2c->code);

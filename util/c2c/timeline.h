@@ -31,7 +31,7 @@ struct timer_timeline {
 	uint64_t period; /* the latest sample's */
 };
 
-static inline void timeline_deinit(struct timer_timeline *timeline)
+static inline void timer_timeline_deinit(struct timer_timeline *timeline)
 {
 	vector_deinit(&timeline->ticks);
 	vector_deinit(&timeline->visits);

@@ -1,5 +1,7 @@
 #include "util/code/code.h"
 
+#include "util/symbol/code-image.h"
+
 #include <elfutils/libdw.h>
 #include <gelf.h>
 
@@ -10,7 +12,13 @@
 void code_cache_deinit(struct code_cache *cache)
 {
 	struct function_code *function;
+	struct code_image *image;
 
+	table_for_each(image, &cache->jit_dumps) {
+		code_image_deinit(image);
+		free(image);
+	}
+	table_deinit(&cache->jit_dumps);
 	table_for_each(function, &cache->functions) {
 		vector_deinit(&function->instructions);
 		vector_deinit(&function->jumps);
@@ -19,15 +27,20 @@ void code_cache_deinit(struct code_cache *cache)
 	table_deinit(&cache->functions);
 }
 
+static const struct architecture *architecture_of_machine(unsigned machine)
+{
+	if (machine == EM_X86_64)
+		return &architecture_x86_64;
+	return machine == EM_AARCH64 ? &architecture_arm64 : NULL;
+}
+
 static const struct architecture *architecture_of(Elf *elf)
 {
 	GElf_Ehdr header;
 
 	if (!elf || !gelf_getehdr(elf, &header) || header.e_ident[EI_CLASS] != ELFCLASS64)
 		return NULL;
-	if (header.e_machine == EM_X86_64)
-		return &architecture_x86_64;
-	return header.e_machine == EM_AARCH64 ? &architecture_arm64 : NULL;
+	return architecture_of_machine(header.e_machine);
 }
 
 /* The file's bytes for the function, or NULL. */
@@ -162,31 +175,84 @@ static bool is_same_function(const void *item, const void *wanted)
 	return a->dso == b->dso && a->start == b->start && a->end == b->end;
 }
 
-static const struct function_code *decoded_function(struct code_cache *cache, Elf *elf,
-						    const struct function_code *wanted)
+/* `is_new` says that it has yet to be decoded. */
+static struct function_code *cached_function(struct code_cache *cache,
+					     const struct function_code *wanted, bool *is_new)
 {
 	const uint64_t hash = hash_pair(wanted->dso->index, wanted->start);
 	struct function_code *function =
 		table_find(&cache->functions, hash, is_same_function, wanted);
 
-	if (function)
-		return function;
-	function = xmemdup(wanted, sizeof(*wanted));
-	table_add(&cache->functions, hash, function);
-
-	const uint8_t *bytes = function_bytes(elf, function);
-
-	if (bytes)
-		decode(function, bytes);
+	*is_new = !function;
+	if (*is_new) {
+		function = xmemdup(wanted, sizeof(*wanted));
+		table_add(&cache->functions, hash, function);
+	}
 	return function;
+}
+
+static enum code_status find_instruction(const struct function_code *function, uint64_t address,
+					 struct code_point *point)
+{
+	const struct instruction *found = vector_floor(&function->instructions, address, address);
+
+	if (!found || found->address != address)
+		return CODE_UNDECODABLE;
+	*point = (struct code_point){ function, (size_t)(found - function->instructions.items) };
+	return CODE_FOUND;
+}
+
+static const struct code_image *jit_image(struct code_cache *cache, struct dso *dso)
+{
+	struct code_image *image = table_get(&cache->jit_dumps, dso->index);
+
+	if (!image) {
+		image = NEW(struct code_image);
+		code_image_init(image, dso);
+		table_add(&cache->jit_dumps, dso->index, image);
+	}
+	return image;
+}
+
+/* Runtimes use an address again for other code, so dso addresses stand for ELF addresses here. */
+static enum code_status find_jit_code(struct code_cache *cache, const struct frame *frame,
+				      struct code_point *point)
+{
+	const struct code_image *image = jit_image(cache, frame->dso);
+	const struct symbol *symbol = frame_symbol(frame);
+	bool is_new;
+
+	if (image->lack || !symbol || !architecture_of_machine(image->machine))
+		return CODE_MISSING;
+	if (symbol->size > LIMIT_FUNCTION_SIZE)
+		return CODE_UNDECODABLE;
+
+	const struct function_code wanted = { .architecture =
+						      architecture_of_machine(image->machine),
+					      .dso = frame->dso,
+					      .start = symbol->start,
+					      .end = symbol->start + symbol->size };
+	struct function_code *function = cached_function(cache, &wanted, &is_new);
+	AUTO_STRBUF struct strbuf bytes = { 0 };
+	struct error *error =
+		is_new ? code_image_read(image, symbol->start, symbol->size, &bytes) : NULL;
+
+	if (is_new && !error && bytes.length == symbol->size)
+		decode(function, (const uint8_t *)bytes.bytes);
+	error_free(error);
+	return find_instruction(function, frame->address, point);
 }
 
 enum code_status code_find(struct code_cache *cache, const struct frame *frame,
 			   struct code_point *point)
 {
+	if (frame->dso && frame->dso->kind == DSO_JIT_DUMP)
+		return find_jit_code(cache, frame, point);
+
 	Elf *elf = frame->dso ? dso_elf(frame->dso) : NULL;
 	struct function_code wanted = { .architecture = architecture_of(elf), .dso = frame->dso };
 	uint64_t address;
+	bool is_new;
 
 	if (!wanted.architecture)
 		return CODE_MISSING;
@@ -195,13 +261,12 @@ enum code_status code_find(struct code_cache *cache, const struct frame *frame,
 	    wanted.end - wanted.start > LIMIT_FUNCTION_SIZE)
 		return CODE_UNDECODABLE;
 
-	const struct function_code *function = decoded_function(cache, elf, &wanted);
-	const struct instruction *found = vector_floor(&function->instructions, address, address);
+	struct function_code *function = cached_function(cache, &wanted, &is_new);
+	const uint8_t *bytes = is_new ? function_bytes(elf, function) : NULL;
 
-	if (!found || found->address != address)
-		return CODE_UNDECODABLE;
-	*point = (struct code_point){ function, (size_t)(found - function->instructions.items) };
-	return CODE_FOUND;
+	if (bytes)
+		decode(function, bytes);
+	return find_instruction(function, address, point);
 }
 
 /* The last of the jumps to an instruction, or NULL. The others stand just before it. */

@@ -20,6 +20,7 @@ struct function_code {
 /* Each function is decoded once. A zeroed cache is empty. */
 struct code_cache {
 	struct table functions;
+	struct table jit_dumps; /* their images, by dso index */
 };
 
 void code_cache_deinit(struct code_cache *cache);

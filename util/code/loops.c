@@ -92,3 +92,25 @@ bool access_sweeps(struct code_point access)
 	}
 	return moving & (BIT(instruction->operand.base) | BIT(instruction->operand.index));
 }
+
+uint64_t access_step(struct code_point access)
+{
+	const struct operand *operand = &code_instruction(access)->operand;
+	struct code_loop loop;
+
+	if (operand->index != REGISTER_NONE && operand->scale > 1)
+		return operand->scale;
+	if (!loop_around(access, &loop))
+		return 0;
+
+	const uint64_t counters = counters_of(loop) & (BIT(operand->base) | BIT(operand->index));
+
+	for (const struct instruction *at = loop.first; at <= loop.last; at++) {
+		const uint64_t step =
+			at->base_step ? (uint64_t)(int64_t)at->base_step : at->operand.displacement;
+
+		if (at->written & counters)
+			return MIN(step, -step);
+	}
+	return 0;
+}

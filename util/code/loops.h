@@ -21,3 +21,6 @@ bool loop_is_tight(const struct function_code *function, struct code_loop loop);
 
 /* Whether the access's address advances by even steps in its loop. */
 bool access_sweeps(struct code_point access);
+
+/* The size of the elements that the access goes through, by its scale or its loop; 0 if unknown. */
+uint64_t access_step(struct code_point access);

@@ -1,6 +1,7 @@
 #include "util/code/timer-access.h"
 
 #include "util/code/loops.h"
+#include "util/code/nearby.h"
 #include "util/code/write-back.h"
 
 #define MOST_WAYS 8
@@ -42,6 +43,7 @@ void timer_decoder_deinit(struct timer_decoder *decoder)
 {
 	vector_deinit(&decoder->sites);
 	table_deinit(&decoder->samples_at);
+	table_deinit(&decoder->last_loads);
 	arena_deinit(&decoder->arena);
 }
 
@@ -215,20 +217,6 @@ static const struct way *choose_way(struct decoding *decoding)
 	return NULL;
 }
 
-static bool locate(const struct decoding *decoding, const struct instruction *instruction,
-		   const struct register_values *before, struct timer_access *access)
-{
-	*access = (struct timer_access){
-		.code = point_of(decoding->site, instruction),
-		.distance = (int64_t)(instruction->address - decoding->result->sampled->address),
-		.writes = instruction->stores,
-	};
-	if (!values_sum(before, &instruction->operand, &access->address, &access->indexed))
-		return false;
-	access->address &= access->code.function->architecture->address_bits;
-	return true;
-}
-
 static enum timer_outcome locate_awaited(const struct decoding *decoding, const struct way *way)
 {
 	const struct operand *operand = &way->access->operand;
@@ -238,57 +226,13 @@ static enum timer_outcome locate_awaited(const struct decoding *decoding, const 
 
 	if (way->access->control.is_thread_local)
 		return TIMER_THREAD_LOCAL;
-	if (!locate(decoding, way->access, &decoding->before[step], access))
+	if (!timer_access_locate(access, decoding->site->point, way->access,
+				 &decoding->before[step]))
 		return values_sum(&decoding->values, operand, &sum, &indexed)
 			       ? TIMER_REGISTER_OVERWRITTEN
 			       : TIMER_REGISTER_UNSAMPLED;
 	access->writes = way->writes;
 	return TIMER_ACCESS;
-}
-
-static bool repeats(const struct timer_access *access, const struct timer_access *earlier)
-{
-	return access->address == earlier->address && (earlier->writes || !access->writes);
-}
-
-static void add_nearby(const struct decoding *decoding, const struct instruction *instruction,
-		       const struct register_values *before)
-{
-	struct timer_result *result = decoding->result;
-	const bool has_awaited = result->outcome == TIMER_ACCESS;
-	struct timer_access access;
-
-	if (!is_access(instruction) || result->nearby_count == MOST_NEARBY_ACCESSES ||
-	    instruction->operand.base ==
-		    decoding->site->point.function->architecture->stack_pointer ||
-	    !locate(decoding, instruction, before, &access) ||
-	    (has_awaited && repeats(&access, &result->access)))
-		return;
-	if (!access.writes && (!has_awaited || (access.address ^ result->access.address) >=
-						       decoding->decoder->line_size))
-		return;
-	for (size_t i = 0; i < result->nearby_count; i++) {
-		if (repeats(&access, &result->nearby[i]))
-			return;
-		if (repeats(&result->nearby[i], &access)) {
-			result->nearby[i] = access;
-			return;
-		}
-	}
-	result->nearby[result->nearby_count++] = access;
-}
-
-static void add_following(const struct decoding *decoding)
-{
-	struct code_point point = decoding->site->point;
-	struct register_values values = decoding->values;
-
-	for (size_t i = 0; i < MOST_STEPS && point.index < point.function->instructions.count &&
-			   code_instruction(point)->flow == FLOW_NEXT;
-	     i++, point.index++) {
-		add_nearby(decoding, code_instruction(point), &values);
-		values_run(&values, code_instruction(point));
-	}
 }
 
 void timer_decode(struct timer_decoder *decoder, const struct frame *frame,
@@ -311,7 +255,10 @@ void timer_decode(struct timer_decoder *decoder, const struct frame *frame,
 
 	if (way && way->access)
 		result->outcome = locate_awaited(&decoding, way);
-	add_following(&decoding);
+
+	const struct surroundings around = { decoder, site->point, thread, result };
+
+	nearby_add_following(&around, &decoding.values);
 	for (size_t step = 0; way && step < way->in.count; step++)
-		add_nearby(&decoding, way->in.steps[step], &decoding.before[step]);
+		nearby_add(&around, way->in.steps[step], &decoding.before[step]);
 }

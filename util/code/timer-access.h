@@ -54,6 +54,7 @@ struct timer_decoder {
 	uint32_t line_size;
 	VECTOR(struct timer_site *) sites; /* by frame index */
 	struct table samples_at;	   /* their number, by thread and instruction */
+	struct table last_loads;	   /* likewise, where a store may follow */
 	struct arena arena;
 };
 

@@ -2,10 +2,11 @@
 
 import random
 
+import jit_files
 from harness import CommandTest, require
-from memory_recordings import HEAP, Program, TimerRecording
+from memory_recordings import HEAP, PID, Program, TimerRecording
 
-RSI, RDI, FLAGS = 4, 5, 9
+RAX, RSI, RDI, FLAGS = 0, 4, 5, 9
 ZERO = 0x40
 FALSE, TRUE, BOTH = "false sharing", "true sharing", "true and false sharing"
 UNKNOWN = "cannot tell"
@@ -127,6 +128,20 @@ class Producers(PatternTest):
         self.assemble("mov rax, [rdi]; after: cmp rax, rdx; jge 1f; mov [rdi], rdx; 1: ret")
         self.visit(lambda n: 0)
         self.assertIn("No contention", self.report()["no_finding"])
+        self.restart()
+        for value in range(100):
+            self.recording.tick(*(self.at(n, "after", {RAX: value}) for n in (0, 1)))
+        self.assertEqual(self.verdicts(), [TRUE])
+
+    def test_sweeps_that_wait_at_different_offsets_are_no_false_sharing(self):
+        code = "1: mov [rdi], rax; put: add rdi, {0}; jnz 1b; ret;"
+        code += "1: mov rax, [rdi]; get: add rdi, {0}; jnz 1b; ret"
+        for step, verdict in (8, UNKNOWN), (64, FALSE):
+            self.assemble(code.format(step))
+            for _ in range(400):
+                put, get = (HEAP + 64 * self.below(64) + offset for offset in (48, 0))
+                self.recording.tick(self.at(0, "put", {RDI: put}), self.at(1, "get", {RDI: get}))
+            self.assertEqual(self.verdicts(), [verdict])
 
     def test_a_flag_beside_its_data(self):
         self.assemble(
@@ -193,6 +208,24 @@ class Turns(PatternTest):
     def test_single_accesses_between_other_work_are_no_bursts(self):
         self.assertEqual(self.verdicts_of("call rdx; add [rdi + rsi], rax", 0.5), [FALSE])
         self.assertEqual(self.verdicts_of("lock cmpxchg [rdi + rsi], rdx", 0.5), [FALSE])
+
+
+class JitCode(CommandTest):
+    def test_a_jitdump_has_the_bytes(self):
+        lock_inc_at_rdi, ret = bytes.fromhex("f048ff07"), b"\xc3"
+        record = jit_files.load(0, "JS:*count", 1)[: -jit_files.CODE_SIZE]
+        path = self.tmp / f"jit-{PID}.dump"
+        code = (lock_inc_at_rdi + ret).ljust(jit_files.CODE_SIZE, ret)
+        path.write_bytes(jit_files.dump(record + code))
+        recording = TimerRecording(None)
+        recording.mmap(PID, jit_files.CODE, 0x1000, "//anon")
+        recording.mmap(PID, 0x1000, 0x1000, path)
+        after = jit_files.CODE + len(lock_inc_at_rdi)
+        recording.tick(*((n, after, {RDI: HEAP + 8 * n}) for n in (0, 1)), count=100)
+        self.save(recording)
+        (finding,) = self.json("c2c", "report")["findings"]
+        self.assertEqual(finding["verdict"], FALSE)
+        self.assertEqual(finding["parts"][1]["sites"][0]["calls"][0]["symbol"], "JS:*count")
 
 
 class Remedies(PatternTest):
