@@ -19,7 +19,7 @@ static const char *const side_names[] = { "before", "after" };
 struct compare_job {
 	const struct compare_options *options;
 	struct reading *reading;
-	struct launcher *launcher;
+	struct launcher launcher;
 	const char *folder;
 	struct progress progress; /* over all the runs; a single recording shows none */
 	struct sampled_runs runs;
@@ -29,6 +29,7 @@ struct compare_job {
 
 static void compare_job_deinit(struct compare_job *job)
 {
+	launcher_stop(&job->launcher);
 	comparison_deinit(&job->comparison);
 	runs_deinit(&job->runs);
 }
@@ -89,7 +90,8 @@ static struct error *run_once(struct compare_job *job, enum side side, bool coun
 	AUTO_FREE char *path = xasprintf("%s/%s/%03zu.data", job->folder, side_names[side],
 					 counts ? job->runs.counts[side] + 1 : 0);
 	struct run_totals totals;
-	struct error *error = launcher_run(job->launcher, side, path, &totals, job->reading->notes);
+	struct error *error =
+		launcher_run(&job->launcher, side, path, &totals, job->reading->notes);
 
 	if (!error && counts)
 		error = read_run(job, side, path, NULL, totals);
@@ -98,12 +100,23 @@ static struct error *run_once(struct compare_job *job, enum side side, bool coun
 	return error;
 }
 
+/* Under --check, a gain in one function is no reason to stop looking for a loss in another. */
+static bool is_clear(const struct compare_job *job)
+{
+	const double allowed = job->options->check_percent;
+	const double enough = allowed > 0 ? allowed : CLEAR_PERCENT;
+
+	if (allowed >= 0 && !compare_check_fails(&job->result) &&
+	    comparison_hidden_percent(&job->comparison) > enough)
+		return false;
+	return comparison_is_clear(&job->comparison, enough);
+}
+
 /* Leaves the comparison made, if it is the last. */
 static bool is_last_round(struct compare_job *job, uint64_t elapsed)
 {
 	const struct compare_options *options = job->options;
 	const size_t rounds = job->runs.counts[AFTER];
-	const double enough = options->check_percent > 0 ? options->check_percent : CLEAR_PERCENT;
 	const bool is_over = options->runs ? rounds == options->runs
 					   : rounds == MOST_ROUNDS || (rounds >= FIRST_LOOK &&
 								       elapsed >= options->budget);
@@ -116,9 +129,7 @@ static bool is_last_round(struct compare_job *job, uint64_t elapsed)
 	comparison_deinit(&job->comparison);
 	comparison_init(&job->comparison, &job->runs, true, chance);
 	if (!options->runs)
-		job->result.stop = comparison_is_clear(&job->comparison, enough)
-					   ? STOPPED_WHEN_CLEAR
-					   : STOPPED_AT_BUDGET;
+		job->result.stop = is_clear(job) ? STOPPED_WHEN_CLEAR : STOPPED_AT_BUDGET;
 	return is_over || job->result.stop == STOPPED_WHEN_CLEAR;
 }
 
@@ -149,7 +160,6 @@ static struct error *compare_commands(struct compare_job *job, const struct reco
 	const struct option_list *prepare = &options->prepare;
 	struct launch_options launch = { *record, .show_output = options->show_output };
 	CLEANUP(leftover_remove) char *temporary = NULL;
-	CLEANUP(launcher_stop) struct launcher launcher;
 
 	for (enum side side = BEFORE; side < SIDES; side++) {
 		launch.commands[side] = options->commands[side];
@@ -158,7 +168,7 @@ static struct error *compare_commands(struct compare_job *job, const struct reco
 		job->result.names[side] =
 			text_printable(&job->runs.arena, options->commands[side], SIZE_MAX);
 	}
-	TRY(launcher_start(job->launcher = &launcher, &launch));
+	TRY(launcher_start(&job->launcher, &launch));
 	if (!options->folder) {
 		temporary = leftover_add(xasprintf("%s/perfscope-XXXXXX", file_temporary_folder()));
 		if (!mkdtemp(temporary))
@@ -184,7 +194,7 @@ static struct error *compare(struct reading *reading, const void *context)
 	const struct compare_call *call = context;
 	const struct compare_options *options = call->options;
 	CLEANUP(compare_job_deinit)
-	struct compare_job job = { options, reading, .progress = reading->progress };
+	struct compare_job job = { options, reading, LAUNCHER_INIT, .progress = reading->progress };
 
 	job.result = (struct compare_result){ &job.comparison, .limit = options->limit,
 					      .check_percent = options->check_percent };

@@ -212,7 +212,6 @@ struct error *launcher_start(struct launcher *launcher, const struct launch_opti
 {
 	int ends[2];
 
-	*launcher = (struct launcher){ -1, -1 };
 	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends))
 		return error_os("cannot start the commands");
 

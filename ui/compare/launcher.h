@@ -19,6 +19,11 @@ struct launcher {
 	int channel;
 };
 
+#define LAUNCHER_INIT  \
+	{              \
+		-1, -1 \
+	}
+
 /* Call before any recording is read. The launcher needs launcher_stop() after a failure too. */
 MUST_CHECK struct error *launcher_start(struct launcher *launcher,
 					const struct launch_options *options);

@@ -68,11 +68,11 @@ static const char *keep(struct wording *wording, struct strbuf *text)
 	return kept;
 }
 
-/* A change is a percentage of `whole`, unless that is 0. */
+/* A change is a percentage of `whole`, unless that is 0. Nothing falls by more than all. */
 static void add_change(struct strbuf *out, enum amount_form form, double change, double whole)
 {
 	if (whole > 0)
-		strbuf_addf(out, "%+.1f%%", 100 * change / whole);
+		strbuf_addf(out, "%+.1f%%", MAX(100 * change / whole, -100));
 	else
 		add_amount(out, form, change, true);
 }
