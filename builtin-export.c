@@ -2,6 +2,7 @@
 #include "ui/cli/filter-options.h"
 #include "ui/export/export.h"
 #include "ui/export/trace.h"
+#include "util/path/rows.h"
 #include "util/profile/event-metrics.h"
 #include "util/profile/selection.h"
 #include "util/sched/offcpu.h"
@@ -18,6 +19,8 @@ static const struct option_spec export_option_table[] = {
 	  "weigh stacks by their number of samples, not by period" },
 	{ 0, "off-cpu", OPTION_FLAG, FIELD(off_cpu), NULL,
 	  "weigh stacks by the time blocked there" },
+	{ 0, "critical-path", OPTION_FLAG, FIELD(critical_path), NULL,
+	  "weigh stacks by their time on the critical path; --tid or --pid says whose" },
 	{ 0, "wall", OPTION_FLAG, FIELD(wall), NULL, "weigh stacks by time, on and off the CPU" },
 	{ 0, "base", OPTION_TEXT, FIELD(base), "FILE",
 	  "show the change from this older recording, as svg or folded" },
@@ -68,21 +71,32 @@ static struct error *export_stacks(struct reading *reading, const struct export_
 	const struct profile_options needs = {
 		.sources = options->stacks.inlines || options->format == EXPORT_PPROF,
 		.times = has_tracks ? TIMES_OF_MOMENTS : TIMES_OF_ENDS,
-		.are_durations = (options->wall || options->off_cpu) && !options->by_count,
+		.are_durations = (options->wall || options->off_cpu || options->critical_path) &&
+				 !options->by_count,
 		.only = &(struct selection){ options->symbol_filter },
 	};
 	CLEANUP(scheduler_destroy_cleanup) struct scheduler *scheduler = NULL;
-	CLEANUP(stacks_destroy_cleanup)
-	struct stacks *stacks = stacks_create(reading->session, &options->stacks);
-	AUTO_PROFILE struct profile profile;
+	CLEANUP(stacks_destroy_cleanup) struct stacks *stacks = NULL;
+	AUTO_TIMELINE struct timeline timeline = { 0 };
+	AUTO_CRITICAL_PATH struct critical_path path = { 0 };
+	const struct filter rows = options->critical_path ? path_row_filter(filter) : *filter;
+	AUTO_PROFILE struct profile profile = { 0 };
 
-	profile_init(&profile, reading->session, stacks, filter, &needs);
-	TRY(read_profile(&profile, options, &scheduler));
+	if (options->critical_path) {
+		TRY(critical_path_read(&path, &timeline, reading->session, &options->stacks,
+				       filter));
+		profile_init(&profile, reading->session, timeline.stacks, &rows, &needs);
+		TRY(path_fill_profile(&path, &profile));
+	} else {
+		stacks = stacks_create(reading->session, &options->stacks);
+		profile_init(&profile, reading->session, stacks, &rows, &needs);
+		TRY(read_profile(&profile, options, &scheduler));
+	}
 	progress_finish(&reading->progress);
 	if (!profile.rows.count) {
 		notes_add(reading->notes, NOTE_WARNING, "%s: no samples to export",
 			  reading->recording->name);
-		filter_note_no_match(filter, options->symbol_filter ? "--symbol-filter" : NULL, "",
+		filter_note_no_match(&rows, options->symbol_filter ? "--symbol-filter" : NULL, "",
 				     reading->notes);
 	}
 	if (options->base)
@@ -110,23 +124,38 @@ static struct error *export_with_base(struct reading *reading, const void *conte
 	return export_target_commit(&target);
 }
 
+static struct error *export_schedule(struct reading *reading, const struct export_options *options,
+				     const struct filter *filter, struct output *output)
+{
+	const struct filter shown = options->critical_path ? path_row_filter(filter) : *filter;
+	AUTO_TIMELINE struct timeline timeline = { 0 };
+	AUTO_CRITICAL_PATH struct critical_path path = { 0 };
+
+	if (options->critical_path) {
+		TRY(critical_path_read(&path, &timeline, reading->session, &options->stacks,
+				       filter));
+	} else {
+		TRY(timeline_read(&timeline, reading->session, &options->stacks));
+		critical_path_of_command(&path, &timeline);
+	}
+	progress_finish(&reading->progress);
+	export_trace(&timeline, &path, &shown, output);
+	return NULL;
+}
+
 /* Nothing is written before the last step that can fail. */
 static struct error *export(struct reading *reading, const void *context)
 {
 	const struct export_options *options = context;
 	CLEANUP(export_target_deinit) struct export_target target;
 	AUTO_FILTER struct filter filter = { 0 };
-	AUTO_TIMELINE struct timeline timeline = { 0 };
 
 	TRY(export_target_open(&target, reading, options->path));
 	TRY(filter_init(&filter, &options->filter, reading->session));
-	if (options->format == EXPORT_TRACE) {
-		TRY(timeline_read(&timeline, reading->session, &options->stacks));
-		progress_finish(&reading->progress);
-		export_trace(&timeline, &filter, target.output);
-	} else {
+	if (options->format == EXPORT_TRACE)
+		TRY(export_schedule(reading, options, &filter, target.output));
+	else
 		TRY(export_stacks(reading, options, &filter, &target, NULL, AFTER));
-	}
 	if (!target.output->failure)
 		filter_note_idle_names(&filter, reading->notes);
 	return export_target_commit(&target);

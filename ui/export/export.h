@@ -25,7 +25,7 @@ struct export_options {
 	const char *path; /* NULL or "-" for standard output */
 	const char *event, *symbol_filter;
 	const char *base; /* the recording to compare with, or NULL */
-	bool by_count, off_cpu, wall, inverted;
+	bool by_count, off_cpu, wall, critical_path, inverted;
 	double percent_limit; /* negative unless given */
 };
 

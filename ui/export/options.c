@@ -39,6 +39,16 @@ static struct error *infer_format(struct export_options *options)
 								: EXPORT_FORMAT_NAMES);
 }
 
+/* The first option given that chooses the weights, or NULL. */
+static const char *weight_option(const struct export_options *options)
+{
+	if (options->wall || options->off_cpu)
+		return options->wall ? "--wall" : "--off-cpu";
+	if (options->by_count)
+		return "--samples";
+	return options->event ? "--event" : NULL;
+}
+
 /* The first option given that is about stacks, or NULL. */
 static const char *stack_option(const struct export_options *options)
 {
@@ -46,10 +56,7 @@ static const char *stack_option(const struct export_options *options)
 		bool given;
 		const char *name;
 	} candidates[] = {
-		{ options->by_count, "--samples" },
-		{ options->off_cpu, "--off-cpu" },
-		{ options->wall, "--wall" },
-		{ options->event, "--event" },
+		{ weight_option(options), weight_option(options) },
 		{ options->filter.dsos, "--dsos" },
 		{ options->filter.symbols, "--symbols" },
 		{ options->symbol_filter, "--symbol-filter" },
@@ -79,6 +86,9 @@ static struct error *check_combination(const struct export_options *options)
 	if (options->wall && (options->off_cpu || options->by_count))
 		return error_new(ERR_USAGE, "--wall cannot be combined with %s",
 				 options->off_cpu ? "--off-cpu" : "--samples");
+	if (options->critical_path && weight_option(options))
+		return error_new(ERR_USAGE, "--critical-path cannot be combined with %s",
+				 weight_option(options));
 	if (options->off_cpu && options->event)
 		return error_new(ERR_USAGE, "--off-cpu cannot be combined with --event");
 	if (options->format == EXPORT_PPROF && !options->path && isatty(STDOUT_FILENO))

@@ -28,10 +28,17 @@ static inline uint64_t export_row_weight(const struct export_samples *samples,
 	return samples->by_count ? row->samples : row->period;
 }
 
-/* "[blocked]", "[runnable]" or NULL. */
+/* NULL for time on the CPU that has a stack. */
 static inline const char *export_row_activity(const struct profile_row *row)
 {
-	return (const char *[]){ NULL, "[blocked]", "[runnable]" }[row->activity];
+	static const char *const labels[ACTIVITIES] = {
+		[ACTIVITY_BLOCKED] = "[blocked]",
+		[ACTIVITY_RUNNABLE] = "[runnable]",
+		[ACTIVITY_UNSAMPLED] = "[running, unsampled]",
+		[ACTIVITY_UNKNOWN] = "[state unknown]",
+	};
+
+	return labels[row->activity];
 }
 
 /* The row's functions, after its thread's name if `from_comm` is set. */

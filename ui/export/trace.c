@@ -7,6 +7,7 @@
 
 /* The CPUs are the threads of a made-up process. Linux gives out no id above 2^22. */
 #define CPUS_ID (1 << 23)
+#define PATH_ID (CPUS_ID - 1)
 
 struct track {
 	int32_t pid, tid;
@@ -218,14 +219,53 @@ static void write_cpu(struct trace *trace, int32_t cpu)
 	write_slices(trace, slices, true);
 }
 
-void export_trace(const struct timeline *timeline, const struct filter *filter,
-		  struct output *output)
+static bool goes_on(const struct path_piece *part, const struct path_piece *next)
+{
+	return part->life == next->life && part->piece->comm->text == next->piece->comm->text &&
+	       piece_state(part->piece) == piece_state(next->piece);
+}
+
+static void write_path(struct trace *trace, const struct critical_path *path)
+{
+	const struct track track = { PATH_ID, PATH_ID };
+	const struct path_piece *end = path->pieces.items + path->pieces.count;
+
+	write_name(trace, "process_name", track, "Critical path");
+	write_name(trace, "thread_name", track, "Critical path");
+	for (const struct path_piece *first = path->pieces.items, *last; first < end;
+	     first = last + 1) {
+		const struct piece *piece = first->piece;
+
+		for (last = first; last + 1 < end && goes_on(last, last + 1);)
+			last++;
+		if (!selects_task(trace->filter, first->life->task, piece->comm) ||
+		    !selects_cpu(trace->filter, piece->cpu))
+			continue;
+
+		AUTO_FREE char *name =
+			xasprintf("%s %s", piece->comm->text, activity_name(piece_state(piece)));
+		struct json_object *arguments = json_new_object();
+		const char *command = path_command_line(path, last);
+
+		json_set(arguments, "tid", json_signed(first->life->task->tid));
+		if (command)
+			json_set(arguments, "command", json_text(command));
+		if (piece->stack && !piece_is_running(piece))
+			json_set(arguments, "stack", json_text(text_of_stack(trace, piece->stack)));
+		write_span(trace, track, name, first->start, last->end, arguments);
+	}
+}
+
+void export_trace(const struct timeline *timeline, const struct critical_path *path,
+		  const struct filter *filter, struct output *output)
 {
 	struct trace trace = { timeline, filter, .json.output = output };
 
 	json_begin_object(&trace.json, NULL);
 	json_write(&trace.json, "displayTimeUnit", json_text("ns"));
 	json_begin_array(&trace.json, "traceEvents");
+	if (path->pieces.count)
+		write_path(&trace, path);
 	write_name(&trace, "process_name", (struct track){ CPUS_ID, CPUS_ID }, "CPUs");
 	for (size_t cpu = 0; cpu < timeline->cpus.count; cpu++)
 		write_cpu(&trace, (int32_t)cpu);

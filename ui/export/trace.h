@@ -2,8 +2,8 @@
 #pragma once
 
 #include "ui/text/output.h"
-#include "util/profile/filter.h"
-#include "util/sched/timeline.h"
+#include "util/path/path.h"
 
-void export_trace(const struct timeline *timeline, const struct filter *filter,
-		  struct output *output);
+/* The path may be empty. */
+void export_trace(const struct timeline *timeline, const struct critical_path *path,
+		  const struct filter *filter, struct output *output);

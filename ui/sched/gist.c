@@ -24,12 +24,6 @@ static const char kernel_plumbing[] =
 	"perf_trace_* trace_event_* __traceiter_* try_to_wake_up ttwu_* wake_up_* __wake_up* "
 	"*_wake_function *exit_to_user_mode* irqentry_exit* *sysvec_* do_syscall_* entry_SYSCALL* "
 	"x64_sys_call el0* invoke_syscall* ret_from_fork* kthread";
-static const char runtime_libraries[] =
-	"libc.so* libc-* libpthread* ld-* ld.so* libstdc++* libc++* libgcc* [vdso]";
-/* For templates, and for a C library that is linked statically. */
-static const char runtime_functions[] =
-	"std::* core::* alloc::* <std::* <core::* <alloc::* *?std::__invoke* __* _start start_thread clone clone3 pthread_* lll_* futex_wait* "
-	"*nanosleep usleep sleep";
 
 /* Interpreters and their like. Their calls are shown only in a stack that has no others. */
 static const char language_libraries[] =
@@ -39,20 +33,9 @@ static const char language_functions[] =
 	"StubRoutines* *java.util.concurrent.* *jdk.internal.* tokio::* <tokio::* parking_lot* mio::* v8::* "
 	"node::* uv_* Builtins_*";
 
-static bool is_among(const struct call *call, const char *libraries, const char *functions)
-{
-	return (call->frame->dso && name_is_among(call->frame->dso->short_name, libraries)) ||
-	       (call->symbol && name_is_among(symbol_name(call->symbol), functions));
-}
-
 static bool is_language(const struct call *call)
 {
-	return is_among(call, language_libraries, language_functions);
-}
-
-static bool is_runtime(const struct call *call)
-{
-	return is_among(call, runtime_libraries, runtime_functions);
+	return call_is_among(call, language_libraries, language_functions);
 }
 
 static bool ends_with(const struct gist *gist, const char *name)
@@ -96,7 +79,7 @@ static void add_kernel_calls(struct gist *gist, const struct calls *calls, bool 
 static bool has_own_names(const struct calls *calls)
 {
 	vector_for_each(call, &calls->list) {
-		if (call->frame->mode != MODE_KERNEL && call->symbol && !is_runtime(call) &&
+		if (call->frame->mode != MODE_KERNEL && call->symbol && !call_is_runtime(call) &&
 		    !is_language(call))
 			return true;
 	}
@@ -117,7 +100,7 @@ static void add_user_calls(struct gist *gist, const struct calls *calls)
 	vector_for_each(call, &calls->list) {
 		if (call->frame->mode == MODE_KERNEL)
 			continue;
-		if (is_runtime(call)) {
+		if (call_is_runtime(call)) {
 			if (!in_program && call->symbol && !call->symbol->inlined &&
 			    !(library_call && is_thread_start(call_function(call))))
 				library_call = call;
@@ -151,7 +134,7 @@ static void add_running_call(struct gist *gist, const struct calls *calls)
 	vector_for_each(call, &calls->list) {
 		if (call->frame->mode == MODE_KERNEL || !call->symbol || call_is_inlined(call))
 			continue;
-		if (is_runtime(call))
+		if (call_is_runtime(call))
 			add_call(gist, call);
 		return;
 	}
@@ -160,7 +143,7 @@ static void add_running_call(struct gist *gist, const struct calls *calls)
 static bool has_program_names(const struct calls *calls)
 {
 	vector_for_each(call, &calls->list) {
-		if (call->frame->mode != MODE_KERNEL && call->symbol && !is_runtime(call))
+		if (call->frame->mode != MODE_KERNEL && call->symbol && !call_is_runtime(call))
 			return true;
 	}
 	return false;
@@ -205,7 +188,7 @@ void gist_add(struct prose *prose, const char *lead, const struct stack *stack, 
 	vector_deinit(&calls.list);
 }
 
-void explain_activity(struct prose *prose, const struct activity *activity, bool inlines,
+void explain_activity(struct prose *prose, const struct active_functions *activity, bool inlines,
 		      int indent)
 {
 	const struct active_function *caller = &activity->caller;

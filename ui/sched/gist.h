@@ -19,7 +19,7 @@ void gist_add(struct prose *prose, const char *lead, const struct stack *stack, 
 	      enum gist_focus focus);
 
 /* A paragraph on the functions in which a task ran, if it has samples. */
-void explain_activity(struct prose *prose, const struct activity *activity, bool inlines,
+void explain_activity(struct prose *prose, const struct active_functions *activity, bool inlines,
 		      int indent);
 
 /* "name[tid]". It lasts as long as the prose. */

@@ -16,7 +16,7 @@ static struct json_object *json_stack(const struct timeline *timeline, const str
 }
 
 static struct json_object *json_activity(const struct timeline *timeline,
-					 const struct activity *activity)
+					 const struct active_functions *activity)
 {
 	struct json_object *functions = json_new_array();
 

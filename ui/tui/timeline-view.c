@@ -4,6 +4,7 @@
 #include "ui/text/units.h"
 #include "ui/tui/dialog.h"
 #include "ui/tui/lanes.h"
+#include "ui/tui/path-marks.h"
 #include "ui/tui/screen.h"
 #include "ui/tui/view-loop.h"
 #include "util/sched/selection.h"
@@ -27,6 +28,8 @@ struct timeline_view {
 	struct stalls stalls;
 	size_t stall_number; /* from 1, of the one last visited */
 	const struct stall *explained;
+
+	struct critical_path path; /* empty unless it is highlighted */
 };
 
 static struct timeline_view *timeline_of(const struct view *view)
@@ -202,6 +205,30 @@ static void step_thread_stall(struct view *view, int step)
 	view_say(view, "This thread has no %sstall of 1 ms or more", goes_on ? "further " : "");
 }
 
+/* The selected thread's within the time on the screen, or else the recorded command's. */
+static void toggle_path(struct view *view, int of_thread)
+{
+	struct timeline_view *timeline = timeline_of(view);
+	const struct lane *lane = selected_lane(timeline);
+	const bool was_shown = timeline->path.pieces.count;
+	struct path_span span;
+
+	critical_path_deinit(&timeline->path);
+	if (!of_thread) {
+		if (!was_shown && !critical_path_of_command(&timeline->path, timeline->timeline))
+			view_say(
+				view,
+				"No command and its wake-ups were recorded; C shows a thread's path");
+	} else if (!lane || !lane->history) {
+		view_say(view, "Press t and select a thread first");
+	} else if (path_span_of_task(&span, timeline->timeline, lane->history->task,
+				     timeline->start, timeline->start + timeline->span)) {
+		critical_path_find(&timeline->path, timeline->timeline, &span);
+	} else {
+		view_say(view, "This thread did not live in this time");
+	}
+}
+
 static void add_explanation(struct timeline_view *timeline, int columns, struct strbuf *out)
 {
 	AUTO_DIAGNOSIS struct diagnosis diagnosis;
@@ -297,6 +324,7 @@ static void draw_lane(struct view *view, size_t row, struct strip strip)
 	draw_row(strip_part(strip, 0, label_width(timeline) - 1), style, strbuf_text(&label), 0,
 		 strbuf_text(&view->pattern));
 	lane_draw(&timeline->lanes.list.items[row], timeline->filter, &window, times);
+	path_marks_draw(&timeline->path, &timeline->lanes.list.items[row], &window, times);
 	if (row == view->cursor)
 		draw_fill(strip_part(times, window_column(&window, timeline->now), 1),
 			  STYLE_SELECTED, '^');
@@ -325,7 +353,7 @@ static void add_details(struct view *view, struct strbuf *out)
 	if (timeline->explained)
 		add_explanation(timeline, COLS, out);
 	else
-		strbuf_add_text(out, LANE_LEGEND);
+		strbuf_add_text(out, timeline->path.pieces.count ? PATH_LEGEND : LANE_LEGEND);
 }
 
 static const struct binding bindings[] = {
@@ -341,6 +369,15 @@ static const struct binding bindings[] = {
 	  1 },
 	{ "go to its stall before", { 'W' }, .act_with = step_thread_stall, -1 },
 	{ "show the whole explanation", { '\n' }, .act = show_explanation },
+	{ "highlight the recorded command's critical path, or hide any",
+	  { 'c' },
+	  "path",
+	  .act_with = toggle_path,
+	  false },
+	{ "highlight the selected thread's, within the time on the screen",
+	  { 'C' },
+	  .act_with = toggle_path,
+	  true },
 	{ "switch between CPUs and threads", { 't', '\t' }, "threads/CPUs", switch_lanes },
 	{ "zoom in on the cursor", { '+', '=' }, "in", .act_with = zoom, true },
 	{ "zoom out", { '-' }, "out", .act_with = zoom, false },
@@ -381,6 +418,7 @@ struct error *browse_timeline(struct browser *browser, const struct timeline *sc
 	show_all(&timeline.view);
 	set_lanes(&timeline, false);
 	view_run(&timeline.view, browser);
+	critical_path_deinit(&timeline.path);
 	stalls_deinit(&timeline.stalls);
 	vector_deinit(&timeline.lanes.list);
 	return NULL;

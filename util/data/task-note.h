@@ -13,6 +13,7 @@ enum task_note_kind {
 	TASK_NOTE_CALL,	     /* between `since` and `time`, the thread was in a system call */
 	TASK_NOTE_CGROUP,    /* at `time`, the thread was in `cgroup` */
 	TASK_NOTE_THROTTLE,  /* between `since` and `time`, a throttling of `cgroup` ended */
+	TASK_NOTE_COMMAND,   /* at `time`, an exec with the words in `object`; empty if not kept */
 };
 
 struct task_note {

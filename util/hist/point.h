@@ -1,6 +1,7 @@
 /* What sort keys look at. */
 #pragma once
 
+#include "util/profile/activity.h"
 #include "util/profile/facts.h"
 #include "util/profile/metric.h"
 
@@ -12,4 +13,5 @@ struct hist_point {
 	struct call call;
 	const struct symbol *parent;	  /* the caller that --parent matches, or NULL */
 	const struct sample_facts *facts; /* may be NULL if no key needs any */
+	enum activity activity;
 };

@@ -77,6 +77,9 @@ HASH(hash_latency, point->facts->instruction_latency)
 HASH(hash_retire, point->facts->retire_latency)
 HASH(hash_physical_address, point->facts->physical_address)
 
+HASH(hash_activity, point->activity)
+FORMAT(format_activity, strbuf_add_text(out, activity_name(point->activity)))
+
 HASH(hash_cgroup, point->facts->cgroup ? hash_text(point->facts->cgroup) : 0)
 ORDER(compare_cgroup, compare_texts(a->facts->cgroup, b->facts->cgroup))
 FORMAT(format_cgroup, strbuf_add_text(out, point->facts->cgroup ?: "N/A"))
@@ -151,6 +154,7 @@ const struct sort_key sample_sort_keys[] = {
 	{ "parent", "Parent symbol", hash_parent, compare_parent, format_parent },
 	{ "parallelism", "Parallelism", hash_parallelism, NULL, format_number, .aligns_right = true,
 	  .ragged = true, .type = KEY_NUMBER, .facts = FACT_PARALLELISM },
+	{ "activity", "Activity", hash_activity, NULL, format_activity },
 	{ "cgroup", "Cgroup", hash_cgroup, compare_cgroup, format_cgroup, .facts = FACT_CGROUP },
 	{ "cpu", "CPU", hash_cpu, NULL, format_three_digits, .aligns_right = true,
 	  .type = KEY_NUMBER, .facts = FACT_CPU },

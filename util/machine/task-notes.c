@@ -31,7 +31,8 @@ void task_notes_add(struct task_notes *notes, const struct task_note *note)
 		notes->start = note->time;
 	else if (note->kind == TASK_NOTE_END)
 		notes->end = note->time;
-	else if (note->kind >= TASK_NOTE_SUBJECT && note->kind <= TASK_NOTE_CGROUP)
+	else if ((note->kind >= TASK_NOTE_SUBJECT && note->kind <= TASK_NOTE_CGROUP) ||
+		 note->kind == TASK_NOTE_COMMAND)
 		add_to_list(notes, *note, (uint32_t)note->tid);
 	else if (note->kind == TASK_NOTE_THROTTLE)
 		add_to_list(notes, *note, note->cgroup);

@@ -7,6 +7,7 @@
 #include "util/base/item-set.h"
 #include "util/callchain/tree.h"
 #include "util/code/typed-access.h"
+#include "util/profile/activity.h"
 #include "util/profile/branch-runs.h"
 #include "util/profile/facts.h"
 #include "util/profile/filter.h"
@@ -27,13 +28,6 @@ enum profile_times {
 	TIMES_NONE,
 	TIMES_OF_ENDS,	  /* `first_time` and `last_time` */
 	TIMES_OF_MOMENTS, /* and each metric's tracks */
-};
-
-/* Set where one metric holds several kinds of time. */
-enum activity {
-	ACTIVITY_ANY,
-	ACTIVITY_BLOCKED,
-	ACTIVITY_RUNNABLE,
 };
 
 struct selection;

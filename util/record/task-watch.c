@@ -38,6 +38,7 @@ void task_watch_deinit(struct task_watch *watch)
 	table_deinit(&watch->by_tid);
 	vector_deinit(&watch->waiting);
 	socket_names_deinit(&watch->sockets);
+	command_lines_deinit(&watch->command_lines);
 	quotas_deinit(&watch->quotas);
 	sample_clock_close(&watch->clock);
 }
@@ -97,6 +98,8 @@ void task_watch_end(struct task_watch *watch, struct strbuf *records)
 
 void task_watch_see(struct task_watch *watch, const struct record *record)
 {
+	if (watch->follows_waits)
+		command_lines_see(&watch->command_lines, record);
 	if (!watch->follows_waits || record->type != PERF_RECORD_SAMPLE || !record->event ||
 	    record->event->index != watch->switch_event || record->at.tid <= 0)
 		return;
@@ -134,6 +137,7 @@ void task_watch_look(struct task_watch *watch, struct strbuf *records)
 	const uint64_t now = sample_clock_now(&watch->clock);
 	size_t kept = 0, looks = 0;
 
+	command_lines_note(&watch->command_lines, watch->target, records);
 	quotas_poll(&watch->quotas, now, records);
 	vector_for_each(task, &watch->waiting) {
 		if ((*task)->left + LEAST_WAIT < now && looks++ < MOST_LOOKS_A_ROUND)

@@ -7,6 +7,7 @@
 #include "util/events/request.h"
 #include "util/events/target.h"
 #include "util/record/blocked-call.h"
+#include "util/record/command-lines.h"
 #include "util/record/quotas.h"
 #include "util/record/sample-clock.h"
 
@@ -23,6 +24,7 @@ struct task_watch {
 	VECTOR(struct watched_task *) waiting; /* not looked at since they last left a CPU */
 	struct socket_names sockets;
 	struct quotas quotas;
+	struct command_lines command_lines;
 	size_t ended_subjects;
 };
 

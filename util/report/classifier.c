@@ -50,7 +50,8 @@ static uint32_t place_of_leaf(struct classifier *classifier, const struct frame 
 bool classify_row(struct classifier *classifier, const struct profile_row *row,
 		  struct row_class *class)
 {
-	struct hist_point point = { row->metric, row->thread, row->comm, .facts = row->facts };
+	struct hist_point point = { row->metric, row->thread, row->comm, .facts = row->facts,
+				    .activity = row->activity };
 	const struct profile *profile = classifier->profile;
 	const struct stack *stack = selection_stack(classifier->selection, profile, row);
 

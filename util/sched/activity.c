@@ -55,7 +55,7 @@ static int compare_functions(const void *left, const void *right)
 		       ?: strcmp(symbol_name(a->symbol), symbol_name(b->symbol));
 }
 
-static void find_caller(struct activity *activity, struct function_tally *tally)
+static void find_caller(struct active_functions *activity, struct function_tally *tally)
 {
 	const struct stack *stack = activity->functions[0].stack;
 
@@ -77,13 +77,13 @@ static size_t samples_until(const struct task_history *history, uint64_t time)
 	return last ? (size_t)(last - history->samples.items) + 1 : 0;
 }
 
-struct activity activity_find(const struct task_history *history, uint64_t from, uint64_t to,
-			      size_t most)
+struct active_functions activity_find(const struct task_history *history, uint64_t from,
+				      uint64_t to, size_t most)
 {
 	const size_t first = samples_until(history, from),
 		     end = samples_until(history, MAX(from, to));
 	struct function_tally tally = { 0 };
-	struct activity activity = { 0 };
+	struct active_functions activity = { 0 };
 
 	for (size_t i = first; i < end; i += (end - first) / most + 1)
 		add_sample(&tally, history->samples.items[i].stack, ++activity.samples);

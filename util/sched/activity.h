@@ -13,7 +13,7 @@ struct active_function {
 	size_t samples_within, last_sample; /* with its callees' */
 };
 
-struct activity {
+struct active_functions {
 	size_t samples, count;
 	struct active_function functions[MOST_ACTIVE_FUNCTIONS]; /* most samples first */
 	/* If the first has few: its nearest caller within which most fell. */
@@ -21,5 +21,5 @@ struct activity {
 };
 
 /* It reads at most `most` samples, evenly spaced. */
-struct activity activity_find(const struct task_history *history, uint64_t from, uint64_t to,
-			      size_t most);
+struct active_functions activity_find(const struct task_history *history, uint64_t from,
+				      uint64_t to, size_t most);

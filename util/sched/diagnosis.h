@@ -25,20 +25,20 @@ struct chain_link {
 	/* For WAKE_TASK: how the waker spent start to end. The next link is its main sleep. */
 	uint64_t waker_spent[TASK_ACTIVITIES];
 	enum task_activity waker_mostly;
-	struct queueing waker_queueing; /* if it was mostly runnable */
-	struct activity waker_activity; /* if it ran for much of the time */
-	bool is_estimate;		/* of the waker's times */
-	bool had_other_holders;		/* or may have had: the waker only held the lock last */
+	struct queueing waker_queueing;		/* if it was mostly runnable */
+	struct active_functions waker_activity; /* if it ran for much of the time */
+	bool is_estimate;			/* of the waker's times */
+	bool had_other_holders; /* or may have had: the waker only held the lock last */
 };
 
 struct diagnosis {
 	const struct stall *stall;
-	const struct stall_group *group; /* NULL, or the one whose longest stall this is */
-	bool inlines;			 /* the stacks have inlined calls */
-	struct episode episode;		 /* of a stall that is a wait */
-	struct slice slice;		 /* of one that is stolen time */
-	struct activity activity;	 /* of one that is a busy task's */
-	const struct habit *habit;	 /* the task's at the place where it slept, or NULL */
+	const struct stall_group *group;  /* NULL, or the one whose longest stall this is */
+	bool inlines;			  /* the stacks have inlined calls */
+	struct episode episode;		  /* of a stall that is a wait */
+	struct slice slice;		  /* of one that is stolen time */
+	struct active_functions activity; /* of one that is a busy task's */
+	const struct habit *habit;	  /* the task's at the place where it slept, or NULL */
 	const struct habit *home;
 	enum wake_source woken_by;
 	struct chain_link links[MOST_CHAIN_LINKS]; /* the first is the stalled task's own sleep */

@@ -4,6 +4,24 @@
 
 #include <fnmatch.h>
 
+static const char runtime_libraries[] =
+	"libc.so* libc-* libpthread* ld-* ld.so* libstdc++* libc++* libgcc* [vdso]";
+/* For templates, and for a C library that is linked statically. */
+static const char runtime_functions[] =
+	"std::* core::* alloc::* <std::* <core::* <alloc::* *?std::__invoke* __* _start start_thread clone clone3 pthread_* lll_* futex_wait* "
+	"*nanosleep usleep sleep";
+
+bool call_is_among(const struct call *call, const char *libraries, const char *functions)
+{
+	return (call->frame->dso && name_is_among(call->frame->dso->short_name, libraries)) ||
+	       (call->symbol && name_is_among(symbol_name(call->symbol), functions));
+}
+
+bool call_is_runtime(const struct call *call)
+{
+	return call_is_among(call, runtime_libraries, runtime_functions);
+}
+
 bool is_scheduler_frame(const struct frame *frame)
 {
 	const struct symbol *symbol = frame_symbol(frame);

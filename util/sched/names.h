@@ -21,6 +21,12 @@ static inline const char *call_mark(const struct call *call)
 	return call_is_inlined(call) ? " (inlined)" : "";
 }
 
+/* Whether its binary or its function matches, in lists of globs with spaces between them. */
+bool call_is_among(const struct call *call, const char *libraries, const char *functions);
+
+/* Whether it is in the C library, or in another that nearly every program has. */
+bool call_is_runtime(const struct call *call);
+
 /* Whether it is in a function that every task passes through to leave its CPU. */
 bool is_scheduler_frame(const struct frame *frame);
 

@@ -1,38 +1,13 @@
 #include "util/sched/offcpu.h"
 
-#include "util/sched/names.h"
 #include "util/sched/selection.h"
+#include "util/sched/wait-stacks.h"
 
 struct wait_collector {
 	struct profile *profile;
 	struct metric *blocked, *runnable;
-	VECTOR(const struct stack *) trimmed; /* by the index of the whole stack */
+	struct wait_stacks stacks;
 };
-
-/* Without the scheduler's frames, the function that waited gets the self time. */
-static const struct stack *trim(struct wait_collector *collector, const struct stack *stack)
-{
-	const struct stack **trimmed = vector_at(&collector->trimmed, stack->index);
-	size_t skipped = 0;
-
-	if (*trimmed)
-		return *trimmed;
-	while (skipped + 1 < stack->depth && is_scheduler_frame(stack->frames[skipped]))
-		skipped++;
-	*trimmed = !skipped ? stack
-			    : stacks_intern(collector->profile->stacks, stack->frames[skipped],
-					    stack->frames + skipped, stack->depth - skipped,
-					    stack->end);
-	return *trimmed;
-}
-
-static const struct stack *unknown_stack(struct stacks *stacks)
-{
-	const struct frame *nowhere =
-		frames_intern(stacks_frames(stacks), NULL, MODE_UNKNOWN, 0, false);
-
-	return stacks_intern(stacks, nowhere, &nowhere, 0, STACK_END_AS_RECORDED);
-}
 
 /* Adds the part of a wait that lies within --cpu and --time. */
 static struct error *add_part(struct wait_collector *collector, const struct sched_wait *wait,
@@ -51,7 +26,7 @@ static struct error *add_part(struct wait_collector *collector, const struct sch
 		return NULL;
 	select_span(profile->filter, &at.time, &end);
 	row.thread = task->thread ?: machine_thread(&profile->session->machine, -1, task->tid);
-	row.stack = wait->stack ? trim(collector, wait->stack) : unknown_stack(profile->stacks);
+	row.stack = wait_stacks_trim(&collector->stacks, wait->stack);
 	if (collector->blocked == collector->runnable)
 		row.activity = is_runnable ? ACTIVITY_RUNNABLE : ACTIVITY_BLOCKED;
 	return profile_add(profile, &row, &at);
@@ -113,7 +88,7 @@ struct error *offcpu_create_scheduler(struct session *session, struct scheduler 
 struct error *offcpu_read(struct profile *profile, struct scheduler *scheduler,
 			  struct metric *blocked, struct metric *runnable)
 {
-	struct wait_collector collector = { profile, blocked, runnable };
+	struct wait_collector collector = { profile, blocked, runnable, { profile->stacks } };
 	const struct sched_observer observer = {
 		.context = &collector,
 		.wait = add_wait,
@@ -126,6 +101,6 @@ struct error *offcpu_read(struct profile *profile, struct scheduler *scheduler,
 	struct error *error = scheduler ? scheduler_run(scheduler, &observer)
 					: session_run(profile->session, &sleeps);
 
-	vector_deinit(&collector.trimmed);
+	wait_stacks_deinit(&collector.stacks);
 	return error ?: profile_finish(profile);
 }

@@ -120,10 +120,9 @@ struct error *timeline_read_for(struct timeline *timeline, struct session *sessi
 {
 	*timeline = (struct timeline){ .packing = NEW(struct packing) };
 	TRY(scheduler_create(session, &timeline->scheduler));
-	if (stack_options && recording_has_stacks(session->recording)) {
+	timeline->sampled = stack_options ? choose_sampled(session->recording) : NULL;
+	if (timeline->sampled || (stack_options && recording_has_stacks(session->recording)))
 		timeline->stacks = stacks_create(session, stack_options);
-		timeline->sampled = choose_sampled(session->recording);
-	}
 
 	const struct sched_observer observer = {
 		.context = timeline,
