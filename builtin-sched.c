@@ -321,12 +321,15 @@ static struct error *show_why(struct reading *reading, const struct filter *filt
 	const struct why_options *options = context;
 	AUTO_TIMELINE struct timeline timeline = { 0 };
 	AUTO_STALLS struct stalls stalls = { 0 };
+	CLEANUP(locks_deinit) struct locks locks = { 0 };
 
+	locks_watch(&locks, reading->session, &options->stacks);
 	TRY(timeline_read_for(&timeline, reading->session, &options->stacks, filter));
+	locks_finish(&locks);
 	check_stacks(reading);
 	stalls_find(&stalls, &timeline, filter, &options->stalls);
 	(options->sched.json ? stalls_show_json : stalls_show_text)(&reading->output, &stalls,
-								    options->count);
+								    &locks, options->count);
 	return NULL;
 }
 

@@ -88,3 +88,12 @@ def c2c(output):
     facts = Counter((address, *counts.split()) for address, counts in lines)
     facts[TOTAL] = int(re.search(rb"Total records +: +(\d+)", text)[1])
     return facts
+
+
+def lock(output):
+    """The number of waits, and that of each type and caller."""
+    facts = Counter()
+    for count, *row in re.findall(rb"^ +(\d+) .*s +(\S+)   (\S+)$", output.read(), re.M):
+        facts[tuple(row)] += int(count)
+        facts[TOTAL] += int(count)
+    return facts

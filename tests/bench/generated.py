@@ -3,7 +3,8 @@
 import random
 from functools import partial
 
-from generator import Binary, Event, Recording, SchedRecording, data_src
+from generator import Binary, Event, Kernel, Recording, SchedRecording, data_src
+from generator.locks import SPIN, WRITE, LockRecording
 
 ROUND = 5000
 PID = 1000
@@ -89,6 +90,24 @@ def cpus(path, count):
     recording.write(path)
 
 
+def kernel_locks(path, waits=500_000, callers=200, threads=64):
+    names = [f"caller_{n}" for n in range(callers)]
+    text = "__lock_text_start spin __lock_text_end __sched_text_start down __sched_text_end"
+    kernel = Kernel(f"{text} entry {' '.join(names)}").write(path.parent / "lock.kallsyms")
+    recording, chance = LockRecording("begin end", pid=PID, holders=False), random.Random(1)
+    recording.load_kernel(kernel)
+    recording.process(PID, "program")
+    for turn in range(waits):
+        caller, tid, time = chance.randrange(callers), PID + turn % threads, 10**10 + turn * 1000
+        stack = kernel.stack(f"spin spin down down {names[caller]} entry")
+        address, flags = 0xFFFF888000000000 + 64 * caller, (SPIN, WRITE)[caller % 2]
+        recording.hit("begin", tid, time, stack, lock_addr=address, flags=flags)
+        recording.hit("end", tid, time + chance.randrange(1, 1000), stack, lock_addr=address)
+        if turn % ROUND == 0:
+            recording.round()
+    recording.write(path)
+
+
 def depth(path, count):
     recording, code = _profile(path)
     chance = random.Random(1)
@@ -106,7 +125,7 @@ def symbols(path, count):
 
 
 LARGEST = {threads: 100_000, mappings: 50_000, cpus: 512, depth: 1000, symbols: 200_000}
-RECORDINGS = {"c2c": memory}
+RECORDINGS = {"lock": kernel_locks, "c2c": memory}
 for _make, _count in LARGEST.items():
     RECORDINGS[_make.__name__] = partial(_make, count=_count)
     RECORDINGS[_make.__name__ + "-tenth"] = partial(_make, count=_count // 10)

@@ -43,7 +43,7 @@ class AgainstPerf:
         same_frames = ["--no-inline"] * self.command.startswith(("report", "script"))
         share = agreement.agreement(
             measure.digest(inputs, ours + same_frames, self.reader),
-            measure.digest(inputs, perfs, self.reader),
+            measure.digest(inputs, perfs, self.reader, self.command.startswith("lock")),
         )
         ours, perfs, floor = measure.costs(inputs, ours, perfs, _plain_read(path))
         speed, memory = perfs.seconds / ours.seconds, ours.mebibytes / perfs.mebibytes
@@ -236,6 +236,7 @@ JOBS = [
     AgainstPerf("timehist", "sched", "sched timehist -g --max-stack 5", agreement.timehist),
     AgainstPerf("timehist-summary", "sched", "sched timehist -s", agreement.timehist_summary),
     AgainstPerf("c2c", "c2c", "c2c report --stdio", agreement.c2c, "--no-source"),
+    AgainstPerf("lock", "lock", "lock contention --kallsyms lock.kallsyms", agreement.lock),
     AgainstPerf("processes", "processes", GRAPH, agreement.report, "--no-inline"),
     AgainstPerf("large-binary", "large-binary", GRAPH, agreement.report, "--no-inline"),
     AgainstPerf("small-graph", "small", GRAPH, agreement.report),

@@ -31,10 +31,11 @@ def finish(process, errors):
         raise Failure(f"`{shlex.join(process.args)}` ended with {process.returncode}: {message}")
 
 
-def digest(inputs, command, reader):
-    """What `reader` makes of a command's standard output."""
+def digest(inputs, command, reader, with_errors=False):
+    """What `reader` makes of a command's standard output. perf lock writes to standard error."""
     with tempfile.TemporaryFile() as errors:
-        with start(inputs, command, stdout=subprocess.PIPE, stderr=errors) as process:
+        stderr = subprocess.STDOUT if with_errors else errors
+        with start(inputs, command, stdout=subprocess.PIPE, stderr=stderr) as process:
             result = reader(process.stdout)
         finish(process, errors)
     return result

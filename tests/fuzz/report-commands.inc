@@ -25,3 +25,5 @@
 "export --format firefox",
 "export --format pprof",
 "annotate --json --skip-missing",
+"lock why",
+"lock contention -v",

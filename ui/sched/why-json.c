@@ -112,8 +112,8 @@ static struct json_object *json_chain(const struct timeline *timeline,
 	return chain;
 }
 
-static struct json_object *json_group(struct stalls *stalls, const struct stall_group *group,
-				      size_t place)
+static struct json_object *json_group(struct stalls *stalls, const struct locks *locks,
+				      const struct stall_group *group, size_t place)
 {
 	static const char *const causes[] = { "asleep", "runnable", "stolen", "busy" };
 	const struct stall *stall = &group->longest;
@@ -122,6 +122,7 @@ static struct json_object *json_group(struct stalls *stalls, const struct stall_
 	AUTO_DIAGNOSIS struct diagnosis diagnosis;
 	const struct sched_wait *wait = &diagnosis.episode.wait;
 	const struct stall_verdict *verdict = &stall->verdict;
+	const struct lock *lock = lock_of_stall(locks, stall);
 
 	diagnose(&diagnosis, stalls, stall, group, place);
 	json_set_task(entry, stall->task, stall->comm->text);
@@ -144,6 +145,7 @@ static struct json_object *json_group(struct stalls *stalls, const struct stall_
 	json_set(entry, "sleeps", json_unsigned(diagnosis.episode.sleeps));
 	json_set(entry, "functions", json_activity(stalls->judge.timeline, &diagnosis.activity));
 	json_set(entry, "stack", json_stack(stalls->judge.timeline, wait->stack));
+	json_set(entry, "lock", json_text(lock ? lock->name.text : NULL));
 	json_set(entry, "chain", json_chain(stalls->judge.timeline, &diagnosis));
 	json_set(entry, "queue", json_queueing(&diagnosis.queueing));
 	explain_stall(&text, &diagnosis, WHY_COLUMNS);
@@ -151,7 +153,8 @@ static struct json_object *json_group(struct stalls *stalls, const struct stall_
 	return entry;
 }
 
-void stalls_show_json(struct output *output, struct stalls *stalls, size_t count)
+void stalls_show_json(struct output *output, struct stalls *stalls, const struct locks *locks,
+		      size_t count)
 {
 	struct json_writer writer = { .output = output };
 
@@ -159,14 +162,14 @@ void stalls_show_json(struct output *output, struct stalls *stalls, size_t count
 	json_write(&writer, "groups", json_unsigned(stalls->groups.count));
 	json_begin_array(&writer, "stalls");
 	for (size_t i = 0; i < MIN(count, stalls->groups.count); i++)
-		json_write(&writer, NULL, json_group(stalls, stalls->groups.items[i], i));
+		json_write(&writer, NULL, json_group(stalls, locks, stalls->groups.items[i], i));
 	json_end(&writer);
 	json_begin_array(&writer, "short_stalls");
 	vector_for_each(group, &stalls->short_groups) {
 		struct stall_group whole = **group;
 
 		whole.counted = whole.all;
-		json_write(&writer, NULL, json_group(stalls, &whole, 0));
+		json_write(&writer, NULL, json_group(stalls, locks, &whole, 0));
 	}
 	json_end(&writer);
 	json_end(&writer);

@@ -42,7 +42,18 @@ static void add_headings(struct strbuf *out, const struct stalls *stalls, size_t
 		strbuf_addf(out, "# %s\n\n", heading);
 }
 
-static void show_group(struct output *output, struct stalls *stalls, size_t place)
+static void explain_lock(struct strbuf *out, const struct lock *lock, int columns)
+{
+	AUTO_PROSE struct prose prose = { out, columns };
+
+	prose_add(&prose, "The lock is %s, which cost %s of waiting in all; see %s.",
+		  lock->name.text, prose_duration(&prose, lock->total),
+		  prose_tied(&prose, "'perfscope lock why'"));
+	prose_end(&prose, 3);
+}
+
+static void show_group(struct output *output, struct stalls *stalls, const struct locks *locks,
+		       size_t place)
 {
 	const struct stall_group *group = stalls->groups.items[place];
 	AUTO_FREE char *number = xasprintf("%zu. ", place + 1);
@@ -57,6 +68,8 @@ static void show_group(struct output *output, struct stalls *stalls, size_t plac
 	output_set_colour(output, COLOUR_NONE);
 	strbuf_add_char(&output->text, '\n');
 	explain_details(&output->text, &diagnosis, columns);
+	if (lock_of_stall(locks, &group->longest))
+		explain_lock(&output->text, lock_of_stall(locks, &group->longest), columns);
 	strbuf_add_char(&output->text, '\n');
 }
 
@@ -133,7 +146,8 @@ static void remark_on_short(struct prose *prose, struct strbuf *out, struct stal
 	end_remark(prose, out);
 }
 
-void stalls_show_text(struct output *output, struct stalls *stalls, size_t count)
+void stalls_show_text(struct output *output, struct stalls *stalls, const struct locks *locks,
+		      size_t count)
 {
 	AUTO_STRBUF struct strbuf remark = { 0 };
 	AUTO_PROSE struct prose prose = { &remark, WHY_COLUMNS - 2 };
@@ -141,7 +155,7 @@ void stalls_show_text(struct output *output, struct stalls *stalls, size_t count
 
 	remark_on_calm(&prose, out, stalls);
 	for (size_t i = 0; i < MIN(count, stalls->groups.count) && output_drain(output); i++)
-		show_group(output, stalls, i);
+		show_group(output, stalls, locks, i);
 	remark_on_rest(&prose, out, stalls, count);
 	vector_for_each(group, &stalls->short_groups)
 		remark_on_short(&prose, out, stalls, *group);

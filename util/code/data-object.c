@@ -108,6 +108,56 @@ bool object_find_accessed(struct object_finder *finder, const struct frame *fram
 	       (object->is_variable || object->holder || type_has_members(object->type));
 }
 
+/* A caller's address is just after its call, or just before that. */
+static bool find_call(struct code_cache *code, const struct frame *caller, struct code_point *point)
+{
+	const struct symbol *symbol = frame_symbol(caller);
+	struct frame entry = *caller;
+
+	if (!symbol)
+		return false;
+	entry.address = symbol->start;
+	entry.is_return_address = false;
+	if (code_find(code, &entry, point) != CODE_FOUND)
+		return false;
+
+	const struct function_code *function = point->function;
+	const struct instruction *call =
+		vector_floor(&function->instructions, address,
+			     function->start + (caller->address - symbol->start) - 1);
+
+	if (call)
+		point->index = (size_t)(call - function->instructions.items);
+	return call && call->flow == FLOW_CALL;
+}
+
+bool object_find_argument(struct object_finder *finder, const struct frame *caller, bool is_second,
+			  struct data_object *object)
+{
+	enum {
+		X86_RSI = 4,
+		X86_RDI = 5
+	};
+	struct code_point point;
+
+	if (!find_call(finder->code, caller, &point))
+		return false;
+
+	const bool is_x86 = point.function->architecture == &architecture_x86_64;
+	const struct value argument = type_flow_register(
+		&finder->kinds, point, is_x86 ? (is_second ? X86_RSI : X86_RDI) : is_second);
+
+	if (argument.kind != VALUE_POINTER)
+		return false;
+
+	const struct placement *placement =
+		object_place(&finder->kinds, argument.object, (int64_t)argument.offset,
+			     value_stride(&argument), 1);
+
+	*object = object_at(argument.object, placement->offset, placement->stride);
+	return placement->is_found && !placement->is_past_end;
+}
+
 void data_object_add_name(struct strbuf *out, const struct data_object *object)
 {
 	const bool is_plain = !type_has_members(object->type) || type_is_opaque(object->type);

@@ -47,5 +47,9 @@ enum object_status object_find_at(struct object_finder *finder, struct code_poin
 bool object_find_accessed(struct object_finder *finder, const struct frame *frame,
 			  const int32_t *indexed, struct data_object *object);
 
+/* What the first or second argument points to, in the call that a caller's frame is making. */
+bool object_find_argument(struct object_finder *finder, const struct frame *caller, bool is_second,
+			  struct data_object *object);
+
 /* Of one that is no variable: "struct queue", "counts[]", "*total". */
 void data_object_add_name(struct strbuf *out, const struct data_object *object);

@@ -32,6 +32,9 @@ struct type_flow {
 	struct flow_block table; /* what a jump through a table brings along */
 	struct typed_operand *operands;
 	bool is_settled;
+
+	const struct instruction *watched; /* or NULL */
+	struct type_state before_watched;
 };
 
 static void type_flow_deinit(struct type_flow *flow)
@@ -200,6 +203,8 @@ static void run_block(struct type_flow *flow, struct flow_block *block)
 			flow->operands[i] =
 				(struct typed_operand){ operand_object(&state, step, true),
 							operand_object(&state, step, false) };
+		if (flow->is_settled && instruction == flow->watched)
+			flow->before_watched = state;
 		type_state_run(&state, step);
 	}
 	if (!flow->is_settled)
@@ -230,32 +235,51 @@ static bool has_fixed_addresses(struct dso *dso)
 	return gelf_getehdr(dso_elf(dso), &header) && header.e_type == ET_EXEC;
 }
 
-struct typed_operand *type_flow_run(struct object_kinds *kinds,
-				    const struct function_code *function)
+static struct typed_operand *run(struct type_flow *flow)
 {
-	CLEANUP(type_flow_deinit) struct type_flow flow = { .step = { kinds, function } };
+	const struct function_code *function = flow->step.function;
 	struct type_state nothing = { 0 };
 	Dwarf_Die entry;
 
 	if (!function->instructions.count ||
-	    !object_kinds_function_at(kinds, function->dso, function->start, &entry))
+	    !object_kinds_function_at(flow->step.kinds, function->dso, function->start, &entry))
 		return NULL;
-	flow.step.has_fixed_addresses = has_fixed_addresses(function->dso);
-	find_blocks(&flow);
-	find_frames(&flow);
-	find_hints(&flow, entry);
+	flow->step.has_fixed_addresses = has_fixed_addresses(function->dso);
+	find_blocks(flow);
+	find_frames(flow);
+	find_hints(flow, entry);
 	type_state_init(&nothing);
-	reach(&flow, flow.blocks.items, &nothing);
+	reach(flow, flow->blocks.items, &nothing);
 
-	const bool is_sound = settle(&flow);
+	const bool is_sound = settle(flow);
 
 	/* What is left is entered from outside, as by an exception. It must not blur the rest. */
-	flow.is_settled = true;
-	flow.operands = xcalloc(function->instructions.count, sizeof(*flow.operands));
-	vector_for_each(block, &flow.blocks) {
+	flow->is_settled = true;
+	flow->operands = xcalloc(function->instructions.count, sizeof(*flow->operands));
+	vector_for_each(block, &flow->blocks) {
 		if (!block->is_reached || !is_sound)
 			block->entry = nothing;
-		run_block(&flow, block);
+		run_block(flow, block);
 	}
-	return flow.operands;
+	return flow->operands;
+}
+
+struct typed_operand *type_flow_run(struct object_kinds *kinds,
+				    const struct function_code *function)
+{
+	CLEANUP(type_flow_deinit) struct type_flow flow = { .step = { kinds, function } };
+
+	return run(&flow);
+}
+
+struct value type_flow_register(struct object_kinds *kinds, struct code_point point,
+				unsigned number)
+{
+	CLEANUP(type_flow_deinit)
+	struct type_flow flow = { .step = { kinds, point.function },
+				  .watched = code_instruction(point) };
+
+	type_state_init(&flow.before_watched);
+	free(run(&flow));
+	return flow.before_watched.registers[number];
 }

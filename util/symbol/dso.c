@@ -214,6 +214,17 @@ static const struct symtab_entry *choose_entry(const struct dso *dso, uint64_t a
 	return entry;
 }
 
+bool dso_find_symbol(struct dso *dso, const char *name, uint64_t *address)
+{
+	const struct dso_contents *contents = dso_use(dso);
+	const struct symtab_entry *entry =
+		contents->table ? symtab_find_name(contents->table, name) : NULL;
+
+	if (entry)
+		*address = entry->start + contents->bias;
+	return entry;
+}
+
 const struct symbol *dso_symbol_at(struct dso *dso, uint64_t address)
 {
 	struct dso_contents *contents = dso_use(dso);

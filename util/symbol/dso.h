@@ -133,6 +133,9 @@ void dso_prefetch(struct dso *dso);
 /* The function or variable that holds an address. NULL in a gap. */
 const struct symbol *dso_symbol_at(struct dso *dso, uint64_t address);
 
+/* Where a symbol of the kernel starts. It is a slow search, for a few names. */
+bool dso_find_symbol(struct dso *dso, const char *name, uint64_t *address);
+
 /* Printable, and demangled without parameters unless no_demangle is set. */
 const char *symbol_name(const struct symbol *symbol);
 
