@@ -27,3 +27,4 @@
 "annotate --json --skip-missing",
 "lock why",
 "lock contention -v",
+"sched path --json",
