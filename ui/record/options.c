@@ -78,6 +78,8 @@ static const struct option_spec target_option_table[] = {
 	{ 'u', "uid", OPTION_TEXT, FIELD(user), "USER", "record this user's running processes" },
 	{ 'i', "no-inherit", OPTION_TOGGLE, FIELD(no_inherit), NULL,
 	  "leave out new children and threads (the default with -t)" },
+	{ 0, "per-thread", OPTION_FLAG, FIELD(per_thread), NULL,
+	  "give each thread a buffer, rather than each CPU; implies -i" },
 	{ 0 }
 };
 #undef FIELD
@@ -120,6 +122,10 @@ static const struct option_spec sampling_option_table[] = {
 	  "record the registers at the interrupt (default: all)", .implied = "all",
 	  .attached = true, .parse = parse_registers },
 	{ 0, "sample-cpu", OPTION_FLAG, FIELD(cpu), NULL, "record each sample's CPU" },
+	{ 0, "all-cgroups", OPTION_FLAG, FIELD(cgroups), NULL,
+	  "record each sample's cgroup, for report --sort cgroup" },
+	{ 's', "stat", OPTION_FLAG, FIELD(thread_counts), NULL,
+	  "record each new thread's counts as it ends, for report -T" },
 	{ 0, "sample-identifier", OPTION_FLAG, FIELD(identifier), NULL,
 	  "record each sample's event id, even for one event" },
 	{ 'P', "period", OPTION_TOGGLE, FIELD(with_period), NULL,
@@ -147,6 +153,8 @@ static const struct option_spec build_id_option_table[] = {
 	{ 'B', "no-buildid", OPTION_FLAG, FIELD(none), NULL, "do not record build ids at all" },
 	{ 0, "buildid-all", OPTION_FLAG, FIELD(all), NULL,
 	  "list and keep every mapped binary, hit or not" },
+	{ 0, "buildid-mmap", OPTION_FLAG, FIELD(in_maps), NULL,
+	  "also put each binary's build id in its map records" },
 	{ 0, "buildid-dir", OPTION_TEXT, FIELD(cache), "DIR",
 	  "the build-id cache (default: ~/.debug)" },
 	{ 0 }
@@ -161,6 +169,9 @@ const struct option_spec record_option_table[] = {
 	  "record these events; see 'perfscope list'" },
 	{ 0, "filter", OPTION_CUSTOM, FIELD(record.events), "CONDITION",
 	  "sample the tracepoints of the -e before only if this holds", .parse = parse_filter },
+	{ 'G', "cgroup", OPTION_CUSTOM, FIELD(record.events), "NAMES",
+	  "sample the events before only in these cgroups, one each or one for all",
+	  .parse = parse_cgroups },
 	{ 0, "exclude-perf", OPTION_FLAG, FIELD(record.exclude_recorder), NULL,
 	  "leave out the tracepoints that perfscope itself hits" },
 	{ 0, "off-cpu", OPTION_FLAG, FIELD(record.off_cpu), NULL,
@@ -188,10 +199,10 @@ const struct option_spec record_option_table[] = {
 	{ 'q', "quiet", OPTION_FLAG, FIELD(quiet), NULL, "leave out notes and the closing line" },
 	{ 'v', "verbose", OPTION_COUNT, FIELD(verbose), NULL, "say more" },
 	OPTIONS_LACKING(
-		"-G --cgroup -n --no-samples -S --snapshot -s --stat --affinity --aio "
-		"--all-cgroups --aux-sample --buildid-mmap --clang-opt --clang-path --control "
+		"-n --no-samples -S --snapshot --affinity --aio "
+		"--aux-sample --clang-opt --clang-path --control "
 		"--debuginfod --group --kcore --mmap-flush --namespaces --num-thread-synthesize "
-		"--overwrite --per-thread --proc-map-timeout --running-time --switch-max-files "
+		"--overwrite --proc-map-timeout --running-time --switch-max-files "
 		"--switch-output --switch-output-event --synth --tail-synthesize --threads "
 		"--timestamp-boundary --timestamp-filename --vmlinux"),
 	{ 0 }

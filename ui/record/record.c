@@ -6,6 +6,7 @@
 #include "ui/record/closing-line.h"
 #include "ui/text/output.h"
 #include "util/base/text.h"
+#include "util/events/cgroup.h"
 #include "util/events/event-syntax.h"
 #include "util/events/filters.h"
 #include "util/events/presets.h"
@@ -23,8 +24,10 @@ static struct error *select_events(struct requests *requests, struct record_opti
 	if (options->exclude_recorder)
 		TRY(filters_exclude_self(requests));
 	if (options->off_cpu)
-		return preset_off_cpu(requests, &options->sampling);
-	return requests->list.count ? NULL : preset_default(requests);
+		TRY(preset_off_cpu(requests, &options->sampling));
+	if (!requests->list.count)
+		TRY(preset_default(requests));
+	return requests_open_cgroups(requests);
 }
 
 struct error *record_plan(struct record_options *options, const struct record_preset *preset,
@@ -32,7 +35,12 @@ struct error *record_plan(struct record_options *options, const struct record_pr
 			  struct notes *notes)
 {
 	TRY(select_events(requests, options, preset, notes));
+	options->target.all_cpus |= requests_have_cgroups(requests);
 	TRY(target_init(target, &options->target, has_command, notes));
+	if (requests_have_cgroups(requests) && target->kind != TARGET_CPUS)
+		return error_new(ERR_USAGE, "-G goes with none of -p, -t and -u");
+	if (options->build_ids.in_maps && options->build_ids.none)
+		return error_new(ERR_USAGE, "--buildid-mmap and -B exclude each other");
 	if (options->latency && target->kind == TARGET_CPUS)
 		return error_new(
 			ERR_USAGE,
@@ -53,6 +61,10 @@ static struct error *show_requests(const struct requests *requests)
 		attr_add_fields(&output.text, &(const struct event){ .attr = request->attr }, ": ");
 		if (request->cpu_list)
 			strbuf_addf(&output.text, ", cpus: %s", request->cpu_list);
+		if (request->cgroup) {
+			strbuf_add_text(&output.text, ", cgroup: ");
+			text_add_printable(&output.text, request->cgroup->name, SIZE_MAX);
+		}
 		if (request->filter) {
 			strbuf_add_text(&output.text, ", filter: ");
 			text_add_printable(&output.text, request->filter, SIZE_MAX);

@@ -39,6 +39,7 @@ struct event_attr {
 #define ATTR_MMAP BIT(8)
 #define ATTR_COMM BIT(9)
 #define ATTR_FREQ BIT(10)
+#define ATTR_INHERIT_STAT BIT(11)
 #define ATTR_ENABLE_ON_EXEC BIT(12)
 #define ATTR_TASK BIT(13)
 #define ATTR_PRECISE_SHIFT 15
@@ -54,6 +55,7 @@ struct event_attr {
 #define ATTR_USE_CLOCKID BIT(25)
 #define ATTR_CONTEXT_SWITCH BIT(26)
 #define ATTR_KSYMBOL BIT(29)
+#define ATTR_CGROUP BIT(32)
 #define ATTR_DEFER_CALLCHAIN BIT(38)
 #define ATTR_DEFER_OUTPUT BIT(39)
 

@@ -6,12 +6,24 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-int event_open(const struct event_attr *attr, pid_t tid, int cpu, int group_fd)
+static int open_with(const struct event_attr *attr, int target, int cpu, int group_fd,
+		     unsigned long flags)
 {
 	/* The kernel writes to an attribute that is too large for it. */
 	struct event_attr copy = *attr;
 
-	return (int)syscall(SYS_perf_event_open, &copy, tid, cpu, group_fd, PERF_FLAG_FD_CLOEXEC);
+	return (int)syscall(SYS_perf_event_open, &copy, target, cpu, group_fd,
+			    flags | PERF_FLAG_FD_CLOEXEC);
+}
+
+int event_open(const struct event_attr *attr, pid_t tid, int cpu, int group_fd)
+{
+	return open_with(attr, tid, cpu, group_fd, 0);
+}
+
+int event_open_in_cgroup(const struct event_attr *attr, int cgroup_fd, int cpu, int group_fd)
+{
+	return open_with(attr, cgroup_fd, cpu, group_fd, PERF_FLAG_PID_CGROUP);
 }
 
 static int try_open(const struct event_attr *attr, pid_t tid, int cpu)

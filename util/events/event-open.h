@@ -7,6 +7,7 @@
 
 /* A descriptor, or -1 with errno set. */
 int event_open(const struct event_attr *attr, pid_t tid, int cpu, int group_fd);
+int event_open_in_cgroup(const struct event_attr *attr, int cgroup_fd, int cpu, int group_fd);
 
 /* Tries the event, stopped, in user space, on a thread (or 0) and a CPU (or -1). 0 or errno. */
 int event_probe(struct event_attr attr, pid_t tid, int cpu);

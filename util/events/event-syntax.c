@@ -258,12 +258,44 @@ struct error *requests_parse(struct requests *requests, const char *text)
 	return NULL;
 }
 
+/* In the list of -e, its address marks the next item as a -G. */
+static const char cgroup_mark[] = "-G";
+
+static void wish_for_cgroups(struct requests *requests, const char *names)
+{
+	const char *earlier = requests->cgroup_wish.names;
+	AUTO_FREE char *all = xasprintf("%s%s%s", earlier ?: "", earlier ? "," : "", names);
+
+	requests->cgroup_wish =
+		(struct cgroup_wish){ arena_strdup(&requests->arena, all), requests->list.count };
+}
+
+struct error *parse_cgroups(void *events, const char *text)
+{
+	struct option_list *list = events;
+
+	vector_push(&list->values, cgroup_mark);
+	vector_push(&list->values, text);
+	return NULL;
+}
+
+bool events_were_chosen(const struct option_list *events)
+{
+	for (size_t i = 0; i < events->values.count; i += 2) {
+		if (events->values.items[i] != cgroup_mark)
+			return true;
+	}
+	return false;
+}
+
 struct error *requests_parse_options(struct requests *requests, const struct option_list *events)
 {
 	size_t latest = 0;
 
 	for (size_t i = 0; i < events->values.count; i++) {
-		if (events->values.items[i]) {
+		if (events->values.items[i] == cgroup_mark) {
+			wish_for_cgroups(requests, events->values.items[++i]);
+		} else if (events->values.items[i]) {
 			latest = requests->list.count;
 			TRY(requests_parse(requests, events->values.items[i]));
 		} else if (!filters_add(requests, latest, events->values.items[++i])) {
@@ -277,7 +309,7 @@ struct error *parse_filter(void *events, const char *text)
 {
 	struct option_list *list = events;
 
-	if (!list->values.count)
+	if (!events_were_chosen(list))
 		return error_new(ERR_USAGE, FILTER_MISPLACED);
 	vector_push(&list->values, NULL);
 	vector_push(&list->values, text);

@@ -12,3 +12,9 @@ MUST_CHECK struct error *requests_parse_options(struct requests *requests,
 
 /* For an option table: puts a --filter in the list of -e, since their order matters. */
 MUST_CHECK struct error *parse_filter(void *events, const char *text);
+
+/* The same for -G. See requests_open_cgroups(). */
+MUST_CHECK struct error *parse_cgroups(void *events, const char *text);
+
+/* Whether that list holds any -e. */
+bool events_were_chosen(const struct option_list *events);

@@ -31,6 +31,7 @@ struct target_options {
 	const char *user;
 	bool children; /* those that the processes have already */
 	enum toggle no_inherit;
+	bool per_thread;
 };
 
 #define DEFAULT_FREQUENCY 4000
@@ -49,6 +50,8 @@ struct sampling_options {
 	bool data_page_size, code_page_size, transaction, identifier;
 	enum toggle with_period, with_time;
 	bool all_user, all_kernel;
+	bool cgroups, thread_counts;
+	bool may_pause; /* sampling may be turned off on the way, and tracking must go on */
 	bool switches, no_bpf, unbuffered;
 	struct clock_choice clock;
 };

@@ -63,6 +63,9 @@ static const char *why_unsupported(const struct request *request, int code)
 	if (attr->flags & DEFER_FLAGS && kernel_lacks((struct event_attr){ .flags = DEFER_FLAGS }))
 		return "this kernel cannot defer callchains, which needs Linux 6.19; "
 		       "use --call-graph fp";
+	if (attr->sample_type & PERF_SAMPLE_CGROUP &&
+	    kernel_lacks((struct event_attr){ .sample_type = PERF_SAMPLE_CGROUP }))
+		return "--all-cgroups needs Linux 5.7, built with CONFIG_CGROUP_PERF";
 	if (attr->flags & ATTR_USE_CLOCKID && attr->clockid != CLOCK_MONOTONIC && code == EINVAL &&
 	    attr->type != PERF_TYPE_BREAKPOINT)
 		return "the kernel refuses it with this clock; try -k mono";

@@ -1,10 +1,16 @@
 #include "util/events/request.h"
 
+#include "util/base/file.h"
+#include "util/events/event-open.h"
+
 void requests_deinit(struct requests *requests)
 {
 	vector_for_each(request, &requests->list)
 		vector_deinit(&request->ids);
 	vector_deinit(&requests->list);
+	vector_for_each(fd, &requests->cgroup_fds)
+		file_close(fd);
+	vector_deinit(&requests->cgroup_fds);
 	arena_deinit(&requests->arena);
 }
 
@@ -21,6 +27,13 @@ struct requests requests_copy(const struct requests *requests)
 		vector_push(&copy.list, own);
 	}
 	return copy;
+}
+
+int request_open(const struct request *request, pid_t tid, int cpu, int group_fd)
+{
+	return request->cgroup
+		       ? event_open_in_cgroup(&request->attr, request->cgroup->fd, cpu, group_fd)
+		       : event_open(&request->attr, tid, cpu, group_fd);
 }
 
 struct cursor request_ids(const struct request *request)

@@ -5,7 +5,14 @@
 #include "util/data/event.h"
 #include "util/events/options.h"
 
+#include <sys/types.h>
+
 #define HIGHEST_PRECISION 3
+
+struct event_cgroup {
+	const char *name; /* as given */
+	int fd;
+};
 
 struct request {
 	struct event_attr attr;
@@ -17,7 +24,8 @@ struct request {
 	bool continues_split;	/* it is the previous request, for another kind of core */
 	const char *group_name; /* set in the leader of a group */
 	bool is_member;		/* of the group that the nearest earlier non-member leads */
-	struct stack_sampling call_graph; /* if set, overrides the command line's */
+	const struct event_cgroup *cgroup; /* or NULL */
+	struct stack_sampling call_graph;  /* if set, overrides the command line's */
 
 	bool only_tracks;	  /* it has no samples, and follows maps and tasks on every CPU */
 	bool only_stack_maps;	  /* of its data maps, only those of stacks are wanted */
@@ -31,9 +39,17 @@ struct request {
 	VECTOR(uint64_t) ids; /* once opened */
 };
 
+/* Each -G's list, joined, and how many events stood before the last; 0 stands for all. */
+struct cgroup_wish {
+	const char *names;
+	size_t count;
+};
+
 struct requests {
 	VECTOR(struct request) list;
 	bool may_unwind; /* -g asked for their frame pointers, and unwinding is affordable too */
+	struct cgroup_wish cgroup_wish;
+	VECTOR(int) cgroup_fds;
 	struct arena arena;
 };
 
@@ -44,6 +60,9 @@ struct requests requests_copy(const struct requests *requests);
 
 /* Adds the open requests to the events, so that their records can be decoded. */
 MUST_CHECK struct error *requests_to_events(const struct requests *requests, struct events *events);
+
+/* As event_open(). The request's cgroup, if it has one, takes the place of `tid`. */
+int request_open(const struct request *request, pid_t tid, int cpu, int group_fd);
 
 struct cursor request_ids(const struct request *request);
 

@@ -136,6 +136,7 @@ static void set_fields(struct event_attr *attr, const struct sampling_options *o
 		{ options->weight, PERF_SAMPLE_WEIGHT_STRUCT },
 		{ options->data_page_size, PERF_SAMPLE_DATA_PAGE_SIZE },
 		{ options->code_page_size, PERF_SAMPLE_CODE_PAGE_SIZE },
+		{ options->cgroups, PERF_SAMPLE_CGROUP },
 		{ options->transaction, PERF_SAMPLE_TRANSACTION },
 		{ attr->branch_sample_type != 0, PERF_SAMPLE_BRANCH_STACK },
 		{ attr->sample_regs_user != 0, PERF_SAMPLE_REGS_USER },
@@ -258,6 +259,8 @@ static void set_tracking(struct request *tracker, const struct requests *request
 	*flags |= ATTR_MMAP | ATTR_MMAP2 | ATTR_COMM | ATTR_COMM_EXEC | ATTR_TASK;
 	if (!options->no_bpf)
 		*flags |= ATTR_KSYMBOL;
+	if (options->cgroups)
+		*flags |= ATTR_CGROUP;
 	if (options->switches)
 		*flags |= ATTR_CONTEXT_SWITCH;
 	if (options->data_maps || needs_data_maps(requests)) {
@@ -277,6 +280,12 @@ static void set_common(struct request *request, const struct requests *requests,
 
 	attr->size = requests_attr_size(requests);
 	attr->read_format |= PERF_FORMAT_ID | FORMAT_LOST;
+	if (options->thread_counts) {
+		/* perf finds the id of a READ record behind these two. */
+		attr->read_format |=
+			PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
+		attr->flags |= request->only_tracks ? 0 : ATTR_INHERIT_STAT;
+	}
 	attr->wakeup_events = options->unbuffered;
 	attr->flags |= ATTR_SAMPLE_ID_ALL;
 	/* One layout of trailer then serves all the records that the recorder makes up. */
@@ -305,8 +314,13 @@ static void set_start(struct request *request, const struct target *target, bool
 		*flags |= ATTR_ENABLE_ON_EXEC;
 }
 
-static struct error *check_options(const struct sampling_options *options)
+static struct error *check_options(const struct sampling_options *options,
+				   const struct target *target)
 {
+	if (options->thread_counts && (!target->inherit || target->kind == TARGET_CPUS))
+		return error_new(ERR_USAGE,
+				 "-s counts the new threads and children of a command or of -p, so "
+				 "it goes with none of -a, -C, -G, -i, -t and --per-thread");
 	if (options->period && options->frequency)
 		return error_new(ERR_USAGE, "-c and -F exclude each other");
 	if (options->all_user && options->all_kernel)
@@ -322,15 +336,16 @@ static struct error *check_options(const struct sampling_options *options)
 struct error *sampling_configure(struct requests *requests, const struct sampling_options *options,
 				 const struct target *target, bool delayed, struct notes *notes)
 {
-	TRY(check_options(options));
+	TRY(check_options(options, target));
 	TRY(configure_events(requests, options, target, notes));
 	if (options->call_graph.defer && requests_unwind(requests))
 		return error_new(ERR_USAGE,
 				 "one recording cannot both unwind stacks and defer them");
 	if (options->wants_stacks && !options->call_graph.mode && !options->kernel_stacks_only)
 		stack_choice_make(requests, target, notes);
-	set_tracking(needs_own_tracker(requests, target, delayed) ? add_tracker(requests)
-								  : requests->list.items,
+	set_tracking(needs_own_tracker(requests, target, delayed || options->may_pause)
+			     ? add_tracker(requests)
+			     : requests->list.items,
 		     requests, options, target);
 	vector_for_each(request, &requests->list) {
 		set_common(request, requests, options);

@@ -217,6 +217,13 @@ struct error *target_init(struct target *target, const struct target_options *op
 		target->kind = TARGET_CPUS;
 		add_thread(target, EVERY_TASK, EVERY_TASK);
 	}
+	if (options->per_thread && (target->kind == TARGET_CPUS || options->cpus)) {
+		notes_add(notes, NOTE_WARNING,
+			  "--per-thread is ignored for whole CPUs and with -C");
+	} else if (options->per_thread) {
+		target->is_per_thread = true;
+		target->inherit = false;
+	}
 	return NULL;
 }
 

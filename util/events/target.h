@@ -23,6 +23,7 @@ struct target_thread {
 struct target {
 	enum target_kind kind;
 	bool inherit, is_of_user, with_children;
+	bool is_per_thread; /* events follow their thread to any CPU, and nothing inherits them */
 	VECTOR(pid_t) processes; /* those of which every thread is wanted */
 	struct table by_tid;
 	struct ranges online_cpus, chosen_cpus; /* none chosen means all */

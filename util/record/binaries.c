@@ -159,6 +159,12 @@ static void open_binary(struct binaries *binaries, struct mapped_binary *binary,
 		remember_container(binaries, map.pid);
 }
 
+/* perf would refuse a file that does not carry the id. */
+static bool carries_own_id(const struct held_binary *held)
+{
+	return held->id.size && !build_id_is_made(&held->id) && !held->part.size;
+}
+
 static void announce(struct binaries *binaries, struct mapped_binary *binary, struct strbuf *out)
 {
 	const struct held_binary *held = &binary->held;
@@ -168,8 +174,7 @@ static void announce(struct binaries *binaries, struct mapped_binary *binary, st
 	if (binary->file.inode && held->state != HELD_NO_PROGRAM && !binary->needs_id_in_map)
 		pack_file_note(out, binary->path, &held->id,
 			       &(struct file_note){ binary->file, held->part });
-	/* perf would refuse a file that does not carry the id. */
-	if (!held->id.size || build_id_is_made(&held->id) || held->part.size)
+	if (!carries_own_id(held))
 		return;
 	if (!first) {
 		binary->is_announced = true;
@@ -315,7 +320,9 @@ static void see_map(struct binaries *binaries, const struct record *record, void
 
 	if (binary->held.state != HELD_IDENTIFIED && !is_host)
 		jit_files_see_map(&binaries->jit_files, map, announcements);
-	if (binary->needs_id_in_map)
+	if (binary->needs_id_in_map ||
+	    (binaries->puts_ids_in_maps && record->type == PERF_RECORD_MMAP2 &&
+	     carries_own_id(&binary->held)))
 		put_id_in_map(bytes, &binary->held.id);
 	if (!binary->hit)
 		vector_push(&binaries->spans,

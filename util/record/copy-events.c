@@ -10,7 +10,9 @@
 /* A sample's chain, registers and other fields. */
 #define ROOM_BESIDE_COPY (2 * KIB)
 
-#define TRACKING (ATTR_MMAP | ATTR_COMM | ATTR_COMM_EXEC | ATTR_KSYMBOL | ATTR_CONTEXT_SWITCH)
+#define TRACKING                                                                       \
+	(ATTR_MMAP | ATTR_COMM | ATTR_COMM_EXEC | ATTR_KSYMBOL | ATTR_CONTEXT_SWITCH | \
+	 ATTR_CGROUP | ATTR_INHERIT_STAT)
 
 void copy_events_deinit(struct copy_events *copies)
 {

@@ -154,6 +154,8 @@ static struct error *add_tasks(struct feed *feed)
 	const struct target *target = feed->setup.target;
 	CLEANUP(table_deinit) struct table listed = { 0 };
 
+	if (feed->setup.options->sampling.cgroups)
+		TRY(synthesize_cgroups(&feed->synthesis));
 	if (target->kind == TARGET_CPUS)
 		return add_all_processes(feed);
 	vector_for_each(thread, &target->threads) {

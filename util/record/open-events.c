@@ -42,6 +42,14 @@ static void close_all(struct open_events *events, struct requests *requests)
 		request->ids.count = 0;
 }
 
+/* How many times each request is opened, at most. */
+static size_t places_of(const struct opening *opening)
+{
+	const struct target *target = opening->target;
+
+	return opening->events->rings.count * (target->is_per_thread ? 1 : target->threads.count);
+}
+
 /* Changes the requests for another try, or says why the event cannot be had. */
 static struct error *handle_refusal(struct opening *opening, struct request *request, int code,
 				    int cpu)
@@ -55,8 +63,7 @@ static struct error *handle_refusal(struct opening *opening, struct request *req
 		opening->starts_over = true;
 	else
 		return refusal_explain(request, code, target,
-				       requests->list.count * opening->events->rings.count *
-					       target->threads.count);
+				       requests->list.count * places_of(opening));
 	return NULL;
 }
 
@@ -66,7 +73,7 @@ static struct error *open_one(struct opening *opening, struct request *request, 
 {
 	int fd;
 
-	while ((fd = event_open(&request->attr, tid, ring->cpu, *leader)) < 0) {
+	while ((fd = request_open(request, tid, ring->cpu, *leader)) < 0) {
 		if (errno == ESRCH)
 			return NULL;
 		TRY(handle_refusal(opening, request, errno, ring->cpu));
@@ -94,12 +101,17 @@ static struct error *open_request(struct opening *opening, struct request *reque
 		TRY(ranges_parse(&served, request->cpu_list, LIMIT_CPUS - 1));
 	vector_for_each(ring, &opening->events->rings) {
 		const uint64_t cpu = (uint64_t)ring->cpu;
-		const bool is_served = !request->cpu_list || ranges_contain(&served, cpu);
+		const bool is_served =
+			!request->cpu_list || target->is_per_thread || ranges_contain(&served, cpu);
+		const size_t first = target->is_per_thread
+					     ? (size_t)(ring - opening->events->rings.items)
+					     : opening->first_thread;
+		const size_t end = target->is_per_thread ? first + 1 : target->threads.count;
 		const bool wanted = request->only_tracks ||
 				    (is_served && ranges_allow(&target->chosen_cpus, cpu));
 
 		has_cpu |= wanted;
-		for (size_t i = opening->first_thread; i < target->threads.count; i++, leader++) {
+		for (size_t i = first; i < end; i++, leader++) {
 			if (!request->is_member)
 				*leader = -1;
 			if (wanted && (!request->is_member || *leader >= 0))
@@ -138,8 +150,7 @@ static struct error *open_threads(struct opening *opening)
 {
 	struct requests *requests = opening->requests;
 	const struct target *target = opening->target;
-	AUTO_FREE int *leaders =
-		xcalloc(opening->events->rings.count * target->threads.count, sizeof(int));
+	AUTO_FREE int *leaders = xcalloc(places_of(opening), sizeof(int));
 
 	opening->leaders = leaders;
 	do {
@@ -155,22 +166,53 @@ static struct error *open_threads(struct opening *opening)
 	return NULL;
 }
 
+/*
+ * The kernel swaps the events of a parent and a child that has all the same. The child may then
+ * end with the original, for which no count is written. An event that is not inherited prevents it.
+ */
+static void anchor_counts(struct open_events *events, const struct requests *requests,
+			  const struct target *target)
+{
+	vector_for_each(request, &requests->list) {
+		struct event_attr attr = request->attr;
+
+		if (!(attr.flags & ATTR_INHERIT_STAT) || request->is_member)
+			continue;
+		attr.flags &= ~(ATTR_INHERIT | ATTR_INHERIT_STAT | ATTR_ENABLE_ON_EXEC);
+		vector_for_each(thread, &target->threads)
+			vector_push(&events->anchors, event_open(&attr, thread->tid, -1, -1));
+	}
+}
+
+static void add_rings(struct open_events *events, const struct target *target)
+{
+	if (target->is_per_thread) {
+		while (events->rings.count < target->threads.count)
+			vector_push(&events->rings, (struct ring){ .cpu = -1, .fd = -1 });
+		return;
+	}
+	vector_for_each(range, &target->online_cpus.list) {
+		for (uint64_t cpu = range->first; cpu <= range->last; cpu++)
+			vector_push(&events->rings, (struct ring){ .cpu = (int)cpu, .fd = -1 });
+	}
+}
+
 struct error *open_events_init(struct open_events *events, struct requests *requests,
 			       struct target *target, struct notes *notes)
 {
 	struct opening opening = { events, requests, target, notes, .starts_over = true };
 
-	vector_for_each(range, &target->online_cpus.list) {
-		for (uint64_t cpu = range->first; cpu <= range->last; cpu++)
-			vector_push(&events->rings, (struct ring){ .cpu = (int)cpu, .fd = -1 });
-	}
+	add_rings(events, target);
 	file_raise_open_limit();
 	TRY(open_threads(&opening));
 	/* Threads that start after a few looks have creators whose events they inherit. */
-	for (int i = 0; i < MOST_LOOKS_FOR_THREADS && target_add_new_threads(target, notes); i++) {
+	for (int i = 0; i < MOST_LOOKS_FOR_THREADS && !target->is_per_thread &&
+			target_add_new_threads(target, notes);
+	     i++) {
 		events->may_repeat = target->inherit;
 		TRY(open_threads(&opening));
 	}
+	anchor_counts(events, requests, target);
 	return check_cpus(requests, notes);
 }
 
@@ -277,6 +319,9 @@ void open_events_deinit(struct open_events *events)
 		ring_unmap(ring);
 	vector_for_each(event, &events->list)
 		close(event->fd);
+	vector_for_each(fd, &events->anchors)
+		file_close(fd);
+	vector_deinit(&events->anchors);
 	vector_deinit(&events->rings);
 	vector_deinit(&events->list);
 	duplicates_deinit(&events->duplicates);
@@ -326,14 +371,16 @@ struct losses {
 static struct losses losses_of(const struct open_event *event)
 {
 	const uint64_t format = event->request->attr.read_format;
-	/* A value, an id and the losses. A group's reading has its size, then its leader's. */
-	const size_t first = format & PERF_FORMAT_GROUP ? 1 : 0;
+	/* A value, a group's size and the times all come before the id and the losses. */
+	const size_t id = 1 + (size_t)__builtin_popcountll(
+				      format & (PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED |
+						PERF_FORMAT_TOTAL_TIME_RUNNING));
 	uint64_t words[LARGEST_READING / sizeof(uint64_t)];
 
 	if (!(format & FORMAT_LOST) || request_only_counts(event->request) ||
 	    read(event->fd, words, sizeof(words)) <= 0)
 		return (struct losses){ 0 };
-	return (struct losses){ words[first + 1], words[first + 2] };
+	return (struct losses){ words[id], words[id + 1] };
 }
 
 /* perf's count of lost samples is the sum of LOST_SAMPLES records, so those repeat every loss. */

@@ -17,6 +17,7 @@ struct open_event {
 struct open_events {
 	VECTOR(struct open_event) list;
 	VECTOR(struct ring) rings;
+	VECTOR(int) anchors; /* events that keep a thread from trading its own for a child's */
 	size_t ring_size;
 	size_t least_ring_size; /* for the owner to set: it raises the size that suits */
 	bool may_repeat; /* some thread may have an event twice: read with open_events_visit() */

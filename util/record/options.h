@@ -6,7 +6,7 @@
 #define LARGEST_RING_SIZE (1024 * MIB)
 
 struct build_id_options {
-	bool none, all, no_cache;
+	bool none, all, no_cache, in_maps;
 	const char *cache;
 };
 

@@ -6,8 +6,8 @@
 #include <linux/perf_event.h>
 
 struct ring {
-	int cpu;
-	int fd; /* of the first event opened on this CPU, or -1; not owned */
+	int cpu; /* -1 for one thread's */
+	int fd;	 /* of the first event opened on this CPU, or -1; not owned */
 	struct perf_event_mmap_page *control;
 	size_t size, largest_record;
 	uint64_t pass_end;

@@ -1,10 +1,13 @@
 #include "util/record/synthesis.h"
 
 #include "util/data/pack.h"
+#include "util/events/cgroup.h"
 #include "util/events/system.h"
 #include "util/record/stack-pages.h"
 
+#include <fts.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 
 /* A time of 0 makes a record take effect at once, and an id of 0 stands for the first event. */
 static const struct sample_id at_start;
@@ -65,6 +68,33 @@ void synthesize_lost_samples(const struct synthesis *synthesis, const struct sam
 
 	pack_u64(synthesis->records, count);
 	end_record(synthesis, place, at);
+}
+
+/* A cgroup's id is the inode of its folder. */
+struct error *synthesize_cgroups(const struct synthesis *synthesis)
+{
+	AUTO_STRBUF struct strbuf root = { 0 };
+
+	TRY(cgroup_find_root(&root));
+
+	const size_t prefix = root.length;
+	AUTO_FREE char *path = strbuf_take(&root);
+	FTS *walk = fts_open((char *[]){ path, NULL }, FTS_PHYSICAL | FTS_NOCHDIR | FTS_XDEV, NULL);
+
+	if (!walk)
+		return error_os("%s", path);
+	for (const FTSENT *entry; (entry = fts_read(walk));) {
+		if (entry->fts_info != FTS_D)
+			continue;
+
+		const size_t place = pack_record(synthesis->records, PERF_RECORD_CGROUP, 0);
+
+		pack_u64(synthesis->records, entry->fts_statp->st_ino);
+		pack_text(synthesis->records, entry->fts_level ? entry->fts_path + prefix : "/");
+		end_record(synthesis, place, &at_start);
+	}
+	fts_close(walk);
+	return NULL;
 }
 
 static void synthesize_thread(const struct synthesis *synthesis, pid_t pid, pid_t tid, pid_t parent)

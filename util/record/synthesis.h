@@ -14,6 +14,9 @@ struct synthesis {
 /* A running process: its threads, their names and its maps. Nothing if it has ended. */
 void synthesize_process(const struct synthesis *synthesis, pid_t pid);
 
+/* The id and path of each cgroup that exists. */
+MUST_CHECK struct error *synthesize_cgroups(const struct synthesis *synthesis);
+
 void synthesize_comm(const struct synthesis *synthesis, pid_t pid, pid_t tid, const char *name);
 void synthesize_kernel_map(const struct synthesis *synthesis, const char *name, uint64_t start,
 			   uint64_t length, uint64_t page_offset);
