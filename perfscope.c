@@ -133,7 +133,7 @@ static void remove_word(struct invocation *call, int at)
 /* Takes command names out of the command line until a builtin is reached, or none is left. */
 static struct error *descend(struct invocation *call)
 {
-	while (call->command->subcommands) {
+	while (!call->command->run) {
 		int at;
 
 		TRY(find_first_operand(call, &at));

@@ -16,6 +16,9 @@ struct command {
 	/* `operands` ends with NULL. */
 	struct error *(*run)(const void *options, char *const *operands);
 
-	/* In place of the four above. Options may come before the subcommand's name, or after. */
+	/*
+	 * In place of the four above. Options may come before the subcommand's name, or after. A
+	 * command that has `run` as well lists them only for its help, and finds them itself.
+	 */
 	const struct command *const *subcommands; /* ends with NULL */
 };

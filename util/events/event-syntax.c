@@ -125,6 +125,24 @@ static struct error *add_numbered(struct requests *requests, const struct select
 		selector->terms, NULL, &requests->arena);
 }
 
+/* Adds the selector's terms for each PMU that has its head for a name, and a number. */
+static struct error *add_for_numbered_pmus(struct requests *requests,
+					   const struct selector *selector)
+{
+	AUTO_GLOB glob_t pmus = pmus_numbered(selector->head);
+
+	for (size_t i = 0; i < pmus.gl_pathc; i++) {
+		const char *pmu = pmus.gl_pathv[i];
+		AUTO_FREE char *name =
+			xasprintf("%s%s", pmu_name(pmu), strchr(selector->text, '/'));
+		struct request *request = add_on_pmu(requests, pmu, name);
+
+		request->continues_split = i > 0;
+		TRY(event_apply_terms(request, selector->terms, pmu, &requests->arena));
+	}
+	return NULL;
+}
+
 /* Adds nothing if the head is not the name of an event or a PMU. */
 static struct error *add_named(struct requests *requests, const struct selector *selector)
 {
@@ -147,6 +165,8 @@ static struct error *add_named(struct requests *requests, const struct selector 
 	AUTO_FREE char *file = xasprintf("events/%s", head);
 	AUTO_GLOB glob_t pmus = pmus_with(file);
 
+	if (!pmus.gl_pathc && strchr(selector->text, '/'))
+		return add_for_numbered_pmus(requests, selector);
 	return add_for_each_pmu(requests, selector, &pmus, NULL);
 }
 

@@ -48,14 +48,16 @@ void event_set_generic(struct request *request, const char *pmu, uint32_t type, 
 }
 
 static struct error *apply_pmu_term(struct request *request, const char *pmu, const char *name,
-				    const char *value)
+				    const char *value, struct arena *arena)
 {
 	AUTO_STRBUF struct strbuf terms = { 0 };
 	AUTO_FREE char *format = xasprintf("format/%s", name);
 	struct generic_event generic;
 
-	if (pmu_event_terms(pmu, name, &terms))
+	if (pmu_event_terms(pmu, name, &terms)) {
+		pmu_event_unit(pmu, name, request, arena);
 		return apply_named_event(request, pmu, strbuf_text(&terms));
+	}
 	/* The PMU's own terms come first: "ref" reads as a raw config too. */
 	if (pmu_has(pmu, format))
 		return set_format_term(request, pmu, name, value);
@@ -105,7 +107,7 @@ static struct error *apply_term(struct request *request, const char *name, const
 	if (text_equal(name, "stack-size"))
 		return parse_stack_size(&request->call_graph.stack_size, value);
 	if (pmu)
-		return apply_pmu_term(request, pmu, name, value);
+		return apply_pmu_term(request, pmu, name, value, arena);
 	return error_new(ERR_USAGE,
 			 "'%s' is not one of the terms name, period, freq, call-graph, stack-size",
 			 name);

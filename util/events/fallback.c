@@ -154,8 +154,9 @@ static bool give_up_privilege(struct requests *requests, struct request *request
 	request->name = arena_strdup(&requests->arena, name);
 	request->attr.flags |= ATTR_EXCLUDE_KERNEL | ATTR_EXCLUDE_HV;
 	notes_add(notes, NOTE_WARNING,
-		  "only user space is sampled, since kernel.perf_event_paranoid is %" PRId64
+		  "only user space is %s, since kernel.perf_event_paranoid is %" PRId64
 		  "; the kernel needs root or a setting of 1",
+		  request->is_counter ? "counted" : "sampled",
 		  system_number(0, "/proc/sys/kernel/perf_event_paranoid"));
 	return true;
 }

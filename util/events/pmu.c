@@ -161,6 +161,24 @@ struct error *pmu_set_term(const char *folder, const char *term, uint64_t value,
 	return spread(&bits, term, value, word);
 }
 
+glob_t pmus_numbered(const char *name)
+{
+	const glob_t pmus = system_glob(DEVICES "%s_[0-9]*", sysfs_root(), name);
+
+	return pmus.gl_pathc ? pmus : system_glob(DEVICES "uncore_%s_[0-9]*", sysfs_root(), name);
+}
+
+void pmu_event_unit(const char *folder, const char *event, struct request *request,
+		    struct arena *arena)
+{
+	AUTO_STRBUF struct strbuf text = { 0 };
+
+	if (system_text(&text, "%s/events/%s.unit", folder, event))
+		request->unit = arena_strdup(arena, strbuf_text(&text));
+	if (system_text(&text, "%s/events/%s.scale", folder, event))
+		request->scale = strtod(strbuf_text(&text), NULL);
+}
+
 bool pmu_event_terms(const char *folder, const char *event, struct strbuf *terms)
 {
 	return system_text(terms, "%s/events/%s", folder, event);

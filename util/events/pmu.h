@@ -31,5 +31,12 @@ const char *pmu_cpu_list(const char *folder, struct arena *arena);
 MUST_CHECK struct error *pmu_set_term(const char *folder, const char *term, uint64_t value,
 				      struct event_attr *attr);
 
+/* The folders of the numbered PMUs that a name stands for: uncore_imc_0 and others for "imc". */
+glob_t pmus_numbered(const char *name);
+
+/* Gives the request the unit and scale of the PMU's named event. */
+void pmu_event_unit(const char *folder, const char *event, struct request *request,
+		    struct arena *arena);
+
 /* The terms that one of its named events stands for. False if it has no such event. */
 bool pmu_event_terms(const char *folder, const char *event, struct strbuf *terms);

@@ -19,23 +19,25 @@ static int64_t kernel_setting(const char *name)
 static struct error *explain_permission(const struct request *request, const struct target *target)
 {
 	const int64_t paranoid = kernel_setting("perf_event_paranoid");
-	const char *what = "sampling";
+	const char *how = request->is_counter ? "counting" : "sampling", *what = "";
 	int allowed_at = 2;
 
 	if (!(request->attr.flags & ATTR_EXCLUDE_KERNEL))
-		what = "sampling the kernel", allowed_at = 1;
+		what = " the kernel", allowed_at = 1;
 	else if (request->attr.sample_type & PERF_SAMPLE_PHYS_ADDR)
-		what = "sampling physical addresses", allowed_at = 1;
+		what = " physical addresses", allowed_at = 1;
 	if (target->kind == TARGET_CPUS)
-		what = "recording whole CPUs", allowed_at = 0;
+		what = " whole CPUs", allowed_at = 0;
 	if (request->tracepoint)
-		what = "recording tracepoints", allowed_at = -1;
+		what = " tracepoints", allowed_at = -1;
+	if (allowed_at <= 0 && !request->is_counter)
+		how = "recording";
 	if (paranoid > allowed_at)
 		return error_new(
 			ERR_UNSUPPORTED,
-			"%s is not allowed while kernel.perf_event_paranoid is %" PRId64
+			"%s%s is not allowed while kernel.perf_event_paranoid is %" PRId64
 			"; run as root, or run 'sudo sysctl kernel.perf_event_paranoid=%d'",
-			what, paranoid, allowed_at);
+			how, what, paranoid, allowed_at);
 	if (target->kind == TARGET_TASKS)
 		return error_new(
 			ERR_UNSUPPORTED,
@@ -84,6 +86,8 @@ static const char *why_unsupported(const struct request *request, int code)
 		return "this machine cannot sample guests; leave out the modifier G";
 	if (attr_precise_ip(attr))
 		return "this machine lacks that precision; use :P for the highest that it has";
+	if (request->is_counter)
+		return "the kernel cannot count it like this; it may need -a, or take no modifiers";
 	return "the kernel cannot sample it like this; it may only count, need -a, or take no "
 	       "modifiers";
 }
@@ -130,6 +134,6 @@ static struct error *explain(const struct request *request, int code, const stru
 struct error *refusal_explain(const struct request *request, int code, const struct target *target,
 			      size_t descriptors)
 {
-	return error_wrap(explain(request, code, target, descriptors), "cannot record %s",
-			  request->name);
+	return error_wrap(explain(request, code, target, descriptors), "cannot %s %s",
+			  request->is_counter ? "count" : "record", request->name);
 }

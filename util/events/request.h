@@ -27,6 +27,10 @@ struct request {
 	const struct event_cgroup *cgroup; /* or NULL */
 	struct stack_sampling call_graph;  /* if set, overrides the command line's */
 
+	const char *unit; /* of its counts, if its PMU names one */
+	double scale;	  /* from a count to that unit; 0 for none */
+
+	bool is_counter;	  /* it is read, and never sampled */
 	bool only_tracks;	  /* it has no samples, and follows maps and tasks on every CPU */
 	bool only_stack_maps;	  /* of its data maps, only those of stacks are wanted */
 	bool unwinds;		  /* the recorder turns its stack copies into chains */

@@ -227,6 +227,28 @@ struct error *target_init(struct target *target, const struct target_options *op
 	return NULL;
 }
 
+/* A process lives on while it has any thread but a dead leader, also one that began later. */
+static bool has_ended(const struct target_thread *thread, bool whole_process)
+{
+	AUTO_FREE char *status = xasprintf("/proc/%d/task/%d/status", thread->pid, thread->tid);
+	AUTO_STRBUF struct strbuf value = { 0 };
+
+	if (!system_field(&value, status, "State"))
+		return true;
+	if (strbuf_text(&value)[0] != 'Z')
+		return false;
+	return !whole_process || !system_field(&value, status, "Threads") ||
+	       text_equal(strbuf_text(&value), "1");
+}
+
+bool target_has_ended(const struct target *target, size_t *ended)
+{
+	while (*ended < target->subjects.count &&
+	       has_ended(&target->subjects.items[*ended], target->inherit))
+		++*ended;
+	return *ended && *ended == target->subjects.count;
+}
+
 void target_deinit(struct target *target)
 {
 	ranges_deinit(&target->online_cpus);

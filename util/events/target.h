@@ -37,4 +37,7 @@ MUST_CHECK struct error *target_init(struct target *target, const struct target_
 
 /* Appends the threads, and if wanted the children, that are new. Returns whether there were any. */
 bool target_add_new_threads(struct target *target, struct notes *notes);
+
+/* Whether it has subjects, and all have ended. `*ended` starts at 0, and saves looking again. */
+bool target_has_ended(const struct target *target, size_t *ended);
 void target_deinit(struct target *target);

@@ -1,7 +1,6 @@
 #include "util/record/task-watch.h"
 
 #include "util/base/text.h"
-#include "util/events/system.h"
 
 #define LEAST_WAIT (3 * NS_PER_MS)
 #define MOST_LOOKS_A_ROUND 64
@@ -148,28 +147,9 @@ void task_watch_look(struct task_watch *watch, struct strbuf *records)
 	watch->waiting.count = kept;
 }
 
-/* A process lives on while it has any thread but a dead leader, also one that began later. */
-static bool has_ended(const struct target_thread *thread, bool whole_process)
-{
-	AUTO_FREE char *status = xasprintf("/proc/%d/task/%d/status", thread->pid, thread->tid);
-	AUTO_STRBUF struct strbuf value = { 0 };
-
-	if (!system_field(&value, status, "State"))
-		return true;
-	if (strbuf_text(&value)[0] != 'Z')
-		return false;
-	return !whole_process || !system_field(&value, status, "Threads") ||
-	       text_equal(strbuf_text(&value), "1");
-}
-
 bool task_watch_is_over(struct task_watch *watch)
 {
 	const struct target *target = watch->target;
 
-	if (target->kind != TARGET_CPUS || !target->subjects.count)
-		return false;
-	while (watch->ended_subjects < target->subjects.count &&
-	       has_ended(&target->subjects.items[watch->ended_subjects], target->inherit))
-		watch->ended_subjects++;
-	return watch->ended_subjects == target->subjects.count;
+	return target->kind == TARGET_CPUS && target_has_ended(target, &watch->ended_subjects);
 }

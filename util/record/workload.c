@@ -112,17 +112,16 @@ static void reap(struct workload *workload, int options)
 bool workload_is_over(struct workload *workload)
 {
 	struct signalfd_siginfo received;
-	bool asked_to_stop = false;
 
 	while (read(workload->signals, &received, sizeof(received)) == sizeof(received)) {
 		if (received.ssi_signo == SIGCHLD) {
 			reap(workload, WNOHANG);
 		} else {
-			asked_to_stop = true;
+			workload->asked_to_stop = true;
 			workload->interrupted = received.ssi_code == SI_KERNEL;
 		}
 	}
-	return asked_to_stop || (workload->name && !workload->pid);
+	return workload->asked_to_stop || (workload->name && !workload->pid);
 }
 
 int workload_end(struct workload *workload)

@@ -16,6 +16,7 @@ struct workload {
 
 	int signals; /* readable when workload_is_over() should be asked */
 	sigset_t usual_mask;
+	bool asked_to_stop;
 	bool interrupted; /* from the terminal, which signals the command too */
 };
 
