@@ -41,7 +41,7 @@ static struct error *parse_file_size(void *size, const char *text)
 	return NULL;
 }
 
-static struct error *parse_ring_size(void *size, const char *text)
+struct error *parse_ring_size(void *size, const char *text)
 {
 	const size_t page = (size_t)getpagesize();
 	size_t *bytes = size;
@@ -57,7 +57,7 @@ static struct error *parse_ring_size(void *size, const char *text)
 	return NULL;
 }
 
-static struct error *parse_priority(void *priority, const char *text)
+struct error *parse_priority(void *priority, const char *text)
 {
 	uint64_t number;
 

@@ -16,6 +16,10 @@ struct record_command_options {
 extern const struct option_spec record_option_table[];
 extern const struct record_command_options record_defaults;
 
+/* For the rows of -m and -r in other tables. */
+MUST_CHECK struct error *parse_ring_size(void *size, const char *text);
+MUST_CHECK struct error *parse_priority(void *priority, const char *text);
+
 /* What a command records besides the events of -e. */
 struct record_preset {
 	/* May change the options. */

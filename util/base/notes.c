@@ -17,6 +17,7 @@ struct notes {
 	struct arena arena;
 	struct table seen;
 	VECTOR(struct note) list;
+	size_t most; /* 0 for any number */
 	bool is_incomplete;
 };
 
@@ -37,9 +38,30 @@ void notes_destroy(struct notes *notes)
 	free(notes);
 }
 
+void notes_set_limit(struct notes *notes, size_t most)
+{
+	notes->most = most;
+}
+
 static bool same_text(const void *item, const void *wanted)
 {
 	return text_equal(item, wanted);
+}
+
+static void keep(struct notes *notes, enum note_level level, const char *text, uint64_t hash)
+{
+	/* Those that few will see get only half of the room. */
+	if (notes->most && level == NOTE_VERBOSE && notes->list.count >= notes->most / 2)
+		return;
+	if (!notes->most || notes->list.count < notes->most) {
+		char *kept = arena_strdup(&notes->arena, text);
+
+		table_add(&notes->seen, hash, kept);
+		vector_push(&notes->list, (struct note){ level, kept });
+	} else if (notes->list.count == notes->most) {
+		vector_push(&notes->list,
+			    (struct note){ NOTE_WARNING, "there are more warnings than are kept" });
+	}
 }
 
 void notes_add(struct notes *notes, enum note_level level, const char *format, ...)
@@ -55,12 +77,8 @@ void notes_add(struct notes *notes, enum note_level level, const char *format, .
 
 	pthread_mutex_lock(&notes->lock);
 	notes->is_incomplete |= level == NOTE_INCOMPLETE;
-	if (!table_find(&notes->seen, hash, same_text, text)) {
-		char *kept = arena_strdup(&notes->arena, text);
-
-		table_add(&notes->seen, hash, kept);
-		vector_push(&notes->list, (struct note){ level, kept });
-	}
+	if (!table_find(&notes->seen, hash, same_text, text))
+		keep(notes, level, text, hash);
 	pthread_mutex_unlock(&notes->lock);
 }
 

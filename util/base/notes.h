@@ -15,6 +15,9 @@ struct notes *notes_create(void);
 void notes_destroy(struct notes *notes);
 DEFINE_CLEANUP(struct notes, notes_destroy)
 
+/* For a command that runs without end: past so many notes, one says that more were left out. */
+void notes_set_limit(struct notes *notes, size_t most);
+
 /* Adds one line, made printable, unless an equal one was added before. */
 void notes_add(struct notes *notes, enum note_level level, const char *format, ...) PRINTF_LIKE(3);
 

@@ -23,6 +23,13 @@ void work_queue_finish(struct work_queue *queue)
 		queue->work(queue->items.items[queue->taken++]);
 }
 
+void work_queue_flush(struct work_queue *queue)
+{
+	work_queue_finish(queue);
+	queue->items.count = queue->taken = 0;
+	queue->stopping = false;
+}
+
 void work_queue_deinit(struct work_queue *queue)
 {
 	stop_thread(queue);

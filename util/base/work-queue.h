@@ -20,5 +20,8 @@ void work_queue_add(struct work_queue *queue, void *item);
 /* Returns once every item is done. */
 void work_queue_finish(struct work_queue *queue);
 
+/* The same, but more items may follow. */
+void work_queue_flush(struct work_queue *queue);
+
 /* Waits for the item in hand, and drops the rest. */
 void work_queue_deinit(struct work_queue *queue);

@@ -76,6 +76,27 @@ const struct frame *frames_intern(struct frames *frames, const struct map *map, 
 	return frame;
 }
 
+const struct frame *frames_copy(struct frames *frames, const struct frame *original,
+				const struct map *map)
+{
+	const size_t count = frames->list.count;
+	const uint64_t address =
+		map ? original->address - map->offset + map->start : original->address;
+	const uint32_t index =
+		frames_intern(frames, map, original->mode, address, original->is_return_address)
+			->index;
+	struct frame *frame = frames->list.items[index];
+
+	if (index == count && frame->dso == original->dso) {
+		*frame = *original;
+		frame->map = map;
+		frame->index = index;
+	} else if (!original->virtual_address) {
+		frame->virtual_address = 0;
+	}
+	return frame;
+}
+
 /* Whether the instruction before a user address is a direct call. */
 static bool follows_call(const struct frame *frame)
 {
@@ -257,11 +278,14 @@ struct error *frames_resolve(struct frames *frames, bool sources, unsigned jobs,
 	TRY(progress_update(progress, "Reading symbols", 0, 0));
 	for (size_t i = sources ? frames->with_sources : frames->resolved; i < frames->list.count;
 	     i++) {
-		const struct dso *dso = frames->list.items[i]->dso;
-		struct dso_frames *own = dso ? vector_at(&resolution.by_dso, dso->index) : NULL;
+		struct frame *frame = frames->list.items[i];
 
-		if (own)
-			vector_push(&own->list, frames->list.items[i]);
+		if (sources ? frame->has_source : frame->is_resolved)
+			continue;
+
+		struct dso_frames *own = vector_at(&resolution.by_dso, frame->dso->index);
+
+		vector_push(&own->list, frame);
 	}
 	parallel_for(jobs, resolution.by_dso.count, resolve_dso, &resolution);
 	vector_for_each(list, &resolution.by_dso)

@@ -109,6 +109,13 @@ void frames_deinit(struct frames *frames);
 const struct frame *frames_intern(struct frames *frames, const struct map *map, enum cpu_mode mode,
 				  uint64_t address, bool is_return_address);
 
+/*
+ * A frame of another set, in a copy of its map. What is known of it is kept, unless the map's dso
+ * is another.
+ */
+const struct frame *frames_copy(struct frames *frames, const struct frame *original,
+				const struct map *map);
+
 /* Starts fetching what frames_intern() will read. */
 void frames_prefetch(const struct frames *frames, const struct map *map, uint64_t address);
 

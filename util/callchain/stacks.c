@@ -40,22 +40,28 @@ static void recycle_frames(void *context)
 	}
 }
 
-struct stacks *stacks_create(struct session *session, const struct stack_options *options)
+static void stacks_init(struct stacks *stacks, struct session *session,
+			const struct stack_options *options)
 {
-	struct stacks *stacks = NEW(struct stacks);
-
 	stacks->options = *options;
 	stacks->resolver.machine = &session->machine;
 	stacks->unwinder.kernel_machine = features_elf_machine(&session->recording->features);
 	stacks->unwinder.notes = session->notes;
 	stacks->unwinder.use_libunwind = options->unwinder == UNWINDER_LIBUNWIND;
 	lbr_init(&stacks->lbr, session, options->stitch_lbr);
+}
+
+struct stacks *stacks_create(struct session *session, const struct stack_options *options)
+{
+	struct stacks *stacks = NEW(struct stacks);
+
+	stacks_init(stacks, session, options);
 	if (options->is_transient)
 		session_add_tool(session, &(struct tool){ stacks, .tidy = recycle_frames });
 	return stacks;
 }
 
-void stacks_destroy(struct stacks *stacks)
+static void stacks_deinit(struct stacks *stacks)
 {
 	unwinder_deinit(&stacks->unwinder);
 	lbr_deinit(&stacks->lbr);
@@ -67,7 +73,21 @@ void stacks_destroy(struct stacks *stacks)
 	table_deinit(&stacks->by_frames);
 	arena_deinit(&stacks->arena);
 	table_deinit(&stacks->by_chain);
+}
+
+void stacks_destroy(struct stacks *stacks)
+{
+	stacks_deinit(stacks);
 	free(stacks);
+}
+
+void stacks_clear(struct stacks *stacks, struct session *session)
+{
+	const struct stack_options options = stacks->options;
+
+	stacks_deinit(stacks);
+	memset(stacks, 0, sizeof(*stacks));
+	stacks_init(stacks, session, &options);
 }
 
 const struct stack_options *stacks_options(const struct stacks *stacks)

@@ -4,9 +4,6 @@
 #include "util/machine/moved-text.h"
 #include "util/symbol/paths.h"
 
-/* So many generations of JIT maps are asked about inherited code, besides the first. */
-#define MOST_FORKS_FOLLOWED 8
-
 /* Memory that a program fills itself, although the kernel may show it as a file. */
 static bool is_plain_memory(const struct map *map)
 {

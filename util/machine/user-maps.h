@@ -3,6 +3,9 @@
 
 #include "util/machine/machine.h"
 
+/* So many generations of JIT maps are asked about inherited code, besides the first. */
+#define MOST_FORKS_FOLLOWED 8
+
 /* `is_from_proc`: the record is part of a list of a running process's maps, in address order. */
 void user_maps_add(struct machine *machine, struct process *process, struct map map,
 		   bool is_from_proc);

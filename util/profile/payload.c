@@ -65,6 +65,21 @@ static bool payload_matches(const void *item, const void *wanted)
 	       !memcmp(a->data.bytes, b->data.bytes, a->data.size);
 }
 
+struct payload *payloads_copy(struct payloads *payloads, const struct payload *original)
+{
+	struct payload wanted = { original->event, payloads, NULL, original->data };
+	const uint64_t hash = hash_bytes(wanted.data.bytes, wanted.data.size);
+	struct payload *payload = table_find(&payloads->by_content, hash, payload_matches, &wanted);
+
+	if (!payload) {
+		wanted.data.bytes =
+			arena_copy(&payloads->arena, wanted.data.bytes, wanted.data.size);
+		payload = arena_copy(&payloads->arena, &wanted, sizeof(wanted));
+		table_add(&payloads->by_content, hash, payload);
+	}
+	return payload;
+}
+
 struct payload *payloads_intern(struct payloads *payloads, const struct sample *sample,
 				const struct payload_parts *parts)
 {
@@ -75,19 +90,9 @@ struct payload *payloads_intern(struct payloads *payloads, const struct sample *
 	char *kept = strbuf_extend(&payloads->scratch, sample->raw.size);
 
 	keep_parts(kept, sample, parts);
-
-	struct payload wanted = {
-		sample->event, payloads, NULL, { (uint8_t *)kept, sample->raw.size }
-	};
-	const uint64_t hash = hash_bytes(kept, sample->raw.size);
-	struct payload *payload = table_find(&payloads->by_content, hash, payload_matches, &wanted);
-
-	if (!payload) {
-		wanted.data.bytes = arena_copy(&payloads->arena, kept, sample->raw.size);
-		payload = arena_copy(&payloads->arena, &wanted, sizeof(wanted));
-		table_add(&payloads->by_content, hash, payload);
-	}
-	return payload;
+	return payloads_copy(
+		payloads,
+		&(struct payload){ sample->event, .data = { (uint8_t *)kept, sample->raw.size } });
 }
 
 static void add_field(struct strbuf *out, const struct payload *payload,

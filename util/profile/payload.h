@@ -25,6 +25,9 @@ void payloads_deinit(struct payloads *payloads);
 struct payload *payloads_intern(struct payloads *payloads, const struct sample *sample,
 				const struct payload_parts *parts);
 
+/* The equal of another set's payload. */
+struct payload *payloads_copy(struct payloads *payloads, const struct payload *original);
+
 /*
  * One field, or with NULL the whole, as the print format shows it; `raw` gives plain numbers. The
  * text lasts as long as the set. The first call for each text is for the main thread only.

@@ -253,13 +253,14 @@ static struct error *count_running(void *context, const struct record *record)
 	return NULL;
 }
 
-struct error *profile_read(struct profile *profile)
+struct tool profile_tool(struct profile *profile)
 {
 	const bool uses_branches = profile_uses_branches(profile);
 	const enum profile_unit unit = profile->options->unit;
 	const bool counts_threads = profile->options->thread_counts;
 	const bool counts_running = profile->options->facts & FACT_PARALLELISM;
-	const struct tool tool = {
+
+	return (struct tool){
 		.context = profile,
 		.record = counts_threads ? add_thread_count : NULL,
 		.samples = uses_branches ? add_branch_samples : profile_add_samples,
@@ -269,9 +270,14 @@ struct error *profile_read(struct profile *profile)
 				(unit == PROFILE_SAMPLES || unit == PROFILE_BRANCH_HISTORY),
 		.sums_weights = unit == PROFILE_MEMORY || (profile->options->facts & FACT_WEIGHT),
 	};
+}
+
+struct error *profile_read(struct profile *profile)
+{
+	const struct tool tool = profile_tool(profile);
 
 	TRY(session_run(profile->session, &tool));
-	if (counts_threads)
+	if (profile->options->thread_counts)
 		thread_counts_note_shortfalls(&profile->thread_counts, profile->session->recording);
 	return profile_finish(profile);
 }

@@ -120,6 +120,9 @@ struct metric *profile_add_metric(struct profile *profile, const struct metric *
 /* Runs the session, adds the samples that --cpu and --time allow, and calls profile_finish(). */
 MUST_CHECK struct error *profile_read(struct profile *profile);
 
+/* The tool that profile_read() runs, for those who step the session themselves. */
+struct tool profile_tool(struct profile *profile);
+
 /* A tool's `samples` callback, for those who run the session themselves. */
 MUST_CHECK struct error *profile_add_samples(void *profile, const struct thread_sample *samples,
 					     size_t count);

@@ -310,7 +310,8 @@ static void see_map(struct binaries *binaries, const struct record *record, void
 	if (!is_host && !(map->protection & PROT_EXEC))
 		return;
 	if (!is_host && (jit_may_fill(map->path) || jit_is_dump_name(map->path))) {
-		jit_files_see_map(&binaries->jit_files, map, announcements);
+		if (!binaries->skips_jit_files)
+			jit_files_see_map(&binaries->jit_files, map, announcements);
 		return;
 	}
 	if (!is_host && !map->file.inode)
@@ -318,7 +319,7 @@ static void see_map(struct binaries *binaries, const struct record *record, void
 
 	struct mapped_binary *binary = find_binary(binaries, record, announcements);
 
-	if (binary->held.state != HELD_IDENTIFIED && !is_host)
+	if (binary->held.state != HELD_IDENTIFIED && !is_host && !binaries->skips_jit_files)
 		jit_files_see_map(&binaries->jit_files, map, announcements);
 	if (binary->needs_id_in_map ||
 	    (binaries->puts_ids_in_maps && record->type == PERF_RECORD_MMAP2 &&

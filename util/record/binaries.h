@@ -21,7 +21,7 @@ struct binaries {
 	VECTOR(struct code_span) spans; /* of binaries that are not yet hit */
 	struct hit_pages hits;
 	bool all_count_as_hit;
-	bool puts_ids_in_maps;			 /* for the owner to set */
+	bool puts_ids_in_maps, skips_jit_files;	 /* for the owner to set */
 	pid_t container_pids[RECENT_CONTAINERS]; /* processes with another root */
 	size_t container_count;
 	int most_descriptors;

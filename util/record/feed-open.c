@@ -100,6 +100,7 @@ static struct error *start_tally(struct feed *feed)
 	binaries_init(&tally->binaries, feed->cache,
 		      build_ids->all || requests_sample(&feed->stored, PERF_SAMPLE_STACK_USER));
 	tally->binaries.puts_ids_in_maps = build_ids->in_maps;
+	tally->binaries.skips_jit_files = tally->skips_runtimes = feed->setup.is_watched;
 	tally->follows_binaries = !build_ids->none;
 	tally->touches_stacks = feed->setup.target->kind != TARGET_CPUS &&
 				requests_sample(&feed->given, PERF_SAMPLE_STACK_USER);

@@ -182,7 +182,8 @@ struct error *feed_start(struct feed *feed)
 {
 	const bool has_own_tracker = requests_tracker(feed->setup.requests)->only_tracks;
 
-	task_watch_init(&feed->tally.tasks, feed->setup.requests, feed->setup.target);
+	if (!feed->setup.is_watched)
+		task_watch_init(&feed->tally.tasks, feed->setup.requests, feed->setup.target);
 	if (feed->setup.target->kind == TARGET_COMMAND)
 		return add_tasks(feed);
 	TRY(has_own_tracker ? open_events_enable(&feed->events, true) : feed_start_sampling(feed));

@@ -28,6 +28,7 @@ struct feed_setup {
 	struct target *target;	   /* with its command's thread */
 	const char *version;
 	struct record_consumer consumer;
+	bool is_watched; /* nothing is stored, so runtimes, JIT files and waits are not followed */
 };
 
 /* A zeroed one may be given to feed_deinit(). */

@@ -3,6 +3,7 @@
 #include "util/base/parallel.h"
 #include "util/callchain/convert.h"
 #include "util/record/live.h"
+#include "util/session/forget.h"
 
 /* Past the first, samples come without their copies. Past the second, the rings have to wait. */
 #define USUAL_BACKLOG (32 * MIB)
@@ -24,6 +25,8 @@ struct live_unwinder {
 	struct recording *recording;
 	struct session *session;
 	struct chain_converter converter;
+	struct forgetting forgetting;
+	uint64_t reached; /* the time of the latest record */
 	struct backlog in_hand;
 	struct strbuf made;
 
@@ -39,6 +42,7 @@ static struct error *convert_record(void *context, const struct record *record)
 	struct live_unwinder *unwinder = context;
 	const struct event *event = record->event;
 
+	unwinder->reached = MAX(unwinder->reached, record->at.time);
 	if (record->type == PERF_RECORD_SAMPLE && event) {
 		const struct event_attr *attr = &unwinder->converted->list.items[event->index].attr;
 
@@ -50,6 +54,14 @@ static struct error *convert_record(void *context, const struct record *record)
 	if (event || record->type == RECORD_UNKNOWN)
 		strbuf_add(&unwinder->made, record->bytes, record->size);
 	return NULL;
+}
+
+static void forget_ended_tasks(struct live_unwinder *unwinder)
+{
+	CLEANUP(dsos_in_use_deinit) struct dsos_in_use used = { 0 };
+
+	stacks_clear(unwinder->converter.stacks, unwinder->session);
+	session_forget_ended(unwinder->session, &unwinder->forgetting, unwinder->reached, &used);
 }
 
 static struct error *convert_backlog(struct live_unwinder *unwinder)
@@ -66,6 +78,8 @@ static struct error *convert_backlog(struct live_unwinder *unwinder)
 	}
 	recording_feed(unwinder->recording, bytes + done, backlog->records.length - done);
 	backlog->records.length = backlog->round_ends.count = 0;
+	if (forgetting_is_due(&unwinder->forgetting, unwinder->session))
+		forget_ended_tasks(unwinder);
 	if (!backlog->is_last)
 		return NULL;
 	recording_end_feed(unwinder->recording);
@@ -126,6 +140,7 @@ struct error *live_unwinder_create(const struct live_unwinder_setup *setup,
 	pthread_cond_init(&unwinder->changed, NULL);
 	unwinder->converted = setup->converted;
 	unwinder->notes = notes_create();
+	notes_set_limit(unwinder->notes, 1);
 	TRY(live_open(setup->given, setup->description, unwinder->notes, &unwinder->recording));
 	unwinder->session = session_create(unwinder->recording,
 					   &(struct session_options){ symbols, .jobs = 1 }, NULL);

@@ -50,7 +50,8 @@ void tally_records(struct record_tally *tally, struct strbuf *records, struct st
 			continue;
 		count(tally, &record);
 		task_watch_see(&tally->tasks, &record);
-		runtimes_see_record(&tally->runtimes, &record);
+		if (!tally->skips_runtimes)
+			runtimes_see_record(&tally->runtimes, &record);
 		if (tally->touches_stacks && record.type == PERF_RECORD_MMAP2)
 			stack_pages_touch(&record.mmap);
 		if (tally->follows_binaries)

@@ -13,7 +13,7 @@ struct record_tally {
 	struct binaries binaries;
 	struct task_watch tasks;
 	struct runtimes runtimes;
-	bool follows_binaries, touches_stacks;
+	bool follows_binaries, touches_stacks, skips_runtimes;
 	bool has_trimmed_copies; /* which took their whole size in the ring */
 
 	uint64_t samples, sample_bytes, throttles;

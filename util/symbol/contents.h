@@ -86,6 +86,9 @@ struct dso_contents {
 	char *text_path; /* where the kallsyms, JIT map or jitdump was found */
 	int text_fd;	 /* what `text_path` refers to, for a file in another root; else -1 */
 
+	struct dso *successor; /* a later reading of a JIT map that has grown; else NULL */
+	uint64_t seen_size;    /* of the map, when that was last asked */
+
 	struct table symbols;	    /* of struct symbol, by table entry */
 	struct table jit_functions; /* the first symbol of each name */
 	struct sources *sources;
@@ -108,3 +111,6 @@ void dso_load(struct dso *dso);
 struct dso_contents *dso_use(struct dso *dso);
 
 void dso_unload(struct dso *dso);
+
+/* Whether the records come from the running machine. */
+bool dsos_are_live(const struct dsos *dsos);

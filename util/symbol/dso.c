@@ -1,7 +1,6 @@
 /* Loading a dso on demand, and the symbol at an address in it. */
 #include "util/base/file.h"
 #include "util/base/text.h"
-#include "util/data/recording.h"
 #include "util/symbol/binary.h"
 #include "util/symbol/jit-source.h"
 #include "util/symbol/kernel.h"
@@ -25,8 +24,7 @@ static void load_ksymbol(struct dso *dso)
 /* A map has no rules, and a jitdump that is still being written has too few. */
 static bool is_needed_for_stacks(const struct dso *dso)
 {
-	return dso->kind == DSO_JIT_DUMP &&
-	       !dso->contents->owner->recording->sources.items->is_live;
+	return dso->kind == DSO_JIT_DUMP && !dsos_are_live(dso->contents->owner);
 }
 
 static void load_jit_file(struct dso *dso)

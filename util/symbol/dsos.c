@@ -53,11 +53,9 @@ void dsos_destroy(struct dsos *dsos)
 	work_queue_deinit(&dsos->prefetch);
 	debuginfod_deinit(&dsos->debuginfod);
 	vector_for_each(dso, &dsos->list)
-		dso_unload(*dso);
-	table_for_each(known, &dsos->paths) {
-		vector_deinit(&known->build_ids);
-		vector_deinit(&known->dsos);
-	}
+		dso_destroy(*dso);
+	table_for_each(known, &dsos->paths)
+		known_path_destroy(known);
 	table_deinit(&dsos->paths);
 	table_deinit(&dsos->builds);
 	known_files_deinit(&dsos->files);
@@ -67,6 +65,12 @@ void dsos_destroy(struct dsos *dsos)
 	free(dsos->root_cache);
 	free(dsos->user_cache);
 	free(dsos);
+}
+
+bool dsos_are_live(const struct dsos *dsos)
+{
+	return dsos->recording && dsos->recording->sources.count &&
+	       dsos->recording->sources.items->is_live;
 }
 
 size_t dsos_count(const struct dsos *dsos)
@@ -94,8 +98,14 @@ void dsos_add_build_id(struct dsos *dsos, const struct recorded_binary *binary)
 	const struct build_id *id = &binary->build_id;
 
 	if (binary->has_note) {
-		known_files_add_note(&dsos->files, dsos_know_path(dsos, path)->path, id,
-				     &binary->note);
+		/* A note on a process leads to a saved copy, and a running one needs none. */
+		if (binary->note.pid && dsos_are_live(dsos))
+			return;
+
+		struct known_path *noted = dsos_know_path(dsos, path);
+
+		noted->is_of_file = true;
+		known_files_add_note(&dsos->files, noted->path, id, &binary->note);
 		return;
 	}
 	if (!id->size || mode == MODE_GUEST_KERNEL || mode == MODE_GUEST_USER)
@@ -252,8 +262,9 @@ struct dso *dsos_for_mapping(struct dsos *dsos, const struct mmap_record *mmap, 
 
 struct dso *dsos_for_ksymbol(struct dsos *dsos, const struct ksymbol_record *ksymbol)
 {
-	struct dso *dso = dsos_add(dsos, DSO_KSYMBOL, arena_strdup(&dsos->arena, ksymbol->name));
+	struct dso *dso = dsos_add(dsos, DSO_KSYMBOL, ksymbol->name);
 
+	dso->path = arena_strdup(&dso->contents->arena, ksymbol->name);
 	dso->contents->start = ksymbol->address;
 	dso->contents->length = ksymbol->length;
 	return dso;

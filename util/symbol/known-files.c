@@ -1,5 +1,6 @@
 #include "util/symbol/known-files.h"
 
+#include "util/base/alloc.h"
 #include "util/symbol/zip.h"
 
 /* Only so many notes wait for one pid, so that a look through them is never slow. */
@@ -14,6 +15,10 @@ struct file_key {
 
 void known_files_deinit(struct known_files *files)
 {
+	struct known_process *process;
+
+	table_for_each(process, &files->processes)
+		free(process);
 	table_deinit(&files->exact);
 	table_deinit(&files->by_inode);
 	table_deinit(&files->processes);
@@ -97,7 +102,7 @@ struct known_process *known_process_of(struct known_files *files, int32_t pid)
 	struct known_process *process = table_get(&files->processes, (uint32_t)pid);
 
 	if (!process) {
-		process = ARENA_NEW(&files->arena, struct known_process);
+		process = NEW(struct known_process);
 		table_add(&files->processes, (uint32_t)pid, process);
 	}
 	return process;

@@ -178,6 +178,9 @@ void dso_prepare_source_frames(struct dso *dso, const uint64_t *addresses, size_
 	if (!inlines)
 		return;
 	inlines_prepare(inlines, addresses, count);
+	/* A live session goes on meeting new addresses. */
+	if (dsos_are_live(dso->contents->owner))
+		return;
 	inlines_close_readers(inlines);
 	if (!dso->contents->sources->whole.main.dwarf)
 		debug_info_deflate(&dso->contents->sources->info);

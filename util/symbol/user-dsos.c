@@ -20,14 +20,6 @@
 	"another file ran under this path, as in a container, and the recorded build id may be that of the host's (" HOW_TO_INSIST \
 	")"
 
-/* A build under one path, or under one file name in any folder. */
-struct named_build {
-	const struct known_path *name;
-	struct build_id id;
-	uint64_t part_start;
-	struct dso *dso;
-};
-
 static bool is_same_build(const void *item, const void *wanted)
 {
 	const struct named_build *a = item, *b = wanted;
@@ -55,8 +47,10 @@ static const struct known_path *file_name_of(struct dsos *dsos, const char *path
 	const char *base = path_base(path);
 	const size_t suffix = text_ends_with(base, DELETED_SUFFIX) ? strlen(DELETED_SUFFIX) : 0;
 	AUTO_FREE char *name = xstrndup(base, strlen(base) - suffix);
+	struct known_path *known = dsos_know_path(dsos, name);
 
-	return dsos_know_path(dsos, name);
+	known->is_of_file = true;
+	return known;
 }
 
 /* A copy under another file name stays apart, since reports show it by that name. */
@@ -128,11 +122,13 @@ struct dso *user_dso_of_file(struct dsos *dsos, const struct mmap_record *mmap)
 	struct known_path *path = dsos_know_path(dsos, mmap->path);
 	struct file_part part = { 0 };
 
+	path->is_of_file = true;
 	if (mmap->build_id.size)
 		return dso_of_build(dsos, path, mmap, &mmap->build_id, &part);
 
 	struct known_file *file = known_files_find(&dsos->files, path->path, mmap);
-	const bool is_settled = file && (file->is_noted || file->dso->contents->holds_code);
+	const bool is_settled =
+		file && (file->is_noted || (file->dso && file->dso->contents->holds_code));
 
 	if (!is_settled && !path->build_ids.count && mmap->protection & PROT_EXEC)
 		part = library_in_zip(dsos, mmap);
@@ -165,7 +161,7 @@ struct dso *user_dso_of_jit_map(struct dsos *dsos, const struct mmap_record *mma
 	AUTO_FREE char *name = xasprintf("[JIT] tid %d", mmap->pid);
 
 	process->jit_map = add_jit_dso(dsos, DSO_JIT_MAP, path, mmap, process);
-	process->jit_map->short_name = arena_strdup(&dsos->arena, name);
+	process->jit_map->short_name = arena_strdup(&process->jit_map->contents->arena, name);
 	return process->jit_map;
 }
 
