@@ -3,6 +3,7 @@
 #include "util/callchain/resolver.h"
 #include "util/data/sample-pack.h"
 #include "util/symbol/origin.h"
+#include "util/unwind/state.h"
 
 void chain_converter_init(struct chain_converter *converter, struct session *session,
 			  enum unwinder unwinder)
@@ -69,6 +70,36 @@ static bool may_go_further(enum stack_end end)
 	       end == STACK_END_NO_RULE || end == STACK_END_SIGNAL_STACK;
 }
 
+/*
+ * The place in the recorded part from which it carries on where unwinding stopped, or 0 if it never
+ * comes by there. The kernel's steps are retraced in the copy, since recursion repeats addresses.
+ */
+static size_t place_of_join(const struct chain_converter *converter, const struct sample *sample,
+			    const struct recorded_part *part, uint64_t last_frame)
+{
+	const struct unwind_arch *arch =
+		unwind_arch_of(features_elf_machine(&converter->session->recording->features),
+			       &sample->user_registers);
+	struct unwind_state state;
+	uint64_t frame;
+
+	if (!last_frame || !arch || !unwind_state_init(&state, arch, sample) ||
+	    !unwind_get(&state, arch->frame_pointer, &frame))
+		return 0;
+	for (size_t place = 1; place < part->count; place++) {
+		if (frame == last_frame)
+			return place;
+		if (!unwind_read(&state, frame, &frame))
+			break;
+	}
+	return 0;
+}
+
+static bool fills_kernel_limit(const struct sample *sample, size_t frames)
+{
+	return frames == (sample->event->attr.sample_max_stack ?: PERF_MAX_STACK_DEPTH);
+}
+
 /* Changes the edit, unless the recorded chain is the better one. */
 static void unwind(struct chain_converter *converter, const struct record *record,
 		   struct sample_edit *edit)
@@ -95,15 +126,23 @@ static void unwind(struct chain_converter *converter, const struct record *recor
 		stacks_fill_cursor(converter->stacks, sample, recorded.thread);
 	const size_t depth = cursor->nodes.count - first, room = sample_room_for_chain(record);
 	enum stack_end end = cursor->end;
+	const size_t in_code = may_go_further(end) ? depth_in_code(converter, &recorded) : 0;
+	const size_t join =
+		in_code ? place_of_join(converter, sample, &recorded, cursor->frame_pointer) : 0;
 
-	if (may_go_further(end) && recorded.count > depth &&
-	    depth_in_code(converter, &recorded) > depth)
+	if (!join && in_code > depth)
 		return;
 	if (depth)
 		vector_push(&converter->chain, (uint64_t)PERF_CONTEXT_USER);
 	for (size_t i = first; i < cursor->nodes.count; i++)
 		vector_push(&converter->chain,
 			    cursor->nodes.items[i].address + cursor->nodes.items[i].is_at_call);
+	if (join && join < in_code) {
+		for (size_t i = join; i < in_code; i++)
+			vector_push(&converter->chain, recorded.addresses[i]);
+		end = fills_kernel_limit(sample, first + in_code) ? STACK_END_DEPTH_LIMIT
+								  : STACK_END_AS_RECORDED;
+	}
 	if (converter->chain.count > room)
 		end = STACK_END_DEPTH_LIMIT;
 	converter->ends[end]++;

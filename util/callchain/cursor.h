@@ -46,4 +46,5 @@ struct callchain_cursor {
 	enum stack_end end;
 	/* After unwinding: the sampled stack pointer, and the top of what was read or wanted. */
 	uint64_t stack_bottom, stack_top;
+	uint64_t frame_pointer; /* of the last frame that rules led to; 0 if it is not known */
 };

@@ -222,6 +222,14 @@ static bool end_at_fiber_start(const struct walk *walk)
 	return false;
 }
 
+static void note_frame_pointer(const struct walk *walk)
+{
+	uint64_t *noted = &walk->chain->cursor->frame_pointer;
+
+	if (!unwind_get(&walk->state, walk->state.arch->frame_pointer, noted))
+		*noted = 0;
+}
+
 static enum stack_end walk_stack(struct unwinder_state *unwinder, struct walk *walk)
 {
 	struct unwind_state *state = &walk->state;
@@ -236,6 +244,7 @@ static enum stack_end walk_stack(struct unwinder_state *unwinder, struct walk *w
 		if (!node)
 			return STACK_END_DEPTH_LIMIT;
 		node->is_at_call = !is_interrupted;
+		note_frame_pointer(walk);
 
 		const struct unwind_rule *rule =
 			frame_rule(&unwinder->rules, state->arch, node->frame);
@@ -254,10 +263,12 @@ static enum stack_end walk_stack(struct unwinder_state *unwinder, struct walk *w
 		if (!state->pc)
 			return STACK_END_COMPLETE;
 		is_interrupted = rule->is_signal_frame;
-		if (is_interrupted && unwind_signal_switched_stacks(old_stack, *stack_pointer))
+		if (is_interrupted && unwind_signal_switched_stacks(old_stack, *stack_pointer)) {
+			note_frame_pointer(walk);
 			return chain_add(walk->chain, MODE_USER, state->pc, false)
 				       ? STACK_END_SIGNAL_STACK
 				       : STACK_END_DEPTH_LIMIT;
+		}
 		walk->trusted_callers =
 			rule->kind == RULE_STEP && !is_interrupted ? walk->trusted_callers + 1 : 0;
 	}
@@ -320,6 +331,7 @@ void unwind_user_stack(struct unwinder_state *unwinder, const struct chain_build
 	struct callchain_cursor *cursor = chain->cursor;
 	struct walk walk = { .chain = chain };
 
+	cursor->frame_pointer = 0;
 	if (arch && unwinder->use_libunwind && !libunwind_can_walk(arch)) {
 		notes_add(unwinder->notes, NOTE_WARNING,
 			  "--unwinder=libunwind serves only this machine's architecture");

@@ -54,6 +54,7 @@ struct requests {
 	bool may_unwind; /* -g asked for their frame pointers, and unwinding is affordable too */
 	struct cgroup_wish cgroup_wish;
 	VECTOR(int) cgroup_fds;
+	unsigned ring_factor; /* if -g added short copies: how many times larger that makes rings */
 	struct arena arena;
 };
 

@@ -54,7 +54,7 @@ struct error *path_estimate(const struct critical_path *path, const struct what_
 		if (!(scaling.matched & BIT(i)))
 			return error_new(
 				ERR_UNSUPPORTED,
-				"%s shows no time in a function or process called '%s'; if stacks lack it, record with --call-graph dwarf",
+				"%s shows no time in a function or process called '%s'; if stacks lack it, record with --call-graph unwind",
 				recording->name, scaling.what_ifs[i].name);
 	}
 	return NULL;

@@ -2,15 +2,27 @@
 #include "util/callchain/convert.h"
 #include "util/events/registers.h"
 #include "util/events/sampling.h"
+#include "util/events/stack-choice.h"
 #include "util/record/feed.h"
 #include "util/record/topology.h"
 #include "util/symbol/build-id-cache.h"
 
 static struct error *open_and_map(struct feed *feed, struct requests *requests, struct notes *notes)
 {
-	open_events_deinit(&feed->events);
-	TRY(open_events_init(&feed->events, requests, feed->setup.target, notes));
-	return open_events_map(&feed->events, requests, feed->setup.options->ring_size, notes);
+	const struct record_options *options = feed->setup.options;
+
+	for (;;) {
+		open_events_deinit(&feed->events);
+		TRY(open_events_init(&feed->events, requests, feed->setup.target, notes));
+
+		struct error *error =
+			open_events_map(&feed->events, requests, options->ring_size, notes);
+
+		if (!error || !requests->ring_factor)
+			return error;
+		error_free(error);
+		stack_choice_shorten(requests, options->sampling.user_registers, notes);
+	}
 }
 
 /* A PMU may have one precise counter only, which two events would have to take turns on. */
@@ -118,6 +130,8 @@ struct error *feed_open(struct feed *feed, const struct feed_setup *setup, struc
 {
 	feed->setup = *setup;
 	TRY(open_and_map(feed, setup->requests, notes));
+	if (setup->requests->ring_factor)
+		notes_add(notes, NOTE_WARNING, "-g: unwinding the tops of stacks while recording");
 	if (setup->requests->may_unwind)
 		TRY(add_copies(feed, notes));
 	TRY(requests_to_events(setup->requests, &feed->ring_events));

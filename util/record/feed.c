@@ -3,7 +3,12 @@
 #include "util/data/sample-pack.h"
 #include "util/events/system.h"
 #include "util/record/kernel-maps.h"
+#include "util/record/priority.h"
 #include "util/record/stack-pages.h"
+
+/* With so much of a ring waiting, or so little room in the unwinder, the recorder is behind. */
+#define WORRYING_SHARE 16
+#define WORRYING_ROOM (24 * MIB)
 
 static struct error *pass_on_records(struct feed *feed)
 {
@@ -97,6 +102,10 @@ static struct error *drain_ring(struct feed *feed, size_t index)
 			TRY(pass_on_records(feed));
 		return NULL;
 	}
+	/* Copies take CPU time that a crowded machine would not grant, and there are no spares. */
+	if (requests_unwind(feed->setup.requests) &&
+	    (ring_backlog(ring) > ring->size / WORRYING_SHARE || reader.room < WORRYING_ROOM))
+		priority_raise();
 	if (feed->copies.gaps.count)
 		copy_events_drain(&feed->copies, index, add_record, &reader);
 	open_events_visit(&feed->events, ring, &feed->ring_events, add_if_needed, &reader);

@@ -17,6 +17,7 @@
 #define UNWINDING_RING_SIZE (16 * MIB)
 #define BUSY_UNWINDING_RING_SIZE (64 * MIB)
 #define BULKY_TOTAL_SIZE (256 * MIB)
+#define SHARE_OF_MEMORY 16
 #define LARGEST_READING (16 * KIB) /* the kernel refuses a group that needs more */
 #define MOST_LOOKS_FOR_THREADS 4
 #define NO_CPU "counts on none of the CPUs that are online and chosen"
@@ -232,11 +233,11 @@ struct error *open_events_try(struct requests *requests, const struct target *ta
 	return open_events_init(&events, requests, &trial, notes);
 }
 
-static size_t ring_size_for(const struct request *request)
+static size_t ring_size_for(const struct request *request, bool has_short_copies)
 {
 	const bool takes_every_event = request->attr.sample_period == 1 && !request->only_tracks;
 
-	if (request->unwinds)
+	if (request->unwinds && !has_short_copies)
 		return takes_every_event ? BUSY_UNWINDING_RING_SIZE : UNWINDING_RING_SIZE;
 	if (takes_every_event ||
 	    request->attr.sample_type & (PERF_SAMPLE_STACK_USER | PERF_SAMPLE_RAW))
@@ -249,7 +250,7 @@ static size_t suitable_ring_size(const struct open_events *events, const struct 
 	size_t size = USUAL_RING_SIZE;
 
 	vector_for_each(request, &requests->list)
-		size = MAX(size, ring_size_for(request));
+		size = MAX(size, ring_size_for(request, requests->ring_factor));
 	while (size > USUAL_RING_SIZE && size * events->rings.count > BULKY_TOTAL_SIZE)
 		size /= 2;
 	return MAX(size, events->least_ring_size);
@@ -290,13 +291,26 @@ static struct error *explain_mapping(const struct open_events *events, int code)
 			 (uintmax_t)limit.rlim_cur / KIB);
 }
 
+/* So that short copies cost no events, the rings get all the room that those take, or none. */
+static int map_with_room_for_copies(struct open_events *events, size_t size, unsigned factor)
+{
+	const size_t memory = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)getpagesize();
+	const size_t wanted = MAX(size, MIN(size * factor, BULKY_TOTAL_SIZE));
+
+	if (wanted > size && wanted * events->rings.count > memory / SHARE_OF_MEMORY)
+		return ENOMEM;
+	return map_rings(events, wanted);
+}
+
 struct error *open_events_map(struct open_events *events, const struct requests *requests,
 			      size_t ring_size, struct notes *notes)
 {
 	const size_t wanted = ring_size ? ring_size : suitable_ring_size(events, requests);
-	int code = map_rings(events, wanted);
+	const unsigned factor = requests->ring_factor;
+	int code = factor ? map_with_room_for_copies(events, wanted, factor)
+			  : map_rings(events, wanted);
 
-	while (!ring_size && (code == EPERM || code == ENOMEM) &&
+	while (!ring_size && !factor && (code == EPERM || code == ENOMEM) &&
 	       events->ring_size > (size_t)getpagesize())
 		code = map_rings(events, events->ring_size / 2);
 	if (code)

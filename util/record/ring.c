@@ -43,9 +43,14 @@ void ring_begin_pass(struct ring *ring)
 		ring->may_have_overflowed = false;
 }
 
+size_t ring_backlog(const struct ring *ring)
+{
+	return ring->control ? ring->pass_end - ring->control->data_tail : 0;
+}
+
 static bool pass_is_over(const struct ring *ring)
 {
-	return !ring->control || ring->control->data_tail == ring->pass_end;
+	return !ring_backlog(ring);
 }
 
 static const uint8_t *bytes_at(const struct ring *ring, uint64_t position)

@@ -22,6 +22,9 @@ void ring_unmap(struct ring *ring);
 /* A pass covers the records that are waiting now. */
 void ring_begin_pass(struct ring *ring);
 
+/* The bytes that the pass has yet to take. */
+size_t ring_backlog(const struct ring *ring);
+
 /* Moves the pass's next few whole records out, freeing their room. False if none is left. */
 bool ring_take(struct ring *ring, struct strbuf *records);
 
