@@ -7,6 +7,18 @@ CFLAGS ?= -O2 -g
 PYTHON ?= python3
 PKG_CONFIG ?= pkg-config
 
+# One goal is made on every core, unless -j says otherwise. Several, as in `make clean all`, are
+# meant in their order.
+ifeq ($(MAKELEVEL)$(word 2,$(filter-out setup,$(MAKECMDGOALS))),0)
+MAKEFLAGS += -j$(shell nproc)
+endif
+
+# V=1 shows the commands. Otherwise a terminal gets one line, which names the file being made.
+ifneq ($V,1)
+.SILENT:
+PROGRESS = $(if $(MAKE_TERMOUT),printf '\033[K  %s\r' '$1')
+endif
+
 SANITIZE := -O1 -fno-omit-frame-pointer -fno-sanitize-recover=all
 FLAGS_asan := $(SANITIZE) -fsanitize=address,undefined
 FLAGS_fuzz := $(FLAGS_asan) -fsanitize=fuzzer-no-link
@@ -46,6 +58,8 @@ all: $(if $(filter release,$(VARIANT)),perfscope,$(BUILD)/perfscope)
 
 perfscope: $(BUILD)/perfscope
 	ln -f $< $@
+	$(call PROGRESS,)
+	@echo 'Built ./$@'
 
 .SECONDARY: $(GENERATED) $(PROTOCOLS:%.proto=$(BUILD)/%.pb.c)
 
@@ -57,6 +71,7 @@ $(LIBRARY): $(LIBRARY_OBJECTS) $(BUILD)/members
 
 $(BUILD)/%.o: %.c $(BUILD)/flags | $(GENERATED)
 	@mkdir -p $(@D)
+	$(call PROGRESS,$<)
 	$(COMPILE)
 
 $(BUILD)/%.pb.o: $(BUILD)/%.pb.c $(BUILD)/flags

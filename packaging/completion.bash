@@ -15,7 +15,7 @@ _perfscope() {
 	if [[ $current == -* ]]; then
 		words=$("${command[@]}" --help 2>/dev/null |
 			sed -n 's/^  \(-., \|    \)\(--[[:alnum:]_-]*\).*/\2/p')
-	elif [[ ${command[1]-} == record && ($3 == -e || $3 == --event) ]]; then
+	elif [[ ${command[-1]} =~ ^(record|stat|top)$ && ($3 == -e || $3 == --event) ]]; then
 		words=$("$1" list --raw-dump 2>/dev/null)
 	else
 		words=$(_perfscope_commands "${command[@]}")

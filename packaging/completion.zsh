@@ -15,7 +15,7 @@ if [[ $PREFIX == -* ]]; then
 	flags=(${(f)"$($command --help 2>/dev/null |
 		sed -n 's/^  \(-., \|    \)\(--[[:alnum:]_-]*\)\([ =[][^ ]\+\)\? */\2:/p')"})
 	_describe option flags
-elif [[ $command[2] == record && $words[CURRENT-1] == (-e|--event) ]]; then
+elif [[ $command[-1] == (record|stat|top) && $words[CURRENT-1] == (-e|--event) ]]; then
 	compadd -- $($command[1] list --raw-dump 2>/dev/null)
 elif (($#subcommands)); then
 	_describe command subcommands

@@ -1,6 +1,6 @@
 # `make lint` checks everything, or the paths in FILES.
 
-SCRIPTS := .ci/run $(addprefix packaging/,build-deb check-libraries install-packages completion.bash)
+SCRIPTS := .ci/run examples/demo $(addprefix packaging/,build-deb check-libraries install-packages completion.bash)
 FILES ?= $(wildcard *.[ch]) $(SCRIPTS) \
 	$(shell find util ui tests $(wildcard examples packaging) -regex '.*\.\(c\|h\|cc\|py\)')
 C_FILES := $(filter %.c %.h %.cc,$(FILES))

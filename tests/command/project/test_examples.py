@@ -1,6 +1,6 @@
 """Each recording in examples/ leads to the problem that was planted in its program."""
 
-from harness import ROOT, CommandTest, rows
+from harness import PERFSCOPE, ROOT, CommandTest, rows
 
 EXAMPLES = ROOT / "examples"
 
@@ -21,3 +21,18 @@ class Examples(CommandTest):
     def test_false_sharing(self):
         findings = self.read("false-sharing", "c2c", "report", "--findings")
         self.assertRegex(findings, r"^1\. false sharing on statistics")
+
+    def test_the_demo_names_each_cause_in_a_screenful(self):
+        demo = self.execute(EXAMPLES / "demo", PERFSCOPE)
+        screens = demo.stdout.split("\n== ")[1:]
+        causes = [
+            r"\[\.\] find_customer",
+            r"cmpl .* probably caused",
+            r"Woken by flusher",
+            r"false sharing on statistics",
+            r"\ncheck .* slower\n.* via seal",
+        ]
+        self.assertEqual(len(screens), len(causes))
+        for screen, cause in zip(screens, causes):
+            self.assertRegex(screen, cause)
+            self.assertLess(screen.count("\n"), 40)

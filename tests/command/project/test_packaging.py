@@ -37,6 +37,26 @@ class Make(CommandTest):
         self.make("uninstall", *place)
         self.assertEqual(self.installed(), set())
 
+    def test_the_perf_link_comes_and_goes(self):
+        require("lowdown")
+        place = [f"DESTDIR={self.tmp}/stage", "PREFIX=/opt/ps"]
+        link = self.tmp / "stage/opt/ps/bin/perf"
+        for _ in range(2):
+            self.make("install", "PERF_LINK=1", *place)
+        self.assertEqual(str(link.readlink()), "perfscope")
+        self.make("uninstall", *place)
+        self.assertFalse(link.is_symlink())
+
+    def test_a_real_perf_is_neither_replaced_nor_removed(self):
+        require("lowdown")
+        place = [f"DESTDIR={self.tmp}/stage", "PREFIX=/opt/ps"]
+        perf = self.tmp / "stage/opt/ps/bin/perf"
+        perf.parent.mkdir(parents=True)
+        perf.write_text("real")
+        self.assertIn("perf exists", self.make("install", "PERF_LINK=1", *place, status=2).stderr)
+        self.make("uninstall", *place)
+        self.assertEqual(perf.read_text(), "real")
+
     def test_the_source_archive_holds_every_source(self):
         self.make("dist")
         name = "perfscope-" + self.output("--version").split()[-1]
@@ -83,6 +103,7 @@ class Completion(CommandTest):
         self.assertEqual(complete("sched", "timehist", "-g", "--max-s"), ["--max-stack"])
         self.assertEqual(complete("report", "--inp"), ["--input"])
         self.assertEqual(complete("record", "-e", "cpu-cl"), ["cpu-clock"])
+        self.assertEqual(complete("lock", "cont"), ["contention"])
         self.assertEqual(complete("report", "-i", "rep"), [])
 
     def test_bash(self):
