@@ -58,8 +58,10 @@ static const struct option_spec annotate_command_table[] = {
 	OPTIONS_OF(reading_option_table, FIELD(reading)),
 	OPTION_ALWAYS_ON('m', "modules", "name the code of kernel modules"),
 	OPTION_ALWAYS_ON(0, "demangle-kernel", "demangle the kernel's names too"),
+	OPTION_ADDR2LINE_HINT,
+	OPTION_OBJDUMP_HINT,
 	OPTIONS_LACKING(
-		"-D --dump-raw-trace --addr2line --objdump --gtk --ignore-vmlinux --itrace --type-stat --insn-stat"),
+		"-D --dump-raw-trace --gtk --ignore-vmlinux --itrace --type-stat --insn-stat"),
 	{ 0 }
 };
 

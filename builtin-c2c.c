@@ -3,6 +3,7 @@
 #include "ui/c2c/findings.h"
 #include "ui/c2c/totals.h"
 #include "ui/c2c/views.h"
+#include "ui/cli/always-on.h"
 #include "ui/cli/filter-options.h"
 #include "ui/cli/reading.h"
 #include "ui/record/memory.h"
@@ -64,6 +65,8 @@ static const struct option_spec c2c_report_table[] = {
 	OPTIONS_OF(filter_option_table, FIELD(analysis.filter)),
 	OPTIONS_OF(stack_option_table, FIELD(analysis.stacks)),
 	OPTIONS_OF(reading_option_table, FIELD(reading)),
+	OPTION_OBJDUMP_HINT,
+	OPTIONS_LACKING("-M --disassembler-style"),
 	{ 0 }
 };
 

@@ -33,7 +33,7 @@ static struct error *list_events(struct reading *reading, const void *context)
 		json_end(&writer);
 		return NULL;
 	}
-	details.attribute = options->reading.verbose;
+	details.attribute = options->reading.verbose ? &reading->recording->features : NULL;
 	evlist_show(&reading->output, events, &details);
 	if (!options->reading.quiet)
 		evlist_show_tip(&reading->output, events, &details);

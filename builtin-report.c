@@ -36,11 +36,17 @@ const struct option_spec report_option_table[] = {
 	  "show the time key to the nanosecond" },
 	{ 'T', "threads", OPTION_FLAG, FIELD(hist.thread_counts), NULL,
 	  "add each thread's totals of events, as perf record -s takes them" },
+	{ 0, "pretty", OPTION_CHOICE, FIELD(count_style), "normal|raw",
+	  "give those totals a row for each thread (the default), or for each count" },
 	{ 0, "latency", OPTION_FLAG, FIELD(hist.by_latency), NULL,
 	  "rank by share of wall time: a sample counts less while other threads run" },
 	{ 0, "parallelism", OPTION_TEXT, FIELD(hist.parallelism), "LEVELS",
 	  "only samples taken while this many threads ran, such as 1,4-8" },
 	OPTIONS_OF(filter_option_table, FIELD(filter)),
+	{ 0, "socket-filter", OPTION_TEXT, FIELD(filter.socket), "N",
+	  "only the CPUs of this processor socket" },
+	{ 0, "disable-order", OPTION_FLAG, FIELD(reading.session.keeps_file_order), NULL,
+	  "take the records in the file's order, not by time" },
 	OPTIONS_OF(stack_option_table, FIELD(stacks)),
 	{ 'b', "branch-stack", OPTION_TOGGLE, FIELD(unit.branch_stack), NULL,
 	  "count branches instead of samples (the default if they were recorded)" },
@@ -55,8 +61,11 @@ const struct option_spec report_option_table[] = {
 	OPTIONS_OF(reading_option_table, FIELD(reading)),
 	OPTION_ALWAYS_ON('m', "modules", "name the code of kernel modules"),
 	OPTION_ALWAYS_ON(0, "demangle-kernel", "demangle the kernel's names too"),
+	OPTION_ADDR2LINE_HINT,
+	OPTION_HINT("addr2line-style", "STYLE", "the same"),
+	OPTION_OBJDUMP_HINT,
 	OPTIONS_LACKING(
-		"--objdump --gtk --pretty --disable-order --ignore-vmlinux --itrace --samples --show-on-off-events --show-ref-call-graph --socket-filter --switch-on --switch-off"),
+		"--gtk --ignore-vmlinux --itrace --samples --show-on-off-events --show-ref-call-graph --switch-on --switch-off"),
 	{ 0 }
 };
 
@@ -76,8 +85,9 @@ static void write_json(struct reading *reading, const struct report *report,
 }
 
 static void show_text(struct reading *reading, const struct report *report,
-		      const struct header_options *header)
+		      const struct report_options *options)
 {
+	const struct header_options *header = &options->overview.header;
 	const bool quiet = reading->options->quiet;
 
 	header_show(reading, header);
@@ -89,7 +99,7 @@ static void show_text(struct reading *reading, const struct report *report,
 		report_show_preamble(&reading->output, report);
 	report_show_text(&reading->output, report, quiet);
 	thread_counts_show(&reading->output, &report->profile->thread_counts,
-			   &reading->recording->events);
+			   &reading->recording->events, options->count_style);
 }
 
 static struct error *show_report(struct reading *reading, const struct report_options *options,
@@ -104,7 +114,7 @@ static struct error *show_report(struct reading *reading, const struct report_op
 	if (options->json)
 		write_json(reading, report, &options->overview.header);
 	else
-		show_text(reading, report, &options->overview.header);
+		show_text(reading, report, options);
 	return NULL;
 }
 

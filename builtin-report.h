@@ -3,11 +3,13 @@
 
 #include "ui/cli/reading.h"
 #include "ui/inspect/overview.h"
+#include "ui/report/thread-counts.h"
 #include "util/annotate/options.h"
 #include "util/profile/unit.h"
 #include "util/report/layout.h"
 
 struct report_options {
+	enum count_style count_style;
 	struct reading_options reading;
 	struct stack_options stacks;
 	struct filter_options filter;

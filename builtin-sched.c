@@ -1,7 +1,9 @@
 /* perfscope sched: when tasks ran, how long they waited, and why. */
 #include "builtin.h"
 #include "ui/cli/filter-options.h"
+#include "ui/cli/privacy.h"
 #include "ui/cli/reading.h"
+#include "ui/inspect/dump.h"
 #include "ui/path/view.h"
 #include "ui/record/record.h"
 #include "ui/report/options.h"
@@ -24,7 +26,7 @@
 struct sched_options {
 	struct reading_options reading;
 	struct filter_options filter;
-	bool json;
+	bool json, dump;
 	struct error *(*work)(struct reading *reading, const struct filter *filter,
 			      const void *options);
 };
@@ -35,7 +37,7 @@ static const struct option_spec common_table[] = {
 	  "only this span, in seconds; either end may be left out" },
 	{ 0, "json", OPTION_FLAG, FIELD(json), NULL, "write JSON" },
 	OPTIONS_OF(reading_option_table, FIELD(reading)),
-	OPTIONS_LACKING("-D --dump-raw-trace"),
+	{ 'D', "dump-raw-trace", OPTION_FLAG, FIELD(dump), NULL, "dump every record instead" },
 	{ 0 }
 };
 
@@ -69,11 +71,22 @@ static struct error *work_with_filter(struct reading *reading, const void *conte
 	return NULL;
 }
 
+static struct error *dump_records(struct reading *reading, const void *context UNUSED)
+{
+	const struct tool tool = dump_tool(reading);
+
+	privacy_protect_raw_view(reading);
+	return session_run(reading->session, &tool);
+}
+
 static struct error *run_sched(const void *context, char *const *operands UNUSED)
 {
 	const struct sched_options *options = context;
 
-	return reading_run(&options->reading, work_with_filter, options);
+	if (options->dump && options->json)
+		return error_new(ERR_USAGE, "-D does not go with --json");
+	return reading_run(&options->reading, options->dump ? dump_records : work_with_filter,
+			   options);
 }
 
 /* Whether the recording has stacks. If not, it says so. */
@@ -195,6 +208,7 @@ struct latency_options {
 	struct sched_options sched;
 	struct latency_order order;
 	bool by_thread, histogram;
+	enum latency_scale scale;
 };
 
 #define FIELD(member) offsetof(struct latency_options, member)
@@ -204,7 +218,10 @@ static const struct option_spec latency_table[] = {
 	  .parse = latency_order_parse },
 	{ 'p', "pids", OPTION_FLAG, FIELD(by_thread), NULL,
 	  "give each thread a row, rather than each name" },
-	{ 0, "histogram", OPTION_FLAG, FIELD(histogram), NULL, "draw the distribution of delays" },
+	{ 'H', "histogram", OPTION_FLAG, FIELD(histogram), NULL,
+	  "draw the distribution of delays" },
+	{ 0, "hist-mode", OPTION_CHOICE, FIELD(scale), "log|linear",
+	  "the same, in buckets that double (the default) or of 100 us each" },
 	{ 'C', "CPU", OPTION_TEXT, FIELD(sched.filter.cpus), "CPUS",
 	  "only these CPUs, such as 0-3,8" },
 	OPTIONS_OF(thread_table, FIELD(sched)),
@@ -221,17 +238,18 @@ static struct error *show_latency(struct reading *reading, const struct filter *
 
 	TRY(latency_read(&latency, reading->session, filter, !options->by_thread, &options->order));
 	if (options->sched.json) {
-		latency_show_json(&reading->output, &latency);
+		latency_show_json(&reading->output, &latency, options->scale);
 		return NULL;
 	}
 	latency_show_table(&reading->output, &latency);
-	if (options->histogram)
-		latency_show_histogram(&reading->output, &latency);
+	if (options->histogram || options->scale != LATENCY_SCALE_UNSET)
+		latency_show_histogram(&reading->output, &latency, options->scale);
 	return NULL;
 }
 
 static const struct latency_options latency_defaults = {
 	.sched.work = show_latency,
+	.scale = LATENCY_SCALE_UNSET,
 	.order = { { LATENCY_BY_AVERAGE, LATENCY_BY_MAXIMUM, LATENCY_BY_SWITCHES,
 		     LATENCY_BY_RUNTIME },
 		   4 },
@@ -251,12 +269,15 @@ static const struct option_spec map_table[] = {
 	  "only these CPUs, such as 0-3,8" },
 	{ 0, "workload", OPTION_FLAG, FIELD(sched.filter.workload), NULL,
 	  "only the recorded command or processes, and their descendants" },
+	{ 0, "task-name", OPTION_TEXT, FIELD(sched.filter.comms), "NAMES",
+	  "only switches to and from tasks with these names; others show as -" },
+	{ 0, "fuzzy-name", OPTION_FLAG, FIELD(sched.filter.comms_are_parts), NULL,
+	  "a part of a name is enough for --task-name" },
 	{ 0, "color-cpus", OPTION_TEXT, FIELD(colour_cpus), "CPUS",
 	  "highlight these CPUs on a terminal" },
 	{ 0, "color-pids", OPTION_TEXT, FIELD(colour_tids), "TIDS",
 	  "highlight these threads on a terminal" },
 	OPTIONS_OF(common_table, FIELD(sched)),
-	OPTIONS_LACKING("--task-name --fuzzy-name"),
 	{ 0 },
 };
 #undef FIELD

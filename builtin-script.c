@@ -6,6 +6,7 @@
 struct script_command_options {
 	struct reading_options reading;
 	struct script_options script;
+	bool checks_order;
 };
 
 #define FIELD(member) offsetof(struct shown_records, member)
@@ -55,24 +56,29 @@ static const struct option_spec script_option_table[] = {
 	{ 0, "deltatime", OPTION_FLAG, FIELD(delta_time), NULL,
 	  "show times from the previous line's" },
 	OPTIONS_OF(filter_option_table, FIELD(filter)),
-	{ 0, "switch-on", OPTION_TEXT, FIELD(switch_on), "EVENT",
-	  "only samples after one of this event" },
-	{ 0, "switch-off", OPTION_TEXT, FIELD(switch_off), "EVENT",
-	  "no samples after one of this event, until --switch-on's" },
-	{ 0, "show-on-off-events", OPTION_FLAG, FIELD(show_switches), NULL,
-	  "show the samples that switch on and off too" },
+	{ 0, "addr-range", OPTION_UNSIGNED, FIELD(address_range), "BYTES",
+	  "how far an address in -S, such as 0x4007a0, reaches (default: 1)" },
+	OPTIONS_OF(event_switch_option_table, FIELD(switches)),
 	OPTIONS_OF(shown_record_table, FIELD(shown)),
 	OPTIONS_OF(header_option_table, FIELD(header)),
 	{ 'D', "dump-raw-trace", OPTION_FLAG, FIELD(dump), NULL, "dump every record as well" },
+	{ 0, "dump-unsorted-raw-trace", OPTION_FLAG,
+	  offsetof(struct script_command_options, reading.session.keeps_file_order), NULL,
+	  "the same, in the file's order" },
+	{ 0, "debug-mode", OPTION_FLAG, offsetof(struct script_command_options, checks_order), NULL,
+	  "only count the records that cannot be put in time order" },
+	{ 0, "per-event-dump", OPTION_FLAG, FIELD(file_per_event), NULL,
+	  "write each event's samples to RECORDING.EVENT.dump" },
 	{ 0, "json", OPTION_FLAG, FIELD(json), NULL, "write JSON" },
 	OPTION_ALWAYS_ON('a', "all-cpus", "show the samples of all CPUs but for --cpu"),
 	OPTION_ALWAYS_ON(0, "demangle-kernel", "demangle the kernel's names too"),
 	OPTION_ALWAYS_ON(0, "no-itrace", "do not decode hardware traces"),
-	OPTIONS_LACKING("--debug-mode -g --gen-script -l --list -s --script "
-			"--addr-range --call-ret-trace --call-trace --dlarg --dlfilter "
-			"--dump-unsorted-raw-trace --graph-function --guest-code --guestkallsyms "
+	OPTION_ADDR2LINE_HINT,
+	OPTIONS_LACKING("-g --gen-script -l --list -s --script "
+			"--call-ret-trace --call-trace --dlarg --dlfilter "
+			"--graph-function --guest-code --guestkallsyms "
 			"--guestmodules --guestmount --guestvmlinux --insn-trace --itrace "
-			"--list-dlfilters --max-blocks --per-event-dump --xed"),
+			"--list-dlfilters --max-blocks --xed"),
 	{ 0 }
 };
 
@@ -86,19 +92,36 @@ static struct error *show(struct reading *reading, const void *context)
 	const struct tool tool = script_tool(script);
 	struct error *error = options->header.only ? NULL : session_run(reading->session, &tool);
 
+	if (!error)
+		error = script_commit_files(script);
 	script_end(script, !error);
 	return error;
+}
+
+static struct error *check_order(struct reading *reading, const void *context UNUSED)
+{
+	TRY(session_run(reading->session, NULL));
+	strbuf_addf(&reading->output.text, "Misordered timestamps: %" PRIu64 "\n",
+		    reading->session->stats.late_records);
+	return NULL;
 }
 
 static struct error *run_script(const void *context, char *const *operands UNUSED)
 {
 	const struct script_command_options *options = context;
+	struct script_options script = options->script;
 
-	if (options->script.relative_time && options->script.delta_time)
+	script.dump |= options->reading.session.keeps_file_order;
+	if (script.relative_time && script.delta_time)
 		return error_new(ERR_USAGE, "--reltime does not go with --deltatime");
-	if (options->script.dump && options->script.json)
+	if (script.dump && script.json)
 		return error_new(ERR_USAGE, "-D does not go with --json");
-	return reading_run(&options->reading, show, &options->script);
+	if (script.file_per_event && (script.dump || script.json))
+		return error_new(ERR_USAGE, "--per-event-dump goes with neither -D nor --json");
+	if (options->checks_order && (script.dump || script.json || script.file_per_event))
+		return error_new(ERR_USAGE,
+				 "--debug-mode goes with none of -D, --json and --per-event-dump");
+	return reading_run(&options->reading, options->checks_order ? check_order : show, &script);
 }
 
 const struct command script_command = {

@@ -14,12 +14,10 @@
 #define EXIT_USAGE 2
 
 static const struct command *const commands[] = {
-	&record_command,  &report_command,	 &annotate_command,
-	&script_command,  &sched_command,	 &lock_command,
-	&c2c_command,	  &mem_command,		 &doctor_command,
-	&diff_command,	  &compare_command,	 &export_command,
-	&archive_command, &inject_command,	 &list_command,
-	&evlist_command,  &buildid_list_command, NULL,
+	&record_command,  &report_command,	 &annotate_command, &script_command, &sched_command,
+	&lock_command,	  &c2c_command,		 &mem_command,	    &doctor_command, &diff_command,
+	&compare_command, &export_command,	 &archive_command,  &inject_command, &list_command,
+	&evlist_command,  &buildid_list_command, &version_command,  &check_command,  NULL,
 };
 
 static const struct command perfscope = {
@@ -214,10 +212,13 @@ static struct error *dispatch(int argc, char **argv)
 {
 	struct invocation call = { .command = &perfscope, .argc = argc, .argv = argv };
 
-	if (argc == 2 && (text_equal(argv[1], "--version") || text_equal(argv[1], "-v") ||
-			  text_equal(argv[1], "version")))
-		return help_show_version();
 	strbuf_add_text(&call.name, perfscope.name);
+	if (argc > 1 &&
+	    (text_equal(argv[1], "--version") || (argc == 2 && text_equal(argv[1], "-v")))) {
+		call.command = &version_command;
+		strbuf_add_text(&call.name, " version");
+		remove_word(&call, 1);
+	}
 
 	struct error *error = descend(&call);
 

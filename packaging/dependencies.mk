@@ -31,7 +31,7 @@ PERF := linux-perf linux-tools-generic
 OPTIONAL_test := $(PERF) g++ clang llvm lld mold dwz libdebuginfod1 zstd xz-utils tmux zsh \
 	gcc-aarch64-linux-gnu libc6-dev-arm64-cross gcc-arm-linux-gnueabihf libc6-dev-armhf-cross \
 	gcc-i686-linux-gnu libc6-dev-i386-cross default-jdk-headless nodejs golang-go
-OPTIONAL_viewers := nodejs npm golang-go libdevel-nytprof-perl chromium
+OPTIONAL_viewers := nodejs npm golang-go libdevel-nytprof-perl chromium bolt-19 hotspot
 OPTIONAL_bench := $(PERF)
 OPTIONAL_coverage := $(OPTIONAL_test)
 

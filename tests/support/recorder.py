@@ -29,7 +29,9 @@ def attributes(text):
     for line in text.splitlines():
         name, _, fields = line.partition(": ")
         fields = re.sub(r"\{ \w+, (\w+) \}", r"\1", fields)
-        events[name] = dict(field.split(": ") for field in fields.split(", "))
+        fields = re.sub(r" \([^)]*\)", "", fields)  # the names of types and configs
+        pairs = (field.split(": ") for field in fields.split(", "))
+        events[name] = {key: value for key, value in pairs if value != "0"}
     return events
 
 

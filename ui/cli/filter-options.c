@@ -17,3 +17,14 @@ const struct option_spec filter_option_table[] = {
 	  "only code that has a symbol" },
 	{ 0 }
 };
+#undef FIELD
+
+#define FIELD(member) offsetof(struct event_switch_options, member)
+const struct option_spec event_switch_option_table[] = {
+	{ 0, "switch-on", OPTION_TEXT, FIELD(on), "EVENT", "only samples after one of this event" },
+	{ 0, "switch-off", OPTION_TEXT, FIELD(off), "EVENT",
+	  "no samples after one of this event, until --switch-on's" },
+	{ 0, "show-on-off-events", OPTION_FLAG, FIELD(shows_switches), NULL,
+	  "show the samples that switch on and off too" },
+	{ 0 }
+};

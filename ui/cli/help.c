@@ -28,12 +28,3 @@ struct error *help_show(const struct command *command, const char *name)
 		add_subcommands(command, name, &output.text);
 	return output_finish(&output);
 }
-
-struct error *help_show_version(void)
-{
-	struct output output;
-
-	output_init_stdout(&output, false);
-	strbuf_add_text(&output.text, "perfscope version " PERFSCOPE_VERSION "\n");
-	return output_finish(&output);
-}

@@ -1,4 +1,4 @@
-/* --help and --version. */
+/* --help, and the version's number. */
 #pragma once
 
 #include "util/base/command.h"
@@ -7,4 +7,3 @@
 
 /* `name` is the whole of it: "perfscope sched timehist". */
 MUST_CHECK struct error *help_show(const struct command *command, const char *name);
-MUST_CHECK struct error *help_show_version(void);

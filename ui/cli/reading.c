@@ -2,6 +2,7 @@
 
 #include "ui/cli/show-notes.h"
 #include "util/base/parallel.h"
+#include "util/base/text.h"
 #include "util/data/default-input.h"
 #include "util/session/losses.h"
 
@@ -37,10 +38,24 @@ const struct option_spec reading_option_table[] = {
 };
 #undef FIELD
 
+/* perf tries the unwinders of a list in turn. Both are always there, so the first is the one. */
+static struct error *parse_unwind_style(void *field, const char *list)
+{
+	AUTO_FREE char *first = xstrndup(list, strcspn(list, ","));
+	const bool is_libunwind = text_equal(first, "libunwind");
+
+	if (!is_libunwind && !text_equal(first, "libdw"))
+		return error_new(ERR_USAGE, "'%s' is not one of libdw|libunwind", first);
+	*(enum unwinder *)field = is_libunwind ? UNWINDER_LIBUNWIND : UNWINDER_RULES;
+	return NULL;
+}
+
 #define FIELD(member) offsetof(struct stack_options, member)
 const struct option_spec unwinding_option_table[] = {
 	{ 0, "unwinder", OPTION_CHOICE, FIELD(unwinder), "libdw|libunwind",
 	  "how to unwind DWARF samples (default: libdw)" },
+	{ 0, "unwind-style", OPTION_CUSTOM, FIELD(unwinder), "UNWINDER",
+	  "the same, as perf spells it", .parse = parse_unwind_style },
 	{ 0, "stitch-lbr", OPTION_FLAG, FIELD(stitch_lbr), NULL,
 	  "lengthen LBR call stacks from the thread's previous sample" },
 	{ 0 }
@@ -67,6 +82,16 @@ static void check_owner(const struct reading *reading, const char *path)
 			  "%s belongs to another user (-f silences this)", path);
 }
 
+static struct error *check_symfs(const char *symfs)
+{
+	if (symfs && (text_ends_with(symfs, ",flat") || text_ends_with(symfs, ",hierarchy")) &&
+	    access(symfs, F_OK))
+		return error_new(
+			ERR_USAGE,
+			"option --symfs: a layout is unsupported; binaries are looked for by their whole paths");
+	return NULL;
+}
+
 /* A session that ran to its end has added these notes itself. */
 static void note_losses(const struct reading *reading)
 {
@@ -86,6 +111,7 @@ struct error *reading_open(struct reading *reading, const char *path)
 {
 	struct session_options options = reading->options->session;
 
+	TRY(check_symfs(options.symbols.symfs));
 	note_losses(reading);
 	close_session(reading);
 	options.jobs = MIN(options.jobs ? options.jobs : parallel_default_jobs(), MOST_JOBS);

@@ -8,6 +8,8 @@ static void print_text(struct strbuf *out, const struct build_id_row *row)
 	build_id_add_text(&row->id, out);
 	if (row->path) {
 		strbuf_repeat(out, ' ', 2 * (BUILD_ID_MAX_SIZE - row->id.size) + 1);
+		if (row->end)
+			strbuf_addf(out, "%16" PRIx64 " %16" PRIx64 " ", row->start, row->end);
 		text_add_printable(out, row->path, SIZE_MAX);
 	}
 	strbuf_add_char(out, '\n');
@@ -24,6 +26,10 @@ static struct json_object *json_row(const struct build_id_row *row)
 	if (row->path) {
 		text_add_printable(&path, row->path, SIZE_MAX);
 		json_set(object, "path", json_text(strbuf_text(&path)));
+	}
+	if (row->end) {
+		json_set(object, "start", json_address(row->start));
+		json_set(object, "end", json_address(row->end));
 	}
 	return object;
 }

@@ -7,7 +7,8 @@
 
 struct build_id_row {
 	struct build_id id;
-	const char *path; /* as recorded; NULL for a row that is only an id */
+	const char *path;    /* as recorded; NULL for a row that is only an id */
+	uint64_t start, end; /* where it is loaded; both 0 unless that is shown */
 };
 
 struct build_id_rows {

@@ -1,6 +1,8 @@
 #include "ui/inspect/evlist.h"
 
+#include "ui/inspect/attr-names.h"
 #include "ui/inspect/attr-text.h"
+#include "util/base/text.h"
 #include "util/tracepoint/tracing.h"
 
 static void add_trace_fields(struct strbuf *out, const struct event *event)
@@ -20,6 +22,24 @@ static void add_trace_fields(struct strbuf *out, const struct event *event)
 		strbuf_addf(out, "%s%s", i ? "," : "", fields[i].name);
 }
 
+static void add_other_field(void *out, const char *name, const char *value)
+{
+	if (!text_equal(name, "type") && !text_equal(name, "size") && !text_equal(name, "config"))
+		strbuf_addf(out, ", %s: %s", name, value);
+}
+
+/* The type and the config mean something at zero too, so they are always there. */
+static void add_attribute(struct strbuf *out, const struct event *event,
+			  const struct features *features)
+{
+	strbuf_addf(out, "type: %" PRIu32, event->attr.type);
+	attr_add_type_name(out, event, features);
+	strbuf_addf(out, ", size: %" PRIu32 ", config: %#" PRIx64, event->attr.size,
+		    event->attr.config);
+	attr_add_config_name(out, event, features);
+	attr_for_each_field(event, add_other_field, out);
+}
+
 static void add_event(struct strbuf *out, const struct event *event,
 		      const struct evlist_details *details)
 {
@@ -27,7 +47,7 @@ static void add_event(struct strbuf *out, const struct event *event,
 
 	strbuf_addf(out, "%s%s", event->name, has_attribute ? ": " : "");
 	if (details->attribute)
-		attr_add_fields(out, event, ": ");
+		add_attribute(out, event, details->attribute);
 	else if (details->frequency)
 		strbuf_addf(out, "sample_%s=%" PRIu64,
 			    event->attr.flags & ATTR_FREQ ? "freq" : "period",

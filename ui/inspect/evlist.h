@@ -2,10 +2,12 @@
 #pragma once
 
 #include "ui/text/json.h"
-#include "util/data/event.h"
+#include "util/data/recording.h"
 
 struct evlist_details {
-	bool attribute, frequency, trace_fields;
+	const struct features
+		*attribute; /* the recording's, to show the whole attribute; else NULL */
+	bool frequency, trace_fields;
 	bool groups; /* in place of the others */
 };
 

@@ -22,14 +22,33 @@ static void add_column(struct text_table *table, struct text_column column)
 	text_table_add_column(table, column);
 }
 
-void thread_counts_show(struct output *output, const struct thread_counts *counts,
-			const struct events *events)
+static void show_one_by_one(struct output *output, const struct thread_counts *counts,
+			    const struct events *events)
+{
+	int width = (int)strlen("Name");
+
+	vector_for_each(event, &events->list)
+		width = MAX(width, (int)strlen((*event)->name));
+	strbuf_addf(&output->text, "# %7s  %7s  %*s  %3s  %14s\n", "PID", "TID", width, "Name",
+		    "Raw", "Count");
+	for (size_t i = 0; i < counts->threads.count && output_drain(output); i++) {
+		const struct thread_count *thread = counts->threads.items[i];
+
+		vector_for_each(event, &events->list)
+			strbuf_addf(&output->text,
+				    "  %7" PRId32 "  %7" PRId32 "  %*s  %3" PRIx32 "  %14" PRIu64
+				    "\n",
+				    thread->pid, thread->tid, width, (*event)->name,
+				    (*event)->index, thread_count_of(thread, *event));
+	}
+}
+
+static void show_by_thread(struct output *output, const struct thread_counts *counts,
+			   const struct events *events)
 {
 	CLEANUP(text_table_deinit) struct text_table table = { 0 };
 	struct strbuf *out = &output->text;
 
-	if (!counts->threads.count)
-		return;
 	add_column(&table, (struct text_column){ "PID", .format = add_id });
 	add_column(&table, (struct text_column){ "TID", .format = add_id, .argument = true });
 	vector_for_each(event, &events->list)
@@ -44,6 +63,14 @@ void thread_counts_show(struct output *output, const struct thread_counts *count
 		text_table_add_row(out, &table, counts->threads.items[i]);
 	}
 	strbuf_add_char(out, '\n');
+}
+
+void thread_counts_show(struct output *output, const struct thread_counts *counts,
+			const struct events *events, enum count_style style)
+{
+	if (counts->threads.count)
+		(style == COUNTS_BY_THREAD ? show_by_thread : show_one_by_one)(output, counts,
+									       events);
 }
 
 void thread_counts_write_json(struct json_writer *writer, const struct thread_counts *counts,

@@ -73,12 +73,13 @@ struct histogram {
 	uint64_t tallest;
 };
 
-static struct histogram histogram_of(const struct latency_row *rows, size_t count)
+static struct histogram histogram_of(const struct latency_row *rows, size_t count,
+				     enum latency_scale scale)
 {
 	struct histogram histogram = { 0 };
 
 	for (size_t i = 0; i < count; i++)
-		latency_add_to_buckets(&rows[i], histogram.buckets);
+		latency_add_to_buckets(&rows[i], scale, histogram.buckets);
 	for (size_t bucket = 0; bucket < LATENCY_BUCKETS; bucket++) {
 		if (!histogram.buckets[bucket])
 			continue;
@@ -90,14 +91,11 @@ static struct histogram histogram_of(const struct latency_row *rows, size_t coun
 	return histogram;
 }
 
-static uint64_t bucket_start_us(size_t bucket)
+void latency_show_histogram(struct output *output, const struct latency *latency,
+			    enum latency_scale scale)
 {
-	return bucket ? BIT(bucket - 1) : 0;
-}
-
-void latency_show_histogram(struct output *output, const struct latency *latency)
-{
-	const struct histogram histogram = histogram_of(latency->rows.items, latency->rows.count);
+	const struct histogram histogram =
+		histogram_of(latency->rows.items, latency->rows.count, scale);
 	struct strbuf *out = &output->text;
 
 	strbuf_addf(out, "  %21s | %8s | %6s | Distribution\n", "Delay us", "Waits", "Share");
@@ -105,8 +103,12 @@ void latency_show_histogram(struct output *output, const struct latency *latency
 	for (size_t bucket = histogram.first; bucket < histogram.end; bucket++) {
 		const uint64_t count = histogram.buckets[bucket];
 
-		strbuf_addf(out, "  %9" PRIu64 " - %9" PRIu64 " | %8" PRIu64 " | %5.1f%% |%s",
-			    bucket_start_us(bucket), bucket_start_us(bucket + 1), count,
+		strbuf_addf(out, "  %9" PRIu64 " - ", latency_bucket_start_us(scale, bucket));
+		if (scale == LATENCY_SCALE_LINEAR && bucket == LAST_LINEAR_BUCKET)
+			strbuf_addf(out, "%9s", "inf");
+		else
+			strbuf_add_unsigned(out, latency_bucket_start_us(scale, bucket + 1), 9);
+		strbuf_addf(out, " | %8" PRIu64 " | %5.1f%% |%s", count,
 			    percent_of(count, latency->switches), count ? " " : "");
 		/* Rounded up: the rare long wait is the one that matters. */
 		strbuf_repeat(out, '#',
@@ -117,22 +119,24 @@ void latency_show_histogram(struct output *output, const struct latency *latency
 	strbuf_add_char(out, '\n');
 }
 
-static struct json_object *json_histogram(const struct latency_row *rows, size_t count)
+static struct json_object *json_histogram(const struct latency_row *rows, size_t count,
+					  enum latency_scale scale)
 {
-	const struct histogram histogram = histogram_of(rows, count);
+	const struct histogram histogram = histogram_of(rows, count, scale);
 	struct json_object *buckets = json_new_array();
 
 	for (size_t i = histogram.first; i < histogram.end; i++) {
 		struct json_object *bucket = json_new_object();
 
-		json_set(bucket, "from_ns", json_unsigned(bucket_start_us(i) * NS_PER_US));
+		json_set(bucket, "from_ns",
+			 json_unsigned(latency_bucket_start_us(scale, i) * NS_PER_US));
 		json_set(bucket, "count", json_unsigned(histogram.buckets[i]));
 		json_push(buckets, bucket);
 	}
 	return buckets;
 }
 
-static struct json_object *json_row(const struct latency_row *row)
+static struct json_object *json_row(const struct latency_row *row, enum latency_scale scale)
 {
 	struct json_object *task = json_task(row->task);
 
@@ -150,21 +154,23 @@ static struct json_object *json_row(const struct latency_row *row)
 	json_set(task, "max_end_ns", json_unsigned(row->most_start + row->most));
 	json_set(task, "p50_ns", json_unsigned(latency_percentile(row, 50)));
 	json_set(task, "p99_ns", json_unsigned(latency_percentile(row, 99)));
-	json_set(task, "histogram", json_histogram(row, 1));
+	json_set(task, "histogram", json_histogram(row, 1, scale));
 	return task;
 }
 
-void latency_show_json(struct output *output, const struct latency *latency)
+void latency_show_json(struct output *output, const struct latency *latency,
+		       enum latency_scale scale)
 {
 	struct json_writer writer = { .output = output };
 
 	json_begin_object(&writer, NULL);
 	json_write(&writer, "runtime_ns", json_unsigned(latency->runtime));
 	json_write(&writer, "switches", json_unsigned(latency->switches));
-	json_write(&writer, "histogram", json_histogram(latency->rows.items, latency->rows.count));
+	json_write(&writer, "histogram",
+		   json_histogram(latency->rows.items, latency->rows.count, scale));
 	json_begin_array(&writer, "tasks");
 	vector_for_each(row, &latency->rows)
-		json_write(&writer, NULL, json_row(row));
+		json_write(&writer, NULL, json_row(row, scale));
 	json_end(&writer);
 	json_end(&writer);
 }

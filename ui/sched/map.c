@@ -17,12 +17,22 @@ struct map_task {
 	const char *shown_name; /* NULL until a line has said what its short name stands for */
 };
 
+/* Under --task-name, as in perf, other tasks get no short name. */
+static bool is_anonymous(const struct map_view *view, const struct sched_task *task)
+{
+	return view->filter->comms.names.count && !selects_task(view->filter, task, task->comm);
+}
+
 static void fill_cell(struct map_view *view, struct map_cell *cell, const struct sched_task *task)
 {
 	cell->task = task;
 	strcpy(cell->short_name, ". ");
 	if (task_is_idle(task))
 		return;
+	if (is_anonymous(view, task)) {
+		cell->short_name[0] = '-';
+		return;
+	}
 
 	struct map_task *entry = vector_at(&view->tasks, task->index);
 
@@ -60,12 +70,26 @@ static void add_cell(const struct map_view *view, int32_t cpu, bool switched)
 	strbuf_add_char(&output->text, ' ');
 }
 
+/* Says what a short name stands for, unless a line has said so before. */
+static void add_legend(struct map_view *view, const struct map_cell *cell)
+{
+	const struct sched_task *task = cell->task;
+
+	if (is_anonymous(view, task))
+		return;
+
+	const char **shown_name =
+		task_is_idle(task) ? &view->idle_name : &view->tasks.items[task->index].shown_name;
+
+	if (*shown_name != task->comm->text)
+		strbuf_addf(&view->writer.output->text, "%s => %s:%" PRId32, cell->short_name,
+			    task->comm->text, task->tid);
+	*shown_name = task->comm->text;
+}
+
 static void show_line(struct map_view *view, struct map_cell *cell, const struct sched_wait *wait)
 {
 	struct strbuf *out = &view->writer.output->text;
-	const struct sched_task *task = wait->task;
-	const char **shown_name =
-		task_is_idle(task) ? &view->idle_name : &view->tasks.items[task->index].shown_name;
 	const bool is_new_column = view->compact && !cell->has_switched;
 
 	if (is_new_column)
@@ -81,13 +105,10 @@ static void show_line(struct map_view *view, struct map_cell *cell, const struct
 	strbuf_add_text(out, "  ");
 	add_seconds(out, wait->end, 6, 12);
 	strbuf_add_text(out, " secs ");
-	if (*shown_name != task->comm->text)
-		strbuf_addf(out, "%s => %s:%" PRId32, cell->short_name, task->comm->text,
-			    task->tid);
+	add_legend(view, cell);
 	if (is_new_column)
 		strbuf_addf(out, " (CPU %" PRId32 ")", wait->cpu);
 	strbuf_add_char(out, '\n');
-	*shown_name = task->comm->text;
 	cell->has_switched = true;
 }
 

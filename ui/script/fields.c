@@ -2,6 +2,8 @@
 
 #include "util/base/text.h"
 
+#include <ctype.h>
+
 #define MOMENT_FIELDS (SHOW_COMM | SHOW_TID | SHOW_CPU | SHOW_TIME | SHOW_EVENT)
 #define CODE_FIELDS (SHOW_IP | SHOW_SYM | SHOW_SYMOFF | SHOW_DSO)
 #define MEMORY_FIELDS                                                              \
@@ -45,9 +47,10 @@ static const struct field {
 };
 
 static const char *const lacking_fields[] = {
-	"flags", "bpf-output",	"brstackinsn", "brstackinsnlen", "callindent",
-	"insn",	 "insnlen",	"synth",       "metric",	 "srccode",
-	"ipc",	 "machine_pid", "vcpu",
+	"flags",  "bpf-output",	 "brstackinsn", "brstackinsnlen", "callindent",
+	"insn",	  "insnlen",	 "synth",	"metric",	  "srccode",
+	"ipc",	  "machine_pid", "vcpu",	"dsoff",	  "brstackdisasm",
+	"disasm", "cgroup",	 "retire_lat",	"brcntr",
 };
 
 static const char *const class_prefixes[CLASS_OTHER] = { "hw:", "sw:", "trace:", "raw:", "break:" };
@@ -204,6 +207,20 @@ uint32_t field_choice_for(const struct field_choice *choice, const struct event 
 	return (defaults | chosen->added) & ~chosen->removed & sampled_fields(event);
 }
 
+/* perf2bolt asks for addresses, and goes on without them only if the refusal has perf's words. */
+static struct error *refuse_field(const struct field *field, const struct recording *recording)
+{
+	AUTO_FREE char *attribute = xstrdup(field->name);
+
+	for (char *letter = attribute; *letter; letter++)
+		*letter = (char)toupper(*letter);
+	return error_new(
+		ERR_UNSUPPORTED,
+		"%s: Samples for '%s' event do not have %s attribute set. Cannot print '%s' field.%s%s",
+		recording->name, recording->events.list.items[0]->name, attribute, field->name,
+		field->remedy ? " perfscope record adds it with " : "", field->remedy ?: "");
+}
+
 struct error *field_choice_check(const struct field_choice *choice,
 				 const struct recording *recording)
 {
@@ -215,11 +232,7 @@ struct error *field_choice_check(const struct field_choice *choice,
 	}
 	for (const struct field *field = fields; field < fields + ARRAY_SIZE(fields); field++) {
 		if (field->needs && (asked & ~shown & field->bit))
-			return error_new(ERR_UNSUPPORTED,
-					 "%s: its samples do not have the field '%s'%s%s",
-					 recording->name, field->name,
-					 field->remedy ? "; perfscope record adds it with " : "",
-					 field->remedy ?: "");
+			return refuse_field(field, recording);
 	}
 	if ((asked & SHOW_TOD) && !features_has(&recording->features, FEATURE_CLOCK_DATA))
 		return error_new(

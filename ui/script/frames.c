@@ -127,10 +127,11 @@ static void add_calls(struct strbuf *out, const struct script_context *context,
 		strbuf_add_char(out, '\t');
 		strbuf_add_hex(out, address, 16);
 		add_names(out, context, &call, script_dso_address(style, frame), style->fields);
-		if (style->fields & SHOW_SRCLINE)
-			add_source_line(out, context, frame, call_source_line(&call));
+		/* Flame-graph scripts know a frame's line by the parentheses at its end. */
 		if (call.symbol && call.symbol->inlined)
 			strbuf_add_text(out, " (inlined)");
+		if (style->fields & SHOW_SRCLINE)
+			add_source_line(out, context, frame, call_source_line(&call));
 		strbuf_add_char(out, '\n');
 	}
 }

@@ -3,6 +3,7 @@
 
 #include "ui/cli/privacy.h"
 #include "ui/inspect/dump.h"
+#include "ui/script/event-files.h"
 #include "ui/script/json.h"
 #include "ui/script/text.h"
 
@@ -14,9 +15,10 @@ struct script {
 	struct event_style *styles; /* by event index */
 	struct script_text text;
 	struct json_writer json;
+	struct event_files files;
 
-	const struct event *switch_on, *switch_off;
-	bool is_switched_off, has_match;
+	struct event_switch gate;
+	bool has_match;
 	bool has_time_origin;
 	uint64_t time_origin;
 	bool is_protected;
@@ -60,11 +62,14 @@ static uint64_t shown_time(struct script *script, uint64_t time)
 
 static struct error *show_row(struct script *script, struct script_row *row)
 {
+	struct script_text *text = script->files.count && !row->record
+					   ? event_files_take(&script->files, row->event)
+					   : &script->text;
+
 	row->shown_time = shown_time(script, row->at.time);
-	frame_texts_limit(&script->text.frames, stacks_frames(script->context.stacks),
-			  &script->text.writer);
+	frame_texts_limit(&text->frames, stacks_frames(script->context.stacks), &text->writer);
 	if (!script->context.options->json)
-		return script_text_show_row(&script->text, row);
+		return script_text_show_row(text, row);
 	json_write(&script->json, NULL, script_row_json(&script->context, row));
 	return output_check(script->json.output);
 }
@@ -90,15 +95,6 @@ static bool needs_leaf(const struct script *script, const struct event_style *st
 		(!style->shows_stack || script->context.options->json));
 }
 
-/* Follows --switch-on and --switch-off. */
-static bool switches_allow(struct script *script, const struct event *event)
-{
-	if (event != (script->is_switched_off ? script->switch_on : script->switch_off))
-		return !script->is_switched_off;
-	script->is_switched_off = !script->is_switched_off;
-	return script->context.options->show_switches;
-}
-
 static struct error *on_sample(void *context, const struct sample *sample, struct thread *thread)
 {
 	struct script *script = context;
@@ -119,9 +115,11 @@ static struct error *on_sample(void *context, const struct sample *sample, struc
 	if (needs_leaf(script, row.style))
 		row.leaf =
 			stacks_frame_at(script->context.stacks, thread, sample->mode, sample->ip);
-	if (filter_tests_code(&script->filter) && !filter_allows_frame(&script->filter, row.leaf))
+	if (filter_tests_code(&script->filter) &&
+	    !filter_allows_address(&script->filter, row.leaf, sample->ip,
+				   script->context.options->address_range ?: 1))
 		return NULL;
-	if (!switches_allow(script, sample->event))
+	if (!event_switch_passes(&script->gate, sample->event))
 		return NULL;
 	script->has_match = true;
 	if (!row.style->fields)
@@ -267,25 +265,10 @@ struct tool script_tool(struct script *script)
 
 static void note_matches(const struct script *script)
 {
-	const struct script_options *options = script->context.options;
-	const char *switches = options->switch_on    ? "--switch-on"
-			       : options->switch_off ? "--switch-off"
-						     : NULL;
-
 	if (!script->has_match)
-		filter_note_no_match(&script->filter, switches, "", script->reading->notes);
+		filter_note_no_match(&script->filter, event_switch_option(&script->gate), "",
+				     script->reading->notes);
 	filter_note_idle_names(&script->filter, script->reading->notes);
-}
-
-static struct error *find_switch(const struct recording *recording, const char *name,
-				 const struct event **event)
-{
-	*event = name ? events_with_name(&recording->events, name) : NULL;
-	if (name && !*event)
-		return error_new(ERR_UNSUPPORTED,
-				 "%s: it has no event '%s' (evlist shows those it has)",
-				 recording->name, name);
-	return NULL;
 }
 
 static void list_modules(struct table *modules, const struct features *features)
@@ -313,7 +296,6 @@ static struct error *script_init(struct script *script, struct reading *reading,
 
 	list_modules(&script->context.listed_modules, &recording->features);
 	script->json.output = &reading->output;
-	script->is_switched_off = options->switch_on;
 	script->styles = xcalloc(recording->events.list.count, sizeof(*script->styles));
 	frames->names_at_once = options->filter.symbols || options->filter.hide_unresolved;
 	vector_for_each(event, &recording->events.list) {
@@ -322,8 +304,7 @@ static struct error *script_init(struct script *script, struct reading *reading,
 	}
 	script_text_init(&script->text, &script->context, &reading->output);
 	TRY(field_choice_check(&options->fields, recording));
-	TRY(find_switch(recording, options->switch_on, &script->switch_on));
-	TRY(find_switch(recording, options->switch_off, &script->switch_off));
+	TRY(event_switch_init(&script->gate, &options->switches, recording));
 	TRY(filter_init(&script->stop, &stop, reading->session));
 	return filter_init(&script->filter, &options->filter, reading->session);
 }
@@ -334,6 +315,8 @@ struct error *script_begin(struct reading *reading, const struct script_options 
 	struct script *script = *result = NEW(struct script);
 
 	TRY(script_init(script, reading, options));
+	if (options->file_per_event && !options->header.only)
+		TRY(event_files_open(&script->files, &script->context));
 	if (options->dump || options->shown.mmap)
 		privacy_protect_raw_view(reading);
 	if (!options->json) {
@@ -345,6 +328,11 @@ struct error *script_begin(struct reading *reading, const struct script_options 
 	if (!options->header.only)
 		json_begin_array(&script->json, "records");
 	return NULL;
+}
+
+struct error *script_commit_files(struct script *script)
+{
+	return event_files_commit(&script->files, script->reading->options->quiet);
 }
 
 void script_end(struct script *script, bool is_whole)
@@ -359,6 +347,7 @@ void script_end(struct script *script, bool is_whole)
 
 void script_destroy(struct script *script)
 {
+	event_files_close(&script->files);
 	script_text_deinit(&script->text);
 	filter_deinit(&script->filter);
 	filter_deinit(&script->stop);

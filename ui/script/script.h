@@ -3,6 +3,7 @@
 
 #include "ui/inspect/header.h"
 #include "ui/script/fields.h"
+#include "util/profile/event-switch.h"
 #include "util/profile/filter.h"
 
 /* The records that are shown besides samples. */
@@ -18,11 +19,11 @@ struct script_options {
 	struct field_choice fields;
 	struct shown_records shown;
 	const char *stop_symbols;
-	const char *switch_on, *switch_off;
-	bool show_switches;
+	struct event_switch_options switches;
+	unsigned address_range;
 	bool hide_stacks, keep_user_data_apart, full_source_path, kernel_paths, narrow;
 	bool nanoseconds, relative_time, delta_time;
-	bool dump, json;
+	bool dump, json, file_per_event;
 };
 
 struct script;
@@ -31,6 +32,9 @@ struct script;
 MUST_CHECK struct error *script_begin(struct reading *reading, const struct script_options *options,
 				      struct script **script);
 struct tool script_tool(struct script *script);
+
+/* Once all is shown: makes the files of --per-event-dump appear. */
+MUST_CHECK struct error *script_commit_files(struct script *script);
 void script_end(struct script *script, bool is_whole);
 void script_destroy(struct script *script);
 DEFINE_CLEANUP(struct script, script_destroy)

@@ -1,6 +1,7 @@
 #include "util/annotate/annotator.h"
 
 #include "util/base/text.h"
+#include "util/symbol/names.h"
 #include "util/symbol/sources.h"
 
 /* Code without a symbol or call-frame rules is taken a page at a time. */
@@ -219,7 +220,8 @@ bool sampled_function_has_name(const struct sampled_function *function, const ch
 
 	if (symbol)
 		return text_equal(symbol_name(symbol), name) ||
-		       text_equal(symbol->linkage_name, name);
+		       text_equal(symbol->linkage_name, name) ||
+		       name_has_signature(symbol->linkage_name, name);
 	return text_starts_with(name, "0x") && text_to_u64(name, 0, &address) &&
 	       address - function->start < function->size;
 }

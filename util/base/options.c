@@ -2,6 +2,7 @@
 
 #include "util/base/text.h"
 
+#include <ctype.h>
 #include <getopt.h>
 #include <math.h>
 
@@ -227,10 +228,20 @@ static const struct row *row_of_code(const struct rows *rows, int code)
 				       : row_with_letter(rows, code);
 }
 
+/* Programs that drive perf pass "-F 99" as one word, and "-z=3". Text keeps its spaces. */
+static const char *trim_argument(const struct option_spec *spec, const char *argument)
+{
+	const char *start = argument + strspn(argument, " \t");
+
+	if (spec->attached && *start == '=')
+		return start + 1;
+	return spec->kind != OPTION_TEXT || isdigit((uint8_t)*start) ? start : argument;
+}
+
 static const char *take_argument(const struct option_spec *spec, int argc, char **argv)
 {
 	if (optarg)
-		return optarg;
+		return trim_argument(spec, optarg);
 	if (!spec->implied)
 		return "";
 	if (spec->attached || optind >= argc || argv[optind][0] == '-')

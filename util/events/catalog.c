@@ -1,6 +1,7 @@
 #include "util/events/catalog.h"
 
 #include "util/base/text.h"
+#include "util/events/descriptions.h"
 #include "util/events/event-open.h"
 #include "util/events/generic-events.h"
 #include "util/events/pmu.h"
@@ -74,6 +75,10 @@ static void add_entry(struct catalog *catalog, char *const *filters, struct cata
 	entry.name = text_printable(&catalog->arena, entry.name, SIZE_MAX);
 	if (entry.terms)
 		entry.terms = text_printable(&catalog->arena, entry.terms, SIZE_MAX);
+	if (entry.description)
+		entry.description = arena_strdup(&catalog->arena, entry.description);
+	if (entry.pmu)
+		entry.pmu = text_printable(&catalog->arena, entry.pmu, SIZE_MAX);
 	vector_push(&catalog->entries, entry);
 }
 
@@ -86,23 +91,36 @@ static bool can_open(const struct generic_event *event, struct notes *notes)
 		notes_add(notes, NOTE_WARNING,
 			  "events that you may not open are left out; see "
 			  "kernel.perf_event_paranoid, or run as root");
+	if (code)
+		notes_add(notes, NOTE_VERBOSE, "%s is left out: %s", event->name, strerror(code));
 	return !code;
 }
 
 static void add_generic(struct catalog *catalog, char *const *filters, struct notes *notes)
 {
 	for (struct generic_event event = { 0 }; generic_event_next(&event);) {
+		AUTO_STRBUF struct strbuf description = { 0 };
+
+		generic_event_describe(&event, &description);
+
 		const struct catalog_entry entry = {
 			.kind = event.type == PERF_TYPE_HARDWARE   ? KIND_HARDWARE
 				: event.type == PERF_TYPE_SOFTWARE ? KIND_SOFTWARE
 								   : KIND_CACHE,
 			.name = event.name,
 			.alias = event.alias,
+			.description = strbuf_text(&description),
+			.pmu = event.type == PERF_TYPE_SOFTWARE ? "software" : NULL,
 		};
 
 		if (is_wanted(filters, &entry) && can_open(&event, notes))
 			add_entry(catalog, filters, entry);
 	}
+}
+
+static bool belongs_to_cores(const char *pmu)
+{
+	return pmu_type(pmu) == PERF_TYPE_RAW || pmu_has(pmu, "cpus");
 }
 
 static void add_pmu(struct catalog *catalog, char *const *filters, const char *pmu)
@@ -117,19 +135,22 @@ static void add_pmu(struct catalog *catalog, char *const *filters, const char *p
 		/* Files such as NAME.unit describe another. */
 		if (!strchr(event, '.') && pmu_event_terms(pmu, event, &terms))
 			add_entry(catalog, filters,
-				  (struct catalog_entry){ KIND_PMU, name, NULL,
-							  strbuf_text(&terms) });
+				  (struct catalog_entry){ KIND_PMU, name, NULL, strbuf_text(&terms),
+							  .pmu = pmu_name(pmu) });
 	}
-	if (pmu_type(pmu) == PERF_TYPE_RAW || pmu_has(pmu, "cpus")) {
+	if (belongs_to_cores(pmu)) {
 		AUTO_FREE char *form = xasprintf("%s/t1=v1[,t2=v2,t3 ...]/modifier", pmu_name(pmu));
 
-		add_entry(catalog, filters, (struct catalog_entry){ KIND_RAW, form });
+		add_entry(catalog, filters,
+			  (struct catalog_entry){ KIND_RAW, form, .pmu = pmu_name(pmu) });
 	}
 	if (pmu_type(pmu) == PERF_TYPE_RAW)
-		add_entry(catalog, filters, (struct catalog_entry){ KIND_RAW, "rNNN" });
+		add_entry(catalog, filters,
+			  (struct catalog_entry){ KIND_RAW, "rNNN", .pmu = pmu_name(pmu) });
 	if (pmu_type(pmu) == PERF_TYPE_BREAKPOINT)
 		add_entry(catalog, filters,
-			  (struct catalog_entry){ KIND_BREAKPOINT, "mem:<addr>[/len][:access]" });
+			  (struct catalog_entry){ KIND_BREAKPOINT, "mem:<addr>[/len][:access]",
+						  .pmu = pmu_name(pmu) });
 }
 
 static void add_tracepoints(struct catalog *catalog, char *const *filters, struct notes *notes)
@@ -139,7 +160,8 @@ static void add_tracepoints(struct catalog *catalog, char *const *filters, struc
 	notes_add_error(notes, tracefs_select(&all, "*", "*"));
 	vector_for_each(request, &all.list)
 		add_entry(catalog, filters,
-			  (struct catalog_entry){ KIND_TRACEPOINT, request->name });
+			  (struct catalog_entry){ KIND_TRACEPOINT, request->name,
+						  .pmu = "tracepoint" });
 }
 
 static int compare_entries(const void *left, const void *right)
@@ -159,6 +181,22 @@ void catalog_init(struct catalog *catalog, char *const *filters, struct notes *n
 	if (may_want_kind(filters, KIND_TRACEPOINT))
 		add_tracepoints(catalog, filters, notes);
 	vector_sort(&catalog->entries, compare_entries);
+}
+
+void catalog_keep_pmu(struct catalog *catalog, const char *pmu)
+{
+	AUTO_GLOB glob_t pmus = pmus_with("type");
+	bool has_generic = false;
+	size_t kept = 0;
+
+	for (size_t i = 0; i < pmus.gl_pathc; i++)
+		has_generic |= text_equal(pmu_name(pmus.gl_pathv[i]), pmu) &&
+			       belongs_to_cores(pmus.gl_pathv[i]);
+	vector_for_each(entry, &catalog->entries) {
+		if (entry->pmu ? text_equal(entry->pmu, pmu) : has_generic)
+			catalog->entries.items[kept++] = *entry;
+	}
+	catalog->entries.count = kept;
 }
 
 void catalog_deinit(struct catalog *catalog)

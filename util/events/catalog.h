@@ -18,8 +18,10 @@ enum event_kind {
 struct catalog_entry {
 	enum event_kind kind;
 	const char *name;
-	const char *alias; /* NULL if it has none */
-	const char *terms; /* what a PMU's event stands for; else NULL */
+	const char *alias;	 /* NULL if it has none */
+	const char *terms;	 /* what a PMU's event stands for; else NULL */
+	const char *description; /* NULL if it has none */
+	const char *pmu;	 /* NULL for a generic event that every PMU of the cores has */
 };
 
 struct catalog {
@@ -32,6 +34,9 @@ struct catalog {
  * They end with NULL, and none at all lists everything.
  */
 void catalog_init(struct catalog *catalog, char *const *filters, struct notes *notes);
+
+/* Drops the events of other PMUs. */
+void catalog_keep_pmu(struct catalog *catalog, const char *pmu);
 void catalog_deinit(struct catalog *catalog);
 
 const char *event_kind_name(enum event_kind kind);  /* "software" */

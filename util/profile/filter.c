@@ -3,6 +3,7 @@
 #include "util/base/text.h"
 #include "util/profile/time-ranges.h"
 #include "util/symbol/listing.h"
+#include "util/symbol/names.h"
 
 #include <fnmatch.h>
 
@@ -27,19 +28,48 @@ static bool name_set_has(const struct name_set *set, const char *name)
 	return found;
 }
 
-/* Every glob is tried, since each must count as matched. */
-static bool name_set_has_glob_for(const struct name_set *set, const char *name)
+/* Every name is tried, since each must count as matched. */
+static bool name_set_has_match(const struct name_set *set,
+			       bool (*matches)(const char *wanted, const void *subject),
+			       const void *subject)
 {
 	bool found = false;
 
 	for (size_t i = 0; i < set->names.count; i++) {
-		if (strpbrk(set->names.items[i], GLOB_CHARACTERS) &&
-		    !fnmatch(set->names.items[i], name, FNM_NOESCAPE)) {
+		if (matches(set->names.items[i], subject)) {
 			atomic_store_explicit(&set->has_matched[i], true, memory_order_relaxed);
 			found = true;
 		}
 	}
 	return found;
+}
+
+static bool is_glob_for(const char *wanted, const void *name)
+{
+	return strpbrk(wanted, GLOB_CHARACTERS) && !fnmatch(wanted, name, FNM_NOESCAPE);
+}
+
+static bool is_part_of(const char *wanted, const void *name)
+{
+	return strstr(name, wanted);
+}
+
+static bool is_signature_of(const char *wanted, const void *subject)
+{
+	const struct symbol *symbol = subject;
+
+	/* The first test spares most symbols the demangling. */
+	return strstr(wanted, symbol_name(symbol)) &&
+	       name_has_signature(symbol->linkage_name, wanted);
+}
+
+static bool is_address_in(const char *wanted, const void *subject)
+{
+	const struct range *range = subject;
+	uint64_t address;
+
+	return text_starts_with(wanted, "0x") && text_to_u64(wanted, 0, &address) &&
+	       range->first <= address && address <= range->last;
 }
 
 /* Recorded names are made printable, so the wanted ones have to be too. */
@@ -76,13 +106,14 @@ static void name_set_sort(struct name_set *set)
 	set->names.count = kept;
 }
 
-/* The length of a list's first name. The commas of a C++ template's arguments do not end it. */
+/* The length of a list's first name. The commas of C++ arguments and parameters do not end it. */
 static size_t first_name_length(const char *list)
 {
 	int depth = 0;
 
 	for (size_t at = 0; list[at]; at++) {
-		depth += (list[at] == '<') - (list[at] == '>' && depth);
+		depth += (list[at] == '<' || list[at] == '(') -
+			 ((list[at] == '>' || list[at] == ')') && depth);
 		if (list[at] == ',' && !(depth && list[at + 1] == ' '))
 			return at;
 	}
@@ -129,22 +160,53 @@ static struct error *check_sampled(const struct recording *recording, const char
 			 what);
 }
 
+static struct error *narrow_to_socket(struct ranges *cpus, const char *text,
+				      const struct recording *recording)
+{
+	const struct features *features = &recording->features;
+	struct ranges kept = { 0 };
+	uint64_t socket;
+
+	if (!text_to_u64(text, 10, &socket))
+		return error_new(ERR_USAGE, "--socket-filter: '%s' is not a number", text);
+	for (size_t cpu = 0; cpu < features->cpu_places.count; cpu++) {
+		if ((uint64_t)features->cpu_places.items[cpu].socket == socket &&
+		    ranges_allow(cpus, cpu))
+			vector_push(&kept.list, (struct range){ cpu, cpu });
+	}
+	if (!kept.list.count)
+		return error_new(ERR_UNSUPPORTED, "%s: its topology has no %sCPU in socket %s",
+				 recording->name, cpus->list.count ? "chosen " : "", text);
+	ranges_deinit(cpus);
+	*cpus = kept;
+	return NULL;
+}
+
 struct error *filter_init(struct filter *filter, const struct filter_options *options,
 			  struct session *session)
 {
 	*filter = (struct filter){ .time = options->time,
 				   .hide_unresolved = options->hide_unresolved,
-				   .workload = options->workload };
+				   .workload = options->workload,
+				   .comms_are_parts = options->comms_are_parts };
 	TRY(error_wrap(name_set_parse(&filter->comms, options->comms), "--comms"));
 	vector_for_each(name, &filter->comms.names)
 		filter->has_comm_globs |= strpbrk(*name, GLOB_CHARACTERS) != NULL;
 	TRY(error_wrap(name_set_parse(&filter->dsos, options->dsos), "--dsos"));
 	TRY(error_wrap(name_set_parse(&filter->symbols, options->symbols), "--symbols"));
+	vector_for_each(name, &filter->symbols.names) {
+		filter->has_signatures |= strchr(*name, '(') != NULL;
+		filter->has_addresses |= text_starts_with(*name, "0x");
+	}
 	TRY(error_wrap(parse_numbers(&filter->pids, options->pids, INT32_MAX), "--pid"));
 	TRY(error_wrap(parse_numbers(&filter->tids, options->tids, INT32_MAX), "--tid"));
 	TRY(error_wrap(parse_numbers(&filter->cpus, options->cpus, LIMIT_CPUS - 1), "--cpu"));
 	TRY(check_sampled(session->recording, options->cpus, PERF_SAMPLE_CPU,
 			  "the CPU, which --cpu needs (record with --sample-cpu)"));
+	TRY(check_sampled(session->recording, options->socket, PERF_SAMPLE_CPU,
+			  "the CPU, which --socket-filter needs (record with --sample-cpu)"));
+	if (options->socket)
+		TRY(narrow_to_socket(&filter->cpus, options->socket, session->recording));
 	TRY(check_sampled(session->recording, options->time, PERF_SAMPLE_TIME,
 			  "the time, which --time needs (record with -T)"));
 	return options->time ? time_ranges_parse(&filter->times, options->time, session) : NULL;
@@ -215,7 +277,11 @@ void filter_note_idle_names(const struct filter *filter, struct notes *notes)
 
 static bool allows_comm(const struct filter *filter, const char *name)
 {
-	const bool by_glob = filter->has_comm_globs && name_set_has_glob_for(&filter->comms, name);
+	if (filter->comms_are_parts)
+		return name_set_has_match(&filter->comms, is_part_of, name);
+
+	const bool by_glob =
+		filter->has_comm_globs && name_set_has_match(&filter->comms, is_glob_for, name);
 
 	return name_set_has(&filter->comms, name) || by_glob;
 }
@@ -246,7 +312,13 @@ static bool allows_symbol(const struct filter *filter, const struct symbol *symb
 {
 	if (!filter->symbols.names.count)
 		return symbol || !filter->hide_unresolved;
-	return symbol && name_set_has(&filter->symbols, symbol_name(symbol));
+	if (!symbol)
+		return false;
+
+	const bool by_signature = filter->has_signatures &&
+				  name_set_has_match(&filter->symbols, is_signature_of, symbol);
+
+	return name_set_has(&filter->symbols, symbol_name(symbol)) || by_signature;
 }
 
 bool filter_allows_call(const struct filter *filter, const struct call *call)
@@ -260,4 +332,14 @@ bool filter_allows_frame(const struct filter *filter, const struct frame *frame)
 
 	return allows_dso(filter, frame->dso) &&
 	       (!needs_symbol || allows_symbol(filter, frame_symbol(frame)));
+}
+
+bool filter_allows_address(const struct filter *filter, const struct frame *frame, uint64_t address,
+			   uint64_t range)
+{
+	const struct range starts = { address - MIN(address, range - 1), address };
+	const bool by_address = filter->has_addresses && allows_dso(filter, frame->dso) &&
+				name_set_has_match(&filter->symbols, is_address_in, &starts);
+
+	return filter_allows_frame(filter, frame) || by_address;
 }

@@ -13,6 +13,8 @@ struct filter_options {
 	const char *pids, *tids, *cpus;
 	const char *time;
 	bool hide_unresolved, workload;
+	bool comms_are_parts; /* a name need only contain one of `comms` */
+	const char *socket;   /* narrows `cpus` to a processor socket's */
 };
 
 /* Sorted, without repeats. An empty set allows every name. */
@@ -27,7 +29,8 @@ struct filter {
 	struct ranges pids, tids, cpus, times;
 	const char *time; /* as it was given, or NULL */
 	bool hide_unresolved, workload;
-	bool has_comm_globs;
+	bool has_comm_globs, comms_are_parts;
+	bool has_signatures, has_addresses; /* among `symbols` */
 };
 
 /* Call before session_run(). After a failure the filter still needs filter_deinit(). */
@@ -66,6 +69,10 @@ static inline bool filter_tests_code(const struct filter *filter)
 /* --dsos, --symbols and -U, for one call or for a frame's real function. */
 bool filter_allows_call(const struct filter *filter, const struct call *call);
 bool filter_allows_frame(const struct filter *filter, const struct frame *frame);
+
+/* filter_allows_frame(), or an address in --symbols lies less than `range` below the sample's. */
+bool filter_allows_address(const struct filter *filter, const struct frame *frame, uint64_t address,
+			   uint64_t range);
 
 /* Every test, in a tool's callback. `leaf` may be NULL unless filter_tests_code(). */
 static inline bool filter_allows(const struct filter *filter, const struct sample *sample,

@@ -141,3 +141,23 @@ void loaded_modules_deinit(struct loaded_modules *modules)
 		free(module->name);
 	vector_deinit(&modules->list);
 }
+
+struct error *loaded_modules_read_with_kernel(struct loaded_modules *modules)
+{
+	const struct kernel_extent kernel = find_extent(NULL);
+	CLEANUP(loaded_modules_deinit) struct loaded_modules others = { 0 };
+	AUTO_STRBUF struct strbuf text = { 0 };
+
+	if (!kernel.start_symbol || !kernel.start || kernel.end <= kernel.start)
+		return error_new(
+			ERR_UNSUPPORTED,
+			"kernel addresses are hidden; run as root, or run 'sudo sysctl kernel.kptr_restrict=0'");
+	vector_push(&modules->list, (struct loaded_module){ xstrdup(KERNEL_NAME), kernel.start,
+							    kernel.end - kernel.start });
+	system_text(&text, "/proc/modules");
+	loaded_modules_parse(&others, strbuf_text(&text));
+	vector_for_each(module, &others.list)
+		vector_push(&modules->list, (struct loaded_module){ TAKE(module->name),
+								    module->start, module->size });
+	return NULL;
+}

@@ -15,3 +15,6 @@ struct loaded_modules {
 /* `text` is that of /proc/modules. */
 void loaded_modules_parse(struct loaded_modules *modules, const char *text);
 void loaded_modules_deinit(struct loaded_modules *modules);
+
+/* Adds the running kernel itself, then its modules. Fails if their addresses are hidden. */
+MUST_CHECK struct error *loaded_modules_read_with_kernel(struct loaded_modules *modules);

@@ -3,6 +3,8 @@
 #include "util/base/text.h"
 #include "util/sched/selection.h"
 
+#define LINEAR_BUCKET_US 100
+
 static const char *const key_names[LATENCY_KEYS] = {
 	[LATENCY_BY_AVERAGE] = "avg",	  [LATENCY_BY_MAXIMUM] = "max",
 	[LATENCY_BY_SWITCHES] = "switch", [LATENCY_BY_RUNTIME] = "runtime",
@@ -212,11 +214,22 @@ void latency_deinit(struct latency *latency)
 	scheduler_destroy_cleanup(&latency->scheduler);
 }
 
-void latency_add_to_buckets(const struct latency_row *row, uint64_t buckets[LATENCY_BUCKETS])
+uint64_t latency_bucket_start_us(enum latency_scale scale, size_t bucket)
+{
+	if (scale == LATENCY_SCALE_LINEAR)
+		return bucket * LINEAR_BUCKET_US;
+	return bucket ? BIT(bucket - 1) : 0;
+}
+
+void latency_add_to_buckets(const struct latency_row *row, enum latency_scale scale,
+			    uint64_t buckets[LATENCY_BUCKETS])
 {
 	vector_for_each(delay, &row->delays) {
 		const uint64_t microseconds = *delay / NS_PER_US;
 
-		buckets[microseconds ? 64 - __builtin_clzll(microseconds) : 0]++;
+		if (scale == LATENCY_SCALE_LINEAR)
+			buckets[MIN(microseconds / LINEAR_BUCKET_US, LAST_LINEAR_BUCKET)]++;
+		else
+			buckets[microseconds ? 64 - __builtin_clzll(microseconds) : 0]++;
 	}
 }

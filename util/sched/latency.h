@@ -23,8 +23,17 @@ struct latency_order {
 /* For OPTION_CUSTOM: a list such as "avg,max" into a struct latency_order. */
 MUST_CHECK struct error *latency_order_parse(void *order, const char *text);
 
-/* Bucket 0 holds delays under 1 us, and bucket N those under 2^N us. */
 #define LATENCY_BUCKETS 56
+#define LAST_LINEAR_BUCKET 21
+
+/* As --hist-mode lists them. */
+enum latency_scale {
+	LATENCY_SCALE_LOG, /* bucket 0 holds delays under 1 us, and bucket N those under 2^N us */
+	LATENCY_SCALE_LINEAR, /* each holds 100 us, and the last all that is longer */
+	LATENCY_SCALE_UNSET,  /* counts as the first */
+};
+
+uint64_t latency_bucket_start_us(enum latency_scale scale, size_t bucket);
 
 struct latency_row {
 	const struct sched_task *task; /* the first of them, where a name's tasks are merged */
@@ -51,4 +60,5 @@ uint64_t latency_average(const struct latency_row *row);
 /* By nearest rank, so always a delay that happened. */
 uint64_t latency_percentile(const struct latency_row *row, unsigned percent);
 
-void latency_add_to_buckets(const struct latency_row *row, uint64_t buckets[LATENCY_BUCKETS]);
+void latency_add_to_buckets(const struct latency_row *row, enum latency_scale scale,
+			    uint64_t buckets[LATENCY_BUCKETS]);

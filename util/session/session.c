@@ -335,7 +335,8 @@ static struct error *deliver_batch(void *context, const struct batch *batch)
 static struct stream_options titled_pass(const struct session *session, const char *title)
 {
 	return (struct stream_options){ session->options.jobs, session->options.strict,
-					session->progress, title };
+					session->progress, title,
+					.keeps_file_order = session->options.keeps_file_order };
 }
 
 void session_add_tool(struct session *session, const struct tool *tool)

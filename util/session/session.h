@@ -78,8 +78,9 @@ struct tool {
 
 struct session_options {
 	struct symbol_options symbols;
-	unsigned jobs; /* threads to use: at least 1 */
-	bool strict;   /* any damage is a failure */
+	unsigned jobs;	       /* threads to use: at least 1 */
+	bool strict;	       /* any damage is a failure */
+	bool keeps_file_order; /* records are not sorted by time */
 };
 
 struct session {

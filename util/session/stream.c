@@ -286,7 +286,8 @@ struct stream *stream_open(struct recording *recording, const struct stream_opti
 	stream->options = *options;
 	stream->slot_count = jobs > 1 ? allowances[pace].batches_ahead : 1;
 	stream->slots = xcalloc(stream->slot_count, sizeof(*stream->slots));
-	stream->by_time = event_samples(first, PERF_SAMPLE_TIME) && first->trailer_size;
+	stream->by_time = !options->keeps_file_order && event_samples(first, PERF_SAMPLE_TIME) &&
+			  first->trailer_size;
 	vector_for_each(source, &recording->sources) {
 		stream->size += source->seekable ? source->end : 0;
 		source->keeping = false;

@@ -33,6 +33,7 @@ struct stream_options {
 	const char *title;
 	const bool *ignored; /* by event index: its samples are left out. May be NULL */
 	enum pace pace;
+	bool keeps_file_order;
 };
 
 /* What a pass met on its way. */

@@ -71,9 +71,9 @@ static void demangle_on_own_stack(struct demangling *job, uint64_t stack_size)
 	pthread_attr_destroy(&attributes);
 }
 
-bool demangle_name(struct strbuf *out, const char *name)
+static bool demangle_with(struct strbuf *out, const char *name, int options)
 {
-	struct demangling job = { name, DMGL_NO_OPTS, out };
+	struct demangling job = { name, options, out };
 	const size_t length = strlen(name);
 
 	if (length <= LONGEST_SHORT_NAME)
@@ -81,4 +81,14 @@ bool demangle_name(struct strbuf *out, const char *name)
 	else
 		demangle_on_own_stack(&job, stack_needed(name, length));
 	return job.is_done;
+}
+
+bool demangle_name(struct strbuf *out, const char *name)
+{
+	return demangle_with(out, name, DMGL_NO_OPTS);
+}
+
+bool demangle_signature(struct strbuf *out, const char *name)
+{
+	return demangle_with(out, name, DMGL_PARAMS | DMGL_ANSI);
 }

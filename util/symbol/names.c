@@ -26,6 +26,22 @@ void name_add_readable(struct strbuf *out, const char *linkage_name, bool demang
 			   default_version ? (size_t)(default_version - rest) : SIZE_MAX);
 }
 
+bool name_has_signature(const char *linkage_name, const char *text)
+{
+	if (!linkage_name || linkage_name[0] != '_' || !strchr(text, '('))
+		return false;
+
+	const char *suffix = strchrnul(linkage_name, '@');
+	AUTO_FREE char *mangled = xstrndup(linkage_name, (size_t)(suffix - linkage_name));
+	AUTO_STRBUF struct strbuf signature = { 0 };
+
+	if (!demangle_signature(&signature, mangled))
+		return false;
+	if (!text_starts_with(suffix, "@@"))
+		strbuf_add_text(&signature, suffix);
+	return text_equal(strbuf_text(&signature), text);
+}
+
 /* name@VERSION is kept for old programs; name@@VERSION is the one that new ones get. */
 static bool is_superseded(const char *name)
 {

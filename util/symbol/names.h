@@ -7,6 +7,9 @@
 /* Printable. It keeps @plt or an old @VERSION, and drops the default @@VERSION. */
 void name_add_readable(struct strbuf *out, const char *linkage_name, bool demangle);
 
+/* Whether `text` is the C++ function's name with its parameters, as newer perf shows it. */
+bool name_has_signature(const char *linkage_name, const char *text);
+
 /* In a binary's table: the innermost function at an address, under its public name. */
 const struct symtab_entry *name_choose_public(const struct symtab *table, uint64_t address);
 

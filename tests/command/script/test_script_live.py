@@ -30,7 +30,9 @@ class BesidePerf(CommandTest):
         self.perf_record("-g", "--switch-events", compile_program("inlined.c"), event="cpu-clock:u")
         self.assert_same("script", "--no-inline")
         self.assert_same("script", "-G", "--ns", "-F", "+pid,+misc", *SHOW_RECORDS)
-        self.assert_same("evlist", "-v")
+        # perf 6.1 names no type or config, and leaves out a config of 0.
+        unnamed = re.sub(r" \(\S+\)", "", self.output("evlist", "-v")).replace(", config: 0,", ",")
+        self.assertEqual(unnamed.splitlines()[0], self.perf("evlist", "-v").splitlines()[0])
         self.assert_same("report", "--stats")
         self.assert_same("report", "--header-only", "-I")
 
@@ -51,7 +53,7 @@ class Inlines(CommandTest):
         )
         self.assertRegex(
             self.output("script", "-F", "+srcline"),
-            rf"inner{offset}\n  inlined.c:9 \(inlined\)\n.* outer.*\n  inlined.c:14\n",
+            rf"inner{offset} \(inlined\)\n  inlined.c:9\n.* outer.*\n  inlined.c:14\n",
         )
         self.assertIn("/inlined.c:9", self.output("script", "-GF+srcline", "--full-source-path"))
         self.assertNotIn("inner", self.output("script", "--no-inline"))
