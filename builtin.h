@@ -5,6 +5,7 @@
 
 extern const struct command record_command;
 extern const struct command report_command;
+extern const struct command top_command;
 extern const struct command annotate_command;
 extern const struct command mem_command;
 extern const struct command script_command;

@@ -13,3 +13,19 @@ void show_notes(struct notes *notes, bool quiet, bool verbose)
 	if (!quiet)
 		notes_for_each(notes, show_note, &verbose);
 }
+
+static void show_note_once(void *context, enum note_level level, const char *text)
+{
+	struct running_notes *running = context;
+
+	if (table_get(&running->shown, (uintptr_t)text))
+		return;
+	table_add(&running->shown, (uintptr_t)text, running);
+	show_note(&running->verbose, level, text);
+}
+
+void show_new_notes(struct running_notes *running)
+{
+	if (!running->quiet)
+		notes_for_each(running->notes, show_note_once, running);
+}

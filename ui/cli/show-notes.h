@@ -2,5 +2,16 @@
 #pragma once
 
 #include "util/base/notes.h"
+#include "util/base/table.h"
 
 void show_notes(struct notes *notes, bool quiet, bool verbose);
+
+/* For a command that goes on and on. Set the first three members, and free the table. */
+struct running_notes {
+	struct notes *notes;
+	bool quiet, verbose;
+	struct table shown;
+};
+
+/* Those that no earlier call has shown. */
+void show_new_notes(struct running_notes *running);

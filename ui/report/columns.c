@@ -167,9 +167,9 @@ static int *width_of(const struct report_columns *columns, const struct text_col
 				columns->table->columns.list.items];
 }
 
-static void fit_entries(struct report_columns *columns, const struct hists *hists)
+static void fit_entries(struct report_columns *columns, const struct hists *hists, size_t count)
 {
-	for (size_t i = 0; i < hists->entries.count; i++) {
+	for (size_t i = 0; i < count; i++) {
 		const struct report_entry *entry = report_entry_in_turn(hists, i);
 		struct text_table *keys = columns->levels.count
 						  ? vector_at(&columns->levels, entry->level)
@@ -185,7 +185,7 @@ static void fit_entries(struct report_columns *columns, const struct hists *hist
 				column->width = key->unnamed_width;
 		}
 		if (entry->below)
-			fit_entries(columns, entry->below);
+			fit_entries(columns, entry->below, entry->below->entries.count);
 	}
 }
 
@@ -205,7 +205,7 @@ void report_columns_init(struct report_columns *columns, const struct report *re
 						: &columns->text,
 				      text);
 	}
-	fit_entries(columns, &table->hists);
+	fit_entries(columns, &table->hists, report_entry_count(report, table));
 	columns->widths = xcalloc(table->columns.list.count, sizeof(int));
 	vector_for_each(column, &columns->text.columns)
 		*width_of(columns, column) = column->width;

@@ -91,19 +91,20 @@ static void show_runs(struct output *output, const struct text_batch *batch, con
 static void show_entries(struct output *output, const struct report_columns *columns)
 {
 	const struct hists *hists = &columns->table->hists;
+	const size_t count = report_entry_count(columns->report, columns->table);
 	CLEANUP(batch_writer_deinit)
 	struct batch_writer writer = { output, columns->report->profile->session->options.jobs,
 				       BACKLOG, show_runs, columns };
 
-	for (size_t first = 0, end = 1; end <= hists->entries.count; end++) {
+	for (size_t first = 0, end = 1; end <= count; end++) {
 		/* A large call graph is work enough for a batch of its own. */
-		if (end < hists->entries.count && end - first < ENTRIES_PER_BATCH &&
+		if (end < count && end - first < ENTRIES_PER_BATCH &&
 		    report_entry_of(hists->entries.items[end - 1])->uses.count <= TRACES_PER_BATCH)
 			continue;
 		*batch_writer_add(&writer, struct entry_batch, 1) =
 			(struct entry_batch){ first, end };
 		first = end;
-		if (end < hists->entries.count && !batch_writer_submit(&writer))
+		if (end < count && !batch_writer_submit(&writer))
 			return;
 	}
 }

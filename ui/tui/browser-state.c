@@ -1,5 +1,16 @@
 #include "ui/tui/browser-state.h"
 
+static int next_key_or_update(struct browser *browser)
+{
+	int key = KEY_NONE;
+
+	while (key == KEY_NONE)
+		key = browser->live->advance(browser)
+			      ? KEY_UPDATE
+			      : terminal_await_key(&browser->terminal, browser->live->step_ms);
+	return key;
+}
+
 int browser_next_key(struct browser *browser)
 {
 	int key;
@@ -9,7 +20,7 @@ int browser_next_key(struct browser *browser)
 		memmove(browser->typed_ahead.items, browser->typed_ahead.items + 1,
 			--browser->typed_ahead.count * sizeof(key));
 	} else {
-		key = terminal_read_key(true);
+		key = browser->live ? next_key_or_update(browser) : terminal_read_key(true);
 	}
 	browser->next_progress = 0;
 	browser->quitting |= key == KEY_HUNG_UP;

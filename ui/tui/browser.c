@@ -10,7 +10,8 @@
 
 static void draw_loading_screen(const struct browser *browser)
 {
-	AUTO_FREE char *title = xasprintf("Reading %s", browser->reading->recording->name);
+	const struct recording *recording = browser->reading->recording;
+	AUTO_FREE char *title = recording ? xasprintf("Reading %s", recording->name) : xstrdup("");
 
 	erase();
 	draw_text((struct strip){ 0, 0, COLS }, STYLE_BAR, title);

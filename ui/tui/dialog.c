@@ -122,8 +122,9 @@ bool dialog_ask(struct view *parent, const char *question, struct strbuf *answer
 	int key = KEY_NONE;
 
 	curs_set(1);
-	while (key != '\n' && key != KEY_ESCAPE && key != KEY_HUNG_UP) {
-		edit(answer, key);
+	while (key != '\n' && key != KEY_ESCAPE && !parent->browser->quitting) {
+		if (key != KEY_UPDATE)
+			edit(answer, key);
 		draw_question(parent, question, strbuf_text(answer));
 		key = browser_next_key(parent->browser);
 	}

@@ -15,6 +15,7 @@ struct flame_view {
 	VECTOR(const struct flame_box *) earlier_zooms;
 	VECTOR(const struct flame_box *) matches; /* the widest first; none is inside another */
 	size_t match;
+	flame_renewal *renew;
 };
 
 static struct flame_view *flame_of(const struct view *view)
@@ -282,6 +283,34 @@ static bool find(struct view *view, int step)
 	return true;
 }
 
+static void update(struct view *view)
+{
+	struct flame_view *flame = flame_of(view);
+	AUTO_VECTOR VECTOR(struct flame_place) places = { 0 };
+
+	vector_for_each(zoom, &flame->earlier_zooms)
+		vector_push(&places, flame_box_place(*zoom));
+	vector_push(&places, flame_box_place(flame->zoomed));
+
+	AUTO_VECTOR struct flame_place selected = flame_box_place(flame->selected);
+
+	flame->graph = flame->renew(view->parent);
+	view->closed = !flame->graph;
+	flame->earlier_zooms.count = 0;
+	flame->zoomed = flame->graph ? flame->graph->root : NULL;
+	vector_for_each(place, &places) {
+		if (flame->graph) {
+			flame->selected = flame_graph_find(flame->graph, place);
+			zoom_in(view);
+		}
+		vector_deinit(&place->names);
+	}
+	if (!flame->graph)
+		return;
+	select_box(flame, flame_graph_find(flame->graph, &selected));
+	find_matches(view);
+}
+
 static void leave(struct view *view)
 {
 	view->closed = true;
@@ -307,11 +336,14 @@ static const struct view_ops ops = {
 	.pattern_changed = find_matches,
 	.find = find,
 	.zoom_out = zoom_out,
+	.update = update,
 };
 
-void flame_view_show(struct view *parent, const struct flame_graph *graph, const char *title)
+void flame_view_show(struct view *parent, const struct flame_graph *graph, const char *title,
+		     flame_renewal *renew)
 {
-	struct flame_view flame = { { .ops = &ops }, graph, title, graph->root, graph->root };
+	struct flame_view flame = { { .ops = &ops }, graph,	  title,
+				    graph->root,     graph->root, .renew = renew };
 
 	view_run(&flame.view, parent->browser);
 	vector_deinit(&flame.earlier_zooms);

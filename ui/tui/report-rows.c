@@ -23,9 +23,12 @@ static void add_entries(struct report_view *report, const struct hists *hists, b
 			struct outline_rows *out)
 {
 	const struct report_page *page = report->page;
+	const size_t count = hists == &page->table->hists
+				     ? report_entry_count(page->report, page->table)
+				     : hists->entries.count;
 
-	vector_for_each(hist, &hists->entries) {
-		struct report_entry *entry = report_entry_of(*hist);
+	for (size_t i = 0; i < count; i++) {
+		struct report_entry *entry = report_entry_of(hists->entries.items[i]);
 
 		if (report_shows(page->report, page->table, entry) &&
 		    (!only_matches || matches(report, entry)))
@@ -138,7 +141,7 @@ static const char *direction_of_trees(const struct layout *layout)
 	return layout->children ? "callees" : "callers, outermost first";
 }
 
-static void add_choices(const struct report_page *page, struct strbuf *out)
+void report_rows_add_choices(const struct report_page *page, struct strbuf *out)
 {
 	const struct zoom *zoom = &page->choice.zoom;
 
@@ -155,7 +158,6 @@ static void add_choices(const struct report_page *page, struct strbuf *out)
 	strbuf_add_char(out, '.');
 	if (report_page_has_trees(page))
 		strbuf_addf(out, "  Trees: %s.", direction_of_trees(&page->layout));
-	strbuf_add_char(out, '\n');
 }
 
 /* A name that the screen cuts short is given in full. */
@@ -166,7 +168,8 @@ void report_rows_add_details(struct view *view, struct strbuf *out)
 		outline_selected(&report->outline) ? report_rows_name(view, view->cursor) : NULL;
 	AUTO_STRBUF struct strbuf row = { 0 };
 
-	add_choices(report->page, out);
+	report_rows_add_choices(report->page, out);
+	strbuf_add_char(out, '\n');
 	if (!name)
 		return;
 	report_rows_add_row(view, view->cursor, &row);

@@ -27,6 +27,9 @@ static inline struct report_choice report_view_choice(const struct view *view)
 void report_view_choose(struct view *view, const struct report_choice *choice, bool keep_selection);
 void report_view_zoom(struct view *view, struct zoom zoom);
 
+/* Shows a page of a later profile instead, with the same rows open and selected. */
+void report_view_renew(struct view *view, struct report_page *page);
+
 /* Starts again from the page's entries, or those of them that match the search, if any do. */
 void report_rows_reset(struct view *view);
 
@@ -40,6 +43,8 @@ void report_rows_add_title(struct view *view, struct strbuf *out);
 void report_rows_add_heading(struct view *view, struct strbuf *out);
 enum style report_rows_add_row(struct view *view, size_t place, struct strbuf *out);
 const char *report_rows_name(struct view *view, size_t place);
+/* The zoom, the limit and the sort keys, on one line. */
+void report_rows_add_choices(const struct report_page *page, struct strbuf *out);
 void report_rows_add_details(struct view *view, struct strbuf *out);
 
 /* The entry that the selected row is, or belongs to. NULL if there are no rows. */

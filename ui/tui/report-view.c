@@ -1,6 +1,7 @@
 #include "ui/tui/report-view.h"
 
 #include "ui/tui/annotate-view.h"
+#include "ui/tui/browser-state.h"
 #include "ui/tui/dialog.h"
 #include "ui/tui/flame-view.h"
 #include "ui/tui/report-zoom.h"
@@ -13,7 +14,8 @@ static void switch_direction(struct view *view)
 	struct report_choice choice = page->choice;
 
 	if (!report_page_has_trees(page)) {
-		view_say(view, "There are no call chains: record with -g");
+		view_say(view, "There are no call chains: %s with -g",
+			 view->browser->live ? "start top" : "record");
 		return;
 	}
 	choice.options.inverted = false;
@@ -137,12 +139,21 @@ static void annotate(struct view *view)
 		view_say(view, "This row is not a function");
 }
 
+static const struct flame_graph *renew_flames(struct view *view)
+{
+	view->ops->update(view);
+
+	struct report_page *page = report_view_of(view)->page;
+
+	return view_succeeded(view, report_page_build_flames(page)) ? page->flames : NULL;
+}
+
 static void show_flames(struct view *view)
 {
 	struct report_page *page = report_view_of(view)->page;
 
 	if (view_succeeded(view, report_page_build_flames(page)))
-		flame_view_show(view, page->flames, page->table->metric->name);
+		flame_view_show(view, page->flames, page->table->metric->name, renew_flames);
 }
 
 static const struct binding bindings[] = {
@@ -175,21 +186,35 @@ static const struct view_ops ops = {
 	.zoom_out = report_zoom_out,
 };
 
+struct error *report_view_init(struct report_view *report, const struct profile *profile,
+			       const struct layout *layout)
+{
+	struct report_choice choice = { .options = layout->options };
+
+	*report = (struct report_view){ .outline = { .view.ops = &ops,
+						     .add_children = report_rows_add_children },
+					.profile = profile };
+	choice.options.separator = NULL;
+	TRY(report_page_create(profile, &choice, &report->page));
+	report_rows_reset(&report->outline.view);
+	return NULL;
+}
+
+void report_view_deinit(struct report_view *report)
+{
+	report_page_destroy(report->page);
+	report_page_destroy_cleanup(&report->unzoomed);
+	vector_deinit(&report->outline.rows.list);
+}
+
 struct error *browse_report(struct browser *browser, const struct profile *profile,
 			    const struct layout *layout)
 {
-	struct report_view report = { .outline = { .view.ops = &ops,
-						   .add_children = report_rows_add_children },
-				      .profile = profile };
-	struct report_choice choice = { .options = layout->options };
+	struct report_view report;
 
-	choice.options.separator = NULL;
-	TRY(report_page_create(profile, &choice, &report.page));
+	TRY(report_view_init(&report, profile, layout));
 	report_note_no_match(report.page->report);
-	report_rows_reset(&report.outline.view);
 	view_run(&report.outline.view, browser);
-	report_page_destroy(report.page);
-	report_page_destroy_cleanup(&report.unzoomed);
-	vector_deinit(&report.outline.rows.list);
+	report_view_deinit(&report);
 	return NULL;
 }

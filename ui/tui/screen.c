@@ -136,6 +136,11 @@ static void place_full_screen(struct view *view, const char *title)
 	erase();
 	draw_text((struct strip){ 0, 0, COLS }, STYLE_BAR, title);
 	view->first_row = (struct strip){ 1, 0, COLS };
+	if (view->browser->live) {
+		view->browser->live->add_status(view, &line);
+		draw_text(view->first_row, STYLE_PLAIN, strbuf_text(&line));
+		view->first_row.y++;
+	}
 	if (view->ops->add_heading)
 		view->ops->add_heading(view, &heading);
 	for (const char *rest = strbuf_text(&heading); rest && *rest; view->first_row.y++) {

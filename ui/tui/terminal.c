@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <string.h>
 #include <term.h>
@@ -175,4 +176,16 @@ int terminal_read_key(bool wait)
 		key = read_key(wait);
 	} while (key == KEY_ESCAPE && skip_control_sequence());
 	return key;
+}
+
+int terminal_await_key(const struct terminal *terminal, int milliseconds)
+{
+	struct pollfd keyboard = { fileno(terminal->keyboard), POLLIN };
+	const int key = terminal_read_key(false);
+
+	if (key != KEY_NONE)
+		return key;
+	if (poll(&keyboard, 1, milliseconds) > 0 && keyboard.revents & (POLLHUP | POLLERR))
+		return KEY_HUNG_UP;
+	return terminal_read_key(false);
 }

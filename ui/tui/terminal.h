@@ -8,6 +8,7 @@
 /* A key is ASCII, one of ncurses' KEY_* codes, or one of these. */
 #define KEY_NONE (-1)
 #define KEY_HUNG_UP (-2)
+#define KEY_UPDATE (-3) /* no key: live data has changed */
 #define KEY_ESCAPE 27
 #define KEY_CONTROL(letter) ((letter)&0x1f)
 #define KEY_WIDE_BASE 0x10000 /* added to any character outside ASCII */
@@ -25,3 +26,6 @@ void terminal_close(struct terminal *terminal);
 
 /* Enter always reads as '\n'. Gives KEY_NONE only when told not to wait. */
 int terminal_read_key(bool wait);
+
+/* As terminal_read_key(), waiting no longer than that. */
+int terminal_await_key(const struct terminal *terminal, int milliseconds);

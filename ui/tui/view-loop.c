@@ -75,17 +75,30 @@ static void use_mouse(struct view *view)
 	}
 }
 
+static void catch_up(struct view *view)
+{
+	const struct live_source *live = view->browser->live;
+
+	if (live && !live->is_frozen && view->ops->update && live->has_news(view->browser))
+		view->ops->update(view);
+}
+
 void view_run(struct view *view, struct browser *browser)
 {
 	view->browser = browser;
 	view->parent = browser->view;
 	browser->view = view;
 	while (!view->closed && !browser->quitting) {
+		catch_up(view);
+		if (view->closed)
+			break;
 		screen_draw(view);
 		refresh();
 
 		const int key = browser_next_key(browser);
 
+		if (key == KEY_UPDATE)
+			continue;
 		if (key != KEY_RESIZE)
 			browser->message.length = 0;
 		if (key == KEY_MOUSE)

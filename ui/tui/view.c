@@ -43,7 +43,9 @@ void view_for_each_binding(const struct view *view,
 			   bool (*visit)(void *context, const struct binding *binding),
 			   void *context)
 {
-	const struct binding *const tables[] = { view->ops->bindings[0], view->ops->bindings[1],
+	const struct live_source *live = view->browser->live;
+	const struct binding *const tables[] = { live && view->ops->update ? live->keys : NULL,
+						 view->ops->bindings[0], view->ops->bindings[1],
 						 view->browser->common_keys };
 
 	for (size_t i = 0; i < ARRAY_SIZE(tables); i++) {

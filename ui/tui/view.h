@@ -49,6 +49,8 @@ struct view_ops {
 	bool (*find)(struct view *view, int step);
 	/* Esc: undoes a zoom. False if there is none. */
 	bool (*zoom_out)(struct view *view);
+	/* Takes in the live source's latest data. Without it, the view stands still. */
+	void (*update)(struct view *view);
 };
 
 /* A view embeds this, and sets `ops`. */

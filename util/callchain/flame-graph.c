@@ -112,3 +112,44 @@ unsigned flame_box_shade(const struct flame_box *box, unsigned shades)
 {
 	return (unsigned)(hash_text(box->function->name) % shades);
 }
+
+static uint64_t hash_name(const struct flame_box *box)
+{
+	return hash_pair(hash_text(box->function->name), box->function->kind);
+}
+
+struct flame_place flame_box_place(const struct flame_box *box)
+{
+	struct flame_place place = { 0 };
+
+	for (; box->parent; box = box->parent)
+		vector_push(&place.names, hash_name(box));
+	return place;
+}
+
+static const struct flame_box *child_named(const struct flame_graph *graph,
+					   const struct flame_box *parent, uint64_t name)
+{
+	if (parent->depth + 1 == graph->levels.count)
+		return NULL;
+
+	const struct flame_level *level = &graph->levels.items[parent->depth + 1];
+
+	for (size_t i = flame_level_seek(level, parent->start);
+	     i < level->boxes.count && level->boxes.items[i]->parent == parent; i++) {
+		if (hash_name(level->boxes.items[i]) == name)
+			return level->boxes.items[i];
+	}
+	return NULL;
+}
+
+const struct flame_box *flame_graph_find(const struct flame_graph *graph,
+					 const struct flame_place *place)
+{
+	const struct flame_box *box = graph->root, *child;
+
+	for (size_t i = place->names.count;
+	     i-- && (child = child_named(graph, box, place->names.items[i]));)
+		box = child;
+	return box;
+}

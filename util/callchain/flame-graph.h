@@ -35,5 +35,16 @@ void flame_graph_lay_out(struct flame_graph *graph);
 /* The place in a level of the first box that ends after `position`; the level's size if none. */
 size_t flame_level_seek(const struct flame_level *level, uint64_t position);
 
+/* Where a box is, in terms that hold in another graph. The caller frees the list. */
+struct flame_place {
+	VECTOR(uint64_t) names; /* hashed, from the box's own outwards */
+};
+
+struct flame_place flame_box_place(const struct flame_box *box);
+
+/* In a graph that is laid out: the box at that place, or else the last one on the way to it. */
+const struct flame_box *flame_graph_find(const struct flame_graph *graph,
+					 const struct flame_place *place);
+
 /* One of `shades` numbers that goes with the box's name, so that neighbours tend to differ. */
 unsigned flame_box_shade(const struct flame_box *box, unsigned shades);

@@ -24,6 +24,8 @@ struct hist_options {
 	bool exclude_other;
 	const char *symbol_filter;
 	double percent_limit;
+	unsigned least_samples; /* in an entry that is shown */
+	unsigned most_entries;	/* shown of a table; 0 for all */
 	enum percentage percentage;
 	struct call_graph_options call_graph;
 	uint64_t time_quantum; /* 0 for 100 ms */

@@ -173,11 +173,25 @@ double report_percent(const struct report_table *table, const struct report_entr
 							       : totals[member]);
 }
 
+/* A caller's samples are not counted, so its share of the table's stands in for them. */
+static bool has_enough_samples(const struct report *report, const struct report_table *table,
+			       const struct hist_weight *weight)
+{
+	const unsigned least = report->layout->options.least_samples;
+
+	if (weight->samples >= least)
+		return true;
+	return report->layout->children && weight->children > weight->period &&
+	       percent_of(weight->children, table->metric->weight) >=
+		       percent_of(least, table->metric->samples);
+}
+
 bool report_shows(const struct report *report, const struct report_table *table,
 		  const struct report_entry *entry)
 {
-	return report_percent(table, entry, layout_leading_measure(report->layout), 0) >=
-	       report->layout->options.percent_limit;
+	return has_enough_samples(report, table, &entry->hist.weight) &&
+	       report_percent(table, entry, layout_leading_measure(report->layout), 0) >=
+		       report->layout->options.percent_limit;
 }
 
 bool report_has_call_graph(const struct report *report, const struct report_table *table,

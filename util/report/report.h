@@ -81,7 +81,14 @@ double report_percent(const struct report_table *table, const struct report_entr
 /* The name that a filter leaves as a key's only value, which then needs no column; else NULL. */
 const char *report_only_value(const struct report *report, const struct sort_key *key);
 
-/* Whether the entry reaches --percent-limit. */
+/* How many of the table's entries, from the first, are within --entries. */
+static inline size_t report_entry_count(const struct report *report,
+					const struct report_table *table)
+{
+	return MIN(table->hists.entries.count, report->layout->options.most_entries ?: SIZE_MAX);
+}
+
+/* Whether the entry reaches --percent-limit and --count-filter. */
 bool report_shows(const struct report *report, const struct report_table *table,
 		  const struct report_entry *entry);
 
