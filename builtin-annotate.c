@@ -60,8 +60,7 @@ static const struct option_spec annotate_command_table[] = {
 	OPTION_ALWAYS_ON(0, "demangle-kernel", "demangle the kernel's names too"),
 	OPTION_ADDR2LINE_HINT,
 	OPTION_OBJDUMP_HINT,
-	OPTIONS_LACKING(
-		"-D --dump-raw-trace --gtk --ignore-vmlinux --itrace --type-stat --insn-stat"),
+	OPTIONS_LACKING("-D --dump-raw-trace --gtk --itrace --type-stat --insn-stat"),
 	{ 0 }
 };
 

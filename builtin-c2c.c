@@ -66,7 +66,8 @@ static const struct option_spec c2c_report_table[] = {
 	OPTIONS_OF(stack_option_table, FIELD(analysis.stacks)),
 	OPTIONS_OF(reading_option_table, FIELD(reading)),
 	OPTION_OBJDUMP_HINT,
-	OPTIONS_LACKING("-M --disassembler-style"),
+	{ 'M', "disassembler-style", OPTION_CUSTOM, 0, "STYLE",
+	  "hint, ignored: no instructions are shown", .parse = parse_always_on },
 	{ 0 }
 };
 

@@ -43,6 +43,7 @@ const struct option_spec report_option_table[] = {
 	{ 0, "parallelism", OPTION_TEXT, FIELD(hist.parallelism), "LEVELS",
 	  "only samples taken while this many threads ran, such as 1,4-8" },
 	OPTIONS_OF(filter_option_table, FIELD(filter)),
+	OPTIONS_OF(event_switch_option_table, FIELD(switches)),
 	{ 0, "socket-filter", OPTION_TEXT, FIELD(filter.socket), "N",
 	  "only the CPUs of this processor socket" },
 	{ 0, "disable-order", OPTION_FLAG, FIELD(reading.session.keeps_file_order), NULL,
@@ -64,8 +65,7 @@ const struct option_spec report_option_table[] = {
 	OPTION_ADDR2LINE_HINT,
 	OPTION_HINT("addr2line-style", "STYLE", "the same"),
 	OPTION_OBJDUMP_HINT,
-	OPTIONS_LACKING(
-		"--gtk --ignore-vmlinux --itrace --samples --show-on-off-events --show-ref-call-graph --switch-on --switch-off"),
+	OPTIONS_LACKING("--gtk --itrace --samples --show-ref-call-graph"),
 	{ 0 }
 };
 
@@ -131,7 +131,9 @@ static struct error *read_and_show(struct reading *reading, const struct report_
 {
 	CLEANUP(browser_close_cleanup) struct browser *browser = NULL;
 	struct stack_options stack_options = options->stacks;
+	struct event_switch gate;
 
+	TRY(event_switch_init(&gate, &options->switches, reading->recording));
 	if (wants_browser(options))
 		TRY(browser_open(reading, &browser));
 	else if (!layout_uses_stacks(layout))
@@ -143,7 +145,7 @@ static struct error *read_and_show(struct reading *reading, const struct report_
 
 	profile_init(&profile, reading->session, stacks, filter, &layout->needs);
 	profile_count_each_event(&profile);
-	TRY(profile_read(&profile));
+	TRY(event_switch_read_profile(&gate, &profile));
 	TRY(profile_check_not_empty(&profile));
 	doctor_hint(&profile, false);
 	privacy_protect_unnamed_kernel_code(reading, stacks, options->reading.verbose);

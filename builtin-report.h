@@ -5,6 +5,7 @@
 #include "ui/inspect/overview.h"
 #include "ui/report/thread-counts.h"
 #include "util/annotate/options.h"
+#include "util/profile/event-switch.h"
 #include "util/profile/unit.h"
 #include "util/report/layout.h"
 
@@ -13,6 +14,7 @@ struct report_options {
 	struct reading_options reading;
 	struct stack_options stacks;
 	struct filter_options filter;
+	struct event_switch_options switches;
 	struct hist_options hist;
 	struct unit_options unit;
 	struct overview_options overview;

@@ -44,6 +44,8 @@ def is_refused(perfscope, command, option):
 def judge(perfscope, command, offered, letter, name):
     for our_letter, our_name, description in offered:
         same_name = name and name.removeprefix("no-") == our_name.removeprefix("no-")
+        if same_name and name != our_name and is_refused(perfscope, command, f"--{name}"):
+            return "unsupported"  # only its negation is taken
         if same_name or (not name and letter == our_letter):
             if letter and letter != our_letter:
                 return "other letter"

@@ -30,8 +30,8 @@ def attributes(text):
         name, _, fields = line.partition(": ")
         fields = re.sub(r"\{ \w+, (\w+) \}", r"\1", fields)
         fields = re.sub(r" \([^)]*\)", "", fields)  # the names of types and configs
-        pairs = (field.split(": ") for field in fields.split(", "))
-        events[name] = {key: value for key, value in pairs if value != "0"}
+        fields = re.sub(r"\b(type|config): 0, ", "", fields)  # which only evlist shows at zero
+        events[name] = dict(field.split(": ") for field in fields.split(", "))
     return events
 
 

@@ -11,6 +11,13 @@
 
 #define MOST_JOBS 256
 
+/* An empty path stands for no image at all. */
+static struct error *ignore_vmlinux(void *path, const char *argument UNUSED)
+{
+	*(const char **)path = "";
+	return NULL;
+}
+
 #define FIELD(member) offsetof(struct reading_options, member)
 const struct option_spec reading_option_table[] = {
 	{ 'i', "input", OPTION_TEXT, FIELD(input), "FILE",
@@ -25,6 +32,8 @@ const struct option_spec reading_option_table[] = {
 	  "take kernel symbols from this copy of /proc/kallsyms" },
 	{ 'k', "vmlinux", OPTION_TEXT, FIELD(session.symbols.vmlinux), "FILE",
 	  "take kernel symbols from this kernel image" },
+	{ 0, "ignore-vmlinux", OPTION_CUSTOM, FIELD(session.symbols.vmlinux), NULL,
+	  "use no kernel image, even if one is found", .parse = ignore_vmlinux },
 	{ 0, "buildid-dir", OPTION_TEXT, FIELD(session.symbols.build_id_cache), "DIR",
 	  "the build-id cache (default: ~/.debug)" },
 	{ 0, "no-demangle", OPTION_FLAG, FIELD(session.symbols.no_demangle), NULL,

@@ -1,5 +1,6 @@
 #include "ui/record/closing-line.h"
 
+#include "ui/cli/alias.h"
 #include "util/base/text.h"
 
 #include <stdio.h>
@@ -62,6 +63,19 @@ static void add_cut_stacks(struct strbuf *line, const struct record_options *opt
 		strbuf_add_text(line, "'perfscope doctor' gives the remedy");
 }
 
+/* Programs match perf's two lines, so what perfscope has to add goes before them. */
+static void show_as_perf(struct strbuf *line, size_t perfs_part,
+			 const struct record_summary *summary)
+{
+	const char *text = strbuf_text(line), *more = text + perfs_part + strlen(", ");
+
+	if (!text_equal(more, "none lost"))
+		fprintf(stderr, "perfscope: %s\n", more);
+	fprintf(stderr, "[ perf record: Woken up %" PRIu64 " times to write data ]\n",
+		summary->rounds);
+	fprintf(stderr, "[ perf record: %.*s ]\n", (int)perfs_part, text);
+}
+
 void show_closing_line(const struct record_options *options, const struct record_summary *summary,
 		       const struct spot_check *stacks)
 {
@@ -70,10 +84,16 @@ void show_closing_line(const struct record_options *options, const struct record
 	strbuf_addf(&line, "Captured and wrote %.3f MB ", (double)summary->size / MIB);
 	text_add_printable(&line, options->output, SIZE_MAX);
 	strbuf_addf(&line, " (%" PRIu64 " samples)", summary->samples);
+
+	const size_t perfs_part = line.length;
+
 	if (summary->compression_ratio > 0)
 		strbuf_addf(&line, ", compressed %.1f to 1", summary->compression_ratio);
 	add_losses(&line, summary);
 	if (spot_check_finds_most_cut(stacks))
 		add_cut_stacks(&line, options, stacks);
-	fprintf(stderr, "[ perfscope record: %s ]\n", strbuf_text(&line));
+	if (runs_as_perf())
+		show_as_perf(&line, perfs_part, summary);
+	else
+		fprintf(stderr, "[ perfscope record: %s ]\n", strbuf_text(&line));
 }

@@ -1,3 +1,4 @@
+#include "ui/cli/always-on.h"
 #include "ui/record/record.h"
 #include "util/base/text.h"
 #include "util/events/arguments.h"
@@ -66,6 +67,44 @@ struct error *parse_priority(void *priority, const char *text)
 	return NULL;
 }
 
+static struct error *parse_synthesis(void *field, const char *text)
+{
+	AUTO_STRBUF struct strbuf word = { 0 };
+	struct synthesis_choice choice = { true, true, true };
+
+	while (text_next_item(&text, ',', &word)) {
+		const char *kind = strbuf_text(&word);
+
+		if (text_equal(kind, "all"))
+			choice = (struct synthesis_choice){ 0 };
+		else if (text_equal(kind, "task"))
+			choice.no_tasks = false;
+		else if (text_equal(kind, "mmap"))
+			choice.no_tasks = choice.no_maps = false;
+		else if (text_equal(kind, "cgroup"))
+			choice.no_cgroups = false;
+		else if (!text_equal(kind, "no"))
+			return error_new(ERR_USAGE, "'%s' is not one of all|no|task|mmap|cgroup",
+					 kind);
+	}
+	*(struct synthesis_choice *)field = choice;
+	return NULL;
+}
+
+static const struct option_spec hint_table[] = {
+	OPTION_HINT("aio", "N", "writes are left to the page cache", .implied = "1",
+		    .attached = true),
+	OPTION_HINT("threads", "SPEC", "one thread empties the buffers into one file",
+		    .implied = "cpu", .attached = true),
+	OPTION_HINT("affinity", "node|cpu", "that thread runs wherever the kernel puts it"),
+	OPTION_HINT("mmap-flush", "SIZE", "buffers are emptied whole"),
+	OPTION_HINT("num-thread-synthesize", "N", "one thread lists the running tasks"),
+	OPTION_HINT("proc-map-timeout", "MS", "a process's maps are always read whole"),
+	OPTION_HINT("tail-synthesize", NULL, "tasks are listed at the start, and then followed"),
+	OPTION_HINT("off-cpu-thresh", "MS", "every wait is recorded on its own"),
+	{ 0 }
+};
+
 #define FIELD(member) offsetof(struct target_options, member)
 static const struct option_spec target_option_table[] = {
 	{ 'a', "all-cpus", OPTION_FLAG, FIELD(all_cpus), NULL,
@@ -92,6 +131,8 @@ static const struct option_spec sampling_option_table[] = {
 	  "fail if the kernel does not allow that rate" },
 	{ 'c', "count", OPTION_CUSTOM, FIELD(period), "N", "take a sample every N events",
 	  .parse = parse_period },
+	{ 'n', "no-samples", OPTION_FLAG, FIELD(no_samples), NULL,
+	  "take no samples: record only tasks, maps and the counts of -s" },
 	{ 'g', NULL, OPTION_FLAG, FIELD(wants_stacks), NULL,
 	  "record stacks: by unwinding where that is affordable, else by frame pointers" },
 	{ 0, "call-graph", OPTION_CUSTOM, FIELD(call_graph), "MODE",
@@ -107,6 +148,10 @@ static const struct option_spec sampling_option_table[] = {
 	  .parse = parse_branch_filter },
 	{ 'd', "data", OPTION_FLAG, FIELD(data_address), NULL,
 	  "record data addresses and where the data came from" },
+	{ 0, "sample-mem-info", OPTION_FLAG, FIELD(data_source), NULL,
+	  "record where the data came from, without its address" },
+	{ 0, "data-mmap", OPTION_TOGGLE, FIELD(with_data_maps), NULL,
+	  "record the maps of data too (the default with -d and dwarf)" },
 	{ 0, "phys-data", OPTION_FLAG, FIELD(physical_address), NULL, "record physical addresses" },
 	{ 0, "data-page-size", OPTION_FLAG, FIELD(data_page_size), NULL,
 	  "record the size of the data's page" },
@@ -116,7 +161,7 @@ static const struct option_spec sampling_option_table[] = {
 	  "record why hardware transactions abort" },
 	{ 'W', "weight", OPTION_FLAG, FIELD(weight), NULL, "record weights, such as latencies" },
 	{ 0, "user-regs", OPTION_CUSTOM, FIELD(user_registers), "LIST",
-	  "record user registers (default: all)", .implied = "all", .attached = true,
+	  "record user registers (default: all); ? lists them", .implied = "all", .attached = true,
 	  .parse = parse_registers },
 	{ 'I', "intr-regs", OPTION_CUSTOM, FIELD(interrupt_registers), "LIST",
 	  "record the registers at the interrupt (default: all)", .implied = "all",
@@ -124,6 +169,9 @@ static const struct option_spec sampling_option_table[] = {
 	{ 0, "sample-cpu", OPTION_FLAG, FIELD(cpu), NULL, "record each sample's CPU" },
 	{ 0, "all-cgroups", OPTION_FLAG, FIELD(cgroups), NULL,
 	  "record each sample's cgroup, for report --sort cgroup" },
+	{ 0, "namespaces", OPTION_FLAG, FIELD(namespaces), NULL, "record each task's namespaces" },
+	{ 0, "running-time", OPTION_FLAG, FIELD(running_time), NULL,
+	  "with each count of :S, record how long its event was enabled and running" },
 	{ 's', "stat", OPTION_FLAG, FIELD(thread_counts), NULL,
 	  "record each new thread's counts as it ends, for report -T" },
 	{ 0, "sample-identifier", OPTION_FLAG, FIELD(identifier), NULL,
@@ -194,16 +242,18 @@ const struct option_spec record_option_table[] = {
 	  "compress with zstd, at level 1 to 22 (default: 1)", .implied = "1", .attached = true,
 	  .parse = parse_compression_level },
 	OPTIONS_OF(build_id_option_table, FIELD(record.build_ids)),
+	{ 0, "synth", OPTION_CUSTOM, FIELD(record.synthesis), "KINDS",
+	  "what to list of the state at the start: all (the default), no, task, mmap or cgroup",
+	  .parse = parse_synthesis },
+	OPTION_ALWAYS_ON(0, "timestamp-boundary", "store the times of the first and last sample"),
+	OPTIONS_OF(hint_table, 0),
 	{ 0, "dry-run", OPTION_FLAG, FIELD(dry_run), NULL,
 	  "print the events that would be opened, and stop" },
 	{ 'q', "quiet", OPTION_FLAG, FIELD(quiet), NULL, "leave out notes and the closing line" },
 	{ 'v', "verbose", OPTION_COUNT, FIELD(verbose), NULL, "say more" },
-	OPTIONS_LACKING(
-		"-n --no-samples -S --snapshot --affinity --aio "
-		"--aux-sample --clang-opt --clang-path --control "
-		"--debuginfod --group --kcore --mmap-flush --namespaces --num-thread-synthesize "
-		"--overwrite --proc-map-timeout --running-time --switch-max-files "
-		"--switch-output --switch-output-event --synth --tail-synthesize --threads "
-		"--timestamp-boundary --timestamp-filename --vmlinux"),
+	OPTIONS_LACKING("-S --snapshot --aux-sample --clang-opt --clang-path --control "
+			"--debuginfod --group --kcore --overwrite --switch-max-files "
+			"--switch-output --switch-output-event --timestamp-filename --vmlinux "
+			"--setup-filter"),
 	{ 0 }
 };

@@ -98,19 +98,28 @@ static struct error *apply_term(struct request *request, const char *name, const
 		return parse_frequency(&attr->sample_period, value);
 	}
 	if (text_equal(name, "call-graph")) {
-		const uint32_t stack_size = request->call_graph.stack_size;
+		const struct stack_sampling earlier = request->call_graph;
 
 		TRY(parse_call_graph(&request->call_graph, value));
-		request->call_graph.stack_size = stack_size;
+		request->call_graph.stack_size = earlier.stack_size;
+		request->call_graph.max_depth = earlier.max_depth;
+		return NULL;
+	}
+	if (text_equal(name, "max-stack")) {
+		uint64_t depth;
+
+		TRY(error_wrap(parse_up_to(value, UINT16_MAX, &depth), "max-stack"));
+		request->call_graph.max_depth = (uint16_t)depth;
 		return NULL;
 	}
 	if (text_equal(name, "stack-size"))
 		return parse_stack_size(&request->call_graph.stack_size, value);
 	if (pmu)
 		return apply_pmu_term(request, pmu, name, value, arena);
-	return error_new(ERR_USAGE,
-			 "'%s' is not one of the terms name, period, freq, call-graph, stack-size",
-			 name);
+	return error_new(
+		ERR_USAGE,
+		"'%s' is not one of the terms name, period, freq, call-graph, stack-size, max-stack",
+		name);
 }
 
 struct error *event_apply_terms(struct request *request, const char *terms, const char *pmu,

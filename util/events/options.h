@@ -39,18 +39,18 @@ struct target_options {
 
 struct sampling_options {
 	uint64_t frequency, period;
-	bool strict_frequency;
+	bool strict_frequency, no_samples;
 	bool wants_stacks; /* -g, which --call-graph refines */
 	struct stack_sampling call_graph;
 	bool user_stacks_only, kernel_stacks_only;
 	bool any_branch;
 	uint64_t branch_filter;
 	uint64_t user_registers, interrupt_registers;
-	bool data_address, data_maps, physical_address, weight, raw, cpu;
+	bool data_address, data_source, data_maps, physical_address, weight, raw, cpu;
 	bool data_page_size, code_page_size, transaction, identifier;
-	enum toggle with_period, with_time;
+	enum toggle with_period, with_time, with_data_maps;
 	bool all_user, all_kernel;
-	bool cgroups, thread_counts;
+	bool cgroups, namespaces, thread_counts, running_time;
 	bool may_pause; /* sampling may be turned off on the way, and tracking must go on */
 	bool switches, no_bpf, unbuffered;
 	struct clock_choice clock;

@@ -38,6 +38,8 @@ static struct error *explain_permission(const struct request *request, const str
 			"%s%s is not allowed while kernel.perf_event_paranoid is %" PRId64
 			"; run as root, or run 'sudo sysctl kernel.perf_event_paranoid=%d'",
 			how, what, paranoid, allowed_at);
+	if (request->attr.flags & ATTR_NAMESPACES)
+		return error_new(ERR_UNSUPPORTED, "--namespaces needs CAP_PERFMON; run as root");
 	if (target->kind == TARGET_TASKS)
 		return error_new(
 			ERR_UNSUPPORTED,

@@ -74,8 +74,12 @@ static struct error *unknown_register(const char *name)
 		if (*strbuf_text(&word) != '-')
 			strbuf_addf(&known, " %s", strbuf_text(&word));
 	}
+	if (!known.length)
+		strbuf_add_text(&known, " none that perfscope knows");
+	if (text_equal(name, "?"))
+		return error_new(ERR_USAGE, "available registers:%s", strbuf_text(&known));
 	return error_new(ERR_USAGE, "'%s' is not a register; this machine has:%s", name,
-			 known.length ? strbuf_text(&known) : " none that perfscope knows");
+			 strbuf_text(&known));
 }
 
 struct error *parse_registers(void *mask, const char *text)

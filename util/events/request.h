@@ -8,6 +8,7 @@
 #include <sys/types.h>
 
 #define HIGHEST_PRECISION 3
+#define ATTR_NAMESPACES BIT(28)
 
 struct event_cgroup {
 	const char *name; /* as given */

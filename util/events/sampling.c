@@ -35,6 +35,11 @@ static struct error *set_rate(struct event_attr *attr, const struct sampling_opt
 	const bool every_time =
 		attr->type == PERF_TYPE_TRACEPOINT || attr->type == PERF_TYPE_BREAKPOINT;
 
+	if (options->no_samples) {
+		attr->sample_period = 0;
+		attr->flags &= ~ATTR_FREQ;
+		return NULL;
+	}
 	if (!attr->sample_period && options->period) {
 		attr->sample_period = options->period;
 	} else if (!attr->sample_period && every_time && !options->frequency) {
@@ -61,6 +66,8 @@ static struct stack_sampling call_graph_of(const struct request *request,
 		graph.mode = options->wants_stacks ? STACKS_FP : STACKS_NONE;
 	if (request->call_graph.stack_size)
 		graph.stack_size = request->call_graph.stack_size;
+	if (request->call_graph.max_depth)
+		graph.max_depth = request->call_graph.max_depth;
 	if (options->kernel_stacks_only && graph.mode != STACKS_NONE)
 		return (struct stack_sampling){ STACKS_FP, .max_depth = graph.max_depth };
 	return graph;
@@ -132,6 +139,7 @@ static void set_fields(struct event_attr *attr, const struct sampling_options *o
 		  PERF_SAMPLE_CPU },
 		{ options->raw || is_tracepoint, PERF_SAMPLE_RAW | PERF_SAMPLE_CPU },
 		{ options->data_address, PERF_SAMPLE_ADDR | PERF_SAMPLE_DATA_SRC },
+		{ options->data_source, PERF_SAMPLE_DATA_SRC },
 		{ options->physical_address, PERF_SAMPLE_PHYS_ADDR },
 		{ options->weight, PERF_SAMPLE_WEIGHT_STRUCT },
 		{ options->data_page_size, PERF_SAMPLE_DATA_PAGE_SIZE },
@@ -175,6 +183,9 @@ static struct error *configure_samples(struct request *request,
 		options->branch_filter | (options->any_branch ? PERF_SAMPLE_BRANCH_ANY : 0);
 	attr->sample_regs_user = options->user_registers;
 	attr->sample_regs_intr = options->interrupt_registers;
+	/* The term max-stack limits the kernel's walk, so alone it asks for that. */
+	if (request->call_graph.max_depth && !request->call_graph.mode && !options->call_graph.mode)
+		request->call_graph.mode = STACKS_FP;
 	TRY(set_rate(attr, options, notes));
 	TRY(set_call_graph(request, call_graph_of(request, options), !options->kernel_stacks_only));
 	/* --stitch-lbr needs to know where in the ring of registers a stack ends. */
@@ -261,9 +272,11 @@ static void set_tracking(struct request *tracker, const struct requests *request
 		*flags |= ATTR_KSYMBOL;
 	if (options->cgroups)
 		*flags |= ATTR_CGROUP;
+	if (options->namespaces)
+		*flags |= ATTR_NAMESPACES;
 	if (options->switches)
 		*flags |= ATTR_CONTEXT_SWITCH;
-	if (options->data_maps || needs_data_maps(requests)) {
+	if (toggle_or(options->with_data_maps, options->data_maps || needs_data_maps(requests))) {
 		*flags |= ATTR_MMAP_DATA;
 	} else if (requests_unwind(requests) && target->kind != TARGET_CPUS) {
 		*flags |= ATTR_MMAP_DATA;
@@ -280,12 +293,12 @@ static void set_common(struct request *request, const struct requests *requests,
 
 	attr->size = requests_attr_size(requests);
 	attr->read_format |= PERF_FORMAT_ID | FORMAT_LOST;
-	if (options->thread_counts) {
-		/* perf finds the id of a READ record behind these two. */
+	/* perf finds the id of a READ record behind these two. */
+	if (options->thread_counts || options->running_time)
 		attr->read_format |=
 			PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
-		attr->flags |= request->only_tracks ? 0 : ATTR_INHERIT_STAT;
-	}
+	if (options->thread_counts && !request->only_tracks)
+		attr->flags |= ATTR_INHERIT_STAT;
 	attr->wakeup_events = options->unbuffered;
 	attr->flags |= ATTR_SAMPLE_ID_ALL;
 	/* One layout of trailer then serves all the records that the recorder makes up. */
@@ -323,6 +336,8 @@ static struct error *check_options(const struct sampling_options *options,
 				 "it goes with none of -a, -C, -G, -i, -t and --per-thread");
 	if (options->period && options->frequency)
 		return error_new(ERR_USAGE, "-c and -F exclude each other");
+	if (options->no_samples && (options->period || options->frequency))
+		return error_new(ERR_USAGE, "-n goes with neither -c nor -F");
 	if (options->all_user && options->all_kernel)
 		return error_new(ERR_USAGE, "--all-user and --all-kernel exclude each other");
 	if (options->user_stacks_only && options->kernel_stacks_only)
@@ -341,7 +356,8 @@ struct error *sampling_configure(struct requests *requests, const struct samplin
 	if (options->call_graph.defer && requests_unwind(requests))
 		return error_new(ERR_USAGE,
 				 "one recording cannot both unwind stacks and defer them");
-	if (options->wants_stacks && !options->call_graph.mode && !options->kernel_stacks_only)
+	if (options->wants_stacks && !options->call_graph.mode && !options->kernel_stacks_only &&
+	    !options->no_samples)
 		stack_choice_make(requests, target, notes);
 	set_tracking(needs_own_tracker(requests, target, delayed || options->may_pause)
 			     ? add_tracker(requests)

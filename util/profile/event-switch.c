@@ -1,5 +1,7 @@
 #include "util/profile/event-switch.h"
 
+#include "util/profile/profile.h"
+
 static struct error *find_event(const struct recording *recording, const char *name,
 				const struct event **event)
 {
@@ -19,4 +21,42 @@ struct error *event_switch_init(struct event_switch *gate,
 				       .is_off = options->on };
 	TRY(find_event(recording, options->on, &gate->on));
 	return find_event(recording, options->off, &gate->off);
+}
+
+struct gated_tool {
+	struct event_switch *gate;
+	struct tool tool;
+};
+
+static struct error *pass_samples(void *context, const struct thread_sample *samples, size_t count)
+{
+	const struct gated_tool *gated = context;
+	struct thread_sample passed[MAX_SAMPLES_AT_ONCE];
+	size_t kept = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		if (event_switch_passes(gated->gate, samples[i].sample->event))
+			passed[kept++] = samples[i];
+	}
+	return kept ? gated->tool.samples(gated->tool.context, passed, kept) : NULL;
+}
+
+struct error *event_switch_read_profile(struct event_switch *gate, struct profile *profile)
+{
+	if (!event_switch_option(gate))
+		return profile_read(profile);
+
+	struct gated_tool gated = { gate, profile_tool(profile) };
+	struct tool other_records = gated.tool;
+
+	other_records.samples = NULL;
+	session_add_tool(profile->session, &other_records);
+	TRY(session_run(profile->session,
+			&(const struct tool){ .context = &gated,
+					      .samples = pass_samples,
+					      .sums_periods = gated.tool.sums_periods,
+					      .sums_weights = gated.tool.sums_weights }));
+	if (profile->options->thread_counts)
+		thread_counts_note_shortfalls(&profile->thread_counts, profile->session->recording);
+	return profile_finish(profile);
 }

@@ -27,6 +27,12 @@ static inline bool event_switch_passes(struct event_switch *gate, const struct e
 	return gate->shows_switches;
 }
 
+struct profile;
+
+/* As profile_read(), for the samples that pass. */
+MUST_CHECK struct error *event_switch_read_profile(struct event_switch *gate,
+						   struct profile *profile);
+
 /* The option to blame if nothing passed, or NULL. */
 static inline const char *event_switch_option(const struct event_switch *gate)
 {

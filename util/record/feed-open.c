@@ -122,6 +122,9 @@ static struct error *start_tally(struct feed *feed)
 		.fields = feed->given.list.items[0].attr.sample_type,
 		.data_maps = (tracker->attr.flags & ATTR_MMAP_DATA) && !tracker->only_stack_maps,
 		.stack_maps = tally->touches_stacks,
+		.namespaces = tracker->attr.flags & ATTR_NAMESPACES,
+		.no_tasks = feed->setup.options->synthesis.no_tasks,
+		.no_maps = feed->setup.options->synthesis.no_maps,
 	};
 	return NULL;
 }

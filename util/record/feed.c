@@ -114,6 +114,7 @@ static struct error *drain_ring(struct feed *feed, size_t index)
 
 struct error *feed_drain(struct feed *feed)
 {
+	feed->rounds++;
 	for (size_t i = 0; i < feed->events.rings.count; i++) {
 		const uint64_t losses_before = feed->tally.lost.records;
 
@@ -163,7 +164,7 @@ static struct error *add_tasks(struct feed *feed)
 	const struct target *target = feed->setup.target;
 	CLEANUP(table_deinit) struct table listed = { 0 };
 
-	if (feed->setup.options->sampling.cgroups)
+	if (feed->setup.options->sampling.cgroups && !feed->setup.options->synthesis.no_cgroups)
 		TRY(synthesize_cgroups(&feed->synthesis));
 	if (target->kind == TARGET_CPUS)
 		return add_all_processes(feed);
@@ -171,10 +172,12 @@ static struct error *add_tasks(struct feed *feed)
 		if (table_get(&listed, (uint32_t)thread->pid))
 			continue;
 		table_add(&listed, (uint32_t)thread->pid, thread);
-		if (target->kind == TARGET_COMMAND)
+		if (target->kind == TARGET_COMMAND) {
 			synthesize_comm(&feed->synthesis, thread->pid, thread->tid, LAUNCH_NAME);
-		else
+			synthesize_namespaces(&feed->synthesis, thread->pid, thread->tid);
+		} else {
 			synthesize_process(&feed->synthesis, thread->pid);
+		}
 	}
 	return pass_on_records(feed);
 }

@@ -50,6 +50,7 @@ struct feed {
 	struct lent_files lent;
 	struct copy_events copies;
 	uint64_t fallbacks; /* samples that kept their frame pointers, for want of time or room */
+	uint64_t rounds;    /* how often the rings were emptied */
 };
 
 /* Opens the events. The consumer is not yet called. */

@@ -10,12 +10,18 @@ struct build_id_options {
 	const char *cache;
 };
 
+/* What is left out of the description of the state in which the recording begins. */
+struct synthesis_choice {
+	bool no_tasks, no_maps, no_cgroups;
+};
+
 struct record_options {
 	struct option_list events; /* each -e; a NULL marks the next item as a --filter */
 	bool off_cpu, latency, exclude_recorder, runtimes;
 	struct target_options target;
 	struct sampling_options sampling;
 	struct build_id_options build_ids;
+	struct synthesis_choice synthesis;
 	const char *output;
 	size_t ring_size;
 	uint64_t max_size;

@@ -158,6 +158,7 @@ static struct record_summary summarize(const struct recorder *recorder)
 	const struct writer *writer = &recorder->writer;
 	struct record_summary summary = {
 		.samples = tally->samples,
+		.rounds = recorder->feed.rounds,
 		.lost = lost_counts_total(&tally->lost),
 		.size = writer->size,
 		.elapsed = recorder->workload.elapsed,

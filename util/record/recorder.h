@@ -23,6 +23,7 @@ struct record_summary {
 	uint64_t elapsed;	  /* the command's wall time; 0 unless it has ended */
 	size_t better_ring_size;  /* 0 unless a ring overflowed */
 	double compression_ratio; /* 0 if not compressed */
+	uint64_t rounds;	  /* how often the buffers were emptied */
 	bool is_file;
 	enum origin unnamed_runtime; /* one that could have named its code; else ORIGIN_OTHER */
 };

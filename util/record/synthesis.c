@@ -97,6 +97,35 @@ struct error *synthesize_cgroups(const struct synthesis *synthesis)
 	return NULL;
 }
 
+/* A namespace that the kernel lacks, or that may not be looked at, is all zeros. */
+void synthesize_namespaces(const struct synthesis *synthesis, pid_t pid, pid_t tid)
+{
+	static const char *const links[] = {
+		[NET_NS_INDEX] = "net",	      [UTS_NS_INDEX] = "uts",	[IPC_NS_INDEX] = "ipc",
+		[PID_NS_INDEX] = "pid",	      [USER_NS_INDEX] = "user", [MNT_NS_INDEX] = "mnt",
+		[CGROUP_NS_INDEX] = "cgroup",
+	};
+	struct strbuf *out = synthesis->records;
+
+	if (!synthesis->namespaces)
+		return;
+
+	const size_t place = pack_record(out, PERF_RECORD_NAMESPACES, 0);
+
+	pack_u32(out, (uint32_t)pid);
+	pack_u32(out, (uint32_t)tid);
+	pack_u64(out, ARRAY_SIZE(links));
+	for (size_t i = 0; i < ARRAY_SIZE(links); i++) {
+		AUTO_FREE char *path = xasprintf("/proc/%d/task/%d/ns/%s", pid, tid, links[i]);
+		struct stat status;
+		const bool is_known = !stat(path, &status);
+
+		pack_u64(out, is_known ? status.st_dev : 0);
+		pack_u64(out, is_known ? status.st_ino : 0);
+	}
+	end_record(synthesis, place, &at_start);
+}
+
 static void synthesize_thread(const struct synthesis *synthesis, pid_t pid, pid_t tid, pid_t parent)
 {
 	AUTO_STRBUF struct strbuf name = { 0 };
@@ -114,6 +143,7 @@ static void synthesize_thread(const struct synthesis *synthesis, pid_t pid, pid_
 	pack_u64(out, 0);
 	end_record(synthesis, place, &at_start);
 	synthesize_comm(synthesis, pid, tid, strbuf_text(&name));
+	synthesize_namespaces(synthesis, pid, tid);
 }
 
 /* Reads a number, and steps over the separator after it. */
@@ -208,7 +238,7 @@ void synthesize_process(const struct synthesis *synthesis, pid_t pid)
 	AUTO_FREE char *status = xasprintf("/proc/%d/status", pid);
 	AUTO_STRBUF struct strbuf parent = { 0 }, maps = { 0 };
 
-	if (!system_field(&parent, status, "PPid"))
+	if (synthesis->no_tasks || !system_field(&parent, status, "PPid"))
 		return;
 	synthesize_thread(synthesis, pid, pid, (pid_t)path_last_number(strbuf_text(&parent)));
 	for (size_t i = 0; i < threads.gl_pathc; i++) {
@@ -217,7 +247,7 @@ void synthesize_process(const struct synthesis *synthesis, pid_t pid)
 		if (tid != pid)
 			synthesize_thread(synthesis, pid, tid, pid);
 		/* A main thread that has left before the others shows no maps. */
-		if (!maps.length)
+		if (!maps.length && !synthesis->no_maps)
 			system_text(&maps, "%s/maps", threads.gl_pathv[i]);
 	}
 

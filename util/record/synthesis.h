@@ -8,11 +8,15 @@
 struct synthesis {
 	struct strbuf *records;
 	uint64_t fields; /* any event's sample_type, which lays out each trailer */
-	bool data_maps, stack_maps;
+	bool data_maps, stack_maps, namespaces;
+	bool no_tasks, no_maps;
 };
 
 /* A running process: its threads, their names and its maps. Nothing if it has ended. */
 void synthesize_process(const struct synthesis *synthesis, pid_t pid);
+
+/* Does nothing unless `namespaces` is set. */
+void synthesize_namespaces(const struct synthesis *synthesis, pid_t pid, pid_t tid);
 
 /* The id and path of each cgroup that exists. */
 MUST_CHECK struct error *synthesize_cgroups(const struct synthesis *synthesis);

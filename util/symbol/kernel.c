@@ -262,15 +262,18 @@ void kernel_load(struct dso *kernel)
 	AUTO_SEARCH struct file_search images =
 		search_for(kernel, &kernel->build_id, &contents->binary);
 	AUTO_SEARCH struct file_search lists = images;
+	const bool uses_images = !options->vmlinux || *options->vmlinux; /* --ignore-vmlinux */
 
-	if (options->vmlinux && use_named_vmlinux(kernel))
+	if (uses_images && options->vmlinux && use_named_vmlinux(kernel))
 		return;
-	if (!options->kallsyms && find_vmlinux(&images, kernel) && use_vmlinux(&images, kernel))
+	if (uses_images && !options->kallsyms && find_vmlinux(&images, kernel) &&
+	    use_vmlinux(&images, kernel))
 		return;
 	if (find_kallsyms(&lists, kernel) &&
 	    undo_kaslr(&lists, kernel, &contents->kallsyms.kernel, contents->text_path))
 		return;
-	if (search_servers(&images, DOWNLOAD_DEBUG_INFO, kernel) && use_vmlinux(&images, kernel))
+	if (uses_images && search_servers(&images, DOWNLOAD_DEBUG_INFO, kernel) &&
+	    use_vmlinux(&images, kernel))
 		return;
 	search_mismatch(&lists, "%s", why_not_found(kernel));
 	search_report(&lists, kernel);

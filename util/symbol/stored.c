@@ -45,7 +45,7 @@ static bool prefers_file(const struct dso *dso)
 	const struct symbol_options *options = dso->contents->owner->options;
 
 	if (is_in_kernel(dso))
-		return options->kallsyms || options->vmlinux;
+		return options->kallsyms || (options->vmlinux && *options->vmlinux);
 	return dso->build_id.size;
 }
 

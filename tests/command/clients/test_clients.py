@@ -49,6 +49,16 @@ class Probes(ClientTest):
             )
             self.assertEqual(self.output(spelling), f"perfscope version {number}\n")
 
+    def test_the_closing_lines_have_perfs_form(self):
+        require_recording()
+        lines = self.as_perf("record", "-N", "-e", "faults:u", "-c1", "true").stderr.splitlines()
+        count = len(self.output("script", "-F", "tid").split())
+        self.assertRegex(lines[-2], r"^\[ perf record: Woken up [1-9]\d* times to write data \]$")
+        self.assertRegex(
+            lines[-1],
+            rf"^\[ perf record: Captured and wrote [\d.]+ MB perf.data \({count} samples\) \]$",
+        )
+
     def test_hotspots_questions(self):
         features = self.as_perf("version", "--build-options").stdout
         self.assertIn("zstd: [ on  ]", features)

@@ -134,6 +134,20 @@ class Events(CommandTest):
 
 
 class Report(CommandTest):
+    def test_samples_between_two_events(self):
+        recording = Recording(*map(Event, ("work", "on", "off")))
+        for time, index in enumerate((0, 1, 0, 0, 2, 0), 1):
+            recording.sample(10, 0x1000, time=time, period=time, event=recording.events[index])
+        self.save(recording)
+
+        def periods(*more):
+            report = ["report", "-F", "period,comm", "--switch-on=on", "--switch-off=off"]
+            return [int(row[0]) for row in rows(self.output(*report, *more))]
+
+        self.assertEqual(periods(), [3 + 4])
+        self.assertEqual(periods("--show-on-off-events"), [3 + 4, 2, 5])
+        self.assert_fails(["report", "--switch-on=absent"], "no event 'absent'")
+
     def test_a_socket(self):
         recording = Recording(Event("cycles", "cpu"))
         pack = recording.pack
@@ -188,7 +202,9 @@ class Sched(SchedTest):
         self.assertEqual([row[0] for row in fuzzy], "*A0 *- *B0 *- *A0 *- *A0 *-".split())
 
     def test_dump(self):
-        self.assertEqual(self.text("timehist", "-D"), self.output("report", "-D"))
+        dump = self.text("timehist", "-D")
+        self.assertEqual(dump.count("PERF_RECORD_SAMPLE"), 9)
+        self.assertIn(dump, self.output("report", "-D"))
 
 
 class Lists(CommandTest):

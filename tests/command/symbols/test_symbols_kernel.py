@@ -90,6 +90,11 @@ class KernelNames(NamingTest):
         self.assertEqual(self.names("-k", "vmlinux")[:2], [None] * 2)
         self.assertIn("vmlinux: does not match", self.warnings)
 
+    def test_a_vmlinux_that_is_found_can_be_ignored(self):
+        Binary(self.tmp / "vmlinux", "_text schedule read").write()
+        self.assertEqual(self.names("--symfs", ".")[:2], ["schedule", "read"])
+        self.assertEqual(self.names("--symfs", ".", "--ignore-vmlinux")[:2], [None] * 2)
+
     def test_module_from_its_file(self):
         plain = compile_program("names.c", "-c")
         offset = self.addresses(self.copy(plain, "my-driver.ko"))["hidden"]
