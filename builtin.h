@@ -3,6 +3,7 @@
 
 #include "util/base/command.h"
 
+extern const struct command stat_command;
 extern const struct command record_command;
 extern const struct command report_command;
 extern const struct command top_command;

@@ -74,6 +74,13 @@ def _report():
         yield from (bytes([choice]) + recording for choice in range(len(commands("report"))))
 
 
+def _counts():
+    for options in [{}, {"big_endian": True}, {"threads": {10: "app"}}]:
+        for form in ("file", "pipe"):
+            recording = specimens.counts(**options).to_bytes(form)
+            yield from (bytes([choice]) + recording for choice in range(len(commands("count"))))
+
+
 SEEDS = {
     "file": _file,
     "pipe": lambda: _recordings("pipe"),
@@ -83,6 +90,7 @@ SEEDS = {
     "code": _code,
     "options": _options,
     "report": _report,
+    "counts": _counts,
 }
 
 

@@ -1,6 +1,7 @@
 """Writes perf recordings whose answers are known, including what few machines can record."""
 
 from .constants import CONTEXT_DEFERRED, CONTEXT_KERNEL, CONTEXT_USER, Feature, Misc, Mode, Record
+from .counts import CountRecording
 from .event import Branch, Event, Read
 from .memory import data_src
 from .recording import Recording
@@ -14,6 +15,7 @@ __all__ = [
     "CONTEXT_DEFERRED",
     "CONTEXT_KERNEL",
     "CONTEXT_USER",
+    "CountRecording",
     "Event",
     "Feature",
     "Kernel",

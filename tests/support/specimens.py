@@ -2,7 +2,17 @@
 
 import struct
 
-from generator import Binary, Branch, Event, Kernel, Read, Recording, SchedRecording, data_src
+from generator import (
+    Binary,
+    Branch,
+    CountRecording,
+    Event,
+    Kernel,
+    Read,
+    Recording,
+    SchedRecording,
+    data_src,
+)
 
 PID = 10
 APP = Binary("/app", "main work leaf _ZN5shape4areaEv")
@@ -127,6 +137,18 @@ def sched(**options):
     recording.switch(0, PID, "R", cpu=1)
     recording.switch(PID + 1, 0, "R+", asleep)
     recording.switch(PID, 0, "S", asleep, cpu=1)
+    return recording
+
+
+def counts(**options):
+    events = [Event(name) for name in ("cycles", "instructions", "cpu-clock")]
+    recording = CountRecording(*events, interval=100, **options)
+    recording.scale(events[0], 0.5)
+    for number in (1, 2):
+        for event in events:
+            for cpu in (0, 1):
+                recording.count(event, 1000 * number, 20 * number, 10 * number, cpu=cpu)
+        recording.end_round(number * 10**8)
     return recording
 
 

@@ -1,10 +1,11 @@
 #include "util/compare/meter.h"
 
+#include "util/base/clock.h"
 #include "util/base/file.h"
 #include "util/events/event-open.h"
+#include "util/stat/counter.h"
 
 #include <sys/resource.h>
-#include <unistd.h>
 
 static const struct {
 	enum total total;
@@ -23,8 +24,7 @@ void meter_start(struct meter *meter)
 			PERF_TYPE_HARDWARE,
 			sizeof(attr),
 			counters[i].config,
-			.read_format =
-				PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING,
+			.read_format = COUNTER_READ_FORMAT,
 			.flags = ATTR_DISABLED | ATTR_INHERIT | ATTR_ENABLE_ON_EXEC |
 				 ATTR_EXCLUDE_KERNEL | ATTR_EXCLUDE_HV,
 		};
@@ -33,23 +33,16 @@ void meter_start(struct meter *meter)
 	}
 }
 
-static uint64_t timeval_to_ns(struct timeval time)
-{
-	return (uint64_t)time.tv_sec * NS_PER_S + (uint64_t)time.tv_usec * NS_PER_US;
-}
-
 void meter_stop(struct meter *meter, struct run_totals *totals)
 {
 	struct rusage usage;
 
 	for (size_t i = 0; i < METER_COUNTERS; i++) {
-		struct {
-			uint64_t count, enabled, running;
-		} reading;
+		struct counter_state reading;
 
 		/* One that had to share the PMU would be an estimate. */
-		if (read(meter->counters[i], &reading, sizeof(reading)) == sizeof(reading) &&
-		    reading.running && reading.running == reading.enabled)
+		if (counter_read(meter->counters[i], &reading) && reading.running &&
+		    reading.running == reading.enabled)
 			run_totals_set(totals, counters[i].total, reading.count);
 		file_close(&meter->counters[i]);
 	}

@@ -5,6 +5,7 @@
 #include "util/events/filters.h"
 #include "util/events/generic-events.h"
 #include "util/events/pmu.h"
+#include "util/events/tool-counts.h"
 #include "util/events/tracefs.h"
 
 #include <linux/hw_breakpoint.h>
@@ -149,6 +150,10 @@ static struct error *add_named(struct requests *requests, const struct selector 
 	const char *head = selector->head;
 	struct generic_event generic, raw = { .type = PERF_TYPE_RAW };
 
+	if (requests->takes_tool_counts && tool_count_named(head)) {
+		requests_add(requests, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY, "%s", head);
+		return NULL;
+	}
 	if (generic_event_find(head, &generic))
 		return add_numbered(requests, selector, &generic);
 	if (head[0] == 'r' && text_to_u64(head + 1, 16, &raw.config))

@@ -56,6 +56,7 @@ struct requests {
 	struct cgroup_wish cgroup_wish;
 	VECTOR(int) cgroup_fds;
 	unsigned ring_factor; /* if -g added short copies: how many times larger that makes rings */
+	bool takes_tool_counts; /* as dummy events of their names */
 	struct arena arena;
 };
 

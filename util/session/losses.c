@@ -48,7 +48,8 @@ void losses_note_counts(const struct session *session)
 		notes_add(
 			session->notes, NOTE_INCOMPLETE,
 			"%s holds counts from '%s record', and no samples; '%s report' shows them",
-			session->recording->name, recorder, recorder);
+			session->recording->name, recorder,
+			session->stats.records[RECORD_SCHEDSTAT_CPU] ? recorder : "perfscope stat");
 }
 
 void losses_add_notes(const struct session *session)

@@ -19,6 +19,8 @@ class Replay(CommandTest):
     def test_the_targets_name_real_commands(self):
         seeds.prepare("file", self.tmp)
         self.assertTrue(seeds.commands("report") and seeds.commands("option"))
-        for command in seeds.commands("report") + seeds.commands("option"):
+        for command in (
+            seeds.commands("report") + seeds.commands("option") + seeds.commands("count")
+        ):
             with self.subTest(command):
                 self.assertIn("usage:", self.output(*command.split(), "--help"))
