@@ -52,6 +52,9 @@ static void send_text(const struct launch *launch, struct launch_reply reply, co
 
 static void send_note(void *launch, enum note_level level, const char *text)
 {
+	/* Stacks are compare's own wish, so only a failure to get good ones is news. */
+	if (text_starts_with(text, "-g: unwinding"))
+		level = NOTE_VERBOSE;
 	send_text(launch, (struct launch_reply){ REPLY_NOTE, level }, text);
 }
 

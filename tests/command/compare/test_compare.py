@@ -128,6 +128,10 @@ class Commands(CommandTest):
         self.assertGreater(result["totals"]["wall_time"]["before"], 0)
         self.assert_fails([*self.QUICK, "-o", "kept", *commands], "in the way", status=2)
 
+    def test_the_recorders_way_of_unwinding_is_no_news(self):
+        said = self.perfscope("compare", "-N", "-n", "2", "true", "true").stderr
+        self.assertNotIn("-g: unwinding", said)
+
     def test_a_failing_command_stops_it_and_leaves_nothing(self):
         (self.tmp / "scratch").mkdir()
         failing = [*self.QUICK, "true", "echo broken >&2; exit 7"]
