@@ -142,8 +142,7 @@ struct error *metrics_check_comparable(const struct metric_identity *own,
 				       const struct recording *recording)
 {
 	if (!metrics_are_comparable(own, other))
-		return error_new(ERR_UNSUPPORTED,
-				 "%s has samples of %s, which cannot be compared with %s",
+		return error_new(ERR_UNSUPPORTED, "%s records %s, which cannot be compared with %s",
 				 recording->name, own->name, other->name);
 	if (own->excluded != other->excluded)
 		notes_add(recording->notes, NOTE_WARNING,
