@@ -8,6 +8,7 @@
 #include "util/base/leftovers.h"
 #include "util/base/text.h"
 #include "util/compare/run-files.h"
+#include "util/events/event-syntax.h"
 
 #include <unistd.h>
 
@@ -225,7 +226,7 @@ static struct error *run_compare(const void *context, char *const *operands)
 
 	memcpy(&options, context, sizeof(options));
 	TRY(compare_settle_options(&options, operands));
-	if (options.commands[BEFORE] && !record->events.values.count)
+	if (options.commands[BEFORE] && !events_were_chosen(&record->events))
 		record->events = (struct option_list){ { &clock, 1 } };
 	if (options.recording.dry_run)
 		return record_command_run(&options.recording, NULL, operands);

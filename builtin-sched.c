@@ -15,6 +15,7 @@
 #include "ui/tui/report-view.h"
 #include "ui/tui/timeline-view.h"
 #include "util/base/text.h"
+#include "util/events/event-syntax.h"
 #include "util/events/presets.h"
 #include "util/path/rows.h"
 #include "util/sched/offcpu.h"
@@ -558,7 +559,7 @@ static struct error *select_scheduler(const void *context UNUSED, struct request
 	/* They mend the switches that the tracepoint misses. */
 	options->sampling.switches |= !options->target.cpus;
 	TRY(preset_scheduler(requests));
-	if (!options->events.values.count && !options->off_cpu)
+	if (!events_were_chosen(&options->events) && !options->off_cpu)
 		return preset_scheduler_timer(requests, &options->sampling);
 	return NULL;
 }
@@ -590,6 +591,7 @@ static const struct command *const subcommands[] = {
 		 "Break down blocked and runnable time by stack, as report does for samples"),
 	ANALYSIS(path, "Find what the wall time waited for, and estimate what a change would gain"),
 	&sched_record_command,
+	&sched_watch_command,
 	&script_command,
 	NULL,
 };

@@ -11,6 +11,7 @@ extern const struct command annotate_command;
 extern const struct command mem_command;
 extern const struct command script_command;
 extern const struct command sched_command;
+extern const struct command sched_watch_command;
 extern const struct command lock_command;
 extern const struct command c2c_command;
 extern const struct command doctor_command;

@@ -117,6 +117,9 @@ struct error *compare_settle_options(struct compare_options *options, char *cons
 		return error_new(
 			ERR_USAGE,
 			"give two commands, each in quotes, as in: perfscope compare './old input' './new input'");
+	if (record->switching.is_on || record->overwrite)
+		return error_new(ERR_USAGE, "each run is compared whole, so --switch-output and "
+					    "--overwrite do not apply");
 	if (options->runs && options->budget)
 		return error_new(ERR_USAGE, "--runs and --budget exclude each other");
 	if (options->prepare.values.count > SIDES)

@@ -34,8 +34,9 @@ static void add_losses(struct strbuf *line, const struct record_summary *summary
 		strbuf_add_text(line, ", none lost");
 		return;
 	}
-	strbuf_addf(line, ", %" PRIu64 " lost (%.1f%%)", summary->lost,
-		    percent_of(summary->lost, summary->lost + summary->samples));
+	strbuf_addf(
+		line, ", %" PRIu64 " lost (%.1f%%)", summary->lost,
+		percent_of(summary->lost, summary->lost + summary->samples + summary->overwritten));
 	if (size)
 		strbuf_addf(line, "; -m %zu%c should avoid that", size / (size < MIB ? KIB : MIB),
 			    size < MIB ? 'K' : 'M');
@@ -83,10 +84,18 @@ void show_closing_line(const struct record_options *options, const struct record
 
 	strbuf_addf(&line, "Captured and wrote %.3f MB ", (double)summary->size / MIB);
 	text_add_printable(&line, options->output, SIZE_MAX);
-	strbuf_addf(&line, " (%" PRIu64 " samples)", summary->samples);
+	strbuf_addf(&line, "%s (%" PRIu64 " samples)", summary->files ? ".<timestamp>" : "",
+		    summary->samples);
 
 	const size_t perfs_part = line.length;
 
+	if (summary->files)
+		strbuf_addf(&line, ", in %zu file%s", summary->files,
+			    summary->files == 1 ? "" : "s");
+	if (summary->kept_files < summary->files)
+		strbuf_addf(&line, " (%zu kept)", summary->kept_files);
+	if (summary->overwritten)
+		strbuf_addf(&line, ", %" PRIu64 " earlier ones overwritten", summary->overwritten);
 	if (summary->compression_ratio > 0)
 		strbuf_addf(&line, ", compressed %.1f to 1", summary->compression_ratio);
 	add_losses(&line, summary);

@@ -1,4 +1,5 @@
 #include "ui/cli/always-on.h"
+#include "ui/record/flight-options.h"
 #include "ui/record/record.h"
 #include "util/base/text.h"
 #include "util/events/arguments.h"
@@ -35,7 +36,7 @@ static bool read_size(const char *text, uint64_t bare_unit, uint64_t *bytes)
 	return true;
 }
 
-static struct error *parse_file_size(void *size, const char *text)
+struct error *parse_file_size(void *size, const char *text)
 {
 	if (!read_size(text, 1, size))
 		return error_new(ERR_USAGE, "'%s' is not a size such as 100M", text);
@@ -229,8 +230,7 @@ const struct option_spec record_option_table[] = {
 	{ 0, "runtimes", OPTION_FLAG, FIELD(record.runtimes), NULL,
 	  "have node, Java and Python name their programs' functions" },
 	OPTIONS_OF(target_option_table, FIELD(record.target)),
-	{ 'D', "delay", OPTION_UNSIGNED, FIELD(record.delay_ms), "MS",
-	  "start sampling after this many milliseconds" },
+	OPTIONS_OF(flight_option_table, FIELD(record)),
 	OPTIONS_OF(sampling_option_table, FIELD(record.sampling)),
 	{ 'm', "mmap-pages", OPTION_CUSTOM, FIELD(record.ring_size), "SIZE",
 	  "each CPU's buffer, in pages or with a unit such as 8M", .parse = parse_ring_size },
@@ -251,9 +251,8 @@ const struct option_spec record_option_table[] = {
 	  "print the events that would be opened, and stop" },
 	{ 'q', "quiet", OPTION_FLAG, FIELD(quiet), NULL, "leave out notes and the closing line" },
 	{ 'v', "verbose", OPTION_COUNT, FIELD(verbose), NULL, "say more" },
-	OPTIONS_LACKING("-S --snapshot --aux-sample --clang-opt --clang-path --control "
-			"--debuginfod --group --kcore --overwrite --switch-max-files "
-			"--switch-output --switch-output-event --timestamp-filename --vmlinux "
-			"--setup-filter"),
+	OPTIONS_LACKING(
+		"-S --snapshot --aux-sample --clang-opt --clang-path --debuginfod --group "
+		"--kcore --switch-output-event --timestamp-filename --vmlinux --setup-filter"),
 	{ 0 }
 };

@@ -2,10 +2,9 @@
 
 #include "ui/cli/help.h"
 #include "ui/cli/show-notes.h"
-#include "ui/inspect/attr-text.h"
 #include "ui/record/closing-line.h"
+#include "ui/record/remarks.h"
 #include "ui/text/output.h"
-#include "util/base/text.h"
 #include "util/events/cgroup.h"
 #include "util/events/event-syntax.h"
 #include "util/events/filters.h"
@@ -14,6 +13,7 @@
 #include "util/record/open-events.h"
 
 const struct record_command_options record_defaults = { 0 };
+const char record_version[] = "perfscope " PERFSCOPE_VERSION;
 
 static struct error *select_events(struct requests *requests, struct record_options *options,
 				   const struct record_preset *preset, struct notes *notes)
@@ -30,24 +30,43 @@ static struct error *select_events(struct requests *requests, struct record_opti
 	return requests_open_cgroups(requests);
 }
 
+static struct error *check_options(const struct record_options *options)
+{
+	if (options->build_ids.in_maps && options->build_ids.none)
+		return error_new(ERR_USAGE, "--buildid-mmap and -B exclude each other");
+	if (options->switching.most_files && !options->switching.is_on)
+		return error_new(ERR_USAGE, "--switch-max-files needs --switch-output");
+	if (options->overwrite && options->switching.size)
+		return error_new(ERR_USAGE,
+				 "with --overwrite, -m sets the files' size; switch them by "
+				 "signal or by time");
+	if (options->overwrite && options->max_size && !options->switching.is_on)
+		return error_new(ERR_USAGE,
+				 "with --overwrite, -m sets the file's size, not --max-size");
+	if (options->delay.starts_off && !options->delay.count && !options->control)
+		return error_new(ERR_USAGE,
+				 "-D -1 needs --control, or nothing would start the events");
+	return NULL;
+}
+
 struct error *record_plan(struct record_options *options, const struct record_preset *preset,
 			  bool has_command, struct requests *requests, struct target *target,
 			  struct notes *notes)
 {
+	TRY(check_options(options));
 	TRY(select_events(requests, options, preset, notes));
 	options->target.all_cpus |= requests_have_cgroups(requests);
 	TRY(target_init(target, &options->target, has_command, notes));
 	if (requests_have_cgroups(requests) && target->kind != TARGET_CPUS)
 		return error_new(ERR_USAGE, "-G goes with none of -p, -t and -u");
-	if (options->build_ids.in_maps && options->build_ids.none)
-		return error_new(ERR_USAGE, "--buildid-mmap and -B exclude each other");
 	if (options->latency && target->kind == TARGET_CPUS)
 		return error_new(
 			ERR_USAGE,
 			"--latency is for a command or for running tasks, not for whole CPUs");
 	options->sampling.switches |= options->latency;
-	TRY(sampling_configure(requests, &options->sampling, target, options->delay_ms, notes));
-	return NULL;
+	options->sampling.may_pause = options->control || options->delay.count;
+	return sampling_configure(requests, &options->sampling, target, options->delay.starts_off,
+				  notes);
 }
 
 static struct error *show_requests(const struct requests *requests)
@@ -55,22 +74,8 @@ static struct error *show_requests(const struct requests *requests)
 	struct output output;
 
 	output_init_stdout(&output, false);
-	vector_for_each(request, &requests->list) {
-		text_add_printable(&output.text, request->name, SIZE_MAX);
-		strbuf_add_text(&output.text, ": ");
-		attr_add_fields(&output.text, &(const struct event){ .attr = request->attr }, ": ");
-		if (request->cpu_list)
-			strbuf_addf(&output.text, ", cpus: %s", request->cpu_list);
-		if (request->cgroup) {
-			strbuf_add_text(&output.text, ", cgroup: ");
-			text_add_printable(&output.text, request->cgroup->name, SIZE_MAX);
-		}
-		if (request->filter) {
-			strbuf_add_text(&output.text, ", filter: ");
-			text_add_printable(&output.text, request->filter, SIZE_MAX);
-		}
-		strbuf_add_char(&output.text, '\n');
-	}
+	vector_for_each(request, &requests->list)
+		add_request_line(&output.text, request);
 	return output_finish(&output);
 }
 
@@ -90,18 +95,20 @@ static struct error *record(const struct record_command_options *options,
 		error = recorder_run(recorder, later_notes, &summary);
 	}
 
+	AUTO_FREE char *path = summary.last_path ? xstrdup(summary.last_path) : NULL;
 	const int status = recorder_close(recorder);
 
 	if (!error && !options->quiet && summary.is_file)
-		notes_add_error(
-			later_notes,
-			error_wrap(spot_check_run(&stacks, setup->options->output, summary.samples,
-						  setup->options->build_ids.cache),
-				   "the stacks were not checked"));
+		notes_add_error(later_notes,
+				error_wrap(spot_check_run(&stacks, path, summary.last_samples,
+							  setup->options->build_ids.cache),
+					   "the stacks were not checked"));
 	note_unnamed_runtime(later_notes, summary.unnamed_runtime, setup);
 	show_notes(later_notes, options->quiet, options->verbose);
 	if (error)
 		return error;
+	if (!options->quiet && summary.files)
+		show_finished_file(options, path);
 	if (!options->quiet)
 		show_closing_line(setup->options, &summary, &stacks);
 	return status ? error_exit(status) : NULL;
@@ -125,9 +132,10 @@ static struct error *select_and_record(const struct record_command_options *opti
 	}
 	if (refusal && (*refusal = open_events_try(&requests, &target, notes)))
 		return NULL;
-	return record(options,
-		      &(const struct recorder_setup){ &settled, &requests, &target, command,
-						      "perfscope " PERFSCOPE_VERSION, notes });
+	return record(options, &(const struct recorder_setup){
+				       &settled, &requests, &target, command, record_version, notes,
+				       .listener = &(const struct recorder_listener){
+					       options, show_finished_file, show_command } });
 }
 
 struct error *record_command_run(const struct record_command_options *options,

@@ -15,6 +15,11 @@ struct record_command_options {
 
 extern const struct option_spec record_option_table[];
 extern const struct record_command_options record_defaults;
+extern const char record_version[]; /* as a recording names its recorder */
+
+/* For the rows of -m and -r in other tables. */
+MUST_CHECK struct error *parse_ring_size(void *size, const char *text);
+MUST_CHECK struct error *parse_priority(void *priority, const char *text);
 
 /* For the rows of -m and -r in other tables. */
 MUST_CHECK struct error *parse_ring_size(void *size, const char *text);
@@ -29,6 +34,10 @@ struct record_preset {
 	/* Optional: what to record instead if the kernel refuses the events. */
 	const struct record_preset *fallback;
 };
+
+/* Into a uint64_t, and into an unsigned. */
+MUST_CHECK struct error *parse_file_size(void *size, const char *text);
+MUST_CHECK struct error *parse_file_count(void *count, const char *text);
 
 /* Fills in the events and the target for a recorder. `preset` may be NULL. */
 MUST_CHECK struct error *record_plan(struct record_options *options,

@@ -4,7 +4,7 @@
 #include "util/events/tracefs.h"
 
 #define TIMER_HZ 997
-#define DWARF_TIMER_HZ 199
+#define SLOW_TIMER_HZ 199
 
 static const struct scheduler_event {
 	const char *name, *older_name;
@@ -74,6 +74,36 @@ struct error *preset_scheduler(struct requests *requests)
 	return NULL;
 }
 
+static struct error *add_timer(struct requests *requests, uint64_t frequency)
+{
+	TRY(requests_parse(requests, "cpu-clock"));
+
+	struct event_attr *attr = &vector_last(&requests->list)->attr;
+
+	attr->flags |= ATTR_EXCLUDE_IDLE | (frequency ? ATTR_FREQ : 0);
+	attr->sample_period = frequency;
+	return NULL;
+}
+
+struct error *preset_scheduler_waits(struct requests *requests)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(scheduler_events); i++) {
+		if (!scheduler_events[i].optional)
+			TRY(add_scheduler_event(requests, &scheduler_events[i]));
+	}
+	return add_timer(requests, SLOW_TIMER_HZ);
+}
+
+void preset_empty_stacks(struct requests *requests)
+{
+	vector_for_each(request, &requests->list) {
+		if (request->attr.sample_type & PERF_SAMPLE_CALLCHAIN)
+			continue;
+		request->attr.sample_type |= PERF_SAMPLE_CALLCHAIN;
+		request->attr.flags |= ATTR_EXCLUDE_CALLCHAIN_USER | ATTR_EXCLUDE_CALLCHAIN_KERNEL;
+	}
+}
+
 struct error *preset_scheduler_timer(struct requests *requests,
 				     const struct sampling_options *sampling)
 {
@@ -81,16 +111,8 @@ struct error *preset_scheduler_timer(struct requests *requests,
 
 	if (stacks == STACKS_NONE || stacks == STACKS_LBR || (!stacks && !sampling->wants_stacks))
 		return NULL;
-	TRY(requests_parse(requests, "cpu-clock"));
-
-	struct event_attr *attr = &vector_last(&requests->list)->attr;
-
-	attr->flags |= ATTR_EXCLUDE_IDLE;
-	if (!sampling->frequency) {
-		attr->sample_period = stacks == STACKS_DWARF || stacks == STACKS_UNWIND
-					      ? DWARF_TIMER_HZ
-					      : TIMER_HZ;
-		attr->flags |= ATTR_FREQ;
-	}
-	return NULL;
+	if (sampling->frequency)
+		return add_timer(requests, 0);
+	return add_timer(requests, stacks == STACKS_DWARF || stacks == STACKS_UNWIND ? SLOW_TIMER_HZ
+										     : TIMER_HZ);
 }

@@ -12,6 +12,12 @@ MUST_CHECK struct error *preset_off_cpu(struct requests *requests,
 
 MUST_CHECK struct error *preset_scheduler(struct requests *requests);
 
+/* The same with a slow timer, and without the many charges of run time, which show stolen time. */
+MUST_CHECK struct error *preset_scheduler_waits(struct requests *requests);
+
+/* For configured requests. perf 6.1's timehist shows no stacks unless every event has the field. */
+void preset_empty_stacks(struct requests *requests);
+
 /* With stacks, a slow timer that shows what running tasks do. */
 MUST_CHECK struct error *preset_scheduler_timer(struct requests *requests,
 						const struct sampling_options *sampling);

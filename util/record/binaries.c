@@ -19,6 +19,9 @@
 #define PAUSE_PER_SPAN 4000   /* in nanoseconds: keeps the search for hits to 1% of a core */
 #define MOST_CLOCK_DRIFT 1000 /* one part in so many */
 
+/* In a lasting recording, a binary that was mapped so often counts as hit, to bound the spans. */
+#define MOST_SPANS 256
+
 struct mapped_binary {
 	const char *path;
 	struct file_identity file;
@@ -30,7 +33,8 @@ struct mapped_binary {
 	bool is_announced;		    /* perf takes its path to have its id */
 	bool needs_id_in_map;		    /* its path or inode is announced with another id */
 	bool is_outdated;		    /* it was rewritten between its mapping and our look */
-	bool hit;
+	bool hit, awaits_saving;
+	size_t span_count;
 };
 
 void binaries_init(struct binaries *binaries, const char *cache, bool all_count_as_hit)
@@ -145,8 +149,11 @@ static void open_binary(struct binaries *binaries, struct mapped_binary *binary,
 	}
 
 	AUTO_CLOSE int fd = is_vdso32 ? process_copy_mapping(&map) : open_file(binaries, &map);
+	const bool saves_later = binaries->is_lasting && fd >= 0 && file_is_at(fd, map.path);
 
-	held_binary_take(held, fd, &map, binaries->saver.cache, &binaries->arena);
+	held_binary_take(held, fd, &map, saves_later ? NULL : binaries->saver.cache,
+			 &binaries->arena);
+	binary->awaits_saving = saves_later && held->state == HELD_IDENTIFIED;
 	if (binaries->lent && held->state == HELD_IDENTIFIED)
 		lent_files_add(binaries->lent, &held->id, fd);
 	if (!is_vdso32 && held->state == HELD_IDENTIFIED &&
@@ -325,6 +332,8 @@ static void see_map(struct binaries *binaries, const struct record *record, void
 	    (binaries->puts_ids_in_maps && record->type == PERF_RECORD_MMAP2 &&
 	     carries_own_id(&binary->held)))
 		put_id_in_map(bytes, &binary->held.id);
+	if (binaries->is_lasting && ++binary->span_count == MOST_SPANS)
+		mark_hit(binaries, binary);
 	if (!binary->hit)
 		vector_push(&binaries->spans,
 			    (struct code_span){ map->start, map->start + map->length, binary });
@@ -415,8 +424,32 @@ void binaries_settle(struct binaries *binaries, struct notes *notes)
 			binaries->jit_files.lost_maps);
 }
 
-void binaries_describe(const struct binaries *binaries, struct strbuf *build_id_table)
+/* It goes under the id that it has by now. */
+static void save_from_path(struct binaries *binaries, struct mapped_binary *binary)
 {
+	const struct mmap_record map = { .pid = getpid(),
+					 .path = binary->path,
+					 .page_offset = binary->held.part.start };
+	AUTO_CLOSE int fd = -1;
+	struct held_binary held;
+
+	binary->awaits_saving = false;
+	error_free(file_open_regular(binary->path, &fd));
+	held_binary_take(&held, fd, &map, binaries->saver.cache, &binaries->arena);
+	held_binary_save(&held, &binaries->saver);
+}
+
+void binaries_save_hits(struct binaries *binaries)
+{
+	vector_for_each(binary, &binaries->list) {
+		if ((*binary)->hit && (*binary)->awaits_saving)
+			save_from_path(binaries, *binary);
+	}
+}
+
+void binaries_describe(struct binaries *binaries, struct strbuf *build_id_table)
+{
+	find_hits(binaries);
 	vector_for_each(entry, &binaries->list) {
 		const struct mapped_binary *binary = *entry;
 

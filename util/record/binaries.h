@@ -21,6 +21,7 @@ struct binaries {
 	VECTOR(struct code_span) spans; /* of binaries that are not yet hit */
 	struct hit_pages hits;
 	bool all_count_as_hit;
+	bool is_lasting; /* for the owner to set: it runs for days, and seldom writes a file */
 	bool puts_ids_in_maps, skips_jit_files;	 /* for the owner to set */
 	pid_t container_pids[RECENT_CONTAINERS]; /* processes with another root */
 	size_t container_count;
@@ -52,6 +53,9 @@ void binaries_end_round(struct binaries *binaries);
 /* Decides which were hit, once all records have been seen. */
 void binaries_settle(struct binaries *binaries, struct notes *notes);
 
+/* If it is lasting, a file that its path leads to is saved only by this, if it was hit. */
+void binaries_save_hits(struct binaries *binaries);
+
 /* These two deal with those that were hit. */
-void binaries_describe(const struct binaries *binaries, struct strbuf *build_id_table);
+void binaries_describe(struct binaries *binaries, struct strbuf *build_id_table);
 void binaries_finish_saving(struct binaries *binaries, struct notes *notes);

@@ -13,6 +13,18 @@ void description_deinit(struct description *description)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(description->sections); i++)
 		strbuf_deinit(&description->sections[i]);
+	*description = (struct description){ 0 };
+}
+
+void description_copy(struct description *to, const struct description *from)
+{
+	for (unsigned feature = 0; feature < FEATURE_BITS; feature++) {
+		const struct strbuf *section = &from->sections[feature];
+
+		if (description_has(from, feature))
+			strbuf_add(description_begin(to, (enum feature)feature), section->bytes,
+				   section->length);
+	}
 }
 
 struct strbuf *description_begin(struct description *description, enum feature feature)

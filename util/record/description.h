@@ -17,7 +17,10 @@ static inline bool description_has(const struct description *description, unsign
 	return description->present[feature / 64] & BIT(feature % 64);
 }
 
-void description_deinit(struct description *description);
+void description_deinit(struct description *description); /* leaves it empty */
+
+/* Into an empty one. */
+void description_copy(struct description *to, const struct description *from);
 
 /* Marks the feature as present, and returns its emptied contents. */
 struct strbuf *description_begin(struct description *description, enum feature feature);

@@ -10,6 +10,10 @@
 #define WORRYING_SHARE 16
 #define WORRYING_ROOM (24 * MIB)
 
+/* Putting records in order holds them back for so many rounds. */
+#define UNWINDER_LAG_ROUNDS 3
+#define UNWINDER_PAUSE_MS 5
+
 static struct error *pass_on_records(struct feed *feed)
 {
 	const struct record_consumer *consumer = &feed->setup.consumer;
@@ -132,6 +136,22 @@ struct error *feed_drain(struct feed *feed)
 	return feed->setup.consumer.end_round(feed->setup.consumer.context);
 }
 
+struct error *feed_catch_up(struct feed *feed)
+{
+	for (int i = 0; feed->unwinder && i < UNWINDER_LAG_ROUNDS; i++) {
+		TRY(feed_drain(feed));
+		poll(NULL, 0, UNWINDER_PAUSE_MS);
+	}
+	return feed_drain(feed);
+}
+
+void feed_describe_binaries(struct feed *feed, struct description *description)
+{
+	if (feed->tally.follows_binaries)
+		binaries_describe(&feed->tally.binaries,
+				  description_begin(description, FEATURE_BUILD_ID));
+}
+
 struct error *feed_add_kernel(struct feed *feed, struct notes *notes)
 {
 	vector_for_each(request, &feed->stored.list) {
@@ -182,10 +202,21 @@ static struct error *add_tasks(struct feed *feed)
 	return pass_on_records(feed);
 }
 
-struct error *feed_start_sampling(struct feed *feed)
+static struct error *start_sampling(struct feed *feed)
 {
+	feed->has_sampled = true;
 	TRY(open_events_enable(&feed->events, false));
 	TRY(open_events_enable(&feed->copies.open, false));
+	return pass_on_task_notes(feed, task_watch_start);
+}
+
+struct error *feed_turn(struct feed *feed, const char *name, bool on, bool *is_known)
+{
+	*is_known = open_events_turn(&feed->events, name, on);
+	open_events_turn(&feed->copies.open, name, on);
+	if (!on || !*is_known || feed->has_sampled)
+		return NULL;
+	feed->has_sampled = true;
 	return pass_on_task_notes(feed, task_watch_start);
 }
 
@@ -198,9 +229,10 @@ struct error *feed_start(struct feed *feed)
 		task_watch_init(&feed->tally.tasks, feed->setup.requests, feed->setup.target);
 	if (feed->setup.target->kind == TARGET_COMMAND)
 		return add_tasks(feed);
-	TRY(has_own_tracker ? open_events_enable(&feed->events, true) : feed_start_sampling(feed));
+	TRY(has_own_tracker ? open_events_enable(&feed->events, true) : start_sampling(feed));
 	TRY(add_tasks(feed));
-	return has_own_tracker && !feed->setup.options->delay_ms ? feed_start_sampling(feed) : NULL;
+	return has_own_tracker && !feed->setup.options->delay.starts_off ? start_sampling(feed)
+									 : NULL;
 }
 
 void feed_add_descriptors(const struct feed *feed, struct poll_list *list)
@@ -219,7 +251,9 @@ struct error *feed_finish(struct feed *feed, struct notes *notes)
 	open_events_disable(&feed->events);
 	open_events_disable(&feed->copies.open);
 	TRY(feed_drain(feed));
-	open_events_report_losses(&feed->events, &feed->synthesis, feed->tally.last_time);
+	open_events_report_losses(&feed->events, &feed->synthesis, feed->tally.last_time,
+				  !feed->setup.options->overwrite &&
+					  !feed->setup.options->switching.is_on);
 	TRY(pass_on_records(feed));
 	if (feed->unwinder) {
 		live_unwinder_finish(feed->unwinder, &feed->records);

@@ -49,6 +49,7 @@ struct feed {
 	struct requests given;		/* to the unwinder */
 	struct lent_files lent;
 	struct copy_events copies;
+	bool has_sampled;
 	uint64_t fallbacks; /* samples that kept their frame pointers, for want of time or room */
 	uint64_t rounds;    /* how often the rings were emptied */
 };
@@ -63,7 +64,10 @@ MUST_CHECK struct error *feed_add_kernel(struct feed *feed, struct notes *notes)
 
 /* Passes on the running tasks, and starts the events that wait for neither an exec nor a delay. */
 MUST_CHECK struct error *feed_start(struct feed *feed);
-MUST_CHECK struct error *feed_start_sampling(struct feed *feed);
+
+/* Turns the events of this name, or with NULL all, on or off. `is_known` says whether there are
+ * any. */
+MUST_CHECK struct error *feed_turn(struct feed *feed, const char *name, bool on, bool *is_known);
 
 /* The descriptors that are readable when a ring is half full, and hang up as their tasks end. */
 struct poll_list {
@@ -74,6 +78,12 @@ void feed_add_descriptors(const struct feed *feed, struct poll_list *list);
 
 /* One pass over the rings. */
 MUST_CHECK struct error *feed_drain(struct feed *feed);
+
+/* Passes over the rings until the unwinder, if it is keeping up, has given out what they held. */
+MUST_CHECK struct error *feed_catch_up(struct feed *feed);
+
+/* Lists the binaries that were hit so far. */
+void feed_describe_binaries(struct feed *feed, struct description *description);
 
 /* Stops the events, and passes on all that is left. */
 MUST_CHECK struct error *feed_finish(struct feed *feed, struct notes *notes);

@@ -9,6 +9,9 @@
 #define USUAL_BACKLOG (32 * MIB)
 #define LARGEST_BACKLOG (2 * USUAL_BACKLOG)
 
+/* Room beyond this that a burst has left unused is given back. */
+#define KEPT_ROOM (4 * MIB)
+
 /* Records on their way to the session. */
 struct backlog {
 	struct strbuf records;
@@ -77,6 +80,8 @@ static struct error *convert_backlog(struct live_unwinder *unwinder)
 		done = *end;
 	}
 	recording_feed(unwinder->recording, bytes + done, backlog->records.length - done);
+	if (backlog->records.capacity > 4 * backlog->records.length + KEPT_ROOM)
+		strbuf_deinit(&backlog->records);
 	backlog->records.length = backlog->round_ends.count = 0;
 	if (forgetting_is_due(&unwinder->forgetting, unwinder->session))
 		forget_ended_tasks(unwinder);

@@ -1,6 +1,7 @@
 #include "util/record/open-events.h"
 
 #include "util/base/file.h"
+#include "util/base/text.h"
 #include "util/events/event-open.h"
 #include "util/events/fallback.h"
 #include "util/events/filters.h"
@@ -377,6 +378,21 @@ void open_events_disable(const struct open_events *events)
 	}
 }
 
+bool open_events_turn(const struct open_events *events, const char *name, bool on)
+{
+	bool is_known = false;
+
+	vector_for_each(event, &events->list) {
+		const struct request *request = event->request;
+
+		if (request->only_tracks || (name && !text_equal(request->name, name)))
+			continue;
+		ioctl(event->fd, on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
+		is_known = true;
+	}
+	return is_known;
+}
+
 struct losses {
 	uint64_t id, count;
 };
@@ -399,7 +415,7 @@ static struct losses losses_of(const struct open_event *event)
 
 /* perf's count of lost samples is the sum of LOST_SAMPLES records, so those repeat every loss. */
 static void report_losses(const struct open_events *events, const struct ring *ring,
-			  const struct synthesis *synthesis, uint64_t time)
+			  const struct synthesis *synthesis, uint64_t time, bool repeats)
 {
 	const bool overflowed = ring->reported_losses || ring->may_have_overflowed;
 	/* A total has no time, or a reader would take it for a late loss. */
@@ -414,9 +430,10 @@ static void report_losses(const struct open_events *events, const struct ring *r
 			continue;
 		at.id = losses.id;
 		total += losses.count;
-		synthesize_lost_samples(synthesis, &at, losses.count);
+		if (repeats || !overflowed)
+			synthesize_lost_samples(synthesis, &at, losses.count);
 	}
-	if (total < ring->reported_losses)
+	if (repeats && total < ring->reported_losses)
 		synthesize_lost_samples(synthesis, &at, ring->reported_losses - total);
 	at.time = time;
 	if (overflowed && total > ring->reported_losses)
@@ -424,8 +441,8 @@ static void report_losses(const struct open_events *events, const struct ring *r
 }
 
 void open_events_report_losses(const struct open_events *events, const struct synthesis *synthesis,
-			       uint64_t time)
+			       uint64_t time, bool repeats)
 {
 	vector_for_each(ring, &events->rings)
-		report_losses(events, ring, synthesis, time);
+		report_losses(events, ring, synthesis, time, repeats);
 }

@@ -51,9 +51,14 @@ void open_events_visit(struct open_events *events, struct ring *ring, const stru
 MUST_CHECK struct error *open_events_enable(const struct open_events *events, bool tracker);
 void open_events_disable(const struct open_events *events);
 
+/* Turns the events of this name, or with NULL all that sample, on or off. False if there is none.
+ */
+bool open_events_turn(const struct open_events *events, const char *name, bool on);
+
 /*
  * Makes records of the losses that only show in the kernel's totals: an overflow that no later
- * record followed, and samples that it gave up for other reasons.
+ * record followed, and samples that it gave up for other reasons. With `repeats`, the
+ * overflows are added up again, which is right only for a file that holds the whole recording.
  */
 void open_events_report_losses(const struct open_events *events, const struct synthesis *synthesis,
-			       uint64_t time);
+			       uint64_t time, bool repeats);

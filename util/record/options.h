@@ -15,6 +15,21 @@ struct synthesis_choice {
 	bool no_tasks, no_maps, no_cgroups;
 };
 
+#define MOST_DELAY_SPANS 32
+
+struct sampling_delay {
+	bool starts_off;
+	size_t count;
+	/* In milliseconds. At each, sampling turns on or off. */
+	uint32_t moments[2 * MOST_DELAY_SPANS];
+};
+
+struct switch_options {
+	bool is_on;	     /* a signal asks for a new file */
+	uint64_t size, time; /* and so does reaching either, unless it is 0 */
+	unsigned most_files;
+};
+
 struct record_options {
 	struct option_list events; /* each -e; a NULL marks the next item as a --filter */
 	bool off_cpu, latency, exclude_recorder, runtimes;
@@ -27,5 +42,8 @@ struct record_options {
 	uint64_t max_size;
 	unsigned realtime_priority;
 	unsigned compression_level;
-	unsigned delay_ms;
+	struct sampling_delay delay;
+	const char *control;
+	bool overwrite;
+	struct switch_options switching;
 };

@@ -1,12 +1,27 @@
 /* One recording, from opening its events to finishing its file. */
 #pragma once
 
-#include "util/events/request.h"
-#include "util/events/target.h"
-#include "util/record/options.h"
+#include "util/record/control.h"
+#include "util/record/feed.h"
 #include "util/symbol/origin.h"
 
 struct recorder;
+
+/* Where records go instead of to files. The functions get the consumer's context. */
+struct record_output {
+	struct record_consumer consumer;
+	struct error *(*begin)(void *context, struct feed *feed); /* before any record */
+	struct error *(*finish)(void *context);			  /* after the last */
+};
+
+/* What the user should hear of at once. */
+struct recorder_listener {
+	const void *context;
+	void (*switched)(const void *context, const char *finished_path);
+	/* After a command of --control. The listener answers CONTROL_EVLIST itself. */
+	void (*commanded)(const void *context, const struct control_command *command,
+			  bool is_obeyed, const struct requests *events);
+};
 
 /* All of it outlives the recorder. */
 struct recorder_setup {
@@ -15,15 +30,21 @@ struct recorder_setup {
 	struct target *target;
 	char *const *command; /* ends with NULL, and may have no words */
 	const char *version;
-	struct notes *notes; /* for those of recorder_open() */
+	struct notes *notes;			  /* for those of recorder_open() */
+	const struct record_output *output;	  /* optional */
+	const struct recorder_listener *listener; /* optional */
 };
 
 struct record_summary {
-	uint64_t samples, lost, size;
-	uint64_t elapsed;	  /* the command's wall time; 0 unless it has ended */
-	size_t better_ring_size;  /* 0 unless a ring overflowed */
-	double compression_ratio; /* 0 if not compressed */
-	uint64_t rounds;	  /* how often the buffers were emptied */
+	uint64_t samples, lost, size; /* of all the files */
+	uint64_t overwritten;	      /* the samples that are in none */
+	size_t files, kept_files;     /* 0 without --switch-output */
+	char *last_path;	      /* NULL, or the recorder's until that is closed */
+	uint64_t last_samples;	      /* in that file */
+	uint64_t elapsed;	      /* the command's wall time; 0 unless it has ended */
+	size_t better_ring_size;      /* 0 unless a ring overflowed */
+	double compression_ratio;     /* 0 if not compressed */
+	uint64_t rounds;	      /* how often the buffers were emptied */
 	bool is_file;
 	enum origin unnamed_runtime; /* one that could have named its code; else ORIGIN_OTHER */
 };

@@ -126,14 +126,24 @@ void synthesize_namespaces(const struct synthesis *synthesis, pid_t pid, pid_t t
 	end_record(synthesis, place, &at_start);
 }
 
-static void synthesize_thread(const struct synthesis *synthesis, pid_t pid, pid_t tid, pid_t parent)
+void synthesize_again(const struct synthesis *synthesis, const struct record *record, pid_t pid)
 {
-	AUTO_STRBUF struct strbuf name = { 0 };
 	struct strbuf *out = synthesis->records;
+	const size_t place = pack_record(out, record->type, record->misc);
+	struct cursor body = record->body;
 
-	if (!system_text(&name, "/proc/%d/task/%d/comm", pid, tid))
-		return;
+	if (pid) {
+		pack_u32(out, (uint32_t)pid);
+		pack_u32(out, (uint32_t)pid);
+		cursor_u64(&body);
+	}
+	strbuf_add(out, body.at, cursor_left(&body));
+	end_record(synthesis, place, &at_start);
+}
 
+void synthesize_fork(const struct synthesis *synthesis, pid_t pid, pid_t tid, pid_t parent)
+{
+	struct strbuf *out = synthesis->records;
 	const size_t place = pack_record(out, PERF_RECORD_FORK, PERF_RECORD_MISC_FORK_EXEC);
 
 	pack_u32(out, (uint32_t)pid);
@@ -142,6 +152,15 @@ static void synthesize_thread(const struct synthesis *synthesis, pid_t pid, pid_
 	pack_u32(out, (uint32_t)parent);
 	pack_u64(out, 0);
 	end_record(synthesis, place, &at_start);
+}
+
+static void synthesize_thread(const struct synthesis *synthesis, pid_t pid, pid_t tid, pid_t parent)
+{
+	AUTO_STRBUF struct strbuf name = { 0 };
+
+	if (!system_text(&name, "/proc/%d/task/%d/comm", pid, tid))
+		return;
+	synthesize_fork(synthesis, pid, tid, parent);
 	synthesize_comm(synthesis, pid, tid, strbuf_text(&name));
 	synthesize_namespaces(synthesis, pid, tid);
 }

@@ -21,6 +21,12 @@ void synthesize_namespaces(const struct synthesis *synthesis, pid_t pid, pid_t t
 /* The id and path of each cgroup that exists. */
 MUST_CHECK struct error *synthesize_cgroups(const struct synthesis *synthesis);
 
+/* A record of the kernel's, in effect from the start. A `pid` other than 0 is a map's new process.
+ */
+void synthesize_again(const struct synthesis *synthesis, const struct record *record, pid_t pid);
+
+/* Of a thread that was running already. */
+void synthesize_fork(const struct synthesis *synthesis, pid_t pid, pid_t tid, pid_t parent);
 void synthesize_comm(const struct synthesis *synthesis, pid_t pid, pid_t tid, const char *name);
 void synthesize_kernel_map(const struct synthesis *synthesis, const char *name, uint64_t start,
 			   uint64_t length, uint64_t page_offset);

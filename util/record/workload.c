@@ -25,6 +25,8 @@ static struct error *take_signals(struct workload *workload)
 	sigaddset(&taken, SIGINT);
 	sigaddset(&taken, SIGTERM);
 	sigaddset(&taken, SIGCHLD);
+	if (workload->takes_switches)
+		sigaddset(&taken, SIGUSR2);
 	/* Under nohup, a closed terminal must not end the recording. */
 	if (!sigaction(SIGHUP, NULL, &hangup) && hangup.sa_handler != SIG_IGN)
 		sigaddset(&taken, SIGHUP);
@@ -116,6 +118,8 @@ bool workload_is_over(struct workload *workload)
 	while (read(workload->signals, &received, sizeof(received)) == sizeof(received)) {
 		if (received.ssi_signo == SIGCHLD) {
 			reap(workload, WNOHANG);
+		} else if (received.ssi_signo == SIGUSR2) {
+			workload->asked_to_switch = true;
 		} else {
 			workload->asked_to_stop = true;
 			workload->interrupted = received.ssi_code == SI_KERNEL;
@@ -135,6 +139,8 @@ int workload_end(struct workload *workload)
 		poll(&signals, 1, GRACE_MS);
 	workload_is_over(workload);
 	file_close(&workload->signals);
+	if (workload->takes_switches)
+		signal(SIGUSR2, SIG_IGN);
 	sigprocmask(SIG_SETMASK, &workload->usual_mask, NULL);
 	if (workload->pid)
 		kill(workload->pid, SIGTERM);

@@ -17,6 +17,8 @@ struct workload {
 	int signals; /* readable when workload_is_over() should be asked */
 	sigset_t usual_mask;
 	bool asked_to_stop;
+	bool takes_switches; /* for the owner to set: SIGUSR2 then sets the next */
+	bool asked_to_switch;
 	bool interrupted; /* from the terminal, which signals the command too */
 };
 

@@ -36,8 +36,13 @@ bool name_matches_any(const char *name, const char *globs, char separator)
 	AUTO_STRBUF struct strbuf glob = { 0 };
 
 	while (text_next_item(&globs, separator, &glob)) {
+		const char *text = strbuf_text(&glob);
+
+		/* fnmatch() widens both texts first, and most names differ from their start. */
+		if (strncmp(text, name, strcspn(text, "*?[\\")))
+			continue;
 		/* Equality is for names such as [unknown], which mean something else as globs. */
-		if (text_equal(strbuf_text(&glob), name) || !fnmatch(strbuf_text(&glob), name, 0))
+		if (text_equal(text, name) || !fnmatch(text, name, 0))
 			return true;
 	}
 	return false;

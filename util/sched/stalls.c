@@ -61,7 +61,8 @@ static void add_stall(struct search *search, const struct stall *stall,
 	struct stalls *stalls = search->stalls;
 	const bool is_long = stall->length >= stalls->options.least;
 
-	if (!stall->length || (!is_long && !stall_is_suspect(stall)))
+	if (!stall->length || (!is_long && !stall_is_suspect(stall)) ||
+	    (stalls->options.admits && !stalls->options.admits(stalls->options.context, stall)))
 		return;
 
 	const bool in_workload = search->workload_leads && task_in_workload(stall->task);

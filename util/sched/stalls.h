@@ -49,6 +49,9 @@ struct stall_options {
 	uint64_t least; /* of a stall; of a group's total when sorted by that */
 	enum stall_order order;
 	bool lists_each;
+	/* Optional: whether a stall that has been judged counts. */
+	bool (*admits)(void *context, const struct stall *stall);
+	void *context;
 };
 
 struct stalls {

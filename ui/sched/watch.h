@@ -1,0 +1,26 @@
+/* What sched watch says: of each stall that it saves, and at its end. */
+#pragma once
+
+#include "util/record/watch.h"
+
+struct watch_view {
+	const char *folder;
+	uint64_t least;
+	unsigned count; /* of the causes that are explained for each file */
+	bool quiet;
+	unsigned verbose;
+	size_t blind_spots; /* how many kinds have been shown */
+};
+
+/* For watch_setup's `tell`, with a struct watch_view. */
+MUST_CHECK struct error *watch_show_stalls(void *view, const char *path, struct stalls *stalls,
+					   struct notes *notes);
+
+/* Says what kept the watch from seeing everything. */
+void watch_note_blind_spots(const struct watch_view *view, const struct watch_summary *summary,
+			    struct notes *notes);
+
+/* For watch_setup's `review`: a watch that runs for days must not keep them until its end. */
+void watch_show_new_blind_spots(void *view, const struct watch_summary *summary);
+
+void watch_show_closing_line(const struct watch_view *view, const struct watch_summary *summary);
