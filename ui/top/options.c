@@ -173,7 +173,7 @@ const struct option_spec top_option_table[] = {
 	OPTION_ADDR2LINE_HINT,
 	OPTION_OBJDUMP_HINT,
 	OPTIONS_LACKING(
-		"-D --dump-symtab --branch-history --force "
+		"-D --dump-symtab --branch-history --force --group "
 		"--ignore-vmlinux --namespaces --num-thread-synthesize --overwrite "
 		"--proc-map-timeout --show-on-off-events --switch-off --switch-on --sym-annotate"),
 	{ 0 }

@@ -34,7 +34,8 @@ class EventList(CommandTest):
         )
         self.assertEqual(
             self.lines("-v")[2],
-            "demo:open: type: 2, size: 128, config: 0x12c, { sample_period, sample_freq }: 1, "
+            "demo:open: type: 2 (PERF_TYPE_TRACEPOINT), size: 128, config: 0x12c (demo:open), "
+            "{ sample_period, sample_freq }: 1, "
             "sample_type: IP|TID|TIME|CPU|PERIOD|RAW|IDENTIFIER, read_format: ID, mmap: 1, "
             "comm: 1, task: 1, sample_id_all: 1, mmap2: 1, comm_exec: 1",
         )
