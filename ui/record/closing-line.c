@@ -52,11 +52,10 @@ static void add_cut_stacks(struct strbuf *line, const struct record_options *opt
 	if (stacks->is_in_generated_code && stacks->cause != HEALTH_COPY_TOO_SMALL &&
 	    !options->runtimes && !options->target.pids && !options->target.tids)
 		strbuf_add_text(line, "record a command with -g --runtimes");
-	else if (stacks->cause == HEALTH_NO_FRAME_POINTER && !stacks->is_in_generated_code &&
-		 !stacks->copy_size)
-		strbuf_add_text(line, "record with --call-graph unwind");
-	else if (stacks->cause == HEALTH_COPY_TOO_SMALL && !options->sampling.call_graph.mode &&
-		 stacks->copy_size < SMALLEST_FULL_COPY)
+	else if ((stacks->cause == HEALTH_NO_FRAME_POINTER && !stacks->is_in_generated_code &&
+		  !stacks->copy_size) ||
+		 (stacks->cause == HEALTH_COPY_TOO_SMALL && !options->sampling.call_graph.mode &&
+		  stacks->copy_size < SMALLEST_FULL_COPY))
 		strbuf_add_text(line, "record with --call-graph unwind");
 	else if (stacks->cause == HEALTH_COPY_TOO_SMALL && stacks->copy_size < LARGEST_STACK_COPY)
 		strbuf_addf(line, "record with --call-graph unwind,%d", LARGEST_STACK_COPY);

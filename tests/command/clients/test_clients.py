@@ -110,9 +110,9 @@ class Optimisers(ClientTest):
         branch = (int(loop[1], 16), int(loop[2], 16), 0)
         recording = Recording(Event("cycles", "branch_stack", branch_type="any"))
         recording.comm(10, "inlined")
-        recording.mmap(10, 0x401000, 0x1000, str(program), offset=0x1000)
+        recording.mmap(10, 0x401000, 0x1000, str(program), pgoff=0x1000)
         for _ in range(20):
-            recording.sample(10, branch[1], branches=[branch] * 4)
+            recording.sample(10, branch[1], branch_stack=[branch] * 4)
         self.save(recording)
         arguments = ["--perfdata=perf.data", f"--binary={program}", "--format=text"]
         self.client(profgen, *arguments, "--output=out.prof")
