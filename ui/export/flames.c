@@ -55,7 +55,7 @@ void flames_of_profile(struct flames *flames, const struct export_samples *sampl
 		export_row_path(samples, *row, true, &flames->graph.functions, &path);
 		add_path(flames, &path, export_row_weight(samples, *row));
 	}
-	flame_graph_lay_out(&flames->graph);
+	error_free(flame_graph_lay_out(&flames->graph, NULL));
 	flames->unit = metric.is_time ? NULL : metric.name;
 	strbuf_add_text(&flames->title, basename(samples->profile->session->recording->name));
 	strbuf_addf(&flames->subtitle, "%s: ", samples->chosen->name);
@@ -87,7 +87,7 @@ void flames_of_changes(struct flames *flames, const struct stack_diff *diff,
 			change->weights[AFTER] += pair->weights[AFTER];
 		}
 	}
-	flame_graph_lay_out(&flames->graph);
+	error_free(flame_graph_lay_out(&flames->graph, NULL));
 	flames->unit = by_count ? "samples" : metric->is_time ? NULL : metric->name;
 	strbuf_addf(&flames->title, "%s against %s", basename(names[AFTER]),
 		    basename(names[BEFORE]));

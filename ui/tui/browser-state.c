@@ -1,5 +1,7 @@
 #include "ui/tui/browser-state.h"
 
+#include "util/base/clock.h"
+
 static int next_key_or_update(struct browser *browser)
 {
 	int key = KEY_NONE;
@@ -22,7 +24,8 @@ int browser_next_key(struct browser *browser)
 	} else {
 		key = browser->live ? next_key_or_update(browser) : terminal_read_key(true);
 	}
-	browser->next_progress = 0;
+	browser->next_progress = monotonic_now() + PROGRESS_INTERVAL;
+	browser->is_interrupted = false;
 	browser->quitting |= key == KEY_HUNG_UP;
 	return key;
 }

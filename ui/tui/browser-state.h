@@ -5,6 +5,9 @@
 #include "ui/tui/terminal.h"
 #include "util/annotate/options.h"
 
+/* Work that ends this soon after its key shows no progress. The rest is for the step in hand. */
+#define PROGRESS_INTERVAL (50 * NS_PER_MS)
+
 struct binding;
 struct browser;
 struct view;
@@ -33,11 +36,18 @@ struct browser {
 	struct strbuf message;
 	struct annotate_options annotate; /* for a function that is opened from a report */
 	struct live_source *live;	  /* NULL for a recording */
+	bool is_interrupted;		  /* the user has stopped the latest key's work */
 	bool quitting;
 };
 
 /* Waits for a key, or for KEY_UPDATE. KEY_HUNG_UP also sets `quitting`. */
 int browser_next_key(struct browser *browser);
+
+/*
+ * For each turn of a loop that may take long, while the view can be drawn. False from when the user
+ * stops the work, which the view then says.
+ */
+bool view_goes_on(struct view *view, const char *title, size_t done, size_t total);
 
 /* The warnings so far, one on each line. Returns their number. */
 size_t browser_add_warnings(const struct browser *browser, struct strbuf *out);

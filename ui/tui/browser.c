@@ -5,7 +5,6 @@
 #include "ui/tui/screen.h"
 #include "util/base/clock.h"
 
-#define PROGRESS_INTERVAL (100 * NS_PER_MS)
 #define PROGRESS_WIDTH 50
 
 static void draw_loading_screen(const struct browser *browser)
@@ -54,16 +53,14 @@ static bool update_progress(void *context, const char *title, uint64_t done, uin
 {
 	struct browser *browser = context;
 
-	/* Work that ends within the first interval shows nothing. */
-	if (!browser->next_progress)
-		browser->next_progress = monotonic_now() + PROGRESS_INTERVAL;
-	if (!title || monotonic_now() < browser->next_progress)
+	if (!title)
 		return true;
+	if (browser->is_interrupted || monotonic_now() < browser->next_progress)
+		return !browser->is_interrupted;
 	draw_progress(browser, title, done, total);
-	if (user_interrupted(browser))
-		return false;
+	browser->is_interrupted = user_interrupted(browser);
 	browser->next_progress = monotonic_now() + PROGRESS_INTERVAL;
-	return true;
+	return !browser->is_interrupted;
 }
 
 bool browser_is_available(void)
@@ -79,6 +76,7 @@ struct error *browser_open(struct reading *reading, struct browser **opened)
 	TRY(terminal_open(&browser->terminal, reading->output.colour));
 	browser->reading = reading;
 	browser->common_keys = common_keys;
+	browser->next_progress = monotonic_now() + PROGRESS_INTERVAL;
 	browser->outer_progress = reading->progress;
 	reading->progress = (struct progress){ update_progress, browser };
 	draw_loading_screen(browser);

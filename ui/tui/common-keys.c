@@ -53,7 +53,8 @@ static bool find_row(struct view *view, int step)
 	const size_t count = view->ops->row_count(view);
 	AUTO_STRBUF struct strbuf text = { 0 };
 
-	for (size_t tried = 0; tried < count; tried++) {
+	for (size_t tried = 0; tried < count && view_goes_on(view, "Searching", tried, count);
+	     tried++) {
 		const size_t distance = step < 0 ? count - 1 - tried : tried + (size_t)step;
 		const size_t row = (view->cursor + distance) % count;
 
@@ -71,7 +72,8 @@ static void find(struct view *view, int step)
 {
 	if (!view->pattern.length)
 		view_say(view, "Nothing to look for: press / first");
-	else if (!(view->ops->find ? view->ops->find : find_row)(view, step))
+	else if (!(view->ops->find ? view->ops->find : find_row)(view, step) &&
+		 !view->browser->is_interrupted)
 		view_say(view, "Not found: %s", strbuf_text(&view->pattern));
 }
 
@@ -81,7 +83,7 @@ static void set_pattern(struct view *view, const char *pattern)
 	strbuf_add_text(&view->pattern, pattern);
 	if (view->ops->pattern_changed)
 		view->ops->pattern_changed(view);
-	if (*pattern)
+	if (view->pattern.length)
 		find(view, 0);
 }
 

@@ -48,21 +48,28 @@ static size_t end_of_descendants(const struct outline *outline, size_t place)
 	return end;
 }
 
-/* Adds the row to `out`, opened to a depth of `levels`. An only child does not count as a level. */
-static void unfold(struct outline *outline, struct outline_row row, unsigned levels,
-		   struct outline_rows *out)
+struct unfolding {
+	struct outline *outline;
+	struct outline_rows *out;
+	size_t done, total; /* for the progress bar */
+};
+
+/* Adds the row, opened to a depth of `levels`. An only child does not count as a level. */
+static void unfold(const struct unfolding *work, struct outline_row row, unsigned levels)
 {
+	struct outline *outline = work->outline;
 	AUTO_VECTOR struct outline_rows children = { 0 };
 
-	if (row.can_open && levels) {
+	if (row.can_open && levels &&
+	    view_goes_on(&outline->view, "Expanding", work->done, work->total)) {
 		outline->add_children(outline, &row, &children);
 		row.can_open = children.list.count;
 	}
 	row.is_open = children.list.count;
-	vector_push(&out->list, row);
+	vector_push(&work->out->list, row);
 	vector_for_each(child, &children.list) {
 		child->level += row.level + 1;
-		unfold(outline, *child, children.list.count == 1 ? levels : levels - 1, out);
+		unfold(work, *child, children.list.count == 1 ? levels : levels - 1);
 	}
 }
 
@@ -72,7 +79,9 @@ static void refold(struct outline *outline, size_t place, unsigned levels)
 	const size_t end = end_of_descendants(outline, place);
 	const size_t after = outline->rows.list.count - end;
 
-	unfold(outline, outline->rows.list.items[place], levels, &fresh);
+	unfold(&(struct unfolding){ outline, &fresh }, outline->rows.list.items[place], levels);
+	if (outline->view.browser->is_interrupted)
+		return;
 	outline->rows.list.count = place + fresh.list.count + after;
 	vector_reserve(&outline->rows.list, outline->rows.list.count);
 
@@ -110,6 +119,8 @@ static void toggle(struct view *view, int levels)
 	const bool was_open = row->is_open;
 
 	refold(outline, view->cursor, (unsigned)levels);
+	if (view->browser->is_interrupted)
+		return;
 	if (was_open && (levels == 1 || outline->rows.list.count == count))
 		refold(outline, view->cursor, 0);
 	else if (outline->rows.list.count == count)
@@ -137,12 +148,12 @@ static void refold_all(struct view *view, int levels)
 	size_t cursor = 0;
 
 	for (size_t place = 0; place < count; place = end_of_descendants(outline, place)) {
-		if (!view_succeeded(view, progress_update(&view->browser->reading->progress,
-							  "Expanding", place, count)))
-			return;
 		if (place <= view->cursor)
 			cursor = fresh.list.count;
-		unfold(outline, outline->rows.list.items[place], (unsigned)levels, &fresh);
+		unfold(&(struct unfolding){ outline, &fresh, place, count },
+		       outline->rows.list.items[place], (unsigned)levels);
+		if (view->browser->is_interrupted)
+			return;
 	}
 	vector_deinit(&outline->rows.list);
 	outline->rows = fresh;

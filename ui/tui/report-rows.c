@@ -1,6 +1,7 @@
 #include "ui/tui/report-rows.h"
 
 #include "ui/report/typing.h"
+#include "ui/tui/browser-state.h"
 #include "util/base/text.h"
 
 #define MARKER "  "
@@ -30,6 +31,11 @@ static void add_entries(struct report_view *report, const struct hists *hists, b
 	for (size_t i = 0; i < count; i++) {
 		struct report_entry *entry = report_entry_of(hists->entries.items[i]);
 
+		/* Some of the matches would pass for all of them. */
+		if (only_matches && !view_goes_on(&report->outline.view, "Searching", i, count)) {
+			out->list.count = report->outline.view.pattern.length = 0;
+			return;
+		}
 		if (report_shows(page->report, page->table, entry) &&
 		    (!only_matches || matches(report, entry)))
 			vector_push(&out->list, (struct outline_row){
@@ -74,7 +80,9 @@ void report_rows_narrow(struct view *view)
 	}
 	if (same == shown && same == wanted.list.count)
 		return;
-	report_rows_reset(view);
+	report->outline.rows.list.count = view->cursor = 0;
+	vector_for_each(row, &wanted.list)
+		vector_push(&report->outline.rows.list, *row);
 	vector_for_each(row, &wanted.list) {
 		if (row->item == selected && !view->pattern.length)
 			view_select(view, (size_t)(row - wanted.list.items));

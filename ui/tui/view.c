@@ -20,6 +20,15 @@ bool view_succeeded(struct view *view, struct error *error)
 	return false;
 }
 
+bool view_goes_on(struct view *view, const char *title, size_t done, size_t total)
+{
+	/* Progress is drawn over the view in front, which may depend on this one's work. */
+	if (!view->browser || view->browser->view != view)
+		return true;
+	return view_succeeded(
+		view, progress_update(&view->browser->reading->progress, title, done, total));
+}
+
 size_t view_row_after(const struct view *view, size_t row, ptrdiff_t distance)
 {
 	const ptrdiff_t last = (ptrdiff_t)view->ops->row_count(view) - 1;

@@ -1,5 +1,7 @@
 #include "util/callchain/flame-graph.h"
 
+#define STEPS_PER_PROGRESS 4096
+
 static struct flame_box *add_box(struct flame_graph *graph, const struct flame_box *parent,
 				 const struct function *function)
 {
@@ -63,33 +65,73 @@ const struct flame_box *flame_graph_add(struct flame_graph *graph, const struct 
 	return box;
 }
 
-static int compare_boxes(const void *left, const void *right)
+static int compare_siblings(const void *left, const void *right)
 {
-	const struct flame_box *a = *(struct flame_box *const *)left;
-	const struct flame_box *b = *(struct flame_box *const *)right;
-
-	if (a->parent != b->parent)
-		return COMPARE(a->parent->start, b->parent->start);
-	return function_compare(a->function, b->function);
+	return function_compare((*(struct flame_box *const *)left)->function,
+				(*(struct flame_box *const *)right)->function);
 }
 
-void flame_graph_lay_out(struct flame_graph *graph)
+/* Boxes are chained to their parents, so that only siblings need sorting. All is by box index. */
+struct box_placing {
+	struct flame_box **first_child, **next_sibling;
+	const struct progress *progress;
+	size_t done, total;
+};
+
+static struct error *count_step(struct box_placing *work)
 {
-	table_deinit(&graph->children);
-	for (size_t depth = 1; depth < graph->levels.count; depth++) {
-		struct flame_level *level = &graph->levels.items[depth];
-		const struct flame_box *previous = NULL;
+	if (work->done++ % STEPS_PER_PROGRESS)
+		return NULL;
+	return progress_update(work->progress, "Laying out", work->done, work->total);
+}
 
-		vector_sort(&level->boxes, compare_boxes);
-		vector_for_each(slot, &level->boxes) {
-			struct flame_box *box = *slot;
+static void place_children(const struct box_placing *work, const struct flame_box *parent,
+			   struct flame_level *level)
+{
+	const size_t first = level->boxes.count;
+	uint64_t start = parent->start;
 
-			box->start = previous && previous->parent == box->parent
-					     ? previous->start + previous->weight
-					     : box->parent->start;
-			previous = box;
-		}
+	for (struct flame_box *box = work->first_child[parent->index]; box;
+	     box = work->next_sibling[box->index])
+		vector_push(&level->boxes, box);
+	if (level->boxes.count - first > 1)
+		qsort(level->boxes.items + first, level->boxes.count - first,
+		      sizeof(struct flame_box *), compare_siblings);
+	for (size_t i = first; i < level->boxes.count; i++) {
+		level->boxes.items[i]->start = start;
+		start += level->boxes.items[i]->weight;
 	}
+}
+
+static struct error *lay_out_level(struct box_placing *work, const struct flame_level *above,
+				   struct flame_level *level)
+{
+	/* From the last, so that siblings are chained in the order in which they came. */
+	while (level->boxes.count) {
+		struct flame_box *box = level->boxes.items[--level->boxes.count];
+
+		work->next_sibling[box->index] = work->first_child[box->parent->index];
+		work->first_child[box->parent->index] = box;
+		TRY(count_step(work));
+	}
+	vector_for_each(parent, &above->boxes) {
+		place_children(work, *parent, level);
+		TRY(count_step(work));
+	}
+	return NULL;
+}
+
+struct error *flame_graph_lay_out(struct flame_graph *graph, const struct progress *progress)
+{
+	const size_t count = graph->children.count + 1;
+	AUTO_FREE struct flame_box **links = xcalloc(2 * count, sizeof(struct flame_box *));
+	struct box_placing work = { links, links + count, progress, .total = 2 * count };
+
+	table_deinit(&graph->children);
+	for (size_t depth = 1; depth < graph->levels.count; depth++)
+		TRY(lay_out_level(&work, &graph->levels.items[depth - 1],
+				  &graph->levels.items[depth]));
+	return NULL;
 }
 
 size_t flame_level_seek(const struct flame_level *level, uint64_t position)

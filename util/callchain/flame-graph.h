@@ -1,6 +1,7 @@
 /* Stacks merged from the outermost call on, and laid out side by side in order of name. */
 #pragma once
 
+#include "util/base/progress.h"
 #include "util/callchain/functions.h"
 
 struct flame_box {
@@ -29,8 +30,10 @@ void flame_graph_deinit(struct flame_graph *graph);
 const struct flame_box *flame_graph_add(struct flame_graph *graph, const struct function_path *path,
 					uint64_t weight);
 
-/* Call once, after the last stack has been added. */
-void flame_graph_lay_out(struct flame_graph *graph);
+/* Call once, after the last stack has been added. Only `progress`, which may be NULL, can fail it.
+ */
+MUST_CHECK struct error *flame_graph_lay_out(struct flame_graph *graph,
+					     const struct progress *progress);
 
 /* The place in a level of the first box that ends after `position`; the level's size if none. */
 size_t flame_level_seek(const struct flame_level *level, uint64_t position);

@@ -2,7 +2,7 @@
 
 #include "util/base/item-set.h"
 
-#define ROWS_PER_UPDATE 16384
+#define ROWS_PER_UPDATE 256
 
 /* Rows that count in the same entries, in the same way. */
 struct bundle {
@@ -267,8 +267,12 @@ struct error *report_add_rows(struct report *report, const uint32_t *table_of_me
 		bundle_row(builder, profile_row_in_turn(profile, i));
 	}
 	item_set_deinit(&builder->bundles_by_calls);
-	for (uint32_t i = 0; i < builder->bundles.count; i++)
+	for (uint32_t i = 0; i < builder->bundles.count; i++) {
+		if (i % ROWS_PER_UPDATE == 0)
+			TRY(progress_update(profile->session->progress, "Adding up", i,
+					    builder->bundles.count));
 		count_bundle(builder, i);
+	}
 	return NULL;
 }
 

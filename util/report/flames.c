@@ -1,6 +1,6 @@
 #include "util/report/flames.h"
 
-#define ROWS_PER_PROGRESS 4096
+#define ROWS_PER_PROGRESS 256
 
 struct error *report_fill_flames(const struct report *report, const struct report_table *table,
 				 struct flame_graph *graph)
@@ -25,6 +25,5 @@ struct error *report_fill_flames(const struct report *report, const struct repor
 		function_path_fill(&path, &graph->functions, row->comm->text, stack, inlines, NULL);
 		flame_graph_add(graph, &path, row->period);
 	}
-	flame_graph_lay_out(graph);
-	return NULL;
+	return flame_graph_lay_out(graph, profile->session->progress);
 }

@@ -5,7 +5,7 @@ import re
 import signal
 
 import scenes
-from generator import Recording
+from generator import Event, Recording
 from harness import rows
 from terminal import TerminalTest
 
@@ -344,6 +344,21 @@ class WaysOut(ServerTest):
         self.expect("Processing events", "q stop")
         self.press("q")
         self.expect_end()
+
+    def test_expanding_can_be_stopped_and_then_changes_nothing(self):
+        """Each of these functions has all the deeper ones in its tree: 18 million rows."""
+        names = [f"level{depth}" for depth in range(6000)]
+        app = self.binary("app", names)
+        recording = Recording(Event("cycles", "callchain"))
+        recording.process(10, "deep", app)
+        recording.sample(10, app.stack(" ".join(names)), period=1)
+        self.save(recording)
+        self.start("report")
+        self.expect(r"1/6000$")
+        self.press("E", "q")
+        self.expect("interrupted", r"^\+ .*level5999", without=r"^- ")
+        self.press("Enter")
+        self.expect(r"^- .*level0$")
 
     def test_stdio_and_dumb_terminals_get_text(self):
         for options, terminal in (["--stdio"], "xterm"), ([], "dumb"), ([], "no-such-terminal"):
