@@ -214,6 +214,8 @@ static const struct option_spec build_id_option_table[] = {
 const struct option_spec record_option_table[] = {
 	{ 'o', "output", OPTION_TEXT, FIELD(record.output), "FILE",
 	  "where to write; - is standard output (default: perf.data)" },
+	{ 0, "timestamp-filename", OPTION_FLAG, FIELD(stamps_output), NULL,
+	  "add the time of the start to the file's name" },
 	{ 'e', "event", OPTION_LIST, FIELD(record.events), "EVENTS",
 	  "record these events; see 'perfscope list'" },
 	{ 0, "filter", OPTION_CUSTOM, FIELD(record.events), "CONDITION",
@@ -251,8 +253,7 @@ const struct option_spec record_option_table[] = {
 	  "print the events that would be opened, and stop" },
 	{ 'q', "quiet", OPTION_FLAG, FIELD(quiet), NULL, "leave out notes and the closing line" },
 	{ 'v', "verbose", OPTION_COUNT, FIELD(verbose), NULL, "say more" },
-	OPTIONS_LACKING(
-		"-S --snapshot --aux-sample --clang-opt --clang-path --debuginfod --group "
-		"--kcore --switch-output-event --timestamp-filename --vmlinux --setup-filter"),
+	OPTIONS_LACKING("-S --snapshot --aux-sample --clang-opt --clang-path --debuginfod --group "
+			"--kcore --switch-output-event --vmlinux --setup-filter"),
 	{ 0 }
 };

@@ -5,11 +5,13 @@
 #include "ui/record/closing-line.h"
 #include "ui/record/remarks.h"
 #include "ui/text/output.h"
+#include "util/base/text.h"
 #include "util/events/cgroup.h"
 #include "util/events/event-syntax.h"
 #include "util/events/filters.h"
 #include "util/events/presets.h"
 #include "util/events/sampling.h"
+#include "util/record/file-series.h"
 #include "util/record/open-events.h"
 
 const struct record_command_options record_defaults = { 0 };
@@ -122,9 +124,18 @@ static struct error *select_and_record(const struct record_command_options *opti
 	CLEANUP(requests_deinit) struct requests requests = { 0 };
 	CLEANUP(target_deinit) struct target target = { 0 };
 	struct record_options settled = options->record;
+	AUTO_FREE char *stamped = NULL;
 
 	if (!settled.output)
 		settled.output = "perf.data";
+	/* Switched files have the time in their names already. */
+	if (options->stamps_output && !settled.switching.is_on) {
+		AUTO_FREE char *prefix = xasprintf("%s.", settled.output);
+
+		if (text_equal(settled.output, "-"))
+			return error_new(ERR_USAGE, "--timestamp-filename needs a file");
+		settled.output = stamped = file_series_name(&(struct file_series){ 0 }, prefix, "");
+	}
 	TRY(record_plan(&settled, preset, command[0], &requests, &target, notes));
 	if (options->dry_run) {
 		show_notes(notes, options->quiet, options->verbose);

@@ -9,7 +9,7 @@
 
 struct record_command_options {
 	struct record_options record;
-	bool quiet, dry_run;
+	bool quiet, dry_run, stamps_output;
 	unsigned verbose;
 };
 

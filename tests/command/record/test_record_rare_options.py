@@ -57,6 +57,15 @@ class Live(RecorderTest):
         counts = re.findall(r"^ +\d+ +\d+ +(\d+)$", self.output("report", "-T"), re.M)
         self.assertGreater(sum(map(int, counts)), 10_000_000)
 
+    def test_the_time_in_the_files_name(self):
+        (self.tmp / "out").write_text("kept")
+        result = self.record("--timestamp-filename", "-o", "out", program(), "spin", 20)
+        (path,) = self.tmp.glob("out.*")
+        self.assertRegex(path.name, r"^out\.2\d{15}$")
+        self.assertEqual(len(self.samples("-i", path)), closing_count(result))
+        self.assertEqual((self.tmp / "out").read_text(), "kept")
+        self.assert_fails(["record", "--timestamp-filename", "-o-", "true"], "a file", status=2)
+
     def test_what_is_listed_at_the_start(self):
         pid = self.sleeper()
         for kinds, expected in {
