@@ -81,7 +81,7 @@ void check_symtab(const struct symtab *table)
 		const uint64_t address = table->entries.items[i].start;
 
 		for (const struct symtab_entry *entry = symtab_first_at(table, address); entry;
-		     entry = symtab_next_at(entry, address)) {
+		     entry = symtab_next_at(table, entry, address)) {
 			if (address - entry->start >= entry->size || strlen(entry->name) > MIB)
 				abort();
 		}

@@ -65,8 +65,8 @@ const struct symtab_entry *name_choose_public(const struct symtab *table, uint64
 {
 	const struct symtab_entry *best = symtab_first_at(table, address), *other = best;
 
-	for (int i = 1; other && i < MOST_ALIASES && (other = symtab_next_at(other, address));
-	     i++) {
+	for (int i = 1;
+	     other && i < MOST_ALIASES && (other = symtab_next_at(table, other, address)); i++) {
 		/* `other` comes earlier in the table, and so wins a tie. */
 		if (other->start == best->start && compare_aliases(other, best) >= 0)
 			best = other;
@@ -80,9 +80,9 @@ const struct symtab_entry *name_choose_last(const struct symtab *table, uint64_t
 	const struct symtab_entry *last = symtab_first_at(table, address), *other = last;
 
 	*contested = false;
-	for (int i = 1; other && i < MOST_ALIASES && (other = symtab_next_at(other, address));
-	     i++) {
-		*contested |= !text_equal(other->name, last->name);
+	for (int i = 1;
+	     other && i < MOST_ALIASES && (other = symtab_next_at(table, other, address)); i++) {
+		*contested = *contested || !text_equal(other->name, last->name);
 		if (other->name > last->name)
 			last = other;
 	}

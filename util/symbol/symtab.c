@@ -2,6 +2,7 @@
 
 #include "util/base/text.h"
 
+#define LONGEST_BLOCK ((size_t)1 << 27) /* what `farthest` can span */
 #define DIGIT_BITS 11
 #define DIGIT_VALUES (1 << DIGIT_BITS)
 
@@ -64,16 +65,61 @@ static void end_labels(struct symtab *table)
 	}
 }
 
-static const struct symtab_entry *outer_of(const struct symtab_entry *entry)
+/*
+ * As in a Fenwick tree, the nth entry ends a block as long as the lowest set bit of n. A search
+ * skips the blocks that end before its address, and so stays quick however deeply entries nest.
+ */
+static size_t block_length(size_t n)
 {
-	return entry->outer ? entry - entry->outer : NULL;
+	return MIN(n & -n, LONGEST_BLOCK);
 }
 
-static const struct symtab_entry *holder_from(const struct symtab_entry *entry, uint64_t address)
+static bool holds(const struct symtab_entry *entry, uint64_t address)
 {
-	while (entry && address - entry->start >= entry->size)
-		entry = outer_of(entry);
-	return entry;
+	return address - entry->start < entry->size;
+}
+
+/* For an `a` that starts no later than `b`. An end may lie past the last address. */
+static bool ends_later(const struct symtab_entry *a, const struct symtab_entry *b)
+{
+	return holds(a, b->start) && a->size - (b->start - a->start) > b->size;
+}
+
+static void index_blocks(struct symtab *table)
+{
+	const struct symtab_entry *longest = table->entries.items;
+
+	for (size_t n = 1; n <= table->entries.count; n++) {
+		struct symtab_entry *entry = &table->entries.items[n - 1];
+		const struct symtab_entry *farthest = entry;
+
+		entry->is_covered = n > 1 && holds(longest, entry->start);
+		if (!ends_later(longest, entry))
+			longest = entry;
+		for (size_t back = 1; entry->is_covered && back < block_length(n); back *= 2) {
+			const struct symtab_entry *other = entry - back - (entry - back)->farthest;
+
+			if (ends_later(other, farthest))
+				farthest = other;
+		}
+		entry->farthest = (uint32_t)(entry - farthest);
+	}
+}
+
+/* Among the first `n` entries, none of which starts after the address. */
+static const struct symtab_entry *last_holder(const struct symtab *table, size_t n,
+					      uint64_t address)
+{
+	while (n) {
+		const struct symtab_entry *entry = &table->entries.items[n - 1];
+
+		if (holds(entry, address))
+			return entry;
+		if (!entry->is_covered)
+			break;
+		n -= holds(entry - entry->farthest, address) ? 1 : block_length(n);
+	}
+	return NULL;
 }
 
 /* A label in a function that has a size is a part of it, and must not reach the gap after it. */
@@ -102,22 +148,23 @@ void symtab_finish(struct symtab *table)
 	sort_by_start(table);
 	end_labels(table);
 	drop_inner_labels(table);
-	for (size_t i = 1; i < table->entries.count; i++) {
-		struct symtab_entry *entry = &table->entries.items[i];
-		const struct symtab_entry *outer = holder_from(entry - 1, entry->start);
-
-		entry->outer = outer ? (uint32_t)(entry - outer) : 0;
-	}
+	index_blocks(table);
 }
 
 const struct symtab_entry *symtab_first_at(const struct symtab *table, uint64_t address)
 {
-	return holder_from(vector_floor(&table->entries, start, address), address);
+	const struct symtab_entry *floor = vector_floor(&table->entries, start, address);
+
+	return floor ? last_holder(table, (size_t)(floor - table->entries.items) + 1, address)
+		     : NULL;
 }
 
-const struct symtab_entry *symtab_next_at(const struct symtab_entry *entry, uint64_t address)
+const struct symtab_entry *symtab_next_at(const struct symtab *table,
+					  const struct symtab_entry *entry, uint64_t address)
 {
-	return holder_from(outer_of(entry), address);
+	return entry->is_covered
+		       ? last_holder(table, (size_t)(entry - table->entries.items), address)
+		       : NULL;
 }
 
 const struct symtab_entry *symtab_find_name(const struct symtab *table, const char *name)

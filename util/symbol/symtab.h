@@ -16,7 +16,8 @@ struct symtab_entry {
 	uint64_t start;
 	const char *name;
 	uint32_t size;
-	uint32_t outer : 28; /* how many entries back the nearest one is that covers this start */
+	uint32_t farthest : 27;	 /* how many entries back the one of its block is that ends last */
+	uint32_t is_covered : 1; /* an earlier entry holds its start */
 	uint32_t binding : 2;
 	uint32_t is_label : 1; /* has no size of its own: it ends at `size` or the next entry */
 	uint32_t is_plt : 1;
@@ -39,7 +40,8 @@ static inline uint32_t symtab_size(uint64_t size)
 
 /* The entries that hold an address, from the last to start to the first; then NULL. */
 const struct symtab_entry *symtab_first_at(const struct symtab *table, uint64_t address);
-const struct symtab_entry *symtab_next_at(const struct symtab_entry *entry, uint64_t address);
+const struct symtab_entry *symtab_next_at(const struct symtab *table,
+					  const struct symtab_entry *entry, uint64_t address);
 
 /* A slow search, for a few names. */
 const struct symtab_entry *symtab_find_name(const struct symtab *table, const char *name);
