@@ -1,5 +1,7 @@
 #include "ui/script/frames.h"
 
+#include "ui/script/json-frames.h"
+
 /* Past this the cache starts again. With more, its arena would take another huge page. */
 #define MOST_CACHED_BYTES (3 * MIB - 64 * KIB)
 
@@ -136,14 +138,22 @@ static void add_calls(struct strbuf *out, const struct script_context *context,
 	}
 }
 
+static inline size_t slot_of(const struct frame *frame, uint32_t form)
+{
+	return 2 * (size_t)frame->index + !!(form & FORM_LEAF);
+}
+
 static void remember(struct frame_texts *texts, const struct script_context *context,
 		     const struct event_style *style, const struct frame *frame, uint32_t form)
 {
 	struct strbuf *text = &texts->scratch;
 
 	text->length = 0;
-	(form & FORM_LEAF ? add_leaf : add_calls)(text, context, style, frame);
-	*vector_at(&texts->by_frame, frame->index) =
+	if (context->options->json)
+		(form & FORM_LEAF ? frame_put_leaf : frame_put_calls)(text, context, style, frame);
+	else
+		(form & FORM_LEAF ? add_leaf : add_calls)(text, context, style, frame);
+	*vector_at(&texts->by_frame, slot_of(frame, form)) =
 		(struct frame_text){ arena_strdup(&texts->arena, strbuf_text(text)),
 				     (uint32_t)text->length, form };
 }
@@ -153,11 +163,12 @@ static inline const struct frame_text *text_of(struct frame_texts *texts,
 					       const struct event_style *style,
 					       const struct frame *frame, uint32_t form)
 {
-	if (UNLIKELY(frame->index >= texts->by_frame.count ||
-		     texts->by_frame.items[frame->index].form != form))
+	const size_t slot = slot_of(frame, form);
+
+	if (UNLIKELY(slot >= texts->by_frame.count || texts->by_frame.items[slot].form != form))
 		remember(texts, context, style, frame, form);
 
-	return &texts->by_frame.items[frame->index];
+	return &texts->by_frame.items[slot];
 }
 
 void frame_texts_add_stack(struct frame_texts *texts, const struct script_context *context,
@@ -173,7 +184,12 @@ void frame_texts_add_stack(struct frame_texts *texts, const struct script_contex
 		const struct frame_text *text =
 			text_of(texts, context, row->style, row->nodes[i].frame, form);
 
-		*quotation++ = (struct quotation){ text->bytes, text->length, place };
+		quotation[i] = (struct quotation){ text->bytes, text->length, place };
+	}
+	if (context->options->json && row->depth) {
+		/* The array's first member takes no comma. */
+		quotation->bytes++;
+		quotation->length--;
 	}
 }
 

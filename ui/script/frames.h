@@ -1,4 +1,4 @@
-/* The text of script's frames. Each is made once, and copied from then on. */
+/* The text or JSON of script's frames. Each is made once, and copied from then on. */
 #pragma once
 
 #include "ui/script/row.h"
@@ -6,8 +6,8 @@
 
 /* A zeroed cache is empty. It outlives the batches that quote it. */
 struct frame_texts {
-	VECTOR(struct frame_text) by_frame;
-	uint64_t generation; /* of those frames */
+	VECTOR(struct frame_text) by_frame; /* two for each: in a stack, and as a leaf */
+	uint64_t generation;		    /* of those frames */
 	struct arena arena;
 	struct strbuf scratch;
 };

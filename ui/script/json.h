@@ -1,7 +1,7 @@
-/* script's rows in JSON, with a key for each field. */
+/* script's rows as the members of a JSON array. */
 #pragma once
 
-#include "ui/script/row.h"
+#include "ui/script/text.h"
 
-struct json_object *script_row_json(const struct script_context *context,
-				    const struct script_row *row);
+MUST_CHECK struct error *script_json_show_row(struct script_text *text,
+					      const struct script_row *row, bool is_first);

@@ -70,8 +70,11 @@ static struct error *show_row(struct script *script, struct script_row *row)
 	frame_texts_limit(&text->frames, stacks_frames(script->context.stacks), &text->writer);
 	if (!script->context.options->json)
 		return script_text_show_row(text, row);
-	json_write(&script->json, NULL, script_row_json(&script->context, row));
-	return output_check(script->json.output);
+
+	const bool is_first = !script->json.needs_comma;
+
+	script->json.needs_comma = true;
+	return script_json_show_row(text, row, is_first);
 }
 
 /* Stacks are not interned: each is shown once, and keeping them would only cost memory. */
@@ -341,6 +344,7 @@ void script_end(struct script *script, bool is_whole)
 
 	if (is_whole && !options->header.only)
 		note_matches(script);
+	batch_writer_flush(&script->text.writer);
 	for (int open = options->json ? 2 - options->header.only : 0; open; open--)
 		json_end(&script->json);
 }

@@ -3,24 +3,12 @@
 #include <math.h>
 #include <stdio.h>
 
-static void add_value(struct json_writer *writer, struct json_object *value)
-{
-	const int style = JSON_C_TO_STRING_PLAIN | JSON_C_TO_STRING_NOSLASHESCAPE;
-	size_t length;
-	const char *text = json_object_to_json_string_length(value, style, &length);
-
-	if (!text)
-		out_of_memory();
-	strbuf_add(&writer->output->text, text, length);
-	json_object_put(value);
-}
-
 static void add_key(struct json_writer *writer, const char *key)
 {
 	if (writer->needs_comma)
 		strbuf_add_text(&writer->output->text, ",\n");
 	if (key) {
-		add_value(writer, json_text(key));
+		json_put_text(&writer->output->text, NULL, key);
 		strbuf_add_char(&writer->output->text, ':');
 	}
 }
@@ -76,23 +64,32 @@ void json_begin_array(struct json_writer *writer, const char *key)
 
 void json_end(struct json_writer *writer)
 {
-	if (--writer->closers.count) {
+	if (--writer->closers.count || writer->is_part) {
 		strbuf_add_char(&writer->output->text,
 				writer->closers.items[writer->closers.count]);
 		end_value(writer);
-		return;
+	} else {
+		/* Warnings can come until the command ends. */
+		add_key(writer, NULL);
+		writer->output->write_ending = write_ending;
 	}
-	/* Warnings can come until the command ends. */
-	add_key(writer, NULL);
-	writer->output->write_ending = write_ending;
-	vector_deinit(&writer->closers);
+	if (!writer->closers.count)
+		vector_deinit(&writer->closers);
 }
 
 void json_write(struct json_writer *writer, const char *key, struct json_object *value)
 {
 	add_key(writer, key);
-	add_value(writer, value);
+	json_put(&writer->output->text, NULL, value);
 	end_value(writer);
+}
+
+struct strbuf *json_next_line(struct json_writer *writer)
+{
+	output_drain(writer->output);
+	add_key(writer, NULL);
+	writer->needs_comma = true;
+	return &writer->output->text;
 }
 
 struct json_object *json_new_object(void)
@@ -122,12 +119,12 @@ struct json_object *json_signed(int64_t value)
 
 struct json_object *json_real(double value)
 {
-	char text[32];
+	AUTO_STRBUF struct strbuf text = { 0 };
 
 	if (!isfinite(value))
 		return NULL;
-	snprintf(text, sizeof(text), "%.15g", round(value * 1e6) / 1e6);
-	return allocated(json_object_new_double_s(value, text));
+	json_put_real(&text, NULL, value);
+	return allocated(json_object_new_double_s(value, strbuf_text(&text)));
 }
 
 struct json_object *json_boolean(bool value)
