@@ -2,14 +2,11 @@
 
 #include "ui/report/call-graph.h"
 #include "ui/report/columns.h"
+#include "ui/report/entry-batches.h"
 #include "ui/report/typing.h"
-#include "ui/text/batch-writer.h"
 #include "util/session/losses.h"
 
 #define MARGIN "  "
-#define ENTRIES_PER_BATCH 256
-#define TRACES_PER_BATCH 256
-#define BACKLOG 64 /* so that one large call graph does not hold up the other threads */
 
 /* perf leaves a function out of its own call graph when the row starts with its name. */
 static const struct symbol *symbol_named_first(const struct report_columns *columns,
@@ -73,40 +70,11 @@ static bool add_entry(struct output *output, const struct report_columns *column
 	return true;
 }
 
-struct entry_batch {
-	size_t first, end;
-};
-
-/* Sorting has looked up every name, so the threads only read. */
-static void show_runs(struct output *output, const struct text_batch *batch, const void *context)
+static void show_entry_at(struct output *output, size_t place, const void *context)
 {
 	const struct report_columns *columns = context;
 
-	text_batch_for_each(struct entry_batch, run, batch) {
-		for (size_t i = run->first; i < run->end && output_drain(output); i++)
-			add_entry(output, columns, report_entry_in_turn(&columns->table->hists, i));
-	}
-}
-
-static void show_entries(struct output *output, const struct report_columns *columns)
-{
-	const struct hists *hists = &columns->table->hists;
-	const size_t count = report_entry_count(columns->report, columns->table);
-	CLEANUP(batch_writer_deinit)
-	struct batch_writer writer = { output, columns->report->profile->session->options.jobs,
-				       BACKLOG, show_runs, columns };
-
-	for (size_t first = 0, end = 1; end <= count; end++) {
-		/* A large call graph is work enough for a batch of its own. */
-		if (end < count && end - first < ENTRIES_PER_BATCH &&
-		    report_entry_of(hists->entries.items[end - 1])->uses.count <= TRACES_PER_BATCH)
-			continue;
-		*batch_writer_add(&writer, struct entry_batch, 1) =
-			(struct entry_batch){ first, end };
-		first = end;
-		if (end < count && !batch_writer_submit(&writer))
-			return;
-	}
+	add_entry(output, columns, report_entry_in_turn(&columns->table->hists, place));
 }
 
 static void add_headings(struct strbuf *out, struct report_columns *columns)
@@ -137,7 +105,7 @@ void report_show_text(struct output *output, const struct report *report, bool q
 		report_columns_init(&columns, report, *table);
 		if (!quiet)
 			add_headings(&output->text, &columns);
-		show_entries(output, &columns);
+		report_show_in_batches(output, report, *table, show_entry_at, &columns);
 		strbuf_add_text(&output->text, "\n\n");
 		report_columns_deinit(&columns);
 	}
