@@ -9,22 +9,17 @@
 #define FINEST_INTERVAL (10 * NS_PER_US)
 #define MOST_RESAMPLED 500000
 
-/* A row of a thread's frame table or stack table. */
-struct numbered {
-	const struct function *function;
-	const struct numbered *caller; /* of a stack; NULL at its root */
-	uint32_t number, frame;
-};
-
-struct numbering {
-	VECTOR(struct numbered *) list;
-	struct table by_key;
+/* A row of a thread's stack table. Numbers here count from 1, and 0 is none. */
+struct call_row {
+	uint32_t caller, frame;
+	uint32_t latest_callee; /* most often the next one wanted, which spares a look-up */
 };
 
 struct thread_tables {
-	struct numbering frames, stacks;
-	struct table stack_of_row;
-	struct arena arena;
+	VECTOR(const struct function *) frames;
+	VECTOR(struct call_row) stacks; /* the first stands above all roots */
+	struct table stack_of_call;	/* to numbers */
+	VECTOR(uint32_t) way;		/* the stack at each step of the latest path */
 };
 
 struct gecko {
@@ -33,37 +28,54 @@ struct gecko {
 	struct functions functions;
 	struct function_path path;
 	uint64_t interval;
+	VECTOR(uint32_t) frame_of_function; /* in the thread being written */
+	uint32_t *stack_of_row;		    /* a row has one thread */
 };
 
-static struct numbered *number(struct thread_tables *tables, struct numbering *numbering,
-			       const struct numbered *caller, const struct function *function)
+static uint32_t frame_of(struct gecko *gecko, struct thread_tables *tables,
+			 const struct function *function)
 {
-	const uint64_t key = (uint64_t)(caller ? caller->number + 1 : 0) << 32 | function->index;
-	struct numbered *row = table_get(&numbering->by_key, key);
+	uint32_t *frame = vector_at(&gecko->frame_of_function, function->index);
 
-	if (!row) {
-		row = ARENA_NEW(&tables->arena, struct numbered);
-		*row = (struct numbered){ function, caller, (uint32_t)numbering->list.count };
-		table_add(&numbering->by_key, key, row);
-		vector_push(&numbering->list, row);
+	if (!*frame) {
+		vector_push(&tables->frames, function);
+		*frame = (uint32_t)tables->frames.count;
 	}
-	return row;
+	return *frame;
 }
 
-static const struct numbered *stack_of(struct gecko *gecko, struct thread_tables *tables,
-				       const struct profile_row *row)
+static uint32_t callee_of(struct thread_tables *tables, uint32_t caller, uint32_t frame)
 {
-	struct numbered *stack = table_get(&tables->stack_of_row, row->index);
+	const uint64_t key = (uint64_t)caller << 32 | frame;
+	uint32_t callee = tables->stacks.items[caller].latest_callee;
 
-	if (stack)
-		return stack;
-	export_row_path(gecko->samples, row, false, &gecko->functions, &gecko->path);
-	vector_for_each(step, &gecko->path.steps) {
-		stack = number(tables, &tables->stacks, stack, *step);
-		stack->frame = number(tables, &tables->frames, NULL, *step)->number;
+	if (callee && tables->stacks.items[callee].frame == frame)
+		return callee;
+	callee = callee ? (uint32_t)(uintptr_t)table_get(&tables->stack_of_call, key) : 0;
+	if (!callee) {
+		callee = (uint32_t)tables->stacks.count;
+		vector_push(&tables->stacks, (struct call_row){ caller, frame });
+		table_add(&tables->stack_of_call, key, (void *)(uintptr_t)callee);
 	}
-	table_add(&tables->stack_of_row, row->index, stack);
-	return stack;
+	return tables->stacks.items[caller].latest_callee = callee;
+}
+
+static uint32_t stack_of(struct gecko *gecko, struct thread_tables *tables,
+			 const struct profile_row *row)
+{
+	const struct function_path *path = &gecko->path;
+	uint32_t *stack = &gecko->stack_of_row[row->index];
+
+	if (*stack)
+		return *stack;
+	export_row_path(gecko->samples, row, false, &gecko->functions, &gecko->path);
+	tables->way.count = MIN(tables->way.count, path->kept);
+	*stack = tables->way.count ? *vector_last(&tables->way) : 0;
+	for (size_t i = tables->way.count; i < path->steps.count; i++) {
+		*stack = callee_of(tables, *stack, frame_of(gecko, tables, path->steps.items[i]));
+		vector_push(&tables->way, *stack);
+	}
+	return *stack;
 }
 
 static struct json_object *milliseconds(uint64_t nanoseconds)
@@ -89,81 +101,75 @@ static void end_table(struct json_writer *json)
 	json_end(json);
 }
 
-#define WRITE_ROW(json, ...)                                     \
-	write_row(json, (struct json_object *[]){ __VA_ARGS__ }, \
-		  sizeof((struct json_object *[]){ __VA_ARGS__ }) / sizeof(void *))
-
-static void write_row(struct json_writer *json, struct json_object *const *cells, size_t count)
-{
-	struct json_object *row = json_new_array();
-
-	for (size_t i = 0; i < count; i++)
-		json_push(row, cells[i]);
-	json_write(json, NULL, row);
-}
-
 static void write_samples(struct gecko *gecko, struct thread_tables *tables,
 			  const struct time_track *track)
 {
 	uint64_t owed = gecko->interval / 2, time = 0;
 
 	begin_table(&gecko->json, "samples", "stack time responsiveness");
-	vector_for_each(moment, &track->moments) {
+	for (size_t i = 0; i < track->moments.count; i++) {
+		const struct moment *moment = export_moment_in_turn(track, i);
 		const uint64_t start = moment->time - gecko->samples->profile->first_time;
 
 		owed += gecko->samples->profile->options->are_durations ? moment->weight
 									: gecko->interval;
 		for (uint64_t offset = 0; owed >= gecko->interval; offset += gecko->interval) {
+			struct strbuf *out = json_next_line(&gecko->json);
+
 			owed -= gecko->interval;
 			time = MAX(time, start + offset);
-			WRITE_ROW(&gecko->json,
-				  json_unsigned(stack_of(gecko, tables, moment->row)->number),
-				  milliseconds(time), json_unsigned(0));
+			strbuf_add_char(out, '[');
+			json_put_unsigned(out, NULL, stack_of(gecko, tables, moment->row) - 1);
+			json_put_real(out, NULL, (double)time / NS_PER_MS);
+			json_put_raw(out, NULL, "0]");
 		}
 	}
 	end_table(&gecko->json);
 }
 
-static void write_stacks(struct json_writer *json, const struct numbering *stacks)
+static void write_stacks(struct json_writer *json, const struct thread_tables *tables)
 {
 	begin_table(json, "stackTable", "prefix frame");
-	vector_for_each(stack, &stacks->list) {
-		const struct numbered *caller = (*stack)->caller;
+	for (size_t i = 1; i < tables->stacks.count; i++) {
+		const struct call_row *row = &tables->stacks.items[i];
+		struct strbuf *out = json_next_line(json);
 
-		WRITE_ROW(json, caller ? json_unsigned(caller->number) : NULL,
-			  json_unsigned((*stack)->frame));
+		strbuf_add_char(out, '[');
+		json_put_if_known(out, NULL, row->caller, row->caller - 1);
+		json_put_unsigned(out, NULL, row->frame - 1);
+		strbuf_add_char(out, ']');
 	}
 	end_table(json);
 }
 
 /* A frame's name is the string with its own number, and its category is its kind. */
-static void write_frames(struct json_writer *json, const struct numbering *frames)
+static void write_frames(struct json_writer *json, const struct thread_tables *tables)
 {
+	AUTO_STRBUF struct strbuf location = { 0 };
+
 	begin_table(json, "frameTable",
 		    "location relevantForJS innerWindowID implementation optimizations line column "
 		    "category subcategory");
-	vector_for_each(frame, &frames->list)
-		WRITE_ROW(json, json_unsigned((*frame)->number), json_boolean(false),
-			  json_unsigned(0), NULL, NULL, NULL, NULL,
-			  json_unsigned((*frame)->function->kind), json_unsigned(0));
+	for (size_t i = 0; i < tables->frames.count; i++) {
+		struct strbuf *out = json_next_line(json);
+
+		strbuf_add_char(out, '[');
+		json_put_unsigned(out, NULL, i);
+		json_put_raw(out, NULL, "false,0,null,null,null,null");
+		json_put_unsigned(out, NULL, tables->frames.items[i]->kind);
+		json_put_raw(out, NULL, "0]");
+	}
 	end_table(json);
 
 	json_begin_array(json, "stringTable");
-	vector_for_each(frame, &frames->list) {
-		const struct function *function = (*frame)->function;
-		AUTO_FREE char *location = function->dso ? xasprintf("%s (in %s)", function->name,
-								     function->dso->short_name)
-							 : xstrdup(function->name);
-
-		json_write(json, NULL, json_text(location));
+	vector_for_each(function, &tables->frames) {
+		location.length = 0;
+		strbuf_add_text(&location, (*function)->name);
+		if ((*function)->dso)
+			strbuf_addf(&location, " (in %s)", (*function)->dso->short_name);
+		json_put_text(json_next_line(json), NULL, strbuf_text(&location));
 	}
 	json_end(json);
-}
-
-static void numbering_deinit(struct numbering *numbering)
-{
-	vector_deinit(&numbering->list);
-	table_deinit(&numbering->by_key);
 }
 
 static void write_thread(struct gecko *gecko, const struct time_track *track)
@@ -172,6 +178,7 @@ static void write_thread(struct gecko *gecko, const struct time_track *track)
 	struct json_writer *json = &gecko->json;
 	struct thread_tables tables = { 0 };
 
+	vector_add(&tables.stacks);
 	json_begin_object(json, NULL);
 	json_write(json, "name", json_text(row->comm->text));
 	json_write(json, "pid", json_signed(row->thread->pid));
@@ -180,16 +187,18 @@ static void write_thread(struct gecko *gecko, const struct time_track *track)
 	json_write(json, "registerTime", json_unsigned(0));
 	json_write(json, "unregisterTime", NULL);
 	write_samples(gecko, &tables, track);
-	write_stacks(json, &tables.stacks);
-	write_frames(json, &tables.frames);
+	write_stacks(json, &tables);
+	write_frames(json, &tables);
 	begin_table(json, "markers", "name startTime endTime phase category data");
 	end_table(json);
 	json_end(json);
 
-	numbering_deinit(&tables.frames);
-	numbering_deinit(&tables.stacks);
-	table_deinit(&tables.stack_of_row);
-	arena_deinit(&tables.arena);
+	vector_for_each(function, &tables.frames)
+		gecko->frame_of_function.items[(*function)->index] = 0;
+	vector_deinit(&tables.frames);
+	vector_deinit(&tables.stacks);
+	table_deinit(&tables.stack_of_call);
+	vector_deinit(&tables.way);
 }
 
 static struct json_object *new_categories(void)
@@ -253,6 +262,7 @@ void export_firefox(const struct export_samples *samples, struct output *output)
 	struct gecko gecko = { samples, .json.output = output,
 			       .interval = choose_interval(samples) };
 
+	gecko.stack_of_row = xcalloc(samples->profile->rows.count, sizeof(*gecko.stack_of_row));
 	json_begin_object(&gecko.json, NULL);
 	write_meta(&gecko);
 	json_write(&gecko.json, "libs", json_new_array());
@@ -265,6 +275,8 @@ void export_firefox(const struct export_samples *samples, struct output *output)
 	}
 	json_end(&gecko.json);
 	json_end(&gecko.json);
+	free(gecko.stack_of_row);
+	vector_deinit(&gecko.frame_of_function);
 	function_path_deinit(&gecko.path);
 	functions_deinit(&gecko.functions);
 }

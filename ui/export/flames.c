@@ -30,19 +30,30 @@ void flames_add_change(struct strbuf *out, const struct flames *flames,
 		strbuf_add_text(out, before ? " after, gone" : after ? " after, new" : " after");
 }
 
-static const struct flame_box *add_path(struct flames *flames, struct function_path *path,
-					uint64_t weight)
+static void reverse(struct function_path *path)
 {
 	const struct function **steps = path->steps.items;
 
-	for (size_t low = 0, high = path->steps.count; flames->is_inverted && low + 1 < high;
-	     low++) {
+	for (size_t low = 0, high = path->steps.count; low + 1 < high; low++) {
 		const struct function *step = steps[--high];
 
 		steps[high] = steps[low];
 		steps[low] = step;
 	}
-	return flame_graph_add(&flames->graph, path, weight);
+}
+
+/* Leaves the path as it was. */
+static const struct flame_box *add_path(struct flames *flames, struct function_path *path,
+					uint64_t weight)
+{
+	if (!flames->is_inverted)
+		return flame_graph_add(&flames->graph, path, weight);
+	reverse(path);
+
+	const struct flame_box *box = flame_graph_add(&flames->graph, path, weight);
+
+	reverse(path);
+	return box;
 }
 
 void flames_of_profile(struct flames *flames, const struct export_samples *samples)

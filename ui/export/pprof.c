@@ -7,16 +7,30 @@
 #define APPEND(pprof, field, type, message) \
 	pprof_append(&(pprof)->stream, pprof_Profile_##field##_tag, type##_fields, message)
 
+/* The id of a symbol's function, for the calls that are in one source file. */
+struct known_function {
+	const struct symbol *symbol;
+	const char *file;
+	uint64_t id;
+};
+
+/* The encoded labels of the rows that are like this one. */
+struct labels {
+	const struct profile_row *row;
+	size_t size;
+	char bytes[];
+};
+
 struct pprof {
 	const struct export_samples *samples;
 	struct pprof_stream stream;
 
 	VECTOR(pprof_Mapping *) mappings;
-	struct table mapping_of_range, functions;
+	struct table mapping_of_range, functions, function_of_symbol, labels;
 	VECTOR(uint64_t) location_of_frame; /* 0 until it has been written */
 	uint64_t location_count;
 
-	VECTOR(uint64_t) locations;
+	struct strbuf sample, numbers; /* encoded, for the row being written */
 	VECTOR(pprof_Line) lines;
 	struct arena arena;
 };
@@ -56,7 +70,7 @@ static bool is_same_function(const void *item, const void *wanted)
 	return a->name == b->name && a->system_name == b->system_name && a->filename == b->filename;
 }
 
-static uint64_t function_id(struct pprof *pprof, const struct call *call, const char *file)
+static uint64_t write_function(struct pprof *pprof, const struct call *call, const char *file)
 {
 	AUTO_STRBUF struct strbuf name = { 0 };
 	AUTO_STRBUF struct strbuf linkage_name = { 0 };
@@ -79,6 +93,30 @@ static uint64_t function_id(struct pprof *pprof, const struct call *call, const 
 	table_add(&pprof->functions, hash, arena_copy(&pprof->arena, &wanted, sizeof(wanted)));
 	APPEND(pprof, function, pprof_Function, &wanted);
 	return wanted.id;
+}
+
+static bool is_same_origin(const void *item, const void *wanted)
+{
+	const struct known_function *a = item, *b = wanted;
+
+	return a->symbol == b->symbol && a->file == b->file;
+}
+
+static uint64_t function_id(struct pprof *pprof, const struct call *call, const char *file)
+{
+	const uint64_t key = hash_pair((uintptr_t)call->symbol, (uintptr_t)file);
+	struct known_function *known = table_find(&pprof->function_of_symbol, key, is_same_origin,
+						  &(struct known_function){ call->symbol, file });
+
+	if (!call->symbol)
+		return write_function(pprof, call, file);
+	if (!known) {
+		known = ARENA_NEW(&pprof->arena, struct known_function);
+		*known = (struct known_function){ call->symbol, file,
+						  write_function(pprof, call, file) };
+		table_add(&pprof->function_of_symbol, key, known);
+	}
+	return known->id;
 }
 
 static void find_lines(struct pprof *pprof, const struct frame *frame, pprof_Mapping *mapping)
@@ -121,51 +159,88 @@ static uint64_t write_location(struct pprof *pprof, const struct frame *frame)
 	return location.id;
 }
 
-static void find_locations(struct pprof *pprof, const struct stack *stack)
+static void add_numbers(struct pprof *pprof, uint32_t tag)
+{
+	pprof_encode_bytes(&pprof->sample, tag, pprof->numbers.bytes, pprof->numbers.length);
+	pprof->numbers.length = 0;
+}
+
+static void add_locations(struct pprof *pprof, const struct stack *stack)
 {
 	const struct frame *const *frames = stack->depth ? stack->frames : &stack->leaf;
 
-	pprof->locations.count = 0;
-	for (size_t i = 0; i < MIN(MAX(stack->depth, 1), PB_SIZE_MAX); i++) {
+	for (size_t i = 0; i < MAX(stack->depth, 1); i++) {
 		uint64_t *id = vector_at(&pprof->location_of_frame, frames[i]->index);
 
 		if (!*id)
 			*id = write_location(pprof, frames[i]);
-		vector_push(&pprof->locations, *id);
+		pprof_encode_number(&pprof->numbers, *id);
 	}
+	add_numbers(pprof, pprof_Sample_location_id_tag);
 }
 
-static void add_label(struct pprof *pprof, pprof_Sample *sample, const char *key, const char *text,
-		      int64_t number)
+/* The format wants a value for every event in every sample. A zero is one zero byte. */
+static void add_values(struct pprof *pprof, const struct profile_row *row)
 {
-	pprof_Label *label = &sample->label[sample->label_count++];
+	const ptrdiff_t count = (ptrdiff_t)pprof->samples->profile->metrics.count;
 
-	label->key = string(pprof, key);
-	label->str = string(pprof, text);
-	label->num = number;
+	pprof_encode_number(&pprof->numbers, row->samples);
+	strbuf_repeat(&pprof->numbers, 0, row->metric->index);
+	pprof_encode_number(&pprof->numbers, row->period);
+	strbuf_repeat(&pprof->numbers, 0, count - 1 - row->metric->index);
+	add_numbers(pprof, pprof_Sample_value_tag);
 }
 
+static void encode_label(struct pprof *pprof, struct strbuf *out, const char *key, const char *text,
+			 int64_t number)
+{
+	pprof_Label label = { .key = string(pprof, key), .num = number };
+
+	label.str = string(pprof, text);
+	pprof_encode_message(out, pprof_Sample_label_tag, pprof_Label_fields, &label);
+}
+
+static bool are_labels_of(const void *labels, const void *row)
+{
+	const struct profile_row *a = ((const struct labels *)labels)->row, *b = row;
+
+	return a->thread == b->thread && a->comm == b->comm && a->activity == b->activity;
+}
+
+static void add_labels(struct pprof *pprof, const struct profile_row *row)
+{
+	const uint64_t key = hash_pair((uintptr_t)row->comm, row->thread->index);
+	struct labels *labels = table_find(&pprof->labels, key, are_labels_of, row);
+
+	if (!labels) {
+		AUTO_STRBUF struct strbuf out = { 0 };
+
+		encode_label(pprof, &out, "thread", row->comm->text, 0);
+		encode_label(pprof, &out, "pid", NULL, row->thread->pid);
+		encode_label(pprof, &out, "tid", NULL, row->thread->tid);
+		if (row->activity)
+			encode_label(pprof, &out, "state", export_row_activity(row), 0);
+		labels = arena_alloc(&pprof->arena, sizeof(*labels) + out.length);
+		*labels = (struct labels){ row, out.length };
+		memcpy(labels->bytes, out.bytes, out.length);
+		table_add(&pprof->labels, key, labels);
+	}
+	strbuf_add(&pprof->sample, labels->bytes, labels->size);
+}
+
+/* Field by field, because nanopb would go through each of a whole message's numbers four times. */
 static void write_samples(struct pprof *pprof)
 {
-	const size_t value_count = 1 + pprof->samples->profile->metrics.count;
-	AUTO_FREE int64_t *values = xcalloc(value_count, sizeof(*values));
+	const struct profile *profile = pprof->samples->profile;
 
-	vector_for_each(slot, &pprof->samples->profile->rows) {
-		const struct profile_row *row = *slot;
-		pprof_Sample sample = { .value = values, .value_count = (pb_size_t)value_count };
+	for (size_t i = 0; i < profile->rows.count; i++) {
+		const struct profile_row *row = profile_row_in_turn(profile, i);
 
-		find_locations(pprof, row->stack);
-		sample.location_id = pprof->locations.items;
-		sample.location_id_count = (pb_size_t)pprof->locations.count;
-		add_label(pprof, &sample, "thread", row->comm->text, 0);
-		add_label(pprof, &sample, "pid", NULL, row->thread->pid);
-		add_label(pprof, &sample, "tid", NULL, row->thread->tid);
-		if (row->activity)
-			add_label(pprof, &sample, "state", export_row_activity(row), 0);
-		values[0] = (int64_t)row->samples;
-		values[1 + row->metric->index] = (int64_t)row->period;
-		APPEND(pprof, sample, pprof_Sample, &sample);
-		values[1 + row->metric->index] = 0;
+		pprof->sample.length = 0;
+		add_locations(pprof, row->stack);
+		add_values(pprof, row);
+		add_labels(pprof, row);
+		pprof_append_encoded(&pprof->stream, pprof_Profile_sample_tag, &pprof->sample);
 	}
 }
 
@@ -223,7 +298,7 @@ void export_pprof(const struct export_samples *samples, struct output *output)
 {
 	struct pprof pprof = { .samples = samples };
 
-	pprof_stream_init(&pprof.stream);
+	pprof_stream_init(&pprof.stream, output, samples->profile->session->options.jobs);
 	write_value_type(&pprof, &(struct metric){ .name = "samples" });
 	vector_for_each(metric, &samples->profile->metrics)
 		write_value_type(&pprof, *metric);
@@ -234,12 +309,15 @@ void export_pprof(const struct export_samples *samples, struct output *output)
 
 	const pprof_Profile profile = describe(&pprof);
 
-	pprof_stream_finish(&pprof.stream, &profile, output);
+	pprof_stream_finish(&pprof.stream, &profile);
 	vector_deinit(&pprof.mappings);
 	vector_deinit(&pprof.location_of_frame);
-	vector_deinit(&pprof.locations);
+	strbuf_deinit(&pprof.sample);
+	strbuf_deinit(&pprof.numbers);
 	vector_deinit(&pprof.lines);
 	table_deinit(&pprof.mapping_of_range);
 	table_deinit(&pprof.functions);
+	table_deinit(&pprof.function_of_symbol);
+	table_deinit(&pprof.labels);
 	arena_deinit(&pprof.arena);
 }

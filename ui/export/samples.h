@@ -51,6 +51,21 @@ static inline void export_row_path(const struct export_samples *samples,
 			   export_row_activity(row));
 }
 
+/* For a pass over a track: gives a moment, and starts fetching the stacks of those to come. */
+static inline const struct moment *export_moment_in_turn(const struct time_track *track,
+							 size_t index)
+{
+	const struct moment *moments = track->moments.items;
+	const size_t last = track->moments.count - 1;
+	const struct stack *soon = moments[MIN(index + 4, last)].row->stack;
+
+	prefetch(moments[MIN(index + 16, last)].row);
+	prefetch_bytes(moments[MIN(index + 8, last)].row->stack, 3 * 64);
+	for (size_t i = 0; i < MIN(soon->depth, 2); i++)
+		prefetch(soon->frames[i]);
+	return &moments[index];
+}
+
 /* The first sample's nanoseconds since 1970; 0 unless the recording ties its clock to the date. */
 static inline uint64_t export_start_date(const struct profile *profile)
 {

@@ -8,6 +8,8 @@ struct speedscope {
 	struct json_writer json;
 	struct functions functions;
 	struct function_path path;
+	struct strbuf line;  /* the latest path's numbers */
+	VECTOR(size_t) ends; /* of each step in that line */
 };
 
 static bool is_same_path(const struct moment *a, const struct moment *b)
@@ -15,30 +17,44 @@ static bool is_same_path(const struct moment *a, const struct moment *b)
 	return a->row->stack == b->row->stack && a->row->activity == b->row->activity;
 }
 
-/* Writes one sample for each run of moments with the same stack, and returns their weights. */
-static struct json_object *write_stacks(struct speedscope *file, const struct time_track *track)
+static void write_stack(struct speedscope *file, const struct profile_row *row)
 {
-	const struct moment *last = vector_last(&track->moments);
-	struct json_object *weights = json_new_array();
+	const struct function_path *path = &file->path;
+	struct strbuf *out = json_next_line(&file->json);
+
+	export_row_path(file->samples, row, false, &file->functions, &file->path);
+	file->ends.count = path->kept;
+	file->line.length = path->kept ? *vector_last(&file->ends) : 0;
+	for (size_t i = path->kept; i < path->steps.count; i++) {
+		json_put_unsigned(&file->line, NULL, path->steps.items[i]->index);
+		vector_push(&file->ends, file->line.length);
+	}
+	strbuf_add_char(out, '[');
+	strbuf_add(out, file->line.bytes, file->line.length);
+	strbuf_add_char(out, ']');
+}
+
+/* A run of moments with the same stack is one sample. */
+static void write_samples(struct speedscope *file, const struct time_track *track)
+{
+	AUTO_STRBUF struct strbuf weights = { 0 };
 	uint64_t weight = 0;
 
 	json_begin_array(&file->json, "samples");
-	vector_for_each(moment, &track->moments) {
+	strbuf_add_char(&weights, '[');
+	for (size_t i = 0; i < track->moments.count; i++) {
+		const struct moment *moment = export_moment_in_turn(track, i);
+
 		weight += file->samples->by_count ? 1 : moment->weight;
-		if (moment != last && is_same_path(moment, moment + 1))
+		if (i + 1 < track->moments.count && is_same_path(moment, moment + 1))
 			continue;
-
-		struct json_object *stack = json_new_array();
-
-		export_row_path(file->samples, moment->row, false, &file->functions, &file->path);
-		vector_for_each(step, &file->path.steps)
-			json_push(stack, json_unsigned((*step)->index));
-		json_write(&file->json, NULL, stack);
-		json_push(weights, json_unsigned(weight));
+		write_stack(file, moment->row);
+		json_put_unsigned(&weights, NULL, weight);
 		weight = 0;
 	}
+	strbuf_add_char(&weights, ']');
 	json_end(&file->json);
-	return weights;
+	json_put_raw(json_next_line(&file->json), "weights", strbuf_text(&weights));
 }
 
 static uint64_t weight_of(const struct speedscope *file, const struct time_track *track)
@@ -64,7 +80,7 @@ static void write_profile(struct speedscope *file, const struct time_track *trac
 		   json_text(export_metric(file->samples).is_time ? "nanoseconds" : "none"));
 	json_write(json, "startValue", json_unsigned(0));
 	json_write(json, "endValue", json_unsigned(weight_of(file, track)));
-	json_write(json, "weights", write_stacks(file, track));
+	write_samples(file, track);
 	json_end(json);
 }
 
@@ -95,12 +111,13 @@ static void write_frames(struct speedscope *file)
 	json_begin_object(&file->json, "shared");
 	json_begin_array(&file->json, "frames");
 	vector_for_each(function, &file->functions.list) {
-		struct json_object *frame = json_new_object();
+		struct strbuf *out = json_next_line(&file->json);
 
-		json_set(frame, "name", json_text((*function)->name));
+		strbuf_add_char(out, '{');
+		json_put_text(out, "name", (*function)->name);
 		if ((*function)->dso)
-			json_set(frame, "file", json_text((*function)->dso->name));
-		json_write(&file->json, NULL, frame);
+			json_put_text(out, "file", (*function)->dso->name);
+		strbuf_add_char(out, '}');
 	}
 	json_end(&file->json);
 	json_end(&file->json);
@@ -118,6 +135,8 @@ void export_speedscope(const struct export_samples *samples, struct output *outp
 	write_profiles(&file);
 	write_frames(&file);
 	json_end(&file.json);
+	strbuf_deinit(&file.line);
+	vector_deinit(&file.ends);
 	function_path_deinit(&file.path);
 	functions_deinit(&file.functions);
 }

@@ -6,6 +6,7 @@ void functions_deinit(struct functions *functions)
 {
 	vector_deinit(&functions->list);
 	table_deinit(&functions->by_identity);
+	table_deinit(&functions->by_symbol);
 	table_deinit(&functions->by_origin);
 	arena_deinit(&functions->arena);
 }
@@ -67,10 +68,19 @@ void function_add_name(struct strbuf *out, const struct call *call)
 		strbuf_addf(out, "[%s]", binary);
 }
 
+static bool suits_call(const void *item, const void *wanted)
+{
+	const struct function *function = item;
+	const struct call *call = wanted;
+
+	return function->dso == call->frame->dso && function->kind == kind_of(call);
+}
+
 const struct function *functions_of_call(struct functions *functions, const struct call *call)
 {
-	const uint64_t origin = (uint64_t)call->frame->index << 32 | call->level;
-	struct function *function = table_get(&functions->by_origin, origin);
+	struct table *known = call->symbol ? &functions->by_symbol : &functions->by_origin;
+	const uint64_t key = call->symbol ? (uintptr_t)call->symbol : call->frame->index;
+	struct function *function = table_find(known, key, suits_call, call);
 
 	if (!function) {
 		AUTO_STRBUF struct strbuf name = { 0 };
@@ -78,7 +88,7 @@ const struct function *functions_of_call(struct functions *functions, const stru
 		function_add_name(&name, call);
 		function = intern(functions, (struct function){ strbuf_text(&name),
 								call->frame->dso, kind_of(call) });
-		table_add(&functions->by_origin, origin, function);
+		table_add(known, key, function);
 	}
 	return function;
 }
@@ -105,17 +115,66 @@ void function_path_deinit(struct function_path *path)
 {
 	vector_deinit(&path->steps);
 	vector_deinit(&path->calls.list);
+	vector_deinit(&path->starts);
+	vector_deinit(&path->of_frame);
+}
+
+static void add_frame(struct function_path *path, struct functions *functions,
+		      const struct frame *frame, bool inlines)
+{
+	const struct function ***list = vector_at(&path->of_frame, frame->index);
+
+	if (!*list) {
+		const size_t count = frame_call_count(frame, inlines);
+
+		*list = ARENA_ARRAY(&functions->arena, const struct function *, count + 1);
+		for (size_t i = 0; i < count; i++) {
+			const struct call call = frame_call(frame, inlines, count - 1 - i);
+
+			(*list)[i] = functions_of_call(functions, &call);
+		}
+	}
+	for (const struct function **function = *list; *function; function++)
+		vector_push(&path->steps, *function);
+}
+
+/* A stack without a chain has its leaf. */
+static const struct frame *frame_from_outside(const struct stack *stack, size_t place)
+{
+	return stack->depth ? stack->frames[stack->depth - 1 - place] : stack->leaf;
+}
+
+static size_t count_shared_frames(const struct stack *a, const struct stack *b)
+{
+	const size_t most = MAX(MIN(a->depth, b->depth), 1);
+	size_t shared = 0;
+
+	while (shared < most && frame_from_outside(a, shared) == frame_from_outside(b, shared))
+		shared++;
+	return shared;
 }
 
 void function_path_fill(struct function_path *path, struct functions *functions, const char *first,
 			const struct stack *stack, bool inlines, const char *last)
 {
-	path->steps.count = 0;
-	if (first)
-		vector_push(&path->steps, functions_of_label(functions, first));
-	stack_calls(stack, inlines, &path->calls);
-	for (size_t i = path->calls.list.count; i--;)
-		vector_push(&path->steps, functions_of_call(functions, &path->calls.list.items[i]));
+	size_t shared = 0;
+
+	if (path->stack && first == path->first) {
+		shared = count_shared_frames(stack, path->stack);
+		path->kept = path->steps.count = path->starts.items[shared];
+	} else {
+		path->kept = path->steps.count = 0;
+		if (first)
+			vector_push(&path->steps, functions_of_label(functions, first));
+	}
+	path->stack = stack;
+	path->first = first;
+	path->starts.count = shared;
+	for (size_t place = shared; place < MAX(stack->depth, 1); place++) {
+		vector_push(&path->starts, path->steps.count);
+		add_frame(path, functions, frame_from_outside(stack, place), inlines);
+	}
+	vector_push(&path->starts, path->steps.count);
 	if (last)
 		vector_push(&path->steps, functions_of_label(functions, last));
 }

@@ -22,7 +22,7 @@ struct function {
 /* A zeroed set is empty. */
 struct functions {
 	VECTOR(const struct function *) list;
-	struct table by_identity, by_origin;
+	struct table by_identity, by_symbol, by_origin;
 	struct arena arena;
 };
 
@@ -46,10 +46,20 @@ int function_compare(const struct function *a, const struct function *b);
 struct function_path {
 	VECTOR(const struct function *) steps;
 	struct calls calls;
+
+	/* Neighbouring samples share their outer frames, so function_path_fill() keeps those. */
+	size_t kept; /* how many of the steps are as they were before */
+	const struct stack *stack;
+	const char *first;
+	VECTOR(size_t) starts; /* of each frame's steps, and last of what follows them */
+	VECTOR(const struct function **) of_frame; /* by frame index; each ends with NULL */
 };
 
 void function_path_deinit(struct function_path *path);
 
-/* Replaces the steps with a stack's functions, between two labels, either of which may be NULL. */
+/*
+ * Replaces the steps with a stack's functions, between two labels, either of which may be NULL.
+ * From one call to the next, `functions`, `inlines` and the steps must stay as they are.
+ */
 void function_path_fill(struct function_path *path, struct functions *functions, const char *first,
 			const struct stack *stack, bool inlines, const char *last);
