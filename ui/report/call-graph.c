@@ -26,6 +26,7 @@ static void end_with_label(const struct printer *printer, const struct call_node
 {
 	call_node_add_label(printer->out, node, printer->options);
 	strbuf_add_char(printer->out, '\n');
+	output_drain(printer->output);
 }
 
 static void add_value(const struct printer *printer, const struct call_node *node, uint64_t total)
@@ -35,15 +36,14 @@ static void add_value(const struct printer *printer, const struct call_node *nod
 	output_set_colour(printer->output, COLOUR_NONE);
 }
 
-/* Prints a node and the run of only children after it, and returns the last. */
-static struct call_node *show_run(const struct printer *printer, struct call_node *node)
+/* Prints a copy of a node and the run of only children after it. The copy becomes the last. */
+static void show_run(const struct printer *printer, struct call_node *copy)
 {
-	end_with_label(printer, node);
-	for (struct call_node *next; (next = call_tree_only_child(printer->tree, node));) {
+	end_with_label(printer, copy);
+	while (call_tree_follow_run(printer->tree, copy)) {
 		add_prefix(printer, "");
-		end_with_label(printer, node = next);
+		end_with_label(printer, copy);
 	}
-	return node;
 }
 
 static void start_branch(const struct printer *printer, const struct call_node *node,
@@ -72,18 +72,17 @@ static void show_children(struct printer *printer, struct call_node *node, uint6
 	struct call_node rest = { .period = total, .samples = node->samples - node->own_samples };
 
 	for (uint32_t i = 0; i < count; i++) {
-		struct call_node *child = &node->children[i];
+		struct call_node child = node->children[i];
 
-		rest.period -= child->period;
-		rest.samples -= child->samples;
+		rest.period -= child.period;
+		rest.samples -= child.samples;
 
 		const bool is_last = i + 1 == count && !(is_fractal && rest.period);
 
-		start_branch(printer, child, total, is_last);
+		start_branch(printer, &child, total, is_last);
 		strbuf_add_text(&printer->prefix, is_last ? " " LEVEL_INDENT : "|" LEVEL_INDENT);
-		child = show_run(printer, child);
-		show_children(printer, child,
-			      is_fractal ? child->period - child->own_period : total);
+		show_run(printer, &child);
+		show_children(printer, &child, is_fractal ? child.period - child.own_period : total);
 		printer->prefix.length = prefix_length;
 	}
 	if (is_fractal && count && rest.period) {
@@ -93,40 +92,37 @@ static void show_children(struct printer *printer, struct call_node *node, uint6
 	}
 }
 
-/* The calls that every sample shares, which need no percentage. Returns the last of them. */
-static struct call_node *show_trunk(struct printer *printer, struct call_node *node)
+/* The calls that every sample shares, which need no percentage. As show_run(). */
+static void show_trunk(struct printer *printer, struct call_node *node)
 {
 	const struct symbol *named_above = printer->view->named_above;
 
 	if (named_above && symbol_function(node->call->symbol) == symbol_function(named_above) &&
-	    !node->branches) {
-		struct call_node *next = call_tree_only_child(printer->tree, node);
-
-		if (!next)
-			return node;
-		node = next;
-	}
+	    !node->branches && !call_tree_follow_run(printer->tree, node))
+		return;
 	add_prefix(printer, "|\n");
 	add_prefix(printer, "---");
 	strbuf_add_text(&printer->prefix, "   ");
-	return show_run(printer, node);
+	show_run(printer, node);
 }
 
 static bool show_graph(struct printer *printer)
 {
-	struct call_node *root = &printer->tree->root, *node = root;
+	struct call_node *root = &printer->tree->root;
 
 	if (!count_shown(printer, root))
 		return false;
 	strbuf_repeat(&printer->prefix, ' ', GRAPH_MARGIN + printer->view->left_margin);
 
 	const size_t margin = printer->prefix.length;
+	const bool has_trunk = root->children->period == root->period;
+	struct call_node node = has_trunk ? *root->children : *root;
 
-	if (root->children->period == root->period)
-		node = show_trunk(printer, root->children);
-	if (printer->prefix.length == margin && !count_shown(printer, node))
+	if (has_trunk)
+		show_trunk(printer, &node);
+	if (printer->prefix.length == margin && !count_shown(printer, &node))
 		return false;
-	show_children(printer, node,
+	show_children(printer, &node,
 		      printer->options->style == CALL_GRAPH_FRACTAL ? root->period
 								    : printer->view->total);
 	strbuf_add_char(printer->out, '\n');

@@ -166,16 +166,17 @@ static void write_calls(const struct table_writer *writer, const char *name, str
 	json_begin_array(json, name);
 	for (uint32_t i = 0; i < count && (!options->print_limit || i < options->print_limit);
 	     i++) {
-		struct call_node *last = &node->children[i];
+		struct call_node last = node->children[i];
 
 		json_begin_object(json, NULL);
-		json_put_unsigned(json_next_line(json), "samples", last->samples);
-		json_put_unsigned(json_next_line(json), "period", last->period);
+		json_put_unsigned(json_next_line(json), "samples", last.samples);
+		json_put_unsigned(json_next_line(json), "period", last.period);
 		json_begin_array(json, "frames");
-		for (struct call_node *next = last; next; next = call_tree_only_child(tree, last))
-			put_frame(json_next_line(json), last = next, options->key);
+		do
+			put_frame(json_next_line(json), &last, options->key);
+		while (call_tree_follow_run(tree, &last));
 		json_end(json);
-		write_calls(writer, "calls", tree, last);
+		write_calls(writer, "calls", tree, &last);
 		json_end(json);
 	}
 	json_end(json);

@@ -3,6 +3,9 @@
 #include "util/base/alloc.h"
 #include "util/base/parallel.h"
 
+/* For all the text that is made before its turn. */
+#define MOST_EARLY_BYTES (32 * MIB)
+
 struct queued_batch {
 	struct text_batch batch;
 	struct strbuf early_text; /* made while an earlier batch was still unwritten */
@@ -20,9 +23,34 @@ struct batch_queue {
 	struct queued_batch ring[];
 };
 
+struct early_output {
+	struct output output;
+	struct batch_queue *queue;
+	size_t number;
+};
+
 static struct queued_batch *batch_at(struct batch_queue *queue, size_t number)
 {
 	return &queue->ring[number % queue->settings.backlog];
+}
+
+/* A batch that has used up its share of memory waits for its turn, and then writes as it goes. */
+static void write_in_turn(struct output *output)
+{
+	const struct early_output *early = (struct early_output *)output;
+	struct batch_queue *queue = early->queue;
+	struct output *real = queue->settings.output;
+
+	if (output->text.length < MOST_EARLY_BYTES / queue->settings.backlog)
+		return;
+	pthread_mutex_lock(&queue->lock);
+	while (queue->written != early->number)
+		pthread_cond_wait(&queue->has_room, &queue->lock);
+	pthread_mutex_unlock(&queue->lock);
+	strbuf_add(&real->text, output->text.bytes, output->text.length);
+	output->text.length = 0;
+	output_drain(real);
+	output->failure = real->failure;
 }
 
 /*
@@ -33,16 +61,20 @@ static void format_next(struct batch_queue *queue)
 {
 	const struct batch_writer *settings = &queue->settings;
 	struct output *output = settings->output;
-	struct output early = { .fd = OUTPUT_IN_MEMORY, .colour = output->colour };
 	const size_t number = queue->taken++;
+	struct early_output early = {
+		{ .fd = OUTPUT_IN_MEMORY, .colour = output->colour, .overflow = write_in_turn },
+		queue,
+		number,
+	};
 	const bool is_oldest = number == queue->written;
 	struct queued_batch *queued = batch_at(queue, number);
 
 	pthread_mutex_unlock(&queue->lock);
-	settings->format(is_oldest ? output : &early, &queued->batch, settings->context);
+	settings->format(is_oldest ? output : &early.output, &queued->batch, settings->context);
 	queued->batch.items.length = queued->batch.text.length = 0;
 	pthread_mutex_lock(&queue->lock);
-	queued->early_text = early.text;
+	queued->early_text = early.output.text;
 	queued->is_formatted = true;
 	if (number != queue->written)
 		return;
@@ -54,7 +86,7 @@ static void format_next(struct batch_queue *queue)
 		pthread_mutex_lock(&queue->lock);
 		queue->failed = output->failure;
 		queued->is_formatted = false;
-		pthread_cond_signal(&queue->has_room);
+		pthread_cond_broadcast(&queue->has_room);
 	}
 }
 

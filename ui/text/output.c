@@ -24,8 +24,11 @@ void output_init_stdout(struct output *output, bool page)
 
 void output_flush(struct output *output)
 {
-	if (output->fd == OUTPUT_IN_MEMORY)
+	if (output->fd == OUTPUT_IN_MEMORY) {
+		if (output->overflow)
+			output->overflow(output);
 		return;
+	}
 	if (output->text.length && !output->failure) {
 		if (output->wants_pager)
 			output->pager = pager_start(&output->fd);

@@ -120,11 +120,17 @@ static uint32_t count_shared_steps(const struct call_trace *traces, uint32_t cou
 	return shared;
 }
 
-static void add_only_child(struct call_tree *tree, struct call_node *node)
+static bool shares_next_step(const struct call_tree *tree, struct call_node *node)
 {
-	struct call_node *child = ARENA_NEW(&tree->arena, struct call_node);
+	if (!node->shared_steps)
+		node->shared_steps = count_shared_steps(tree->traces.items + node->first_trace,
+							node->trace_count, node->depth);
+	return node->shared_steps;
+}
 
-	*child = (struct call_node){
+static void take_shared_step(struct call_tree *tree, struct call_node *node)
+{
+	*node = (struct call_node){
 		.call = &step_at(&tree->traces.items[node->first_trace], node->depth)->call,
 		.period = node->period,
 		.samples = node->samples,
@@ -133,9 +139,14 @@ static void add_only_child(struct call_tree *tree, struct call_node *node)
 		.trace_count = node->trace_count,
 		.shared_steps = node->shared_steps - 1,
 	};
-	sum_branches(tree, child);
-	node->children = child;
+	sum_branches(tree, node);
+}
+
+static void add_only_child(struct call_tree *tree, struct call_node *node)
+{
+	node->children = arena_copy(&tree->arena, node, sizeof(*node));
 	node->child_count = 1;
+	take_shared_step(tree, node->children);
 }
 
 static void split_among_children(struct call_tree *tree, struct call_node *node)
@@ -174,10 +185,7 @@ static void expand(struct call_tree *tree, struct call_node *node)
 	if (node->is_expanded || !node->trace_count)
 		return;
 	node->is_expanded = true;
-	if (!node->shared_steps)
-		node->shared_steps = count_shared_steps(tree->traces.items + node->first_trace,
-							node->trace_count, node->depth);
-	if (node->shared_steps)
+	if (shares_next_step(tree, node))
 		add_only_child(tree, node);
 	else
 		split_among_children(tree, node);
@@ -187,6 +195,20 @@ struct call_node *call_tree_only_child(struct call_tree *tree, struct call_node 
 {
 	expand(tree, node);
 	return node->child_count == 1 && !node->own_samples ? node->children : NULL;
+}
+
+bool call_tree_follow_run(struct call_tree *tree, struct call_node *copy)
+{
+	if (!copy->is_expanded && copy->trace_count && shares_next_step(tree, copy)) {
+		take_shared_step(tree, copy);
+		return true;
+	}
+
+	const struct call_node *child = call_tree_only_child(tree, copy);
+
+	if (child)
+		*copy = *child;
+	return child;
 }
 
 uint32_t call_tree_shown_children(struct call_tree *tree, struct call_node *node,
