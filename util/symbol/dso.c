@@ -109,6 +109,9 @@ void dso_prefetch(struct dso *dso)
 {
 	struct dsos *dsos = dso->contents->owner;
 
+	/* One announced symbol costs less to load than to hand over. */
+	if (dso->kind == DSO_KSYMBOL)
+		return;
 	if (dso->contents->is_queued || atomic_exchange(&dso->contents->is_queued, true))
 		return;
 	/* A download's progress can be shown only from this thread. */
