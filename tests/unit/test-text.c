@@ -1,10 +1,12 @@
-/* The table printer and the batch writer. */
+/* The table printer, the batch writer and JSON's numbers. */
 #include "tests/unit/unit.h"
 
 #include "ui/text/batch-writer.h"
+#include "ui/text/json-line.h"
 #include "ui/text/text-table.h"
 
 #include <fcntl.h>
+#include <math.h>
 #include <unistd.h>
 
 #define NUMBERS 20000
@@ -87,6 +89,49 @@ static void batches_come_out_in_order(void **state UNUSED)
 	assert_in_order(5, 16);
 }
 
+/* Each batch is one letter, 4 MiB times. The first is slow, so that the others have to wait. */
+static void show_letters(struct output *output, const struct text_batch *batch, const void *real)
+{
+	const char letter = *batch->items.bytes;
+
+	if (letter == 'a')
+		usleep(20000);
+	for (size_t i = 0; i < 64; i++) {
+		strbuf_repeat(&output->text, letter, 64 * KIB);
+		output_drain(output);
+		if (output != real && output->text.length > MIB)
+			strbuf_add_text(&output->text, "held too much");
+	}
+}
+
+static void large_batches_wait_for_their_turn(void **state UNUSED)
+{
+	struct output output = { .fd = OUTPUT_IN_MEMORY };
+	struct batch_writer writer = { &output, 4, 64, show_letters, &output };
+
+	for (const char *letter = "abcd"; *letter; letter++) {
+		*batch_writer_add(&writer, char, 1) = *letter;
+		assert_true(batch_writer_submit(&writer));
+	}
+	batch_writer_deinit(&writer);
+	assert_int_equal(output.text.length, 16 * MIB);
+	for (size_t i = 0; i < output.text.length; i += 64 * KIB)
+		assert_int_equal(output.text.bytes[i], 'a' + i / (4 * MIB));
+	strbuf_deinit(&output.text);
+}
+
+static void reals_have_six_decimals_at_most(void **state UNUSED)
+{
+	static const double values[] = { 0,	100,	 0.5,  12.3456789, 0.0001,
+					 1.2e-5, -2.5,	 1e20, NAN };
+	AUTO_STRBUF struct strbuf out = { 0 };
+
+	for (size_t i = 0; i < ARRAY_SIZE(values); i++)
+		json_put_real(&out, NULL, values[i]);
+	assert_string_equal(strbuf_text(&out),
+			    "0,100,0.5,12.345679,0.0001,1.2e-05,-2.5,1e+20,null");
+}
+
 static void a_failed_write_stops_the_caller(void **state UNUSED)
 {
 	struct output output = { .fd = open("/dev/full", O_WRONLY | O_CLOEXEC), .name = "full" };
@@ -110,6 +155,8 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(columns_fit_align_and_cut),
 		cmocka_unit_test(batches_come_out_in_order),
+		cmocka_unit_test(large_batches_wait_for_their_turn),
+		cmocka_unit_test(reals_have_six_decimals_at_most),
 		cmocka_unit_test(a_failed_write_stops_the_caller),
 	};
 
