@@ -180,14 +180,21 @@ static void add_locations(struct pprof *pprof, const struct stack *stack)
 }
 
 /* The format wants a value for every event in every sample. A zero is one zero byte. */
-static void add_values(struct pprof *pprof, const struct profile_row *row)
+static void add_values(struct pprof *pprof, const struct profile_row *const *rows, size_t count)
 {
-	const ptrdiff_t count = (ptrdiff_t)pprof->samples->profile->metrics.count;
+	uint64_t samples = 0;
+	ptrdiff_t written = 0;
 
-	pprof_encode_number(&pprof->numbers, row->samples);
-	strbuf_repeat(&pprof->numbers, 0, row->metric->index);
-	pprof_encode_number(&pprof->numbers, row->period);
-	strbuf_repeat(&pprof->numbers, 0, count - 1 - row->metric->index);
+	for (size_t i = 0; i < count; i++)
+		samples += rows[i]->samples;
+	pprof_encode_number(&pprof->numbers, samples);
+	for (size_t i = 0; i < count; i++) {
+		strbuf_repeat(&pprof->numbers, 0, (ptrdiff_t)rows[i]->metric->index - written);
+		pprof_encode_number(&pprof->numbers, rows[i]->period);
+		written = (ptrdiff_t)rows[i]->metric->index + 1;
+	}
+	strbuf_repeat(&pprof->numbers, 0,
+		      (ptrdiff_t)pprof->samples->profile->metrics.count - written);
 	add_numbers(pprof, pprof_Sample_value_tag);
 }
 
@@ -200,11 +207,14 @@ static void encode_label(struct pprof *pprof, struct strbuf *out, const char *ke
 	pprof_encode_message(out, pprof_Sample_label_tag, pprof_Label_fields, &label);
 }
 
+static bool have_same_labels(const struct profile_row *a, const struct profile_row *b)
+{
+	return a->thread == b->thread && a->comm == b->comm && a->activity == b->activity;
+}
+
 static bool are_labels_of(const void *labels, const void *row)
 {
-	const struct profile_row *a = ((const struct labels *)labels)->row, *b = row;
-
-	return a->thread == b->thread && a->comm == b->comm && a->activity == b->activity;
+	return have_same_labels(((const struct labels *)labels)->row, row);
 }
 
 static void add_labels(struct pprof *pprof, const struct profile_row *row)
@@ -229,19 +239,52 @@ static void add_labels(struct pprof *pprof, const struct profile_row *row)
 }
 
 /* Field by field, because nanopb would go through each of a whole message's numbers four times. */
+static void write_sample(struct pprof *pprof, const struct profile_row *const *rows, size_t count)
+{
+	pprof->sample.length = 0;
+	add_locations(pprof, rows[0]->stack);
+	add_values(pprof, rows, count);
+	add_labels(pprof, rows[0]);
+	pprof_append_encoded(&pprof->stream, pprof_Profile_sample_tag, &pprof->sample);
+}
+
+static int compare_rows(const void *left, const void *right)
+{
+	const struct profile_row *a = *(struct profile_row *const *)left;
+	const struct profile_row *b = *(struct profile_row *const *)right;
+
+	if (a->stack != b->stack)
+		return COMPARE(a->stack->index, b->stack->index);
+	if (a->thread != b->thread)
+		return COMPARE(a->thread->index, b->thread->index);
+	if (a->metric != b->metric)
+		return COMPARE(a->metric->index, b->metric->index);
+	return COMPARE(a->index, b->index);
+}
+
+static bool can_follow(const struct profile_row *row, const struct profile_row *before)
+{
+	return row->stack == before->stack && have_same_labels(row, before) &&
+	       row->metric->index > before->metric->index;
+}
+
+/* The events of one stack share a sample, since each sample is as long as the list of events. */
 static void write_samples(struct pprof *pprof)
 {
 	const struct profile *profile = pprof->samples->profile;
+	VECTOR(const struct profile_row *) rows = { 0 };
 
-	for (size_t i = 0; i < profile->rows.count; i++) {
-		const struct profile_row *row = profile_row_in_turn(profile, i);
-
-		pprof->sample.length = 0;
-		add_locations(pprof, row->stack);
-		add_values(pprof, row);
-		add_labels(pprof, row);
-		pprof_append_encoded(&pprof->stream, pprof_Profile_sample_tag, &pprof->sample);
+	vector_for_each(row, &profile->rows)
+		vector_push(&rows, *row);
+	if (profile->metrics.count > 1)
+		vector_sort(&rows, compare_rows);
+	for (size_t first = 0, end = 1; first < rows.count; first = end++) {
+		while (end < rows.count && can_follow(rows.items[end], rows.items[end - 1]))
+			end++;
+		prefetch(rows.items[MIN(end + 8, rows.count - 1)]->stack);
+		write_sample(pprof, rows.items + first, end - first);
 	}
+	vector_deinit(&rows);
 }
 
 static pprof_ValueType value_type(struct pprof *pprof, const struct metric *metric)

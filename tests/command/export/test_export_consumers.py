@@ -54,6 +54,18 @@ class Pprof(ConsumerTest):
         self.assertEqual(self.top("-sample_index=cache-misses", "a.pb.gz")["send"], ("7", "7"))
         self.assertEqual(self.top("-sample_index=samples", "a.pb.gz")["main"], ("0", "11"))
 
+    def test_the_events_of_a_stack_share_a_sample(self):
+        events = [Event(f"event-{n}", "callchain", config=n) for n in range(4)]
+        recording = Recording(*events)
+        recording.process(10, "app")
+        for number, address, period in (3, 0x1000, 7), (1, 0x2000, 2), (0, 0x1000, 5):
+            recording.sample(10, [address], event=events[number], period=period)
+        recording.sample(10, [0x1000], event=events[2], period=300, tid=11)
+        recording.write(self.tmp / "perf.data")
+        raw = self.pprof("-raw", self.export("a.pb.gz"))
+        values = [row.split() for row in re.findall(r"^((?: +\d+){5}):", raw, re.M)]
+        self.assertEqual(sorted(map(" ".join, values)), ["1 0 0 300 0", "1 0 2 0 0", "2 5 0 0 7"])
+
     def test_two_files_merge(self):
         scenes.server(self)
         self.export("all.pb.gz")
