@@ -122,8 +122,7 @@ static void large_batches_wait_for_their_turn(void **state UNUSED)
 
 static void reals_have_six_decimals_at_most(void **state UNUSED)
 {
-	static const double values[] = { 0,	100,	 0.5,  12.3456789, 0.0001,
-					 1.2e-5, -2.5,	 1e20, NAN };
+	static const double values[] = { 0, 100, 0.5, 12.3456789, 0.0001, 1.2e-5, -2.5, 1e20, NAN };
 	AUTO_STRBUF struct strbuf out = { 0 };
 
 	for (size_t i = 0; i < ARRAY_SIZE(values); i++)

@@ -82,7 +82,8 @@ static void show_children(struct printer *printer, struct call_node *node, uint6
 		start_branch(printer, &child, total, is_last);
 		strbuf_add_text(&printer->prefix, is_last ? " " LEVEL_INDENT : "|" LEVEL_INDENT);
 		show_run(printer, &child);
-		show_children(printer, &child, is_fractal ? child.period - child.own_period : total);
+		show_children(printer, &child,
+			      is_fractal ? child.period - child.own_period : total);
 		printer->prefix.length = prefix_length;
 	}
 	if (is_fractal && count && rest.period) {
