@@ -63,6 +63,6 @@ run-fuzzers: all $(FUZZERS)
 INPUTS ?= build/bench
 bench: all
 	@PYTHONPATH=tests:tests/support $(PYTHON) -m bench --perfscope $(BUILD)/perfscope --inputs '$(INPUTS)' \
-		--workload '$(WORKLOAD)' $T
+		--workload '$(WORKLOAD)' --second-perf '$(SECOND_PERF)' $T
 
 -include $(wildcard $(BUILD)/tests/*.d $(BUILD)/tests/*/*.d)

@@ -18,10 +18,10 @@ def print_row(cells):
 
 def describe_machine(inputs):
     processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    perfs = " and ".join(inputs.run(perf, "--version").strip() for perf in inputs.perfs)
     print(
         f"{len(os.sched_getaffinity(0))} cores of {processor[1] if processor else 'unknown make'}, "
-        f"Linux {os.uname().release}, {inputs.run('perf', '--version').strip()}, "
-        f"workload {inputs.source.name}."
+        f"Linux {os.uname().release}, {perfs}, workload {inputs.source.name}."
     )
 
 
@@ -46,12 +46,14 @@ def main():
     parser.add_argument("--perfscope", default="perfscope", type=Path)
     parser.add_argument("--inputs", default="build/bench", help="where recordings are kept")
     parser.add_argument("--workload", help="a C++ program that runs for argv[1] seconds")
+    parser.add_argument("--second-perf", help="each job is then held to the faster perf")
     options = parser.parse_args()
 
     jobs = [job for job in JOBS if any(part in job.name for part in options.names or [""])]
     if not jobs:
         parser.error(f"no such job; there are: {names}")
-    inputs, perfscope = Inputs(options.inputs, options.workload), options.perfscope.resolve()
+    inputs = Inputs(options.inputs, options.workload, options.second_perf)
+    perfscope = options.perfscope.resolve()
     describe_machine(inputs)
     failures = sum(run_section(*section, inputs, perfscope) for section in groupby(jobs, type))
     return 1 if failures else 0

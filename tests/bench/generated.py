@@ -117,6 +117,15 @@ def depth(path, count):
     recording.write(path)
 
 
+def distinct_depth(path, count):
+    """Every stack is heavy enough to be shown whole, under each of its functions."""
+    recording, code = _profile(path, 8, "program-8")
+    chance = random.Random(1)
+    for _ in range(200):
+        _sample(recording, PID, chance.choices(code, k=count))
+    recording.write(path)
+
+
 def symbols(path, count):
     recording, code = _profile(path, count, f"program-{count}")
     for address in random.Random(1).sample(code, count):
@@ -124,7 +133,42 @@ def symbols(path, count):
     recording.write(path)
 
 
+def nested_jit(path, count):
+    """Each function of a JIT map lies within the one before, and is sampled at its far end."""
+    recording, code = _profile(path)
+    pid, start = PID + count, 0x7F0000000000
+    recording.fork(pid, PID)
+    recording.mmap(pid, start, 32 * count, "//anon", pgoff=start)
+    lines = (f"{start + 16 * n:x} {32 * (count - n):x} f{n}\n" for n in range(count))
+    jit_map = path.parent / "jit" / "tmp" / f"perf-{pid}.map"
+    jit_map.parent.mkdir(parents=True, exist_ok=True)
+    jit_map.write_text("".join(lines))
+    for n in range(count):
+        _sample(recording, pid, [start + 32 * count - 16 * n - 1, code[0]])
+    recording.write(path)
+
+
+def bpf_symbols(path, count):
+    recording, code = _profile(path)
+    for n in random.Random(1).sample(range(count), count):
+        start = 0xFFFFFFFFC0000000 + n * 0x100
+        recording.ksymbol(start, 0x80, f"bpf_prog_{n:016x}_filter")
+        _sample(recording, PID, [start, code[0]])
+    recording.write(path)
+
+
+def events(path, count):
+    recording = Recording(*(Event(f"event-{n}", "callchain", config=n) for n in range(count)))
+    program = _program(path, 64)
+    recording.process(PID, "program", program)
+    for event in recording.events:
+        for function in program.functions:
+            _sample(recording, PID, [program[function]], event=event)
+    recording.write(path)
+
+
 LARGEST = {threads: 100_000, mappings: 50_000, cpus: 512, depth: 1000, symbols: 200_000}
+LARGEST |= {distinct_depth: 8000, nested_jit: 50_000, bpf_symbols: 50_000, events: 1000}
 RECORDINGS = {"lock": kernel_locks, "c2c": memory}
 for _make, _count in LARGEST.items():
     RECORDINGS[_make.__name__] = partial(_make, count=_count)

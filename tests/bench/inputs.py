@@ -21,7 +21,12 @@ SHORT_PROCESSES = "seq 1 9000 | sort -r | sed s/1/2/ | gzip | sha256sum"
 
 
 class Inputs:
-    def __init__(self, folder, workload=None):
+    def __init__(self, folder, workload=None, second_perf=None):
+        self.perfs = ["perf"]
+        if second_perf:
+            if not shutil.which(second_perf):
+                raise SystemExit(f"{second_perf} is no program")
+            self.perfs.append(os.path.abspath(shutil.which(second_perf)))
         self.folder = Path(folder).resolve()
         self.folder.mkdir(parents=True, exist_ok=True)
         self.source = self._remembered_source(workload)

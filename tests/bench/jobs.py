@@ -5,13 +5,15 @@ import re
 import shlex
 import shutil
 import statistics
+import sys
 from dataclasses import dataclass
 from typing import Callable
 
-from . import agreement, generated, measure
+from . import agreement, browser, generated, measure
 from .inputs import MIB
 
 FLAT, GRAPH = "report --stdio --no-children -g none", "report --stdio"
+EXPORT = "export -o - --format "
 
 
 def _seconds(value):
@@ -20,6 +22,24 @@ def _seconds(value):
 
 def _plain_read(path):
     return ["dd", f"if={path}", "bs=256K", "status=none"]
+
+
+def _beside_perfs(inputs, arguments, *commands):
+    """
+    The perfs' times as text, the least time and memory of any perf, and each command's cost. The
+    first perf has been compared with; a second may lack what a job needs, and is then left out.
+    """
+    perfs, failed = [[perf, *arguments] for perf in inputs.perfs], []
+    try:
+        for second in perfs[1:]:
+            measure.cost_once(inputs, second)
+    except measure.Failure as failure:
+        print(failure, file=sys.stderr)
+        perfs, failed = perfs[:1], ["fails"]
+    costs = measure.costs(inputs, *perfs, *commands)
+    theirs = costs[: len(perfs)]
+    times = "; ".join([_seconds(cost.seconds) for cost in theirs] + failed)
+    return times, measure.Cost(*map(min, zip(*theirs))), *costs[len(perfs) :]
 
 
 @dataclass
@@ -39,19 +59,19 @@ class AgainstPerf:
         path = inputs.recording(self.recording)
         files = [inputs.recording(self.baseline), path] if self.baseline else ["-i", path]
         command = [*self.command.split(), *files]
-        ours, perfs = [perfscope, *command], ["perf", *command, *self.for_perf.split()]
+        ours, perfs = [perfscope, *command], [*command, *self.for_perf.split()]
         same_frames = ["--no-inline"] * self.command.startswith(("report", "script"))
         share = agreement.agreement(
             measure.digest(inputs, ours + same_frames, self.reader),
-            measure.digest(inputs, perfs, self.reader, self.command.startswith("lock")),
+            measure.digest(inputs, ["perf", *perfs], self.reader, self.command.startswith("lock")),
         )
-        ours, perfs, floor = measure.costs(inputs, ours, perfs, _plain_read(path))
+        times, perfs, ours, floor = _beside_perfs(inputs, perfs, ours, _plain_read(path))
         speed, memory = perfs.seconds / ours.seconds, ours.mebibytes / perfs.mebibytes
         return [
             f"`{self.command}`",
             f"{path.stat().st_size / MIB:.3g} MiB",
             f"{share:.1%}",
-            _seconds(perfs.seconds),
+            times,
             _seconds(ours.seconds),
             f"{speed:.1f}×",
             _seconds(floor.seconds),
@@ -72,15 +92,57 @@ class Annotating:
         flat = [perfscope, *FLAT.split(), "-i", path]
         # The hottest that both tools call the same: no template, and no alias in a library.
         function = re.search(r"% +\S+ +(?!lib)\S+ +\[\.\] (\w+) *$", inputs.run(*flat), re.M)[1]
-        commands = [
-            [tool, "annotate", "--stdio", "-i", path, function] for tool in (perfscope, "perf")
-        ]
+        arguments = ["annotate", "--stdio", "-i", path, function]
+        commands = [[tool, *arguments] for tool in (perfscope, "perf")]
         share = agreement.agreement(
             *(measure.digest(inputs, command, agreement.annotate) for command in commands)
         )
-        ours, perfs, report = (cost.seconds for cost in measure.costs(inputs, *commands, flat))
-        times = [_seconds(perfs), _seconds(ours), f"{perfs / ours:.1f}×", _seconds(report)]
-        return [f"`{function}`", f"{share:.1%}", *times]
+        times, *costs = _beside_perfs(inputs, arguments, commands[0], flat)
+        perfs, ours, report = (cost.seconds for cost in costs)
+        figures = [times, _seconds(ours), f"{perfs / ours:.1f}×", _seconds(report)]
+        return [f"`{function}`", f"{share:.1%}", *figures]
+
+
+@dataclass
+class BesideText:
+    HEADINGS = "Job, Command, Time, Text command, Time, Ratio, Memory, of the text command"
+    name: str
+    recording: str
+    command: str
+    text_command: str
+
+    def run(self, inputs, perfscope):
+        path = inputs.recording(self.recording)
+        commands = (self.command, self.text_command)
+        own, text = measure.costs(inputs, *([perfscope, *c.split(), "-i", path] for c in commands))
+        return [
+            f"`{self.command}`",
+            _seconds(own.seconds),
+            f"`{self.text_command}`",
+            _seconds(text.seconds),
+            f"{own.seconds / text.seconds:.2f}",
+            *(f"{cost.mebibytes:.0f} MiB" for cost in (own, text)),
+        ]
+
+
+@dataclass
+class Browsing:
+    HEADINGS = "Job, Latest first frame, after, Latest result, after"
+    ROUNDS = 3
+    name: str
+    recording: str
+
+    def run(self, inputs, perfscope):
+        command = [perfscope, "report", "--tui", "-i", inputs.recording(self.recording)]
+        rounds = [browser.answer_times(inputs, command) for _ in range(self.ROUNDS)]
+        cells = []
+        for part in range(2):
+            seconds, key = max(
+                (statistics.median(times[key][part] for times in rounds), key)
+                for key in browser.KEYS
+            )
+            cells += [_seconds(seconds), key]
+        return cells
 
 
 @dataclass
@@ -217,10 +279,24 @@ class RecordingOverhead:
 
 def _scaling_jobs():
     yield Scaling("scale-samples", "fp", GRAPH, 1_000_000)
-    commands = {"cpus": "sched timehist", "threads": GRAPH + " --sort tid,symbol"}
+    commands = {
+        "cpus": "sched timehist",
+        "threads": GRAPH + " --sort tid,symbol",
+        "nested_jit": GRAPH + " --symfs jit",
+        "events": EXPORT + "pprof",
+    }
     for make, size in generated.LARGEST.items():
         name = make.__name__
         yield Scaling(f"scale-{name}", name, commands.get(name, GRAPH), size)
+
+
+def _output_jobs():
+    for name in ("fp", "dwarf"):
+        yield BesideText(f"output-script-json-{name}", name, "script --json", "script")
+        yield BesideText(f"output-report-json-{name}", name, "report --json", GRAPH)
+        for form in ("pprof", "speedscope", "firefox"):
+            yield BesideText(f"output-{form}-{name}", name, EXPORT + form, GRAPH)
+    yield BesideText("output-report-json-flat", "fp", FLAT.replace("--stdio", "--json"), FLAT)
 
 
 JOBS = [
@@ -242,6 +318,8 @@ JOBS = [
     AgainstPerf("small-graph", "small", GRAPH, agreement.report),
     AgainstPerf("small-script", "small", "script", agreement.script),
     Annotating("annotate", "fp"),
+    *_output_jobs(),
+    Browsing("browser", "fp"),
     AgainstSamply("samply-fp", "fp"),
     AgainstSamply("samply-dwarf", "dwarf"),
     *_scaling_jobs(),

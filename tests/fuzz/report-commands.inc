@@ -28,3 +28,8 @@
 "lock why",
 "lock contention -v",
 "sched path --json",
+"export --format speedscope",
+"diff profile.data",
+"mem report --stdio",
+"inject --convert-callchain -o -",
+"report --stdio --latency",

@@ -1,12 +1,16 @@
 """Each fuzz target's first inputs, and the folder that it runs in."""
 
 import re
+import struct
 from pathlib import Path
 
 import specimens
 from generator import SCHED_TRACEPOINTS
+from generator.locks import SPIN, LockRecording
 from generator.packer import Packer
 from generator.tracing import tracing_data
+
+from . import binaries
 
 FUZZ = Path(__file__).resolve().parent
 TARGETS = sorted(path.stem.removeprefix("fuzz-") for path in FUZZ.glob("fuzz-*.c"))
@@ -68,8 +72,34 @@ def _options():
         yield from (bytes([choice]) + options.encode() for options in OPTIONS)
 
 
+def _locks():
+    recording, stack = LockRecording(), specimens.STACKS[1]
+    recording.load_kernel(specimens.KERNEL)
+    recording.process(specimens.PID, "app", specimens.APP)
+    recording.hit("begin", 10, 1000, stack, lock_addr=0xFFFF888000000000, flags=SPIN)
+    recording.hit("end", 10, 2000, stack, lock_addr=0xFFFF888000000000)
+    recording.wait(10, 3000, 0x10000, stack)
+    recording.away(10, 4000, 9000, stack)
+    recording.hit("timer", 11, 5000, stack)
+    recording.wake(11, 8000, 0x10000, stack)
+    recording.back(10, 9500)
+    return recording
+
+
+def _stored_symbols():
+    """One file with one function, in simpleperf's plain form and as protobuf."""
+    plain = b"/app\0" + struct.pack("<IQIQI", 2, 0x1000, 1, 0x1000, 16) + b"main\0" + bytes(8)
+    protobuf = b"\x0a\4/app\x10\2\x18\x40\x22\x0a\x08\x40\x10\x10\x1a\4main\x32\2\x08\x40"
+    return (struct.pack("<I", len(entry)) + entry for entry in (plain, protobuf))
+
+
+def _binary():
+    for choice in range(len(commands("binary"))):
+        yield from (bytes([choice]) + program for program in binaries.programs())
+
+
 def _report():
-    for make in specimens.RECORDINGS:
+    for make in [*specimens.RECORDINGS, _locks]:
         recording = make().to_bytes()
         yield from (bytes([choice]) + recording for choice in range(len(commands("report"))))
 
@@ -87,6 +117,10 @@ SEEDS = {
     "tracing": _tracing,
     "jit-dump": lambda: map(specimens.jit_dump, "<>"),
     "symbol-map": _symbol_map,
+    "stored-symbols": _stored_symbols,
+    "zip": binaries.zips,
+    "elf": binaries.programs,
+    "binary": _binary,
     "code": _code,
     "options": _options,
     "report": _report,
@@ -101,6 +135,7 @@ def prepare(target, folder):
     specimens.write_symbols(folder)
     for make in specimens.RECORDINGS:
         make().write(folder / f"{make.__name__}.data")
+    binaries.write_recording(folder)
     for number, seed in enumerate(SEEDS[target]()):
         (seeds / str(number)).write_bytes(seed)
     return seeds

@@ -165,4 +165,6 @@ def jit_dump(order="<"):
         struct.pack(order + "II4Q", PID, PID, JIT_START, JIT_START, 4, 1) + b"hot\0\x90\x90\x90\xc3"
     )
     move = struct.pack(order + "II5Q", PID, PID, JIT_START, JIT_START, JIT_START + 64, 4, 1)
-    return header + record(2, lines) + record(0, load) + record(1, move) + record(3, b"")
+    unwinding = struct.pack(order + "3Q", 24, 20, 24) + bytes(24)
+    records = [(2, lines), (4, unwinding), (0, load), (1, move), (3, b"")]
+    return header + b"".join(record(*fields) for fields in records)
