@@ -1,5 +1,6 @@
 /* The Firefox Profiler's "gecko" format, with a track for each thread. */
 #include "ui/export/writers.h"
+#include "ui/text/json-line.h"
 #include "ui/text/json.h"
 #include "util/base/text.h"
 

@@ -1,6 +1,7 @@
 /* speedscope's own format, with a profile for each thread in order of time. */
 #include "ui/cli/help.h"
 #include "ui/export/writers.h"
+#include "ui/text/json-line.h"
 #include "ui/text/json.h"
 
 struct speedscope {

@@ -3,6 +3,7 @@
 #include "ui/report/entry-batches.h"
 #include "ui/report/text.h"
 #include "ui/report/typing.h"
+#include "ui/text/json-line.h"
 #include "util/base/text.h"
 
 struct table_writer {
@@ -225,11 +226,13 @@ static void write_entry(const struct table_writer *writer, const struct report_e
 static void write_entry_at(struct output *output, size_t place, const void *context)
 {
 	struct table_writer writer = *(const struct table_writer *)context;
-	struct json_writer part = { output, .needs_comma = place > writer.first_shown,
-				    .is_part = true };
+	struct json_writer part = { output, .needs_comma = place > writer.first_shown };
 
+	/* It carries on within the array that the report's own writer has opened, and will end. */
+	vector_push(&part.closers, ']');
 	writer.json = &part;
 	write_entry(&writer, report_entry_in_turn(&writer.table->hists, place));
+	vector_deinit(&part.closers);
 }
 
 static void write_entries(struct json_writer *json, const struct report *report,

@@ -3,6 +3,7 @@
 #include "ui/inspect/record-text.h"
 #include "ui/inspect/sample-names.h"
 #include "ui/script/json-frames.h"
+#include "ui/text/json-line.h"
 #include "ui/text/json.h"
 #include "util/data/data-src.h"
 #include "util/tracepoint/tracing.h"

@@ -1,5 +1,6 @@
 #include "ui/text/batch-writer.h"
 
+#include "ui/text/output-relay.h"
 #include "util/base/alloc.h"
 #include "util/base/parallel.h"
 
@@ -24,7 +25,7 @@ struct batch_queue {
 };
 
 struct early_output {
-	struct output output;
+	struct output_relay relay;
 	struct batch_queue *queue;
 	size_t number;
 };
@@ -35,11 +36,11 @@ static struct queued_batch *batch_at(struct batch_queue *queue, size_t number)
 }
 
 /* A batch that has used up its share of memory waits for its turn, and then writes as it goes. */
-static void write_in_turn(struct output *output)
+static void write_in_turn(struct output_relay *relay)
 {
-	const struct early_output *early = (struct early_output *)output;
+	const struct early_output *early = (struct early_output *)relay;
 	struct batch_queue *queue = early->queue;
-	struct output *real = queue->settings.output;
+	struct output *output = &relay->output, *real = queue->settings.output;
 
 	if (output->text.length < MOST_EARLY_BYTES / queue->settings.backlog)
 		return;
@@ -63,7 +64,7 @@ static void format_next(struct batch_queue *queue)
 	struct output *output = settings->output;
 	const size_t number = queue->taken++;
 	struct early_output early = {
-		{ .fd = OUTPUT_IN_MEMORY, .colour = output->colour, .overflow = write_in_turn },
+		{ { .fd = OUTPUT_RELAYED, .colour = output->colour }, write_in_turn },
 		queue,
 		number,
 	};
@@ -71,10 +72,10 @@ static void format_next(struct batch_queue *queue)
 	struct queued_batch *queued = batch_at(queue, number);
 
 	pthread_mutex_unlock(&queue->lock);
-	settings->format(is_oldest ? output : &early.output, &queued->batch, settings->context);
+	settings->format(is_oldest ? output : &early.relay.output, &queued->batch, settings->context);
 	queued->batch.items.length = queued->batch.text.length = 0;
 	pthread_mutex_lock(&queue->lock);
-	queued->early_text = early.output.text;
+	queued->early_text = early.relay.output.text;
 	queued->is_formatted = true;
 	if (number != queue->written)
 		return;

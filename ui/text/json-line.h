@@ -7,6 +7,10 @@
 #include "util/base/strbuf.h"
 
 struct json_object;
+struct json_writer;
+
+/* Starts the innermost container's next member, and gives the text to put it in. */
+struct strbuf *json_next_line(struct json_writer *writer);
 
 static inline void json_put_key(struct strbuf *out, const char *key)
 {

@@ -1,5 +1,7 @@
 #include "ui/text/json.h"
 
+#include "ui/text/json-line.h"
+
 #include <math.h>
 #include <stdio.h>
 
@@ -64,17 +66,16 @@ void json_begin_array(struct json_writer *writer, const char *key)
 
 void json_end(struct json_writer *writer)
 {
-	if (--writer->closers.count || writer->is_part) {
+	if (--writer->closers.count) {
 		strbuf_add_char(&writer->output->text,
 				writer->closers.items[writer->closers.count]);
 		end_value(writer);
-	} else {
-		/* Warnings can come until the command ends. */
-		add_key(writer, NULL);
-		writer->output->write_ending = write_ending;
+		return;
 	}
-	if (!writer->closers.count)
-		vector_deinit(&writer->closers);
+	/* Warnings can come until the command ends. */
+	add_key(writer, NULL);
+	writer->output->write_ending = write_ending;
+	vector_deinit(&writer->closers);
 }
 
 void json_write(struct json_writer *writer, const char *key, struct json_object *value)

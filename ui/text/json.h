@@ -4,7 +4,6 @@
  */
 #pragma once
 
-#include "ui/text/json-line.h"
 #include "ui/text/output.h"
 #include "util/base/vector.h"
 
@@ -14,7 +13,6 @@ struct json_writer {
 	struct output *output;
 	VECTOR(char) closers;
 	bool needs_comma;
-	bool is_part; /* it writes one member of what another writer has opened, on any thread */
 };
 
 /* `key` is NULL inside an array, and for the outermost value, which is an object. */
@@ -29,9 +27,6 @@ void json_end(struct json_writer *writer);
 
 /* Writes a value and frees it. NULL is JSON's null. */
 void json_write(struct json_writer *writer, const char *key, struct json_object *value);
-
-/* Starts the innermost container's next member, and gives the text to put it in. */
-struct strbuf *json_next_line(struct json_writer *writer);
 
 /* Values. Those that take text give null for NULL. */
 struct json_object *json_new_object(void);

@@ -1,6 +1,7 @@
 #include "ui/text/output.h"
 
 #include "ui/cli/pager.h"
+#include "ui/text/output-relay.h"
 #include "util/base/file.h"
 
 #include <errno.h>
@@ -24,11 +25,14 @@ void output_init_stdout(struct output *output, bool page)
 
 void output_flush(struct output *output)
 {
-	if (output->fd == OUTPUT_IN_MEMORY) {
-		if (output->overflow)
-			output->overflow(output);
+	if (output->fd == OUTPUT_RELAYED) {
+		struct output_relay *relay = (struct output_relay *)output;
+
+		relay->offer(relay);
 		return;
 	}
+	if (output->fd == OUTPUT_IN_MEMORY)
+		return;
 	if (output->text.length && !output->failure) {
 		if (output->wants_pager)
 			output->pager = pager_start(&output->fd);

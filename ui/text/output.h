@@ -17,7 +17,6 @@ struct output {
 	bool wants_pager; /* it starts with the first write, so early errors are not paged */
 	pid_t pager;
 	int failure; /* errno of the first failed write; later text is dropped */
-	void (*overflow)(struct output *output); /* may take text that has collected in memory */
 
 	/* What a JSON result says of itself at its end. Each may be NULL. */
 	struct notes *notes;
