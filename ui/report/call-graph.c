@@ -1,6 +1,7 @@
 #include "ui/report/call-graph.h"
 
 #include "ui/text/percent.h"
+#include "util/callchain/tree-walk.h"
 
 #define GRAPH_MARGIN 12
 #define LEVEL_INDENT "          "

@@ -5,6 +5,7 @@
 #include "ui/report/typing.h"
 #include "ui/text/json-line.h"
 #include "util/base/text.h"
+#include "util/callchain/tree-walk.h"
 
 struct table_writer {
 	struct json_writer *json;

@@ -72,7 +72,8 @@ static void format_next(struct batch_queue *queue)
 	struct queued_batch *queued = batch_at(queue, number);
 
 	pthread_mutex_unlock(&queue->lock);
-	settings->format(is_oldest ? output : &early.relay.output, &queued->batch, settings->context);
+	settings->format(is_oldest ? output : &early.relay.output, &queued->batch,
+			 settings->context);
 	queued->batch.items.length = queued->batch.text.length = 0;
 	pthread_mutex_lock(&queue->lock);
 	queued->early_text = early.relay.output.text;

@@ -1,5 +1,7 @@
 #include "util/callchain/tree.h"
 
+#include "util/callchain/tree-walk.h"
+
 static void branch_counts_add(struct branch_counts *sum, const struct branch_counts *counts)
 {
 	sum->targets += counts->targets;

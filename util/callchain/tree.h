@@ -55,12 +55,6 @@ void call_tree_add(struct call_tree *tree, const struct call_trace *trace);
 /* The child that all of a node's traces go on to, or NULL. Views show such a run as one block. */
 struct call_node *call_tree_only_child(struct call_tree *tree, struct call_node *node);
 
-/*
- * Turns a copy of a node into that child, if there is one. For a view that passes each node once:
- * a run then takes no memory, however long it is.
- */
-bool call_tree_follow_run(struct call_tree *tree, struct call_node *copy);
-
 /* Expands a node, and counts its children that reach the threshold. `total` is the event's. */
 uint32_t call_tree_shown_children(struct call_tree *tree, struct call_node *node,
 				  const struct call_graph_options *options, uint64_t total);
