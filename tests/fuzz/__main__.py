@@ -17,6 +17,10 @@ from . import seeds
 # The time limit is generous because the machine may be busy.
 LIMITS = ["-max_len=16384", "-timeout=60", "-rss_limit_mb=2048", "-malloc_limit_mb=512"]
 MOST_FINDINGS = 5
+# The entropic schedule searches a list for every feature of every input, and naming each newly
+# reached function needs the symbolizer. A large quarantine makes every buffer's pages fresh ones.
+SPEED = ["-entropic=0", "-print_funcs=0"]
+ASAN_OPTIONS = "quarantine_size_mb=8"
 
 
 def write_dictionary(build, path):
@@ -35,10 +39,11 @@ def fuzz(target, build, seconds):
     folder = build / "work" / target
     command = [build / "tests" / "fuzz" / f"fuzz-{target}", "corpus", seeds.prepare(target, folder)]
     command += [*LIMITS, "-close_fd_mask=3", "-print_final_stats=1", "-artifact_prefix=finding-"]
+    command += SPEED
     if target == "options":
         command += ["-max_len=200", f"-dict={write_dictionary(build, folder / 'dictionary')}"]
     (folder / "corpus").mkdir(exist_ok=True)
-    environment = {"HOME": str(folder), "PATH": os.environ["PATH"]}
+    environment = {"HOME": str(folder), "PATH": os.environ["PATH"], "ASAN_OPTIONS": ASAN_OPTIONS}
     environment.update(UBSAN_OPTIONS="print_stacktrace=1", LSAN_OPTIONS=LEAK_OPTIONS)
     began, cpu, runs, findings = time.monotonic(), 0, 0, 0
     # libFuzzer counts wall time, of which a busy machine gives it only a part.
