@@ -27,7 +27,7 @@ PID, START, CODE, PAGE = 10, 0x400000, 0x400, 0x1000
 
 
 def _go_table(magic):
-    """One function, whose file and line each hold for 16 bytes; and the module that points to it."""
+    """One function of 16 bytes, with its file and line; and the module that points to it."""
     word = "Q" if magic == 0xFFFFFFFA else "I"
     start = struct.calcsize(word)
     functions = struct.pack(f"<4{word}8I", CODE, 3 * start, CODE + 16, CODE, 0, 0, 0, 0, 1, 4, 0, 0)
