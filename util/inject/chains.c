@@ -53,7 +53,7 @@ static bool convert(void *context, const struct record *record, struct strbuf *o
 	return true;
 }
 
-static void finish(void *context, struct rewritten_header *header UNUSED)
+static struct error *finish(void *context, struct rewritten_header *header UNUSED)
 {
 	const struct chain_conversion *conversion = context;
 	const uint64_t cut = conversion->converter.ends[STACK_END_BINARY_MISSING];
@@ -63,11 +63,12 @@ static void finish(void *context, struct rewritten_header *header UNUSED)
 			  "%" PRIu64 " of the converted stacks end at a missing binary (--symfs "
 			  "supplies it); keep the original, which alone can give the rest",
 			  cut);
+	return NULL;
 }
 
 struct rewrite_step chain_conversion_step(struct chain_conversion *conversion)
 {
-	return (struct rewrite_step){ conversion, begin, convert, finish };
+	return (struct rewrite_step){ conversion, begin, convert, .finish = finish };
 }
 
 void chain_conversion_deinit(struct chain_conversion *conversion)

@@ -84,6 +84,18 @@ static struct error *rewrite_record(void *context, const struct record *record)
 	return rewriter->records.length < ROUND_SIZE ? NULL : end_round(rewriter);
 }
 
+static struct error *follow_map(void *context, const struct record *record)
+{
+	struct rewriter *rewriter = context;
+
+	for (size_t i = 0; i < rewriter->step_count; i++) {
+		if (rewriter->steps[i].mapped)
+			rewriter->steps[i].mapped(rewriter->steps[i].context, record,
+						  &rewriter->records);
+	}
+	return rewriter->records.length < ROUND_SIZE ? NULL : end_round(rewriter);
+}
+
 /* A pipe has no table of build ids. Its entries are records but for their type. */
 static void add_build_id_records(struct strbuf *out, const struct strbuf *table)
 {
@@ -138,10 +150,12 @@ struct error *rewriter_init(struct rewriter *rewriter, struct session *session, 
 	if (!features_has(&recording->features, FEATURE_SIMPLEPERF_META))
 		describe_event_names(&header->description, &header->events);
 	TRY(destination_open(&rewriter->destination, output));
-	if (rewriter->destination.is_stream)
+	header->is_pipe = rewriter->destination.is_stream;
+	if (header->is_pipe)
 		prepare_pipe(rewriter);
-	session_add_tool(session, &(struct tool){ rewriter, .record = rewrite_record,
-						  .wants_sample_records = true });
+	session_add_tool(session,
+			 &(struct tool){ rewriter, .record = rewrite_record, .mmap = follow_map,
+					 .wants_sample_records = true });
 	return writer_begin(&rewriter->writer, &rewriter->destination, &header->events,
 			    &header->description, MIN(level, (uint32_t)ZSTD_maxCLevel()));
 }
@@ -162,7 +176,8 @@ struct error *rewriter_finish(struct rewriter *rewriter)
 	TRY(end_round(rewriter));
 	for (size_t i = 0; i < rewriter->step_count; i++) {
 		if (rewriter->steps[i].finish)
-			rewriter->steps[i].finish(rewriter->steps[i].context, &rewriter->header);
+			TRY(rewriter->steps[i].finish(rewriter->steps[i].context,
+						      &rewriter->header));
 	}
 	TRY(writer_finish(&rewriter->writer, &rewriter->header.description));
 	keep_date(rewriter);

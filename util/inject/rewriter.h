@@ -11,6 +11,7 @@
 struct rewritten_header {
 	struct requests events;
 	struct description description;
+	bool is_pipe; /* known once the records begin */
 };
 
 /* One change to a recording. Every callback is optional. */
@@ -26,8 +27,11 @@ struct rewrite_step {
 	 */
 	bool (*record)(void *context, const struct record *record, struct strbuf *out);
 
+	/* After the machine has taken a map record in, whether or not it was replaced. */
+	void (*mapped)(void *context, const struct record *record, struct strbuf *out);
+
 	/* After the last record. A file's features can still be changed; a pipe's are out. */
-	void (*finish)(void *context, struct rewritten_header *header);
+	struct error *(*finish)(void *context, struct rewritten_header *header);
 };
 
 struct rewriter {

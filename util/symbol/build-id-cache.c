@@ -156,7 +156,7 @@ struct error *build_id_cache_add_file(const char *cache, const struct cache_file
 	if ((uint64_t)file->status.st_size > CACHE_FILE_LIMIT)
 		return error_new(ERR_UNSUPPORTED, "%s: larger than the limit of %" PRIu64 " GiB",
 				 file->name, CACHE_FILE_LIMIT >> 30);
-	if (!file->grows && build_id_cache_has(cache, file))
+	if (!file->grows && !file->replaces && build_id_cache_has(cache, file))
 		return NULL;
 	TRY(prepare_entry(cache, file->name, &file->id, file->leaf, &path));
 	if (file->grows)
@@ -193,4 +193,17 @@ struct error *build_id_cache_add_vdso(const char *cache)
 	TRY(prepare_entry(cache, VDSO_NAME, &vdso.build_id, "vdso", &file));
 	elf_rawfile(vdso.elf, &size);
 	return access(file, F_OK) ? build_id_cache_write(file, vdso.image, size) : NULL;
+}
+
+struct build_id build_id_parse(const char *digits, size_t length)
+{
+	struct build_id id = { 0 };
+
+	if (length % 2 || length / 2 > BUILD_ID_MAX_SIZE ||
+	    strspn(digits, "0123456789abcdefABCDEF") < length)
+		return id;
+	for (; id.size < length / 2; id.size++, digits += 2)
+		id.bytes[id.size] =
+			(uint8_t)strtoul((const char[]){ digits[0], digits[1], '\0' }, NULL, 16);
+	return id;
 }

@@ -22,6 +22,9 @@ char *build_id_cache_folder(const char *chosen);
 /* FOLDER/.build-id/XX/REST, then the suffix. The id is not empty. */
 char *build_id_path(const char *folder, const struct build_id *id, const char *suffix);
 
+/* Of size 0 unless the text is that many hexadecimal digits, in pairs, and they fit. */
+struct build_id build_id_parse(const char *digits, size_t length);
+
 /* An id of size 0 if the file has none. */
 MUST_CHECK struct error *build_id_of_file(const char *path, struct build_id *id);
 
@@ -34,6 +37,7 @@ struct cache_file {
 	struct stat status; /* when it got its id */
 	bool may_link;	    /* its name leads to it, and nobody rewrites it */
 	bool grows;	    /* a JIT's file, which may be added again when it has changed */
+	bool replaces;	    /* it is stored even if the cache has such a file */
 };
 
 /* False too if the cache has only a smaller file, such as a stripped copy. */

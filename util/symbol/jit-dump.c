@@ -290,7 +290,7 @@ void jit_dump_deinit(struct jit_dump *dump)
 	jit_lines_deinit(&dump->lines);
 }
 
-static struct jit_piece *piece_at(const struct jit_dump *dump, uint64_t address)
+struct jit_piece *jit_dump_piece_at(const struct jit_dump *dump, uint64_t address)
 {
 	struct jit_piece *piece = vector_floor(&dump->pieces, dso_address, address);
 
@@ -299,7 +299,7 @@ static struct jit_piece *piece_at(const struct jit_dump *dump, uint64_t address)
 
 const struct source_frame *jit_dump_line_at(const struct jit_dump *dump, uint64_t address)
 {
-	const struct jit_piece *piece = piece_at(dump, address);
+	const struct jit_piece *piece = jit_dump_piece_at(dump, address);
 
 	return piece ? jit_lines_find(&dump->lines, piece->lines, address - piece->dso_address)
 		     : NULL;
@@ -307,7 +307,7 @@ const struct source_frame *jit_dump_line_at(const struct jit_dump *dump, uint64_
 
 Elf *jit_dump_frames_at(const struct jit_dump *dump, uint64_t address, uint64_t *elf_address)
 {
-	struct jit_piece *piece = piece_at(dump, address);
+	struct jit_piece *piece = jit_dump_piece_at(dump, address);
 
 	if (!piece)
 		return NULL;

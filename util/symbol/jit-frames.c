@@ -1,8 +1,5 @@
 #include "util/symbol/jit-frames.h"
 
-/* The tables' relative addresses take them to follow the code, at the next multiple of this. */
-#define TABLE_ALIGNMENT UINT64_C(8)
-
 #define SECTION_NAMES "\0.eh_frame"
 
 /* What comes before the .eh_frame and the .eh_frame_hdr. */
@@ -65,13 +62,15 @@ bool jit_frames_init(struct jit_frames *frames, struct arena *arena, struct curs
 		return true;
 
 	const struct image_start start =
-		describe((code_size + TABLE_ALIGNMENT - 1) & -TABLE_ALIGNMENT, size - index_size,
-			 index_size);
+		describe((code_size + JIT_TABLE_ALIGNMENT - 1) & -JIT_TABLE_ALIGNMENT,
+			 size - index_size, index_size);
 
 	/* libunwind reads whole words, also at the end. */
 	frames->size = sizeof(start) + size + sizeof(uint64_t);
 	frames->image = arena_alloc(arena, frames->size);
 	memcpy(mempcpy(frames->image, &start, sizeof(start)), tables, size);
+	frames->index = cursor_over(frames->image + sizeof(start), size, false);
+	frames->rules = cursor_split(&frames->index, size - index_size);
 	return true;
 }
 

@@ -6,10 +6,14 @@
 
 #include <libelf.h>
 
+/* The tables' relative addresses take them to follow the code, at the next multiple of this. */
+#define JIT_TABLE_ALIGNMENT UINT64_C(8)
+
 struct jit_frames {
 	char *image; /* NULL without a table */
 	size_t size;
-	Elf *elf; /* NULL until it is needed */
+	struct cursor rules, index; /* the .eh_frame and the .eh_frame_hdr in the image */
+	Elf *elf;		    /* NULL until it is needed */
 };
 
 /*

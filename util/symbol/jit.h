@@ -28,6 +28,9 @@ struct jit_dump {
 
 void jit_dump_deinit(struct jit_dump *dump);
 
+/* NULL if the code at a dso address has neither lines nor an unwinding table. */
+struct jit_piece *jit_dump_piece_at(const struct jit_dump *dump, uint64_t address);
+
 /* NULL if the line at a dso address is unknown. */
 const struct source_frame *jit_dump_line_at(const struct jit_dump *dump, uint64_t address);
 
