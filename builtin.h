@@ -23,5 +23,8 @@ extern const struct command inject_command;
 extern const struct command list_command;
 extern const struct command evlist_command;
 extern const struct command buildid_list_command;
+extern const struct command buildid_cache_command;
+extern const struct command kallsyms_command;
+extern const struct command data_command;
 extern const struct command version_command;
 extern const struct command check_command;

@@ -14,17 +14,31 @@
 #define EXIT_USAGE 2
 
 static const struct command *const commands[] = {
-	&stat_command,	       &record_command,
-	&report_command,       &top_command,
-	&annotate_command,     &script_command,
-	&sched_command,	       &lock_command,
-	&c2c_command,	       &mem_command,
-	&doctor_command,       &diff_command,
-	&compare_command,      &export_command,
-	&archive_command,      &inject_command,
-	&list_command,	       &evlist_command,
-	&buildid_list_command, &version_command,
-	&check_command,	       NULL,
+	&stat_command,
+	&record_command,
+	&report_command,
+	&top_command,
+	&annotate_command,
+	&script_command,
+	&sched_command,
+	&lock_command,
+	&c2c_command,
+	&mem_command,
+	&doctor_command,
+	&diff_command,
+	&compare_command,
+	&export_command,
+	&archive_command,
+	&inject_command,
+	&list_command,
+	&evlist_command,
+	&buildid_list_command,
+	&buildid_cache_command,
+	&kallsyms_command,
+	&data_command,
+	&version_command,
+	&check_command,
+	NULL,
 };
 
 static const struct command perfscope = {
@@ -38,8 +52,8 @@ static const struct command perfscope = {
 static const struct {
 	const char *after, *words;
 } lacking[] = {
-	{ "perfscope", "bench buildid-cache config daemon data ftrace iostat "
-		       "kallsyms kmem kvm kwork probe test timechart trace" },
+	{ "perfscope", "bench config daemon ftrace iostat "
+		       "kmem kvm kwork probe test timechart trace" },
 	{ "perfscope",
 	  "--debug --debugfs-dir --exec-path --html-path --list-cmds --list-opts -p --paginate" },
 	{ "perfscope sched", "replay stats" },

@@ -23,6 +23,9 @@ MUST_CHECK struct error *parse_priority(void *priority, const char *text);
 
 /* For the rows of -m and -r in other tables. */
 MUST_CHECK struct error *parse_ring_size(void *size, const char *text);
+
+/* For an option whose field is a uint64_t of bytes: "100M". */
+MUST_CHECK struct error *parse_file_size(void *size, const char *text);
 MUST_CHECK struct error *parse_priority(void *priority, const char *text);
 
 /* What a command records besides the events of -e. */

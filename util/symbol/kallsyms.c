@@ -195,3 +195,32 @@ bool kallsyms_text_has_addresses(const char *text)
 		symbol--;
 	return symbol && symbol > text && isxdigit((unsigned char)symbol[-1]);
 }
+
+static void find_in_table(const struct symtab *table, const char *module, const char *name,
+			  struct kernel_matches *matches)
+{
+	vector_for_each(entry, &table->entries) {
+		if (text_equal(entry->name, name))
+			vector_push(&matches->list,
+				    (struct kernel_match){ module, entry->start,
+							   entry->start + entry->size });
+	}
+}
+
+static int compare_matches(const void *left, const void *right)
+{
+	const struct kernel_match *a = left, *b = right;
+
+	return COMPARE(a->module != NULL, b->module != NULL) ?: COMPARE(a->start, b->start);
+}
+
+void kallsyms_find_all(const struct kallsyms *kallsyms, const char *name,
+		       struct kernel_matches *matches)
+{
+	const struct module_symbols *module;
+
+	find_in_table(&kallsyms->kernel, NULL, name, matches);
+	table_for_each(module, &kallsyms->modules)
+		find_in_table(&module->table, module->name, name, matches);
+	vector_sort(&matches->list, compare_matches);
+}

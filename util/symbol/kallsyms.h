@@ -55,3 +55,16 @@ void kallsyms_add_line(struct strbuf *text, const struct symtab_entry *entry, ui
 
 /* False for the text that the kernel gives a reader who may not see addresses. */
 bool kallsyms_text_has_addresses(const char *text);
+
+struct kernel_match {
+	const char *module; /* in brackets; NULL for the kernel proper */
+	uint64_t start, end;
+};
+
+struct kernel_matches {
+	VECTOR(struct kernel_match) list;
+};
+
+/* Every symbol of a name: the kernel's, then the modules', each by address. A slow search. */
+void kallsyms_find_all(const struct kallsyms *kallsyms, const char *name,
+		       struct kernel_matches *matches);
