@@ -36,9 +36,8 @@ static const struct option_spec inject_option_table[] = {
 	{ 0, "unwind-style", OPTION_CHOICE, FIELD(unwinder), "libdw|libunwind",
 	  "perf's name for --unwinder" },
 	OPTIONS_OF(reading_option_table, FIELD(reading)),
-	OPTIONS_LACKING(
-		"-s --sched-stat --aslr --guest-data --guestmount --ignore-vmlinux --itrace "
-		"--strip --vm-time-correlation"),
+	OPTIONS_LACKING("-s --sched-stat --aslr --guest-data --guestmount --itrace --strip "
+			"--vm-time-correlation"),
 	{ 0 }
 };
 #undef FIELD

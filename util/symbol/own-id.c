@@ -3,16 +3,22 @@
 #include "util/symbol/content-id.h"
 #include "util/symbol/contents.h"
 #include "util/symbol/host.h"
+#include "util/symbol/kernel.h"
 
 static bool is_running(struct dso *kernel)
 {
-	return kernel && dso_use(kernel)->kallsyms_origin == KALLSYMS_RUNNING;
+	if (!kernel || !kernel_is_running(kernel))
+		return false;
+
+	/* These lists were sought by the running kernel's id, and fit the recorded map. */
+	const enum kallsyms_origin origin = dso_use(kernel)->kallsyms_origin;
+
+	return origin == KALLSYMS_RUNNING || origin == KALLSYMS_CACHED;
 }
 
 struct build_id dso_own_build_id(struct dso *dso)
 {
 	const struct build_id none = { 0 };
-	const struct dsos *dsos = dso->contents->owner;
 
 	if (dso->contents->part.size || build_id_is_made(&dso->build_id))
 		return none;
@@ -23,7 +29,7 @@ struct build_id dso_own_build_id(struct dso *dso)
 	case DSO_VDSO:
 		return dso_use(dso)->binary.build_id;
 	case DSO_KERNEL:
-		if (dsos->options->vmlinux)
+		if (dso_elf(dso))
 			return dso_use(dso)->binary.build_id;
 		return is_running(dso) ? host_kernel_build_id() : none;
 	case DSO_MODULE:

@@ -1,7 +1,9 @@
 """Adding build ids to a recording."""
 
+import os
+
 from generator import Event, Recording
-from harness import CommandTest, rows
+from harness import CommandTest, require_recording, rows
 
 
 class BuildIds(CommandTest):
@@ -91,3 +93,15 @@ class BuildIds(CommandTest):
         expected = {str(self.app.path): "ab" * 20, str(self.library.path): "cd" * 20}
         self.assertEqual(self.listed("-i", "out"), expected)
         self.assert_fails(["inject", "-b", "--known-build-ids", "xyz /a"], "'xyz /a'", status=2)
+
+    def test_the_running_kernel_is_listed_with_or_without_its_cached_symbols(self):
+        require_recording()
+        if os.geteuid():
+            self.skipTest("this needs root")
+        command = "-e", "cpu-clock:k", "--", "dd", "if=/dev/zero", "of=/dev/null", "count=99999"
+        piped = self.perf("record", "-q", "--no-bpf-event", "-o", "-", *command, binary=True)
+        kernel = self.output("buildid-list", "-k").strip()
+        for _ in "without", "with":
+            self.perfscope("inject", "-b", "-o", "out", input=piped)
+            self.assertEqual(self.listed("-i", "out")["[kernel.kallsyms]"], kernel)
+            self.perfscope("record", *command)
