@@ -104,8 +104,6 @@ static struct error *record_and_watch(const struct watch_setup *setup,
 	struct error *error = recorder_open(recording, &recorder);
 
 	if (!error) {
-		if (!recording->command[0])
-			notes_add(recording->notes, NOTE_WARNING, "watching; Ctrl-C finishes");
 		show_notes(recording->notes, view->quiet, view->verbose);
 		error = recorder_run(recorder, notes, &recorded);
 	}
@@ -135,6 +133,7 @@ static struct error *run_watch(const void *context, char *const *command)
 	AUTO_FILTER struct filter filter = { 0 };
 
 	TRY(check_options(&options));
+	options.view.owes_greeting = !command[0] && !options.view.quiet;
 	options.filter.workload =
 		options.record.target.pids || (command[0] && !options.filter.comms);
 	/* Without CPUs or times to look up, a filter asks nothing of its session. */
@@ -143,10 +142,10 @@ static struct error *run_watch(const void *context, char *const *command)
 			&requests, &target, notes));
 	preset_empty_stacks(&requests);
 	return record_and_watch(
-		&(const struct watch_setup){
-			options.view.least, &filter, &stacks, options.view.folder,
-			options.record.build_ids.cache, options.most_files, options.most_size,
-			watch_show_stalls, watch_show_new_blind_spots, &options.view },
+		&(const struct watch_setup){ options.view.least, &filter, &stacks,
+					     options.view.folder, options.record.build_ids.cache,
+					     options.most_files, options.most_size,
+					     watch_show_stalls, watch_show_news, &options.view },
 		&(struct recorder_setup){ &options.record, &requests, &target, command,
 					  record_version, notes });
 }

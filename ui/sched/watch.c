@@ -54,12 +54,15 @@ static void count_note(void *count, enum note_level level UNUSED, const char *te
 	++*(size_t *)count;
 }
 
-void watch_show_new_blind_spots(void *context, const struct watch_summary *summary)
+void watch_show_news(void *context, const struct watch_summary *summary)
 {
 	CLEANUP(notes_destroy_cleanup) struct notes *notes = notes_create();
 	struct watch_view *view = context;
 	size_t count = 0;
 
+	if (view->owes_greeting)
+		fputs("perfscope: watching; Ctrl-C finishes\n", stderr);
+	view->owes_greeting = false;
 	watch_note_blind_spots(view, summary, notes);
 	notes_for_each(notes, count_note, &count);
 	if (count > view->blind_spots)

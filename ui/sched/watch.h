@@ -7,7 +7,7 @@ struct watch_view {
 	const char *folder;
 	uint64_t least;
 	unsigned count; /* of the causes that are explained for each file */
-	bool quiet;
+	bool quiet, owes_greeting;
 	unsigned verbose;
 	size_t blind_spots; /* how many kinds have been shown */
 };
@@ -20,7 +20,7 @@ MUST_CHECK struct error *watch_show_stalls(void *view, const char *path, struct 
 void watch_note_blind_spots(const struct watch_view *view, const struct watch_summary *summary,
 			    struct notes *notes);
 
-/* For watch_setup's `review`: a watch that runs for days must not keep them until its end. */
-void watch_show_new_blind_spots(void *view, const struct watch_summary *summary);
+/* For watch_setup's `review`: says that the watch has begun, and each new kind of blind spot. */
+void watch_show_news(void *view, const struct watch_summary *summary);
 
 void watch_show_closing_line(const struct watch_view *view, const struct watch_summary *summary);

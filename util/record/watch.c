@@ -208,6 +208,7 @@ static struct error *end_round(void *context)
 {
 	struct watch *watch = context;
 	struct round_window *window = &watch->window;
+	const bool is_first = watch->feed->rounds == 1;
 	const bool has_looked = watch->worker.running && !watch->is_looking;
 
 	watch->fresh_size += window_end_round(window);
@@ -220,7 +221,7 @@ static struct error *end_round(void *context)
 		watch->summary.skipped += overflow - window->rounds.items[0]->began;
 		window_drop_until(window, overflow);
 	}
-	if (has_looked || overflow)
+	if (is_first || has_looked || overflow)
 		watch->setup.review(watch->setup.context, &watch->summary);
 	if (watch->worker.running) {
 		if (watch->has_copied)

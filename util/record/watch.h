@@ -27,7 +27,7 @@ struct watch_setup {
 	/* Called on the second thread, with the stalls and the notes of a file that was saved. */
 	struct error *(*tell)(void *context, const char *path, struct stalls *stalls,
 			      struct notes *notes);
-	/* Called now and then, with the figures so far. */
+	/* Called once the events are on, and then now and again, with the figures so far. */
 	void (*review)(void *context, const struct watch_summary *summary);
 	void *context;
 };
