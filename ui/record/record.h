@@ -22,11 +22,9 @@ MUST_CHECK struct error *parse_ring_size(void *size, const char *text);
 MUST_CHECK struct error *parse_priority(void *priority, const char *text);
 
 /* For the rows of -m and -r in other tables. */
-MUST_CHECK struct error *parse_ring_size(void *size, const char *text);
 
 /* For an option whose field is a uint64_t of bytes: "100M". */
 MUST_CHECK struct error *parse_file_size(void *size, const char *text);
-MUST_CHECK struct error *parse_priority(void *priority, const char *text);
 
 /* What a command records besides the events of -e. */
 struct record_preset {
@@ -39,7 +37,6 @@ struct record_preset {
 };
 
 /* Into a uint64_t, and into an unsigned. */
-MUST_CHECK struct error *parse_file_size(void *size, const char *text);
 MUST_CHECK struct error *parse_file_count(void *count, const char *text);
 
 /* Fills in the events and the target for a recorder. `preset` may be NULL. */

@@ -13,7 +13,7 @@ struct watch_view {
 };
 
 /* For watch_setup's `tell`, with a struct watch_view. */
-MUST_CHECK struct error *watch_show_stalls(void *view, const char *path, struct stalls *stalls,
+MUST_CHECK struct error *watch_show_stalls(void *context, const char *path, struct stalls *stalls,
 					   struct notes *notes);
 
 /* Says what kept the watch from seeing everything. */
@@ -21,6 +21,6 @@ void watch_note_blind_spots(const struct watch_view *view, const struct watch_su
 			    struct notes *notes);
 
 /* For watch_setup's `review`: says that the watch has begun, and each new kind of blind spot. */
-void watch_show_news(void *view, const struct watch_summary *summary);
+void watch_show_news(void *context, const struct watch_summary *summary);
 
 void watch_show_closing_line(const struct watch_view *view, const struct watch_summary *summary);
