@@ -60,7 +60,8 @@ def answer_times(inputs, command):
     """For each of KEYS, the seconds to the first frame and to the result."""
     terminal, device = os.openpty()
     termios.tcsetwinsize(device, (50, 160))
-    command = ["env", "TERM=xterm", *command]
+    # The browser reads keys from its controlling terminal.
+    command = ["setsid", "--ctty", "env", "TERM=xterm", *command]
     with tempfile.TemporaryFile() as errors:
         process = measure.start(inputs, command, stdin=device, stdout=device, stderr=errors)
         try:
