@@ -134,7 +134,8 @@ static struct error *select_and_record(const struct record_command_options *opti
 
 		if (text_equal(settled.output, "-"))
 			return error_new(ERR_USAGE, "--timestamp-filename needs a file");
-		settled.output = stamped = file_series_name(&(struct file_series){ 0 }, prefix, "");
+		stamped = file_series_name(&(struct file_series){ 0 }, prefix, "");
+		settled.output = stamped;
 	}
 	TRY(record_plan(&settled, preset, command[0], &requests, &target, notes));
 	if (options->dry_run) {

@@ -21,8 +21,6 @@ extern const char record_version[]; /* as a recording names its recorder */
 MUST_CHECK struct error *parse_ring_size(void *size, const char *text);
 MUST_CHECK struct error *parse_priority(void *priority, const char *text);
 
-/* For the rows of -m and -r in other tables. */
-
 /* For an option whose field is a uint64_t of bytes: "100M". */
 MUST_CHECK struct error *parse_file_size(void *size, const char *text);
 
@@ -36,7 +34,7 @@ struct record_preset {
 	const struct record_preset *fallback;
 };
 
-/* Into a uint64_t, and into an unsigned. */
+/* For an option whose field is an unsigned. */
 MUST_CHECK struct error *parse_file_count(void *count, const char *text);
 
 /* Fills in the events and the target for a recorder. `preset` may be NULL. */
