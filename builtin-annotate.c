@@ -74,7 +74,8 @@ static struct error *analyse_types(struct reading *reading, const void *context)
 {
 	const struct annotate_command_options *options = context;
 	const struct profile_options needs = { .facts = FACT_DATA_TYPE,
-					       .sources = options->choice.name };
+					       .detail = options->choice.name ? FRAME_INLINES
+									      : FRAME_NAMES };
 	const struct type_choice wanted = { *options->data_type ? options->data_type : NULL,
 					    options->choice.name, options->choice.percent_limit };
 	CLEANUP(stacks_destroy_cleanup)

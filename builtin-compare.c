@@ -44,7 +44,7 @@ static struct error *read_run(struct compare_job *job, enum side side, const cha
 	CLEANUP(stacks_destroy_cleanup)
 	struct stacks *stacks =
 		stacks_create(session, &(struct stack_options)STACK_OPTIONS_DEFAULT);
-	const struct profile_options needs = { .sources = true, .times = TIMES_OF_ENDS };
+	const struct profile_options needs = { .detail = FRAME_INLINES, .times = TIMES_OF_ENDS };
 	AUTO_PROFILE struct profile profile;
 
 	profile_init(&profile, session, stacks, NULL, &needs);

@@ -69,7 +69,9 @@ static struct error *export_stacks(struct reading *reading, const struct export_
 	const bool has_tracks =
 		options->format == EXPORT_FIREFOX || options->format == EXPORT_SPEEDSCOPE;
 	const struct profile_options needs = {
-		.sources = options->stacks.inlines || options->format == EXPORT_PPROF,
+		.detail = options->format == EXPORT_PPROF ? FRAME_LINES
+			  : options->stacks.inlines	  ? FRAME_INLINES
+							  : FRAME_NAMES,
 		.times = has_tracks ? TIMES_OF_MOMENTS : TIMES_OF_ENDS,
 		.are_durations = (options->wall || options->off_cpu || options->critical_path) &&
 				 !options->by_count,

@@ -1,8 +1,9 @@
-/* The hash table, the cursor, ranges, number formatting and the pipeline. */
+/* The hash table, the cursor, ranges, sorting, number formatting and the pipeline. */
 #include "tests/unit/unit.h"
 
 #include "util/base/cursor.h"
 #include "util/base/parallel.h"
+#include "util/base/radix-sort.h"
 #include "util/base/ranges.h"
 #include "util/base/table.h"
 #include "util/base/text.h"
@@ -78,6 +79,40 @@ static void durations_read_and_print(void **state UNUSED)
 	assert_false(text_to_duration("3 weeks", NS_PER_S, &duration));
 }
 
+struct numbered {
+	uint64_t key, place;
+};
+
+static int compare_numbered(const void *left, const void *right)
+{
+	const struct numbered *a = left, *b = right;
+
+	return COMPARE(a->key, b->key) ?: COMPARE(a->place, b->place);
+}
+
+static void radix_sort_is_a_stable_sort(void **state UNUSED)
+{
+	static const uint64_t masks[] = { 0, 7, 0xf00f00, UINT64_C(0xc000000000000001),
+					  UINT64_MAX };
+	unsigned seed = 1;
+
+	for (size_t turn = 0; turn < 60; turn++) {
+		const size_t count = turn < 40 ? turn : (size_t)rand_r(&seed) % 3000;
+		AUTO_FREE struct numbered *items = xcalloc(count, sizeof(*items));
+
+		for (size_t i = 0; i < count; i++)
+			items[i] = (struct numbered){
+				hash_pair(turn, i) & masks[turn % ARRAY_SIZE(masks)], i
+			};
+
+		AUTO_FREE struct numbered *expected = xmemdup(items, count * sizeof(*items));
+
+		qsort(expected, count, sizeof(*expected), compare_numbered);
+		radix_sort(items, count, sizeof(*items));
+		assert_memory_equal(items, expected, count * sizeof(*items));
+	}
+}
+
 struct counting {
 	int next, slots[8];
 };
@@ -90,16 +125,24 @@ static bool count_to_1000(void *context, size_t slot)
 	return counting->next < 1000;
 }
 
+static void negate(void *context, size_t slot)
+{
+	((struct counting *)context)->slots[slot] *= -1;
+}
+
 static void pipeline_keeps_order(void **state UNUSED)
 {
-	for (unsigned jobs = 1; jobs <= 2; jobs++) {
+	for (unsigned turn = 0; turn < 10; turn++) {
+		const unsigned jobs = 1 + turn / 2;
+		const bool refines = turn % 2;
 		struct counting counting = { 0 };
 		struct pipeline *pipeline =
-			pipeline_start(jobs, ARRAY_SIZE(counting.slots), count_to_1000, &counting);
+			pipeline_start(jobs, ARRAY_SIZE(counting.slots), count_to_1000,
+				       refines ? negate : NULL, &counting);
 		int seen = 0;
 
 		for (size_t slot; pipeline_next(pipeline, &slot);)
-			assert_int_equal(counting.slots[slot], ++seen);
+			assert_int_equal(counting.slots[slot], (refines ? -1 : 1) * ++seen);
 		assert_int_equal(seen, 1000);
 		pipeline_stop(pipeline);
 	}
@@ -113,6 +156,7 @@ int main(void)
 		cmocka_unit_test(cursor_stays_overrun),
 		cmocka_unit_test(numbers_are_as_printf_writes_them),
 		cmocka_unit_test(durations_read_and_print),
+		cmocka_unit_test(radix_sort_is_a_stable_sort),
 		cmocka_unit_test(pipeline_keeps_order),
 	};
 

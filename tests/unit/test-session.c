@@ -252,6 +252,48 @@ static void each_tool_gets_what_it_asked_for(void **state UNUSED)
 	close_live(&live);
 }
 
+/* Logs "time*samples=period ". */
+static struct error *log_sums(void *log, const struct thread_sample *samples, size_t count)
+{
+	for (const struct thread_sample *sum = samples; sum < samples + count; sum++)
+		strbuf_addf(log, "%" PRIu64 "*%u=%" PRIu64 " ", sum->sample->at.time,
+			    1 + sum->repeats, sum->sample->period);
+	return NULL;
+}
+
+static void samples_are_added_up_as_far_as_all_tools_allow(void **state UNUSED)
+{
+	static const char *const expected[] = {
+		[ALIKE_NEVER] = "1*1=1 2*1=1 4*1=1 5*1=1 6*1=1 7*1=1 9*1=1 ",
+		[ALIKE_BY_CHAIN] = "1*1=1 2*1=1 4*2=2 5*1=1 6*1=1 9*1=1 ",
+		[ALIKE_BY_ADDRESS] = "1*1=1 2*1=1 4*3=3 6*1=1 9*1=1 ",
+	};
+
+	for (enum sample_likeness likeness = 0; likeness < ARRAY_SIZE(expected); likeness++) {
+		struct fixture live = open_live(0);
+		AUTO_STRBUF struct strbuf log = { 0 }, other = { 0 };
+
+		session_add_tool(live.session,
+				 &(struct tool){ &log, log_sums, .likeness = ALIKE_BY_ADDRESS });
+		session_add_tool(live.session,
+				 &(struct tool){ &other, log_sums, .likeness = likeness });
+		feed(&live, PERF_RECORD_SAMPLE, WORDS(TID(7), 1, 1, 0xa));
+		feed(&live, PERF_RECORD_SAMPLE, WORDS(TID(8), 2, 1, 0xa));
+		feed(&live, PERF_RECORD_LOST, WORDS(0, 0, TID(7), 3));
+		feed(&live, PERF_RECORD_SAMPLE, WORDS(TID(7), 4, 1, 0xa));
+		feed(&live, PERF_RECORD_SAMPLE, WORDS(TID(7), 5, 1, 0xb));
+		feed(&live, PERF_RECORD_SAMPLE, WORDS(TID(8), 6, 1, 0xa));
+		feed(&live, PERF_RECORD_SAMPLE, WORDS(TID(7), 7, 1, 0xa));
+		feed(&live, PERF_RECORD_LOST, WORDS(0, 0, TID(7), 8));
+		feed(&live, PERF_RECORD_SAMPLE, WORDS(TID(7), 9, 1, 0xa));
+		end_feed(&live);
+		assert_string_equal(strbuf_text(&log), expected[likeness]);
+		assert_int_equal(live.session->stats.records[PERF_RECORD_SAMPLE], 7);
+		assert_int_equal(live.session->stats.events.items[0].samples, 7);
+		close_live(&live);
+	}
+}
+
 static void feed_waiting_sample(struct fixture *live, uint32_t tid, uint64_t time, uint64_t cookie)
 {
 	feed(live, PERF_RECORD_SAMPLE,
@@ -320,6 +362,7 @@ int main(void)
 		cmocka_unit_test(a_long_feed_loses_nothing_and_keeps_only_a_round),
 		cmocka_unit_test(a_whole_recording_is_stepped_a_batch_at_a_time),
 		cmocka_unit_test(each_tool_gets_what_it_asked_for),
+		cmocka_unit_test(samples_are_added_up_as_far_as_all_tools_allow),
 		cmocka_unit_test(the_join_completes_samples_by_thread_and_cookie),
 		cmocka_unit_test(what_a_session_cannot_do_is_refused),
 	};

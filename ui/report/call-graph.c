@@ -1,7 +1,6 @@
 #include "ui/report/call-graph.h"
 
 #include "ui/text/percent.h"
-#include "util/callchain/tree-walk.h"
 
 #define GRAPH_MARGIN 12
 #define LEVEL_INDENT "          "
@@ -41,7 +40,7 @@ static void add_value(const struct printer *printer, const struct call_node *nod
 static void show_run(const struct printer *printer, struct call_node *copy)
 {
 	end_with_label(printer, copy);
-	while (call_tree_follow_run(printer->tree, copy)) {
+	while (call_tree_descend(printer->tree, copy)) {
 		add_prefix(printer, "");
 		end_with_label(printer, copy);
 	}
@@ -100,7 +99,7 @@ static void show_trunk(struct printer *printer, struct call_node *node)
 	const struct symbol *named_above = printer->view->named_above;
 
 	if (named_above && symbol_function(node->call->symbol) == symbol_function(named_above) &&
-	    !node->branches && !call_tree_follow_run(printer->tree, node))
+	    !node->branches && !call_tree_descend(printer->tree, node))
 		return;
 	add_prefix(printer, "|\n");
 	add_prefix(printer, "---");

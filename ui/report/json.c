@@ -5,7 +5,6 @@
 #include "ui/report/typing.h"
 #include "ui/text/json-line.h"
 #include "util/base/text.h"
-#include "util/callchain/tree-walk.h"
 
 struct table_writer {
 	struct json_writer *json;
@@ -176,7 +175,7 @@ static void write_calls(const struct table_writer *writer, const char *name, str
 		json_begin_array(json, "frames");
 		do
 			put_frame(json_next_line(json), &last, options->key);
-		while (call_tree_follow_run(tree, &last));
+		while (call_tree_descend(tree, &last));
 		json_end(json);
 		write_calls(writer, "calls", tree, &last);
 		json_end(json);

@@ -26,12 +26,14 @@ void worker_wait(struct worker *worker);
 
 /*
  * A ring of slots that a producer fills ahead of their consumer, in order. fill() returns false
- * after filling the last one.
+ * after filling the last one. refine(), unless it is NULL, comes between the two: for several slots
+ * at once, on whichever threads are free.
  */
 struct pipeline;
 
 struct pipeline *pipeline_start(unsigned jobs, size_t slots,
-				bool (*fill)(void *context, size_t slot), void *context);
+				bool (*fill)(void *context, size_t slot),
+				void (*refine)(void *context, size_t slot), void *context);
 
 /* Gives back the previous slot and waits for the next. False when none is left. */
 bool pipeline_next(struct pipeline *pipeline, size_t *slot);

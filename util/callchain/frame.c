@@ -231,7 +231,7 @@ struct dso_frames {
 
 struct resolution {
 	VECTOR(struct dso_frames) by_dso;
-	bool sources;
+	enum frame_detail detail;
 };
 
 static void resolve_sources(const struct dso_frames *frames)
@@ -266,14 +266,18 @@ static void resolve_dso(void *context, size_t index)
 		if (frame->symbol)
 			symbol_name(frame->symbol);
 	}
-	if (resolution->sources && frames->list.count)
-		resolve_sources(frames);
+	if (resolution->detail == FRAME_NAMES || !frames->list.count)
+		return;
+	if (resolution->detail == FRAME_LINES)
+		dso_read_lines(frames->list.items[0]->dso);
+	resolve_sources(frames);
 }
 
-struct error *frames_resolve(struct frames *frames, bool sources, unsigned jobs,
+struct error *frames_resolve(struct frames *frames, enum frame_detail detail, unsigned jobs,
 			     const struct progress *progress)
 {
-	struct resolution resolution = { .sources = sources };
+	struct resolution resolution = { .detail = detail };
+	const bool sources = detail != FRAME_NAMES;
 
 	TRY(progress_update(progress, "Reading symbols", 0, 0));
 	for (size_t i = sources ? frames->with_sources : frames->resolved; i < frames->list.count;

@@ -119,9 +119,16 @@ const struct frame *frames_copy(struct frames *frames, const struct frame *origi
 /* Starts fetching what frames_intern() will read. */
 void frames_prefetch(const struct frames *frames, const struct map *map, uint64_t address);
 
+/* Each includes those before it. */
+enum frame_detail {
+	FRAME_NAMES,
+	FRAME_INLINES, /* lines are then read when the first is asked for, in a second pass */
+	FRAME_LINES,
+};
+
 /*
- * Looks up the symbols, and if asked the sources, of all frames so far, on several cores.
+ * Looks up that much of all frames so far, on several cores.
  * Afterwards those frames and their symbols' names may be read from any thread.
  */
-MUST_CHECK struct error *frames_resolve(struct frames *frames, bool sources, unsigned jobs,
-					const struct progress *progress);
+MUST_CHECK struct error *frames_resolve(struct frames *frames, enum frame_detail detail,
+					unsigned jobs, const struct progress *progress);

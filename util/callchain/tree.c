@@ -1,6 +1,8 @@
 #include "util/callchain/tree.h"
 
-#include "util/callchain/tree-walk.h"
+#include "util/base/radix-sort.h"
+
+#define PREFETCH_DISTANCE 12
 
 static void branch_counts_add(struct branch_counts *sum, const struct branch_counts *counts)
 {
@@ -16,71 +18,57 @@ static void branch_counts_add(struct branch_counts *sum, const struct branch_cou
 void call_tree_deinit(struct call_tree *tree)
 {
 	vector_deinit(&tree->traces);
+	vector_deinit(&tree->cursors);
 	arena_deinit(&tree->arena);
 	tree->root = (struct call_node){ 0 };
 }
 
 void call_tree_add(struct call_tree *tree, const struct call_trace *trace)
 {
+	vector_push(&tree->cursors,
+		    (struct trace_cursor){ .steps = trace->path->steps + trace->start,
+					   .length = trace->path->length - trace->start,
+					   .trace = (uint32_t)tree->traces.count,
+					   .period = trace->period });
 	vector_push(&tree->traces, *trace);
 	tree->root.trace_count++;
 	tree->root.period += trace->period;
 	tree->root.samples += trace->samples;
 }
 
-/* NULL past the trace's end. */
-static const struct call_step *step_at(const struct call_trace *trace, uint32_t depth)
+static struct trace_cursor *cursors_of(const struct call_tree *tree, const struct call_node *node)
 {
-	const uint32_t place = trace->start + depth;
-
-	return place < trace->path->length ? trace->path->steps[place] : NULL;
-}
-
-/* How many traces in a row go on as the first does. */
-static uint32_t count_like_first(struct call_trace *traces, uint32_t count)
-{
-	uint32_t alike = 1;
-
-	while (alike < count && traces[alike].next_label == traces->next_label)
-		alike++;
-	return alike;
-}
-
-static int compare_next_labels(const void *left, const void *right)
-{
-	const struct call_trace *a = left, *b = right;
-
-	return COMPARE(a->next_label, b->next_label);
+	return tree->cursors.items + node->first_trace;
 }
 
 /* Brings traces with the same next step together, and returns how many different ones there are. */
-static uint32_t group_by_next_step(struct call_trace *traces, uint32_t count, uint32_t depth)
+static uint32_t group_by_next_step(struct trace_cursor *cursors, uint32_t count, uint32_t depth)
 {
 	uint32_t groups = 0;
-	bool is_sorted = true;
 
 	for (uint32_t i = 0; i < count; i++) {
-		const struct call_step *step = step_at(&traces[i], depth);
-
-		traces[i].next_label = step ? step->label + 1 : 0;
-		is_sorted &= !i || traces[i - 1].next_label <= traces[i].next_label;
+		prefetch(cursors[MIN(i + PREFETCH_DISTANCE, count - 1)].steps + depth);
+		cursors[i].next_label =
+			depth < cursors[i].length ? cursors[i].steps[depth]->label + 1 : 0;
 	}
-	if (!is_sorted)
-		qsort(traces, count, sizeof(*traces), compare_next_labels);
-	for (uint32_t i = 0; i < count; i += count_like_first(traces + i, count - i))
-		groups += traces[i].next_label != 0;
+	radix_sort(cursors, count, sizeof(*cursors));
+	for (uint32_t i = 0; i < count; i++)
+		groups += cursors[i].next_label != (i ? cursors[i - 1].next_label : 0);
 	return groups;
 }
 
 static void sum_branches(struct call_tree *tree, struct call_node *node)
 {
-	const struct call_trace *traces = tree->traces.items + node->first_trace;
+	const struct trace_cursor *cursors = cursors_of(tree, node);
 
-	if (!traces->branches)
+	if (!tree->traces.items->branches)
 		return;
 	node->branches = ARENA_NEW(&tree->arena, struct branch_counts);
-	for (const struct call_trace *trace = traces; trace < traces + node->trace_count; trace++)
+	for (uint32_t i = 0; i < node->trace_count; i++) {
+		const struct call_trace *trace = &tree->traces.items[cursors[i].trace];
+
 		branch_counts_add(node->branches, &trace->branches[trace->start + node->depth - 1]);
+	}
 }
 
 static uint64_t start_of(const struct call *call)
@@ -105,77 +93,74 @@ static int compare_nodes(const void *left, const void *right)
 }
 
 /* Walking each trace once along a shared run is much quicker than visiting all at each step. */
-static uint32_t count_shared_steps(const struct call_trace *traces, uint32_t count, uint32_t depth)
+static uint32_t count_shared_steps(const struct trace_cursor *cursors, uint32_t count,
+				   uint32_t depth)
 {
-	const struct call_step *const *first = traces->path->steps + traces->start + depth;
-	uint32_t shared = UINT32_MAX;
+	const struct call_step *const *first = cursors->steps + depth;
+	uint32_t shared = cursors->length - depth;
 
-	for (const struct call_trace *trace = traces; shared && trace < traces + count; trace++) {
-		const struct call_step *const *steps = trace->path->steps + trace->start + depth;
+	for (uint32_t i = 1; shared && i < count; i++) {
+		const struct call_step *const *steps = cursors[i].steps + depth;
+		const uint32_t most = MIN(shared, cursors[i].length - depth);
 
-		shared = MIN(shared, trace->path->length - trace->start - depth);
-		if (memcmp(steps, first, shared * sizeof(struct call_step *)) != 0) {
-			for (shared = 0; steps[shared] == first[shared];)
-				shared++;
-		}
+		prefetch(cursors[MIN(i + PREFETCH_DISTANCE, count - 1)].steps + depth);
+		for (shared = 0; shared < most && steps[shared] == first[shared];)
+			shared++;
 	}
 	return shared;
 }
 
+/* Whether a node that is yet to be expanded has one child, for which nothing need be sorted. */
 static bool shares_next_step(const struct call_tree *tree, struct call_node *node)
 {
 	if (!node->shared_steps)
-		node->shared_steps = count_shared_steps(tree->traces.items + node->first_trace,
-							node->trace_count, node->depth);
+		node->shared_steps =
+			count_shared_steps(cursors_of(tree, node), node->trace_count, node->depth);
 	return node->shared_steps;
 }
 
 static void take_shared_step(struct call_tree *tree, struct call_node *node)
 {
-	*node = (struct call_node){
-		.call = &step_at(&tree->traces.items[node->first_trace], node->depth)->call,
-		.period = node->period,
-		.samples = node->samples,
-		.depth = node->depth + 1,
-		.first_trace = node->first_trace,
-		.trace_count = node->trace_count,
-		.shared_steps = node->shared_steps - 1,
-	};
+	node->call = &cursors_of(tree, node)->steps[node->depth++]->call;
+	node->shared_steps--;
 	sum_branches(tree, node);
 }
 
-static void add_only_child(struct call_tree *tree, struct call_node *node)
+/* Takes the traces from `*at` on that have this next label. */
+static void weigh_group(const struct call_tree *tree, uint32_t *at, uint32_t end, uint64_t label,
+			struct call_node *group)
 {
-	node->children = arena_copy(&tree->arena, node, sizeof(*node));
-	node->child_count = 1;
-	take_shared_step(tree, node->children);
+	const struct trace_cursor *cursors = tree->cursors.items;
+
+	for (group->first_trace = *at; *at < end && cursors[*at].next_label == label; ++*at) {
+		group->period += cursors[*at].period;
+		group->samples += tree->traces.items[cursors[*at].trace].samples;
+		group->trace_count++;
+	}
 }
 
 static void split_among_children(struct call_tree *tree, struct call_node *node)
 {
-	struct call_trace *traces = tree->traces.items + node->first_trace;
-	const uint32_t groups = group_by_next_step(traces, node->trace_count, node->depth);
-	uint32_t at = 0;
+	const uint32_t groups =
+		group_by_next_step(cursors_of(tree, node), node->trace_count, node->depth);
+	const uint32_t end = node->first_trace + node->trace_count;
+	uint32_t at = node->first_trace;
+	struct call_node ending = { 0 };
 
-	for (; at < node->trace_count && !traces[at].next_label; at++) {
-		node->own_period += traces[at].period;
-		node->own_samples += traces[at].samples;
-	}
+	weigh_group(tree, &at, end, 0, &ending);
+	node->own_period = ending.period;
+	node->own_samples = ending.samples;
 	node->children = ARENA_ARRAY(&tree->arena, struct call_node, groups);
-	while (at < node->trace_count) {
+	while (at < end) {
+		const struct trace_cursor *first = &tree->cursors.items[at];
 		struct call_node *child = &node->children[node->child_count++];
 
-		child->call = &step_at(&traces[at], node->depth)->call;
+		child->call = &first->steps[node->depth]->call;
 		child->binary = (uint32_t)dso_rank(child->call->frame->dso);
 		child->start = start_of(child->call);
 		child->depth = node->depth + 1;
-		child->first_trace = node->first_trace + at;
-		child->trace_count = count_like_first(traces + at, node->trace_count - at);
+		weigh_group(tree, &at, end, first->next_label, child);
 		sum_branches(tree, child);
-		for (const uint32_t end = at + child->trace_count; at < end; at++) {
-			child->period += traces[at].period;
-			child->samples += traces[at].samples;
-		}
 	}
 	if (groups > 1)
 		qsort(node->children, groups, sizeof(*node->children), compare_nodes);
@@ -186,11 +171,14 @@ static void expand(struct call_tree *tree, struct call_node *node)
 {
 	if (node->is_expanded || !node->trace_count)
 		return;
-	node->is_expanded = true;
-	if (shares_next_step(tree, node))
-		add_only_child(tree, node);
-	else
+	if (shares_next_step(tree, node)) {
+		node->children = arena_copy(&tree->arena, node, sizeof(*node));
+		node->child_count = 1;
+		take_shared_step(tree, node->children);
+	} else {
 		split_among_children(tree, node);
+	}
+	node->is_expanded = true;
 }
 
 struct call_node *call_tree_only_child(struct call_tree *tree, struct call_node *node)
@@ -199,17 +187,17 @@ struct call_node *call_tree_only_child(struct call_tree *tree, struct call_node 
 	return node->child_count == 1 && !node->own_samples ? node->children : NULL;
 }
 
-bool call_tree_follow_run(struct call_tree *tree, struct call_node *copy)
+bool call_tree_descend(struct call_tree *tree, struct call_node *node)
 {
-	if (!copy->is_expanded && copy->trace_count && shares_next_step(tree, copy)) {
-		take_shared_step(tree, copy);
+	if (!node->is_expanded && node->trace_count && shares_next_step(tree, node)) {
+		take_shared_step(tree, node);
 		return true;
 	}
 
-	const struct call_node *child = call_tree_only_child(tree, copy);
+	const struct call_node *child = call_tree_only_child(tree, node);
 
 	if (child)
-		*copy = *child;
+		*node = *child;
 	return child;
 }
 

@@ -17,7 +17,6 @@ struct branch_counts {
 struct call_trace {
 	const struct call_path *path;
 	uint32_t start;
-	uint32_t next_label; /* the tree's own */
 	uint64_t period, samples;
 	const struct branch_counts *branches; /* one for each step; NULL in all traces or none */
 };
@@ -39,9 +38,18 @@ struct call_node {
 	uint64_t start;
 };
 
+/* What the tree sorts in a trace's place: it is smaller, and spares a look at the path. */
+struct trace_cursor {
+	uint64_t next_label; /* 0 at the trace's end */
+	const struct call_step *const *steps;
+	uint32_t length, trace;
+	uint64_t period;
+};
+
 /* A zeroed tree is empty. */
 struct call_tree {
 	VECTOR(struct call_trace) traces;
+	VECTOR(struct trace_cursor) cursors; /* each node's are in a row */
 	struct call_node root;
 	struct arena arena;
 };
@@ -54,6 +62,12 @@ void call_tree_add(struct call_tree *tree, const struct call_trace *trace);
 
 /* The child that all of a node's traces go on to, or NULL. Views show such a run as one block. */
 struct call_node *call_tree_only_child(struct call_tree *tree, struct call_node *node);
+
+/*
+ * Turns a node into that child, or returns false. For a view that passes through once: a run then
+ * takes no memory, however long it is.
+ */
+bool call_tree_descend(struct call_tree *tree, struct call_node *node);
 
 /* Expands a node, and counts its children that reach the threshold. `total` is the event's. */
 uint32_t call_tree_shown_children(struct call_tree *tree, struct call_node *node,

@@ -36,8 +36,12 @@ static bool is_outermost_function(const struct frame *frame)
 	};
 	const struct symbol *symbol = frame_symbol(frame);
 
-	for (size_t i = 0; symbol && i < ARRAY_SIZE(names); i++) {
-		if (!text_starts_with(symbol->linkage_name, names[i]))
+	/* This runs for most frames of every stack, and the first letters settle nearly all. */
+	if (!symbol || text_starts_with(symbol->linkage_name, "_Z"))
+		return false;
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+		if (*symbol->linkage_name != *names[i] ||
+		    !text_starts_with(symbol->linkage_name, names[i]))
 			continue;
 
 		const char *rest = symbol->linkage_name + strlen(names[i]);

@@ -76,19 +76,19 @@ static struct profile_row *find_row(struct profile *profile, const struct profil
 	return item;
 }
 
-static inline void add_weight(struct profile_row *row, uint64_t weight)
+static inline void add_weight(struct profile_row *row, uint64_t weight, uint64_t samples)
 {
 	row->period += weight;
-	row->samples++;
+	row->samples += samples;
 	row->metric->weight += weight;
-	row->metric->samples++;
+	row->metric->samples += samples;
 }
 
 struct profile_row *profile_add_row(struct profile *profile, const struct profile_row *added)
 {
 	struct profile_row *row = find_row(profile, added);
 
-	add_weight(row, added->period);
+	add_weight(row, added->period, 1);
 	return row;
 }
 
@@ -144,7 +144,7 @@ struct error *profile_add(struct profile *profile, const struct profile_row *add
 	struct profile_row *row = find_row(profile, &wanted);
 
 	TRY(add_moment(profile, (struct moment){ at->time, added->period, row }));
-	add_weight(row, added->period);
+	add_weight(row, added->period, 1);
 	return NULL;
 }
 
@@ -206,12 +206,15 @@ struct error *profile_add_samples(void *context, const struct thread_sample *sam
 	profile->by_sample.context = NULL;
 	for (size_t i = 0; i < count; i++) {
 		const struct sample *sample = batch.samples[i].sample;
-		const uint64_t weight = weighs_latency ? MAX(sample->weight, 1) : profile->uses[sample->event->index].sample_weight ?: sample->period;
+		const uint64_t times = 1 + batch.samples[i].repeats;
+		const uint64_t fixed = times * profile->uses[sample->event->index].sample_weight;
+		const uint64_t weight =
+			weighs_latency ? MAX(sample->weight, 1) : fixed ?: sample->period;
 
 		if (keeps_times)
 			TRY(add_moment(profile,
 				       (struct moment){ sample->at.time, weight, rows[i] }));
-		add_weight(rows[i], weight);
+		add_weight(rows[i], weight, times);
 	}
 	return NULL;
 }
@@ -253,6 +256,17 @@ static struct error *count_running(void *context, const struct record *record)
 	return NULL;
 }
 
+/* Which samples go to one row, with nothing kept of each but its period. */
+static enum sample_likeness likeness_of(const struct profile *profile)
+{
+	const struct profile_options *options = profile->options;
+
+	if (options->unit != PROFILE_SAMPLES || options->facts || options->times ||
+	    profile->filter->cpus.list.count || profile->filter->times.list.count)
+		return ALIKE_NEVER;
+	return stacks_options(profile->stacks)->max_stack ? ALIKE_BY_CHAIN : ALIKE_BY_ADDRESS;
+}
+
 struct tool profile_tool(struct profile *profile)
 {
 	const bool uses_branches = profile_uses_branches(profile);
@@ -269,6 +283,7 @@ struct tool profile_tool(struct profile *profile)
 		.sums_periods = !profile->options->times &&
 				(unit == PROFILE_SAMPLES || unit == PROFILE_BRANCH_HISTORY),
 		.sums_weights = unit == PROFILE_MEMORY || (profile->options->facts & FACT_WEIGHT),
+		.likeness = likeness_of(profile),
 	};
 }
 
@@ -310,9 +325,10 @@ struct error *profile_finish(struct profile *profile)
 	TRY(typed_accesses_resolve(&profile->accesses,
 				   features_cache_line_size(&session->recording->features),
 				   session->progress));
-	return frames_resolve(stacks_frames(profile->stacks),
-			      shows_inlines || profile->options->sources, session->options.jobs,
-			      session->progress);
+	return frames_resolve(
+		stacks_frames(profile->stacks),
+		MAX(shows_inlines ? FRAME_INLINES : FRAME_NAMES, profile->options->detail),
+		session->options.jobs, session->progress);
 }
 
 struct error *profile_check_not_empty(const struct profile *profile)

@@ -39,8 +39,8 @@ struct profile_options {
 	uint64_t time_quantum;
 	bool whole_payloads, thread_counts;
 	VECTOR(const struct trace_field *) fields; /* the parts of payloads to keep otherwise */
-	bool sources;	  /* debug info will be read, even if the stacks have no inlines */
-	bool branch_runs; /* for annotating, whatever the unit */
+	enum frame_detail detail; /* that will be wanted, even if the stacks have no inlines */
+	bool branch_runs;	  /* for annotating, whatever the unit */
 	enum profile_times times;
 	bool are_durations; /* a moment starts a stretch of time as long as its weight */
 	/* NULL also keeps the rows that the filter fails, for a report's total. */

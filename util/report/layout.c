@@ -246,7 +246,8 @@ static struct error *note_needs(struct layout *layout, const struct sort_key *ke
 				 "the key '%s' does not work on branches; add --no-branch-stack",
 				 key->name);
 	needs->facts |= key->facts;
-	needs->sources |= key->reads_source;
+	if (key->reads_source)
+		needs->detail = FRAME_LINES;
 	if (field)
 		vector_push(&needs->fields, field->field);
 	else if (key->facts & FACT_PAYLOAD)
@@ -263,7 +264,7 @@ static struct error *work_out_needs(struct layout *layout)
 		.thread_counts = options->thread_counts,
 		.time_quantum =
 			options->time_quantum ? options->time_quantum : DEFAULT_TIME_QUANTUM,
-		.sources = layout->call_graph.key != CALL_KEY_FUNCTION,
+		.detail = layout->call_graph.key == CALL_KEY_FUNCTION ? FRAME_NAMES : FRAME_LINES,
 	};
 	vector_for_each(column, &layout->order.list) {
 		if (column->key)

@@ -4,6 +4,8 @@
  */
 #include "util/report/order.h"
 
+#include "util/base/radix-sort.h"
+
 /* Fewer entries than this are simply compared. */
 #define FEWEST_TO_RANK 16
 #define DEEPEST_RANK 8
@@ -89,17 +91,12 @@ static bool all_tie(const struct criterion *criterion, struct hist_entry *const 
 static void sort_by_rank(const struct ordering *ordering, struct hist_entry **entries,
 			 struct ranked_entry *ranked, size_t count)
 {
-	bool is_sorted = true;
-
-	for (size_t i = 0; i < count; i++) {
+	for (size_t i = 0; i < count; i++)
 		ranked[i] = (struct ranked_entry){ rank_of(ordering->next,
 							   hist_entry_in_turn(entries, count, i),
 							   ordering->depth),
 						   entries[i] };
-		is_sorted &= !i || ranked[i - 1].rank <= ranked[i].rank;
-	}
-	if (!is_sorted)
-		qsort(ranked, count, sizeof(*ranked), compare_u64);
+	radix_sort(ranked, count, sizeof(*ranked));
 	for (size_t i = 0; i < count; i++)
 		entries[i] = ranked[i].entry;
 }

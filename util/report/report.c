@@ -117,7 +117,7 @@ struct error *report_create(const struct profile *profile, const struct layout *
 		(layout->latency == LATENCY_IF_PARALLEL && has_parallel_work(profile));
 	report->selection = layout->selection;
 	report->selection.zoom = zoom ? *zoom : (struct zoom){ 0 };
-	TRY(frames_resolve(stacks_frames(profile->stacks), layout->needs.sources,
+	TRY(frames_resolve(stacks_frames(profile->stacks), layout->needs.detail,
 			   profile->session->options.jobs, profile->session->progress));
 	TRY(report_add_rows(report, add_tables(report)));
 	vector_for_each(table, &report->all_tables) {

@@ -119,13 +119,13 @@ static struct error *deliver_pending(struct delivery *delivery)
 }
 
 static inline void add_pending(struct delivery *delivery, const struct sample *sample,
-			       struct thread *thread)
+			       struct thread *thread, uint32_t repeats)
 {
 	struct event_stats *stats = &delivery->session->stats.events.items[sample->event->index];
 
-	stats->samples++;
+	stats->samples += 1 + repeats;
 	stats->period += sample->period;
-	delivery->pending[delivery->waiting++] = (struct thread_sample){ sample, thread };
+	delivery->pending[delivery->waiting++] = (struct thread_sample){ sample, thread, repeats };
 }
 
 static struct error *deliver_counters(struct delivery *delivery, const struct sample *sample,
@@ -140,7 +140,7 @@ static struct error *deliver_counters(struct delivery *delivery, const struct sa
 		if (!own.event)
 			session->stats.unknown_id_samples++;
 		else if (own.period)
-			add_pending(delivery, &own, thread);
+			add_pending(delivery, &own, thread, 0);
 		TRY(deliver_pending(delivery));
 	}
 	return NULL;
@@ -157,7 +157,7 @@ static struct error *deliver_alone(struct delivery *delivery, struct sample *sam
 		join_sample(delivery->join, sample, !delivery->needs.keep_user_data_apart);
 	if (sample->reads.count)
 		return deliver_counters(delivery, sample, thread);
-	add_pending(delivery, sample, thread);
+	add_pending(delivery, sample, thread, 0);
 	return deliver_pending(delivery);
 }
 
@@ -192,7 +192,7 @@ static inline struct error *deliver_sample(struct delivery *delivery, struct rec
 	if (UNLIKELY(!thread || sample->user_part == USER_PART_AWAITED || sample->reads.count ||
 		     sample->event->swap))
 		return deliver_alone(delivery, sample);
-	add_pending(delivery, sample, thread);
+	add_pending(delivery, sample, thread, 0);
 	return delivery->waiting == MAX_SAMPLES_AT_ONCE ? deliver_pending(delivery) : NULL;
 }
 
@@ -305,16 +305,13 @@ static struct error *deliver_record(struct delivery *delivery, const struct reco
 	return NULL;
 }
 
-static struct error *deliver_batch(void *context, const struct batch *batch)
+static struct error *deliver_records(struct delivery *delivery, const struct batch *batch,
+				     size_t first, size_t end)
 {
-	struct delivery *delivery = context;
 	struct session *session = delivery->session;
 	const bool one_at_a_time = delivery->needs.wants_sample_records;
 
-	if (delivery->join)
-		join_begin_batch(delivery->join, batch);
-	session->stats.total_records += batch->count;
-	for (size_t i = 0; i < batch->count; i++) {
+	for (size_t i = first; i < end; i++) {
 		struct record *record = &delivery->records[delivery->waiting];
 
 		batch_decode(batch, i, &session->recording->events, &delivery->space, record);
@@ -330,6 +327,70 @@ static struct error *deliver_batch(void *context, const struct batch *batch)
 			TRY(deliver_pending(delivery));
 	}
 	return deliver_pending(delivery);
+}
+
+static inline struct thread *thread_of_sum(const struct delivery *delivery,
+					   const struct sample_run *run,
+					   const struct alike_sum *sum)
+{
+	const struct sample_id at = { .pid = sum->pid, .tid = sum->tid, .time = run->latest_time };
+
+	return machine_settled_thread(&delivery->session->machine, &at);
+}
+
+/*
+ * A run's sums stand for its samples only if all of those see the same maps. A sample can change
+ * them: the first after an exec, or one that comes after a JIT has moved its code.
+ */
+static bool sums_are_exact(const struct delivery *delivery, const struct reduction *reduction,
+			   const struct sample_run *run)
+{
+	for (size_t i = run->first_sum; i < run->end_sum; i++) {
+		if (!thread_of_sum(delivery, run, &reduction->sums.items[i]))
+			return false;
+	}
+	/* The error names the very sample. */
+	return run->period <= UINT64_MAX - delivery->period_sum;
+}
+
+static struct error *deliver_sums(struct delivery *delivery, const struct batch *batch,
+				  const struct sample_run *run)
+{
+	struct session *session = delivery->session;
+	const struct alike_sum *sums = batch->reduction->sums.items;
+
+	session->stats.records[PERF_RECORD_SAMPLE] += run->end - run->first;
+	for (size_t i = run->first_sum; i < run->end_sum; i++) {
+		struct record *record = &delivery->records[delivery->waiting];
+
+		batch_prefetch(batch, sums[MIN(i + RECORDS_FETCHED_AHEAD, run->end_sum - 1)].first);
+		batch_decode_one(batch, sums[i].first, &session->recording->events, NULL, record);
+		record->sample.period = sums[i].period;
+		add_pending(delivery, &record->sample, thread_of_sum(delivery, run, &sums[i]),
+			    sums[i].repeats);
+		if (delivery->waiting == MAX_SAMPLES_AT_ONCE)
+			TRY(deliver_pending(delivery));
+	}
+	return deliver_pending(delivery);
+}
+
+static struct error *deliver_batch(void *context, const struct batch *batch)
+{
+	struct delivery *delivery = context;
+	size_t next = 0;
+
+	if (delivery->join)
+		join_begin_batch(delivery->join, batch);
+	delivery->session->stats.total_records += batch->count;
+	vector_for_each(run, &batch->reduction->runs) {
+		TRY(deliver_records(delivery, batch, next, run->first));
+		next = run->first;
+		if (sums_are_exact(delivery, batch->reduction, run)) {
+			TRY(deliver_sums(delivery, batch, run));
+			next = run->end;
+		}
+	}
+	return deliver_records(delivery, batch, next, batch->count);
 }
 
 static struct stream_options titled_pass(const struct session *session, const char *title)
@@ -363,6 +424,20 @@ static bool is_wanted(const struct delivery *delivery, const struct event *event
 	return !delivery->tools.count || event_samples(event, PERF_SAMPLE_READ);
 }
 
+/* The strictest of the tools'. */
+static enum sample_likeness shared_likeness(const struct delivery *delivery)
+{
+	enum sample_likeness likeness = ALIKE_BY_ADDRESS;
+	bool is_asked_for = false;
+
+	vector_for_each(tool, &delivery->tools) {
+		if (tool->samples || tool->wants_sample_records)
+			likeness = MIN(likeness, tool->likeness);
+		is_asked_for |= tool->likeness != ALIKE_NEVER;
+	}
+	return is_asked_for ? likeness : ALIKE_NEVER;
+}
+
 static struct error *begin(struct delivery *delivery)
 {
 	struct session *session = delivery->session;
@@ -379,6 +454,7 @@ static struct error *begin(struct delivery *delivery)
 	}
 	pass.ignored = delivery->ignored = xcalloc(events->list.count, sizeof(bool));
 	pass.pace = delivery->needs.pace;
+	pass.likeness = shared_likeness(delivery);
 	/* The join counts on seeing every sample that its look-ahead saw. */
 	vector_for_each(event, &events->list)
 		delivery->ignored[(*event)->index] =

@@ -16,6 +16,7 @@ enum user_data_fate {
 struct thread_sample {
 	const struct sample *sample;
 	struct thread *thread; /* its comm is the name at the sample's time */
+	uint32_t repeats;      /* how many more it stands for, whose periods are in its own */
 };
 
 #define MAX_SAMPLES_AT_ONCE 64
@@ -64,6 +65,9 @@ struct tool {
 	bool wants_sample_records;
 
 	enum pace pace;
+
+	/* Saves time: samples that are alike in this way may come as one, with `repeats`. */
+	enum sample_likeness likeness;
 };
 
 /* Defines a `samples` callback that calls handle(context, sample, thread) for each. */

@@ -4,7 +4,6 @@
 #include "util/data/reader.h"
 #include "util/session/ordered.h"
 
-#define BATCH_RECORDS 4096
 #define RELEASED_AT_ONCE 32
 #define SKIMMED_AT_ONCE 128
 #define BATCH_BYTES (512 * KIB)
@@ -21,6 +20,7 @@ struct batch_slot {
 	struct batch_record records[BATCH_RECORDS];
 	size_t count, bytes;
 	uint64_t number;
+	struct reduction reduction;
 	VECTOR(struct block *) pinned;
 	uint64_t bytes_read;
 	enum stream_state state; /* after this batch */
@@ -260,11 +260,28 @@ static bool fill_slot(void *context, size_t index)
 	return !slot->error && !is_finished(stream);
 }
 
+static struct batch batch_in(const struct batch_slot *slot)
+{
+	return (struct batch){ slot->records, slot->count, slot->number,
+			       slot->bytes / MAX(slot->count, 1), &slot->reduction };
+}
+
+static void reduce_slot(void *context, size_t index)
+{
+	const struct stream *stream = context;
+	struct batch_slot *slot = &stream->slots[index];
+	const struct batch batch = batch_in(slot);
+
+	reduction_fill(&slot->reduction, &batch, &stream->recording->events,
+		       stream->options.likeness);
+}
+
 void stream_close(struct stream *stream)
 {
 	pipeline_stop(stream->pipeline);
 	for (size_t i = 0; i < stream->slot_count; i++) {
 		vector_deinit(&stream->slots[i].pinned);
+		reduction_deinit(&stream->slots[i].reduction);
 		error_free(stream->slots[i].error);
 	}
 	reader_deinit(&stream->reader);
@@ -281,6 +298,7 @@ struct stream *stream_open(struct recording *recording, const struct stream_opti
 	const enum pace pace = memory_is_limited() ? PACE_SLOW : options->pace;
 	/* A live source is fed between the batches, so no other thread may be reading it. */
 	const unsigned jobs = recording->sources.items->is_live ? 1 : options->jobs;
+	const bool reduces = options->likeness && reduction_is_possible(&recording->events);
 
 	stream->recording = recording;
 	stream->options = *options;
@@ -297,7 +315,8 @@ struct stream *stream_open(struct recording *recording, const struct stream_opti
 	/* A recorder's stack copies must not reach the disk. */
 	stream->store.stays_in_memory = recording->sources.items->is_live;
 	open_next_source(stream);
-	stream->pipeline = pipeline_start(jobs, stream->slot_count, fill_slot, stream);
+	stream->pipeline = pipeline_start(jobs, stream->slot_count, fill_slot,
+					  reduces ? reduce_slot : NULL, stream);
 	return stream;
 }
 
@@ -311,10 +330,10 @@ struct error *stream_step(struct stream *stream, batch_visitor *visit, void *con
 		return NULL;
 
 	struct batch_slot *slot = &stream->slots[index];
+	const struct batch batch = batch_in(slot);
 
 	TRY(error_wrap(TAKE(slot->error), "%s", stream->recording->name));
-	TRY(visit(context, &(struct batch){ slot->records, slot->count, slot->number,
-					    slot->bytes / MAX(slot->count, 1) }));
+	TRY(visit(context, &batch));
 	*state = slot->state;
 	return progress_update(stream->options.progress, stream->options.title, slot->bytes_read,
 			       stream->size);

@@ -1,11 +1,15 @@
 /*
  * One pass over a recording's records in time order, a batch at a time. Reading, decompression and
- * ordering run on another core, ahead of the caller. Every pass cuts the same batches.
+ * ordering run on another core, ahead of the caller, and reducing on any. Every pass cuts the same
+ * batches.
  */
 #pragma once
 
 #include "util/base/progress.h"
 #include "util/data/recording.h"
+#include "util/session/reduce.h"
+
+#define BATCH_RECORDS 4096 /* at most */
 
 struct batch_record {
 	const uint8_t *bytes; /* sound: record_decode() accepts them */
@@ -17,6 +21,7 @@ struct batch {
 	size_t count;
 	uint64_t number;   /* from 1 */
 	size_t usual_size; /* of its records: the mean */
+	const struct reduction *reduction;
 };
 
 /* How long the caller takes over a record, beside the time that it takes to read one. */
@@ -34,6 +39,7 @@ struct stream_options {
 	const bool *ignored; /* by event index: its samples are left out. May be NULL */
 	enum pace pace;
 	bool keeps_file_order;
+	enum sample_likeness likeness; /* by which batches are reduced */
 };
 
 /* What a pass met on its way. */
@@ -69,15 +75,28 @@ MUST_CHECK struct error *stream_visit_all(struct recording *recording,
 					  const struct stream_options *options,
 					  batch_visitor *visit, void *context);
 
+#define RECORDS_FETCHED_AHEAD 24
+
+/* Another core read the record's bytes, and perhaps long ago. */
+static inline void batch_prefetch(const struct batch *batch, size_t index)
+{
+	prefetch_bytes(batch->records[index].bytes, MIN(batch->usual_size, 6 * CACHE_LINE_SIZE));
+}
+
 /* Decodes one of a batch's records. `record` is zeroed, or holds an earlier one. */
+static inline void batch_decode_one(const struct batch *batch, size_t index,
+				    const struct events *events, struct swap_space *space,
+				    struct record *record)
+{
+	record_decode_over(events, batch->records[index].bytes, space, record);
+	record->offset = batch->records[index].offset;
+}
+
+/* The same, for a pass over all of them. */
 static inline void batch_decode(const struct batch *batch, size_t index,
 				const struct events *events, struct swap_space *space,
 				struct record *record)
 {
-	/* Another core read these bytes, and perhaps long ago. */
-	prefetch_bytes(batch->records[MIN(index + 24, batch->count - 1)].bytes,
-		       MIN(batch->usual_size, 6 * CACHE_LINE_SIZE));
-
-	record_decode_over(events, batch->records[index].bytes, space, record);
-	record->offset = batch->records[index].offset;
+	batch_prefetch(batch, MIN(index + RECORDS_FETCHED_AHEAD, batch->count - 1));
+	batch_decode_one(batch, index, events, space, record);
 }

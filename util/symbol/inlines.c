@@ -311,6 +311,7 @@ static bool read_checksum(struct inlines *inlines, size_t unit, uint64_t index, 
 	struct unit_roots roots = { 0 };
 	Dwarf_Attribute table;
 
+	inflate_sections(inlines);
 	/* Reading the lines has warned of whatever fails here. */
 	error_free(debug_reader_open(reader, inlines->info)
 			   ?: debug_reader_unit(reader, inlines->info, unit, &roots));

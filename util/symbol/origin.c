@@ -37,10 +37,18 @@ bool dso_is_of_distribution(const struct dso *dso)
 	return name_matches(dso->name, "?(/usr)/@(bin|sbin|lib|lib32|lib64|libexec)/*");
 }
 
+/* Not by a pattern, since it is asked for every stack. */
 bool dso_starts_threads(const struct dso *dso)
 {
-	return dso &&
-	       name_matches(dso->short_name, "@(libc|libpthread|libstdc++|libc++|libgomp|ld)[-.]*");
+	static const char *const stems[] = { "libc",   "libpthread", "libstdc++",
+					     "libc++", "libgomp",    "ld" };
+	const size_t length = dso ? strcspn(dso->short_name, "-.") : 0;
+
+	for (size_t i = 0; length && dso->short_name[length] && i < ARRAY_SIZE(stems); i++) {
+		if (!strncmp(dso->short_name, stems[i], length) && !stems[i][length])
+			return true;
+	}
+	return false;
 }
 
 static bool was_built_by_rustc(const struct elf_file *file)

@@ -1,55 +1,13 @@
 #include "util/symbol/symtab.h"
 
+#include "util/base/radix-sort.h"
 #include "util/base/text.h"
 
 #define LONGEST_BLOCK ((size_t)1 << 27) /* what `farthest` can span */
-#define DIGIT_BITS 11
-#define DIGIT_VALUES (1 << DIGIT_BITS)
 
 void symtab_deinit(struct symtab *table)
 {
 	vector_deinit(&table->entries);
-}
-
-static void sort_by_digit(const struct symtab_entry *from, struct symtab_entry *to, size_t count,
-			  unsigned shift)
-{
-	uint32_t places[DIGIT_VALUES + 1] = { 0 };
-
-	for (size_t i = 0; i < count; i++)
-		places[(from[i].start >> shift) % DIGIT_VALUES + 1]++;
-	for (size_t digit = 1; digit < DIGIT_VALUES; digit++)
-		places[digit] += places[digit - 1];
-	for (size_t i = 0; i < count; i++)
-		to[places[(from[i].start >> shift) % DIGIT_VALUES]++] = from[i];
-}
-
-/* A radix sort: aliases must keep their order, and qsort() would be most of a table's cost. */
-static void sort_by_start(struct symtab *table)
-{
-	const size_t count = table->entries.count;
-	struct symtab_entry *entries = table->entries.items;
-	uint64_t varying = 0;
-	bool sorted = true;
-
-	for (size_t i = 1; i < count; i++) {
-		varying |= entries[i].start ^ entries[0].start;
-		sorted &= entries[i - 1].start <= entries[i].start;
-	}
-	if (sorted)
-		return;
-
-	AUTO_FREE struct symtab_entry *spare = xreallocarray(NULL, count, sizeof(*spare));
-
-	for (unsigned shift = 0; shift < 64; shift += DIGIT_BITS) {
-		if ((varying >> shift) % DIGIT_VALUES == 0)
-			continue;
-		sort_by_digit(entries, spare, count, shift);
-		table->entries.items = spare;
-		spare = entries;
-		entries = table->entries.items;
-	}
-	table->entries.capacity = count;
 }
 
 static void end_labels(struct symtab *table)
@@ -145,7 +103,7 @@ static void drop_inner_labels(struct symtab *table)
 
 void symtab_finish(struct symtab *table)
 {
-	sort_by_start(table);
+	vector_radix_sort(&table->entries); /* aliases keep their order */
 	end_labels(table);
 	drop_inner_labels(table);
 	index_blocks(table);

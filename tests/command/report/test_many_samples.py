@@ -6,6 +6,8 @@ from collections import Counter
 
 from generator import Binary, Event, Recording, SchedRecording
 from harness import SANITIZED, CommandTest, rows
+from jit_files import CODE, dump, load
+from naming import PID
 
 
 class ManySamples(CommandTest):
@@ -54,6 +56,47 @@ class ManySamples(CommandTest):
                 [" ".join(row) for row in report if "[.]" in row],
                 ["100 first [.] old", "70 first [.] new", "30 second [.] new", "5 second [.] old"],
             )
+
+    def test_sums_are_right_and_the_same_for_any_number_of_jobs(self):
+        chance, names = random.Random(1), [f"f{number}" for number in range(12)]
+        app, events = self.program(names), [
+            Event("cycles", "callchain"),
+            Event("branches", "callchain"),
+        ]
+        recording, samples, periods = Recording(*events), Counter(), Counter()
+        for pid in 10, 11:
+            recording.process(pid, f"app{pid}", app)
+        for _ in range(10_000):
+            pid, event = chance.choice([10, 11]), chance.randrange(2)
+            stack, period = chance.sample(names, 2), chance.randrange(1, 100)
+            recording.sample(pid, [app[f] + 1 for f in stack], event=events[event], period=period)
+            samples[event, f"app{pid}", stack[0]] += 1
+            periods[event, f"app{pid}", stack[0]] += period
+        self.save(recording)
+        flat = ["--no-children", "-g", "none", "-F", "comm,symbol,sample,period", "-s", "comm"]
+        self.assertCountEqual(
+            rows(self.output("report", "--stdio", *flat)),
+            [[key[1], "[.]", key[2], str(samples[key]), str(periods[key])] for key in samples],
+        )
+        # --time makes the session take the samples one by one.
+        graphs = self.output("report", "--stdio", "-n", "--time", "0,", "--jobs", "1")
+        graphs = graphs.replace(" (time slices: 0,)", "")
+        for jobs in "1", "2", "7":
+            self.assertEqual(self.output("report", "--stdio", "-n", "--jobs", jobs), graphs)
+
+    def test_code_that_a_jit_replaces_among_equal_samples(self):
+        path = self.tmp / f"jit-{PID}.dump"
+        path.write_bytes(dump(load(1, "old", 1) + load(150, "new", 2)))
+        recording = Recording(Event("cycles", flags="use_clockid", clockid=1))
+        recording.mmap(PID, CODE, 0x1000, "//anon", time=2)
+        recording.mmap(PID, 0x1000, 0x1000, path, time=2)
+        recording.sample(PID, CODE, time=10)
+        recording.comm(PID, "vm", time=11)
+        for time in range(100, 170):
+            recording.sample(PID, CODE, time=time)
+        self.save(recording)
+        report = self.output("report", "--stdio", "-F", "sample,symbol", "-s", "sample")
+        self.assertEqual(rows(report), [["51", "[.]", "old"], ["20", "[.]", "new"]])
 
     def test_a_sample_keeps_no_field_of_the_one_before(self):
         app = self.program(["main"])
