@@ -39,7 +39,7 @@ bool name_matches_any(const char *name, const char *globs, char separator)
 		const char *text = strbuf_text(&glob);
 
 		/* fnmatch() widens both texts first, and most names differ from their start. */
-		if (strncmp(text, name, strcspn(text, "*?[\\")))
+		if (strncmp(text, name, strcspn(text, "*?[\\")) != 0)
 			continue;
 		/* Equality is for names such as [unknown], which mean something else as globs. */
 		if (text_equal(text, name) || !fnmatch(text, name, 0))
