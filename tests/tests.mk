@@ -9,6 +9,7 @@ REPLAYERS := $(subst /fuzz/fuzz-,/fuzz/replay-,$(FUZZERS))
 # All of perfscope, with its main() renamed.
 CALLABLE := $(BUILD)/tests/perfscope-main.o $(filter-out %/perfscope.o,$(PROGRAM_OBJECTS)) $(LIBRARY)
 FUZZ_SUPPORT := $(BUILD)/tests/fuzz/target.o $(CALLABLE)
+FUZZ_WRAPPING := -Wl,--wrap=tracing_from_kernel
 
 # $(call if_chosen,TEST,PROGRAMS) spares linking the programs of a test that will not run.
 if_chosen = $(if $(if $T,$(strip $(foreach name,$T,$(findstring $(name),$1)$(findstring $1,$(name)))),all),$2)
@@ -36,11 +37,11 @@ $(BUILD)/tests/sweep/sweep-allocations: private WRAPPED := malloc calloc realloc
 	aligned_alloc strdup strndup vasprintf
 
 $(FUZZERS): %: %.o $(FUZZ_SUPPORT)
-	$(LINK) -fsanitize=fuzzer
+	$(LINK) $(FUZZ_WRAPPING) -fsanitize=fuzzer
 
 $(REPLAYERS): $(BUILD)/tests/fuzz/replay-%: $(BUILD)/tests/fuzz/fuzz-%.o \
 		$(BUILD)/tests/fuzz/replay.o $(FUZZ_SUPPORT)
-	$(LINK)
+	$(LINK) $(FUZZ_WRAPPING)
 
 # Other people's programs, in which the tests open what `export` writes.
 viewers: dependencies

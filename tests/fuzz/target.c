@@ -4,12 +4,26 @@
 #include "util/base/file.h"
 #include "util/base/text.h"
 #include "util/session/session.h"
+#include "util/tracepoint/tracing.h"
 
 #include <sys/mman.h>
 #include <unistd.h>
 
 #define INPUT_FD 200
 #define INPUT_PATH "/proc/self/fd/200"
+
+/*
+ * Stands in for tracing_from_kernel(). A recording without its tracepoint formats would have
+ * thousands of the machine's files read, and a finding would depend on the machine.
+ */
+struct error *no_kernel_formats(const uint64_t *ids, size_t count,
+				struct tracing **tracing) __asm__("__wrap_tracing_from_kernel");
+
+struct error *no_kernel_formats(const uint64_t *ids UNUSED, size_t count UNUSED,
+				struct tracing **tracing UNUSED)
+{
+	return error_new(ERR_UNSUPPORTED, "a fuzz target has no running kernel");
+}
 
 bool succeeded(struct error *error)
 {
