@@ -97,7 +97,9 @@ static size_t place_of_join(const struct chain_converter *converter, const struc
 
 static bool fills_kernel_limit(const struct sample *sample, size_t frames)
 {
-	return frames == (sample->event->attr.sample_max_stack ?: PERF_MAX_STACK_DEPTH);
+	const size_t limit = sample->event->attr.sample_max_stack ?: PERF_MAX_STACK_DEPTH;
+
+	return frames == limit;
 }
 
 /* Changes the edit, unless the recorded chain is the better one. */
