@@ -5,6 +5,8 @@
 #include "util/base/text.h"
 #include "util/stat/count-writer.h"
 
+#include <stdio.h>
+
 struct counting {
 	const struct stat_options *options;
 	struct counter_set set;
@@ -73,6 +75,14 @@ static struct error *visit(void *context, const struct count_round *round)
 	return stat_view_add(&counting->view, round);
 }
 
+static void switched(void *context, bool on)
+{
+	const struct counting *counting = context;
+
+	if (!counting->options->view.quiet)
+		fprintf(stderr, "Events %s\n", on ? "enabled" : "disabled");
+}
+
 static struct error *check(const struct stat_options *options, bool records, bool has_command)
 {
 	if (records && options->timing.repeat != 1)
@@ -115,7 +125,7 @@ struct error *stat_count(const struct stat_options *options, const char *recordi
 
 	struct stat_run run = {
 		&options->timing, &counting.set, command, counting.writer.destination.is_stdout,
-		&counting,	  begin,	 visit,
+		&counting,	  begin,	 visit,	  switched,
 	};
 	struct error *error = stat_view_finish(&counting.view, stat_run(&run));
 	struct error *unfinished = count_writer_finish(&counting.writer, counting.notes.notes);

@@ -11,15 +11,16 @@ const struct stat_options stat_defaults = {
 	.view = { .big_numbers = true, .aggregation.mode = AGGREGATION_UNSET },
 };
 
-static struct error *parse_delay(void *delay, const char *text)
+static struct error *parse_delay(void *field, const char *text)
 {
-	uint64_t milliseconds;
+	struct stat_timing *timing = field;
+	uint64_t milliseconds = 0;
 
-	if (text_equal(text, "-1"))
-		return error_new(ERR_USAGE, "-1 is unsupported: nothing could start the counting");
-	if (!text_to_u64(text, 10, &milliseconds) || milliseconds > UINT32_MAX)
+	timing->starts_off = text_equal(text, "-1");
+	if (!timing->starts_off &&
+	    (!text_to_u64(text, 10, &milliseconds) || milliseconds > UINT32_MAX))
 		return error_new(ERR_USAGE, "'%s' is not a number of milliseconds", text);
-	*(unsigned *)delay = (unsigned)milliseconds;
+	timing->delay_ms = (unsigned)milliseconds;
 	return NULL;
 }
 
@@ -164,13 +165,16 @@ const struct option_spec stat_option_table[] = {
 	  "print what was counted every so many milliseconds" },
 	{ 0, "interval-count", OPTION_UNSIGNED, FIELD(timing.interval_count), "N",
 	  "stop after N intervals" },
-	{ 'D', "delay", OPTION_CUSTOM, FIELD(timing.delay_ms), "MS",
-	  "start counting after this many milliseconds", .parse = parse_delay },
+	{ 'D', "delay", OPTION_CUSTOM, FIELD(timing), "MS",
+	  "start counting after this many milliseconds, or with -1 when --control says",
+	  .parse = parse_delay },
+	{ 0, "control", OPTION_TEXT, FIELD(timing.control), "CHANNELS",
+	  "take enable and disable from fifo:PATH[,ANSWERS] or fd:N[,ANSWERS]" },
 	{ 0, "timeout", OPTION_UNSIGNED, FIELD(timing.timeout_ms), "MS",
 	  "stop after this many milliseconds, and end the command" },
 	OPTIONS_OF(view_option_table, FIELD(view)),
 	{ 'v', "verbose", OPTION_COUNT, FIELD(verbose), NULL, "say why events are not supported" },
-	OPTIONS_LACKING("-g --group --for-each-cgroup --control "
+	OPTIONS_LACKING("-g --group --for-each-cgroup "
 			"-b --bpf-prog --bpf-counters --bpf-attr-map -T --transaction --affinity "
 			"--no-affinity --iostat --metric-no-group --metric-no-merge "
 			"--metric-no-threshold --percore-show-thread --record-tpebs --smi-cost "

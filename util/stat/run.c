@@ -1,6 +1,7 @@
 #include "util/stat/run.h"
 
 #include "util/base/clock.h"
+#include "util/record/control.h"
 #include "util/record/workload.h"
 
 #include <poll.h>
@@ -12,6 +13,7 @@
 
 struct repetition {
 	struct stat_run *run;
+	struct control_channel control;
 	unsigned done, failed;
 	bool is_stopped; /* by the user */
 };
@@ -19,6 +21,7 @@ struct repetition {
 /* One run. Its times are monotonic. */
 struct measurement {
 	struct stat_run *run;
+	struct control_channel *control;
 	struct workload workload;
 	uint64_t start;	   /* after the delay */
 	uint64_t on_since; /* 0 while counting is off */
@@ -77,13 +80,15 @@ static int end(struct workload *workload)
 	return status;
 }
 
-static void wait_for(const struct workload *workload, uint64_t deadline)
+/* True if `other`, which may be -1, has become readable. */
+static bool wait_for(const struct workload *workload, int other, uint64_t deadline)
 {
-	struct pollfd signals = { .fd = workload->signals, .events = POLLIN };
+	struct pollfd fds[] = { { workload->signals, POLLIN }, { other, POLLIN } };
 	const uint64_t now = monotonic_now(), left = deadline - MIN(deadline, now);
 	const struct timespec patience = { (time_t)(left / NS_PER_S), (long)(left % NS_PER_S) };
 
-	ppoll(&signals, 1, deadline == NEVER ? NULL : &patience, NULL);
+	ppoll(fds, ARRAY_SIZE(fds), deadline == NEVER ? NULL : &patience, NULL);
+	return fds[1].revents;
 }
 
 static struct error *run_hook(struct repetition *repetition, const char *option, const char *text)
@@ -100,7 +105,7 @@ static struct error *run_hook(struct repetition *repetition, const char *option,
 	if (!error)
 		error = workload_release(&hook);
 	while (!error && !workload_is_over(&hook))
-		wait_for(&hook, NEVER);
+		wait_for(&hook, -1, NEVER);
 
 	const int status = end(&hook);
 
@@ -129,6 +134,27 @@ static struct count_round round_now(const struct measurement *measurement)
 				     .elapsed = measurement->elapsed + (since ? now - since : 0) };
 }
 
+static void take_commands(struct measurement *measurement)
+{
+	const struct stat_run *run = measurement->run;
+	struct control_command command;
+
+	control_read(measurement->control);
+	while (control_next(measurement->control, &command)) {
+		const bool on = command.verb == CONTROL_ENABLE;
+
+		if ((on || command.verb == CONTROL_DISABLE) && !command.argument) {
+			switch_counting(measurement, on);
+			run->switched(run->context, on);
+		} else if (command.verb != CONTROL_PING) {
+			notes_add(run->set->notes, NOTE_WARNING,
+				  "--control: ignored '%s'; stat takes enable, disable and ping",
+				  command.line);
+		}
+		control_acknowledge(measurement->control);
+	}
+}
+
 static bool is_over(struct measurement *measurement)
 {
 	return workload_is_over(&measurement->workload) ||
@@ -145,8 +171,9 @@ static bool last_until(struct measurement *measurement, uint64_t deadline)
 
 		if (now >= deadline)
 			return true;
-		wait_for(&measurement->workload,
-			 watches_tasks ? MIN(deadline, now + TASK_CHECK_PERIOD) : deadline);
+		if (wait_for(&measurement->workload, measurement->control->fd,
+			     watches_tasks ? MIN(deadline, now + TASK_CHECK_PERIOD) : deadline))
+			take_commands(measurement);
 	}
 	return false;
 }
@@ -185,15 +212,16 @@ static struct error *start(struct measurement *measurement, bool is_first)
 {
 	const struct stat_run *run = measurement->run;
 	const unsigned delay = run->timing->delay_ms;
+	const bool at_once = !delay && !run->timing->starts_off;
 
 	TRY(prepare(&measurement->workload, run->command, run->keep_stdout));
-	TRY(counter_set_open(run->set, measurement->workload.pid, !delay));
+	TRY(counter_set_open(run->set, measurement->workload.pid, at_once));
 	if (is_first)
 		TRY(run->begin(run->context));
-	if (!delay)
+	if (at_once)
 		counter_set_switch(run->set, true, true);
 	measurement->start = monotonic_now();
-	measurement->on_since = delay ? 0 : measurement->start;
+	measurement->on_since = at_once ? measurement->start : 0;
 	TRY(workload_release(&measurement->workload));
 	if (!delay)
 		return NULL;
@@ -213,7 +241,7 @@ static uint64_t time_between(struct timeval before, struct timeval after)
 static struct error *measure(struct repetition *repetition)
 {
 	struct stat_run *run = repetition->run;
-	struct measurement measurement = { run, WORKLOAD_INIT };
+	struct measurement measurement = { run, &repetition->control, WORKLOAD_INIT };
 	struct rusage before, after;
 
 	getrusage(RUSAGE_CHILDREN, &before);
@@ -253,6 +281,8 @@ static struct error *repeat(struct repetition *repetition)
 {
 	const struct stat_timing *timing = repetition->run->timing;
 
+	if (timing->control)
+		TRY(error_wrap(control_open(&repetition->control, timing->control), "--control"));
 	while (!timing->repeat || repetition->done < timing->repeat) {
 		repetition->is_stopped |= take_stop_signal();
 		TRY(run_hook(repetition, "--pre", timing->pre));
@@ -268,6 +298,9 @@ static struct error *repeat(struct repetition *repetition)
 
 struct error *stat_timing_check(const struct stat_timing *timing, bool has_command)
 {
+	if (timing->starts_off && !timing->control)
+		return error_new(ERR_USAGE,
+				 "-D -1 needs --control, or nothing would start the counting");
 	if (timing->interval_count && !timing->interval_ms)
 		return error_new(ERR_USAGE, "--interval-count needs -I");
 	if (timing->repeat != 1 && !has_command && !timing->timeout_ms && !timing->interval_count)
@@ -277,12 +310,13 @@ struct error *stat_timing_check(const struct stat_timing *timing, bool has_comma
 
 struct error *stat_run(struct stat_run *run)
 {
-	struct repetition repetition = { run };
+	struct repetition repetition = { run, CONTROL_INIT };
 
 	hold_stop_signals();
 
 	struct error *error = repeat(&repetition);
 
+	control_close(&repetition.control);
 	while (take_stop_signal())
 		continue;
 	allow_stop_signals();

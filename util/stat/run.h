@@ -7,6 +7,8 @@ struct stat_timing {
 	unsigned delay_ms, interval_ms, interval_count, timeout_ms; /* 0 for none */
 	unsigned repeat; /* 0 for until it is interrupted */
 	bool sync;
+	bool starts_off;	/* until the control channel enables the counters */
+	const char *control;	/* as for control_open(), or NULL */
 	const char *pre, *post; /* shell commands, or NULL */
 };
 
@@ -19,6 +21,7 @@ struct stat_run {
 	void *context;
 	struct error *(*begin)(void *context); /* once the first run is under way */
 	round_visitor *visit;
+	void (*switched)(void *context, bool on); /* by the control channel */
 
 	int status; /* afterwards: that of the last run that failed, or 0 */
 };

@@ -60,6 +60,17 @@ class Stores(CountingTest):
         self.assertEqual(self.stores("-D", 100000, program(), "store", 5), ["<not counted>"])
         self.assertIn("the run ended within the delay", self.result.stderr)
 
+    def test_control_counts_only_while_enabled(self):
+        self.execute("mkfifo", "commands", "answers")
+        script = """
+            say() { echo $1 > commands; head -c 5 answers > /dev/null; }
+            "$0" store 3; say enable; "$0" store 40; say disable; say stop; "$0" store 500
+        """
+        control = "-D", "-1", "--control", "fifo:commands,answers"
+        self.assertEqual(self.stores(*control, "sh", "-c", script, program()), [40])
+        self.assertIn("Events enabled\nEvents disabled\n", self.result.stderr)
+        self.assertIn("ignored 'stop'", self.result.stderr)
+
     def test_perf_and_we_read_each_others_recordings(self):
         command = "-e", self.event, program(), "store", 77
         self.perfscope("stat", "record", "-o", "ours", *command)
@@ -129,7 +140,7 @@ class Runs(CountingTest):
     def test_wrong_usage(self):
         for options, message in [
             ("-M ipc", "no vendors' metric tables"),
-            ("-D -1", "unsupported"),
+            ("-D -1", "needs --control"),
             ("--topdown", "unsupported"),
             ("-x, -j", "exclude each other"),
             ("--per-thread", "needs -p, -t or -a"),
