@@ -55,12 +55,13 @@ static const struct option_spec annotate_command_table[] = {
 	OPTIONS_OF(annotate_option_table, FIELD(annotate)),
 	OPTIONS_OF(filter_option_table, FIELD(filter)),
 	OPTIONS_OF(unwinding_option_table, FIELD(stacks)),
+	OPTIONS_OF(itrace_option_table, FIELD(reading.session.itrace)),
 	OPTIONS_OF(reading_option_table, FIELD(reading)),
 	OPTION_ALWAYS_ON('m', "modules", "name the code of kernel modules"),
 	OPTION_ALWAYS_ON(0, "demangle-kernel", "demangle the kernel's names too"),
 	OPTION_ADDR2LINE_HINT,
 	OPTION_OBJDUMP_HINT,
-	OPTIONS_LACKING("-D --dump-raw-trace --gtk --itrace --type-stat --insn-stat"),
+	OPTIONS_LACKING("-D --dump-raw-trace --gtk --type-stat --insn-stat"),
 	{ 0 }
 };
 
@@ -170,7 +171,9 @@ const struct command annotate_command = {
 	.summary = "Show which lines and instructions of a function the samples fell on",
 	.operands = "[SYMBOL]",
 	.options = annotate_command_table,
-	.defaults = &(const struct annotate_command_options){ .colour = COLOUR_AUTO },
+	.defaults =
+		&(const struct annotate_command_options){
+			.reading.session.itrace.events = ITRACE_ALL, .colour = COLOUR_AUTO },
 	.size = sizeof(struct annotate_command_options),
 	.run = run_annotate,
 };

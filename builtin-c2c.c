@@ -124,6 +124,7 @@ static const struct command c2c_report_command = {
 	.options = c2c_report_table,
 	.defaults =
 		&(const struct c2c_report_options){
+			.reading.session.itrace.events = BIT(ITRACE_MEMORY),
 			.analysis = { .display = DISPLAY_UNSET,
 				      .coalesce = COALESCE_IADDR,
 				      .stacks = STACK_OPTIONS_DEFAULT },

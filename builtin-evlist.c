@@ -55,7 +55,7 @@ const struct command evlist_command = {
 	.name = "evlist",
 	.summary = "List the events of a recording",
 	.options = evlist_option_table,
-	.defaults = &(const struct evlist_options){ .json = false },
+	.defaults = &(const struct evlist_options){ .reading.session.itrace.is_off = true },
 	.size = sizeof(struct evlist_options),
 	.run = run_evlist,
 };

@@ -84,7 +84,8 @@ const struct command inject_command = {
 	.summary =
 		"Rewrite a recording: add build ids or JIT code, or turn stack copies into chains",
 	.options = inject_option_table,
-	.defaults = &(const struct inject_options){ .output = "-" },
+	.defaults = &(const struct inject_options){ .output = "-",
+						    .reading.session.itrace.is_off = true },
 	.size = sizeof(struct inject_options),
 	.run = run_inject,
 };

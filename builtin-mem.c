@@ -159,6 +159,9 @@ static struct error *run_report(const void *values, char *const *operands)
 		return error_new(
 			ERR_USAGE,
 			"-D has fixed columns, and goes with none of --json, --tui, -T, --sort, --fields and --symbol-filter");
+	/* Its lines name no event, so each access should come once. */
+	if (options.dump && options.report.reading.session.itrace.events == ITRACE_ALL)
+		options.report.reading.session.itrace.events = BIT(ITRACE_MEMORY);
 	return reading_run(&options.report.reading, analyse, &options);
 }
 
@@ -167,7 +170,9 @@ static const struct command mem_report_command = {
 	.summary = "Show which accesses and data types the time went to",
 	.operands = "[PART-OF-A-SYMBOL]",
 	.options = mem_report_table,
-	.defaults = &(const struct mem_report_options){ .report.stacks = STACK_OPTIONS_DEFAULT },
+	.defaults = &(const struct mem_report_options){ .report.stacks = STACK_OPTIONS_DEFAULT,
+							.report.reading.session.itrace.events =
+								ITRACE_ALL },
 	.size = sizeof(struct mem_report_options),
 	.run = run_report,
 };

@@ -59,13 +59,14 @@ const struct option_spec report_option_table[] = {
 	  "show memory accesses, weighted by their latency" },
 	OPTIONS_OF(annotate_option_table, FIELD(annotate)),
 	OPTIONS_OF(overview_option_table, FIELD(overview)),
+	OPTIONS_OF(itrace_option_table, FIELD(reading.session.itrace)),
 	OPTIONS_OF(reading_option_table, FIELD(reading)),
 	OPTION_ALWAYS_ON('m', "modules", "name the code of kernel modules"),
 	OPTION_ALWAYS_ON(0, "demangle-kernel", "demangle the kernel's names too"),
 	OPTION_ADDR2LINE_HINT,
 	OPTION_HINT("addr2line-style", "STYLE", "the same"),
 	OPTION_OBJDUMP_HINT,
-	OPTIONS_LACKING("--gtk --itrace --samples --show-ref-call-graph"),
+	OPTIONS_LACKING("--gtk --samples --show-ref-call-graph"),
 	{ 0 }
 };
 
@@ -232,7 +233,8 @@ const struct command report_command = {
 	.summary = "Show where the samples fell, with call graphs",
 	.operands = "[PART-OF-A-SYMBOL]",
 	.options = report_option_table,
-	.defaults = &(const struct report_options){ .stacks = STACK_OPTIONS_DEFAULT },
+	.defaults = &(const struct report_options){ .stacks = STACK_OPTIONS_DEFAULT,
+						    .reading.session.itrace.events = ITRACE_ALL },
 	.size = sizeof(struct report_options),
 	.run = run_report,
 };

@@ -72,12 +72,13 @@ static const struct option_spec script_option_table[] = {
 	{ 0, "json", OPTION_FLAG, FIELD(json), NULL, "write JSON" },
 	OPTION_ALWAYS_ON('a', "all-cpus", "show the samples of all CPUs but for --cpu"),
 	OPTION_ALWAYS_ON(0, "demangle-kernel", "demangle the kernel's names too"),
-	OPTION_ALWAYS_ON(0, "no-itrace", "do not decode hardware traces"),
+	OPTIONS_OF(itrace_option_table,
+		   offsetof(struct script_command_options, reading.session.itrace)),
 	OPTION_ADDR2LINE_HINT,
 	OPTIONS_LACKING("-g --gen-script -l --list -s --script "
 			"--call-ret-trace --call-trace --dlarg --dlfilter "
 			"--graph-function --guest-code --guestkallsyms "
-			"--guestmodules --guestmount --guestvmlinux --insn-trace --itrace "
+			"--guestmodules --guestmount --guestvmlinux --insn-trace "
 			"--list-dlfilters --max-blocks --xed"),
 	{ 0 }
 };
@@ -129,9 +130,10 @@ const struct command script_command = {
 	.summary = "Print every sample, with its stack and its tracepoint fields",
 	.options = script_option_table,
 	.defaults =
-		&(const struct script_command_options){ .script.stacks = { DEFAULT_MAX_STACK,
-									   .inlines = true,
-									   .is_transient = true } },
+		&(const struct script_command_options){
+			.script.stacks = { DEFAULT_MAX_STACK, .inlines = true,
+					   .is_transient = true },
+			.reading.session.itrace.events = ITRACE_ALL },
 	.size = sizeof(struct script_command_options),
 	.run = run_script,
 };

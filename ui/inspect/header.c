@@ -238,8 +238,10 @@ void header_show(struct reading *reading, const struct header_options *options)
 	add_file_facts(out, recording);
 	add_origin(out, features);
 	if (features_has(features, FEATURE_EVENT_DESC) || reading->options->verbose) {
-		vector_for_each(event, &recording->events.list)
-			add_event(out, *event);
+		vector_for_each(event, &recording->events.list) {
+			if (!(*event)->is_decoded)
+				add_event(out, *event);
+		}
 	}
 	for (unsigned feature = 0; feature < FEATURE_KNOWN_END; feature++) {
 		if (features_has(features, feature))

@@ -25,16 +25,16 @@ static void add_place(struct strbuf *out, const struct script_context *context,
 static void add_flags(struct strbuf *out, uint64_t flags)
 {
 	const char letters[] = {
-		flags & BRANCH_PREDICTED      ? 'P'
-		: flags & BRANCH_MISPREDICTED ? 'M'
-					      : '-',
-		'/',
-		flags & BRANCH_IN_TRANSACTION ? 'X' : '-',
-		'/',
-		flags & BRANCH_ABORT ? 'A' : '-',
+		'/', flags & BRANCH_IN_TRANSACTION ? 'X' : '-',
+		'/', flags & BRANCH_ABORT ? 'A' : '-',
 		'/',
 	};
 
+	strbuf_add_char(out, flags & BRANCH_PREDICTED	   ? 'P'
+			     : flags & BRANCH_MISPREDICTED ? 'M'
+							   : '-');
+	if (flags & BRANCH_NOT_TAKEN)
+		strbuf_add_char(out, 'N');
 	strbuf_add(out, letters, sizeof(letters));
 	strbuf_add_unsigned(out, BRANCH_CYCLES(flags), 0);
 	strbuf_add_char(out, '/');

@@ -198,7 +198,7 @@ static bool lacks_memory_samples(const struct c2c *c2c)
 
 	if (c2c->is_estimate || samples > c2c->totals[COUNT_UNPARSED])
 		return false;
-	return samples || !c2c->session->stats.records[PERF_RECORD_SAMPLE];
+	return samples || !session_stats_samples(&c2c->session->stats);
 }
 
 struct error *c2c_read(struct c2c *c2c, struct session *session, const struct c2c_options *options)

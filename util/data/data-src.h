@@ -107,6 +107,16 @@ static inline struct data_src data_src_decode(uint64_t word)
 	};
 }
 
+static inline uint64_t data_src_encode(const struct data_src *source)
+{
+	return source->operation | (uint64_t)source->level_flags << 5 |
+	       (uint64_t)(source->snoop & 0x1f) << 19 | (uint64_t)source->lock << 24 |
+	       (uint64_t)source->tlb << 26 | (uint64_t)source->level_number << 33 |
+	       (uint64_t)source->remote << 37 | (uint64_t)(source->snoop >> 5) << 38 |
+	       (uint64_t)source->blocked << 40 | (uint64_t)source->hops << 43 |
+	       (uint64_t)source->region << 46;
+}
+
 static inline bool data_src_has_level_number(const struct data_src *source)
 {
 	return source->level_number != LEVEL_UNSET && source->level_number != LEVEL_UNAVAILABLE;

@@ -34,6 +34,7 @@ struct event {
 	uint32_t trailer_size; /* of the sample_id that ends its other records */
 	bool swap;	       /* as the recording's */
 	bool is_off_cpu;       /* of perf record --off-cpu: a period is nanoseconds asleep */
+	bool is_decoded;       /* not in the file: its samples are made from a hardware trace */
 	bool name_is_recorded; /* rather than made from the attribute */
 };
 

@@ -16,6 +16,9 @@
 #define RECORD_MAX_SIZE UINT16_MAX
 #define LARGEST_STACK_COPY 65528 /* that the kernel accepts: whole words within a record */
 
+/* A kind of trace, in an AUXTRACE_INFO record. */
+#define AUXTRACE_ARM_SPE 4
+
 #define LIMIT_EVENTS 65536
 #define LIMIT_EVENT_IDS (16 * MIB)
 #define LIMIT_ATTR_SIZE (4 * KIB)

@@ -163,6 +163,9 @@ static struct error *apply(struct recording *recording, struct source *source,
 	case RECORD_HEADER_FEATURE:
 		add_feature(recording, record);
 		return NULL;
+	case RECORD_AUXTRACE_INFO:
+		recording->has_spe_trace |= cursor_u32(&body) == AUXTRACE_ARM_SPE;
+		return NULL;
 	case RECORD_EVENT_UPDATE:
 		update_event(&recording->events, body);
 		return NULL;

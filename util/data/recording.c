@@ -31,6 +31,15 @@ static struct error *add_source(struct recording *recording, int fd)
 	return NULL;
 }
 
+static bool may_hold_trace(const struct recording *recording)
+{
+	vector_for_each(event, &recording->events.list) {
+		if (text_starts_with((*event)->name, "arm_spe"))
+			return true;
+	}
+	return features_has(&recording->features, FEATURE_AUXTRACE);
+}
+
 static struct error *read_description(struct recording *recording, const char *path)
 {
 	AUTO_STRBUF struct strbuf start = { 0 };
@@ -54,7 +63,7 @@ static struct error *read_description(struct recording *recording, const char *p
 		TRY(source_make_seekable(source));
 		TRY(header_read_file(recording, source));
 	}
-	if (recording->is_pipe || recording->damages.count ||
+	if (recording->is_pipe || recording->damages.count || may_hold_trace(recording) ||
 	    !features_has(&recording->features, FEATURE_EVENT_DESC))
 		TRY(header_read_preamble(recording, source));
 	if (!recording->events.list.count)

@@ -21,6 +21,7 @@ struct recording {
 
 	bool is_pipe;	    /* in pipe format, even if saved in a file */
 	bool is_unfinished; /* its recorder was killed, or is still writing */
+	bool has_spe_trace; /* it describes a trace of Arm's Statistical Profiling Extension */
 	unsigned version;   /* 1 or 2 */
 	uint64_t data_offset, data_size, features_offset; /* from a file's header */
 	int64_t modified;				  /* seconds since 1970 */

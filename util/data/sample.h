@@ -42,6 +42,7 @@ struct branch_entry {
 #define BRANCH_PREDICTED BIT(1)
 #define BRANCH_IN_TRANSACTION BIT(2)
 #define BRANCH_ABORT BIT(3)
+#define BRANCH_NOT_TAKEN BIT(33) /* only in a branch from a trace */
 #define BRANCH_CYCLES(flags) ((unsigned)((flags) >> 4 & 0xffff))
 #define BRANCH_TYPE(flags) ((unsigned)((flags) >> 20 & 0xf))
 #define BRANCH_EXTENDED_TYPE(flags) ((unsigned)((flags) >> 26 & 0xf))

@@ -334,7 +334,7 @@ struct error *profile_finish(struct profile *profile)
 struct error *profile_check_not_empty(const struct profile *profile)
 {
 	const struct session *session = profile->session;
-	const bool has_samples = session->stats.records[PERF_RECORD_SAMPLE];
+	const bool has_samples = session_stats_samples(&session->stats);
 	const bool is_limited =
 		profile->filter->cpus.list.count || profile->filter->times.list.count;
 	const char *name = session->recording->name;

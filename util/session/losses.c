@@ -4,7 +4,7 @@ static void note_damage(const struct session *session)
 {
 	const struct damages *damages = &session->recording->damages;
 	AUTO_FREE char *kept =
-		xasprintf("; %" PRIu64 " samples kept", session->stats.records[PERF_RECORD_SAMPLE]);
+		xasprintf("; %" PRIu64 " samples kept", session_stats_samples(&session->stats));
 	const char *name = session->recording->name;
 
 	for (size_t i = 0; i < damages_listed(damages); i++) {
@@ -70,7 +70,9 @@ void losses_add_notes(const struct session *session)
 		{ stats->records[RECORD_UNKNOWN], NOTE_INCOMPLETE,
 		  "records of unknown types were skipped" },
 		{ stats->aux_bytes, NOTE_INCOMPLETE,
-		  "bytes of AUX trace data were skipped: perfscope does not decode hardware traces" },
+		  recording->has_spe_trace
+			  ? "bytes of Arm SPE trace were not decoded"
+			  : "bytes of AUX trace data were skipped: of hardware traces, perfscope decodes only Arm SPE" },
 		{ stats->user_data.unmatched_samples, NOTE_INCOMPLETE,
 		  "samples never got their deferred user stack; see 'perfscope report --stats=ud'" },
 		{ stats->late_records, NOTE_WARNING,

@@ -4,16 +4,18 @@
 #include "util/session/counter-totals.h"
 #include "util/session/join.h"
 #include "util/session/losses.h"
+#include "util/spe/trace.h"
 #include "util/tracepoint/tracing.h"
 
 /* The way from ordered records to the tools. */
 struct delivery {
 	struct session *session;
 	VECTOR(struct tool) tools;
-	struct tool needs;     /* the flags and pace of all tools together */
-	bool *ignored;	       /* by event index: no tool wants its samples */
-	struct stream *stream; /* NULL before the first step and after the last */
-	struct join *join;     /* NULL unless the recording defers */
+	struct tool needs;	 /* the flags and pace of all tools together */
+	bool *ignored;		 /* by event index: no tool wants its samples */
+	struct stream *stream;	 /* NULL before the first step and after the last */
+	struct join *join;	 /* NULL unless the recording defers */
+	struct spe_trace *trace; /* NULL unless one is decoded */
 	struct counter_totals counters;
 	struct swap_space space, off_cpu_chain;
 
@@ -50,6 +52,9 @@ struct session *session_create(struct recording *recording, const struct session
 	session->progress = progress;
 	session->delivery = NEW(struct delivery);
 	session->delivery->session = session;
+	session->delivery->trace = spe_trace_create(
+		recording, &(struct spe_trace_options){ options->itrace, options->jobs,
+							options->strict, progress });
 	session->dsos = dsos_create(&session->options.symbols, recording->features.os_release,
 				    options->jobs, session->notes, progress);
 	dsos_add_recording(session->dsos, recording);
@@ -68,6 +73,7 @@ void session_destroy(struct session *session)
 	stream_close_cleanup(&delivery->stream);
 	if (delivery->join)
 		join_destroy(delivery->join);
+	spe_trace_destroy_cleanup(&delivery->trace);
 	counter_totals_deinit(&delivery->counters);
 	vector_deinit(&delivery->tools);
 	free(delivery->ignored);
@@ -196,6 +202,31 @@ static inline struct error *deliver_sample(struct delivery *delivery, struct rec
 	return delivery->waiting == MAX_SAMPLES_AT_ONCE ? deliver_pending(delivery) : NULL;
 }
 
+_Static_assert(SPE_SAMPLES_KEPT >= MAX_SAMPLES_AT_ONCE, "pending samples must last");
+
+/* The trace's samples from before a record, or with NULL all that are left. */
+static struct error *deliver_decoded(struct delivery *delivery, const struct record *record)
+{
+	struct session *session = delivery->session;
+	struct spe_samples samples;
+
+	for (;;) {
+		TRY(spe_trace_next(delivery->trace, record, &session->machine, &samples));
+		if (!samples.count)
+			return deliver_pending(delivery);
+
+		struct thread *thread =
+			machine_settled_thread(&session->machine, &samples.first->at);
+
+		if (!thread || delivery->waiting + samples.count > MAX_SAMPLES_AT_ONCE)
+			TRY(deliver_pending(delivery));
+		thread = thread ?: machine_thread_of_sample(&session->machine, samples.first);
+		for (size_t i = 0; i < samples.count; i++)
+			add_pending(delivery, &samples.first[i], thread);
+		session->stats.decoded_samples += samples.count;
+	}
+}
+
 static struct error *deliver_user_data(struct delivery *delivery, const struct record *record)
 {
 	struct user_data_stats *stats = &delivery->session->stats.user_data;
@@ -309,7 +340,7 @@ static struct error *deliver_records(struct delivery *delivery, const struct bat
 				     size_t first, size_t end)
 {
 	struct session *session = delivery->session;
-	const bool one_at_a_time = delivery->needs.wants_sample_records;
+	const bool one_at_a_time = delivery->needs.wants_sample_records || delivery->trace;
 
 	for (size_t i = first; i < end; i++) {
 		struct record *record = &delivery->records[delivery->waiting];
@@ -317,6 +348,8 @@ static struct error *deliver_records(struct delivery *delivery, const struct bat
 		batch_decode(batch, i, &session->recording->events, &delivery->space, record);
 		session->stats.records[record->type]++;
 
+		if (UNLIKELY(delivery->trace))
+			TRY(deliver_decoded(delivery, record));
 		if (UNLIKELY(record->type != PERF_RECORD_SAMPLE || one_at_a_time))
 			TRY(deliver_record(delivery, record));
 		if (LIKELY(record->type == PERF_RECORD_SAMPLE))
@@ -459,6 +492,10 @@ static struct error *begin(struct delivery *delivery)
 	vector_for_each(event, &events->list)
 		delivery->ignored[(*event)->index] =
 			!events->has_late_user_data && !is_wanted(delivery, *event);
+	if (delivery->trace && delivery->needs.wants_sample_records)
+		spe_trace_destroy(TAKE(delivery->trace));
+	if (delivery->trace)
+		TRY(spe_trace_begin(delivery->trace));
 	if (events->has_late_user_data)
 		TRY(join_create(session, &ahead, &delivery->join));
 	delivery->stream = stream_open(session->recording, &pass);
@@ -471,7 +508,10 @@ static void finish(struct session *session, const struct stream_totals *totals)
 	session->stats.records[PERF_RECORD_SAMPLE] += totals->ignored_samples;
 	session->stats.total_records += totals->ignored_samples;
 	session->stats.late_records = totals->late_records;
-	session->stats.aux_bytes = totals->aux_bytes;
+	if (session->delivery->trace)
+		spe_trace_finish(session->delivery->trace);
+	else
+		session->stats.aux_bytes = totals->aux_bytes;
 	losses_add_notes(session);
 }
 
@@ -487,6 +527,8 @@ struct error *session_step(struct session *session)
 
 	if (!error)
 		error = stream_step(delivery->stream, deliver_batch, delivery, &state);
+	if (!error && state == STREAM_ENDED && delivery->trace)
+		error = deliver_decoded(delivery, NULL);
 	if (!error && (session->state = state) != STREAM_ENDED)
 		return NULL;
 	if (!error)
@@ -536,6 +578,8 @@ struct error *session_time_span(struct session *session, uint64_t *first, uint64
 		span.first = span.last = 0;
 		TRY(stream_visit_all(recording, &pass, measure_batch, &span));
 	}
+	if (session->delivery->trace)
+		TRY(spe_trace_widen_span(session->delivery->trace, &span.first, &span.last));
 	*first = span.first;
 	*last = span.last;
 	return NULL;

@@ -5,6 +5,7 @@
 #include "util/machine/machine.h"
 #include "util/session/stats.h"
 #include "util/session/stream.h"
+#include "util/spe/itrace.h"
 
 /* What became of a user-data record. */
 enum user_data_fate {
@@ -61,7 +62,8 @@ struct tool {
 	/* Samples keep USER_PART_AWAITED and the chain that was recorded. All tools must agree. */
 	bool keep_user_data_apart;
 
-	/* `record` gets the samples' records too. Samples then come one at a time. */
+	/* `record` gets the samples' records too. Samples then come one at a time, and a
+	 * hardware trace, whose samples have no records, is not decoded. */
 	bool wants_sample_records;
 
 	enum pace pace;
@@ -82,6 +84,7 @@ struct tool {
 
 struct session_options {
 	struct symbol_options symbols;
+	struct itrace_options itrace;
 	unsigned jobs;	       /* threads to use: at least 1 */
 	bool strict;	       /* any damage is a failure */
 	bool keeps_file_order; /* records are not sorted by time */
@@ -99,7 +102,10 @@ struct session {
 	struct delivery *delivery;
 };
 
-/* The recording and `progress`, which may be NULL, outlive the session. */
+/*
+ * The recording and `progress`, which may be NULL, outlive the session. A recording with a hardware
+ * trace gains the events that are made from it.
+ */
 struct session *session_create(struct recording *recording, const struct session_options *options,
 			       const struct progress *progress);
 void session_destroy(struct session *session);

@@ -22,7 +22,13 @@ struct session_stats {
 	uint64_t unknown_id_samples; /* dropped, because they name no event */
 	uint64_t late_records;	     /* delivered out of time order */
 	uint64_t aux_bytes;	     /* hardware trace that was skipped */
+	uint64_t decoded_samples;    /* made from a hardware trace */
 
 	VECTOR(struct event_stats) events; /* by event index */
 	struct user_data_stats user_data;
 };
+
+static inline uint64_t session_stats_samples(const struct session_stats *stats)
+{
+	return stats->records[PERF_RECORD_SAMPLE] + stats->decoded_samples;
+}

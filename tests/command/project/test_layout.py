@@ -7,7 +7,7 @@ from collections import defaultdict
 from harness import ROOT
 
 UTIL = (
-    "base tracepoint data symbol machine session unwind callchain code profile hist "
+    "base tracepoint data symbol machine spe session unwind callchain code profile hist "
     "report annotate diff sched path lock c2c doctor events record top stat compare inject"
 ).split()
 LAYERS = [f"util/{folder}/" for folder in UTIL] + ["ui/", "builtin", "perfscope.c"]

@@ -168,7 +168,7 @@ class Fields(ScriptTest):
             "-F ip,symoff": "needs 'sym'",
             "-F srcline": "needs 'ip'",
             "--reltime --deltatime": "--reltime",
-            "--itrace": "unsupported",
+            "--insn-trace": "unsupported",
         }.items():
             with self.subTest(arguments):
                 self.assert_fails(["script", *arguments.split()], phrase, status=2)
