@@ -5,6 +5,7 @@ from functools import partial
 
 from generator import Binary, Event, Kernel, Recording, SchedRecording, data_src
 from generator.locks import SPIN, WRITE, LockRecording
+from generator.spe import N1, SpeRecording, random_operation
 
 ROUND = 5000
 PID = 1000
@@ -46,6 +47,23 @@ def memory(path, samples=1_000_000, lines=5000, threads=8):
         code = program[f"function_{(line * 2 + (event is stores)) % 64}"]
         place = dict(tid=PID + thread, cpu=thread, addr=heap + offset, phys_addr=4096 + offset)
         _sample(recording, PID, code, event=event, data_src=source, weight=latency, **place)
+    recording.write(path)
+
+
+def spe(path, records=1_000_000, threads=8):
+    """An Arm SPE trace of version 1, which perf 6.1 reads too."""
+    recording = SpeRecording(midrs=(N1,) * threads, version=1)
+    program, chance = _program(path, 64), random.Random(1)
+    code = [program[function] for function in program.functions]
+    recording.process(PID, "program", program)
+    for thread in range(1, threads):
+        recording.fork(PID, PID, tid=PID + thread)
+    for start in range(10**10, 10**10 + records, ROUND * threads):
+        for cpu in range(threads):
+            times = range(start + cpu, start + ROUND * threads, threads)
+            made = (random_operation(chance, code, time=time, tid=PID + cpu) for time in times)
+            recording.chunk(*made, cpu=cpu)
+        recording.round()
     recording.write(path)
 
 
@@ -169,7 +187,7 @@ def events(path, count):
 
 LARGEST = {threads: 100_000, mappings: 50_000, cpus: 512, depth: 1000, symbols: 200_000}
 LARGEST |= {distinct_depth: 8000, nested_jit: 50_000, bpf_symbols: 50_000, events: 1000}
-RECORDINGS = {"lock": kernel_locks, "c2c": memory}
+RECORDINGS = {"lock": kernel_locks, "c2c": memory, "spe": spe}
 for _make, _count in LARGEST.items():
     RECORDINGS[_make.__name__] = partial(_make, count=_count)
     RECORDINGS[_make.__name__ + "-tenth"] = partial(_make, count=_count // 10)

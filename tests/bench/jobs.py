@@ -312,6 +312,7 @@ JOBS = [
     AgainstPerf("timehist", "sched", "sched timehist -g --max-stack 5", agreement.timehist),
     AgainstPerf("timehist-summary", "sched", "sched timehist -s", agreement.timehist_summary),
     AgainstPerf("c2c", "c2c", "c2c report --stdio", agreement.c2c, "--no-source"),
+    AgainstPerf("spe", "spe", "report --stdio --itrace=fmta", agreement.report),
     AgainstPerf("lock", "lock", "lock contention --kallsyms lock.kallsyms", agreement.lock),
     AgainstPerf("processes", "processes", GRAPH, agreement.report, "--no-inline"),
     AgainstPerf("large-binary", "large-binary", GRAPH, agreement.report, "--no-inline"),

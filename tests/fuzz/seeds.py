@@ -115,6 +115,7 @@ SEEDS = {
     "file": _file,
     "pipe": lambda: _recordings("pipe"),
     "tracing": _tracing,
+    "spe": lambda: (bytes([seed * 37]) + specimens.spe_trace(seed) for seed in range(4)),
     "jit-dump": lambda: map(specimens.jit_dump, "<>"),
     "symbol-map": _symbol_map,
     "stored-symbols": _stored_symbols,

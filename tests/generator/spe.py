@@ -8,6 +8,7 @@ from .recording import Recording
 
 N1, V2, AMPERE_ONE, HIP12, UNLISTED = 0x410FD0C0, 0x410FD4F0, 0xC00FAC40, 0x480FD060, 0x410FD8E0
 PMU_TYPE, KIND_SPE, CPU_BLOCK = 8, 4, 0x1010101010101010
+HEAP = 0xFFFF80000000
 
 # An operation is its class and its payload.
 OTHER, VECTOR, LOAD, STORE, ATOMIC_LOAD = (0, 0), (0, 8), (1, 0), (1, 1), (1, 0x16)
@@ -69,6 +70,19 @@ def operation(
             packet(0x71, time) or b"\1",
         ]
     )
+
+
+def random_operation(chance, code, **fixed):
+    """Any kind of operation, with any events and data source, at one of the addresses `code`."""
+    kind = chance.choice([LOAD, LOAD, LOAD, STORE, STORE, OTHER, VECTOR, JUMP, CONDITIONAL])
+    bits = sum(1 << bit for bit in EVENT_BITS.values() if chance.random() < 0.3)
+    values = dict(events=bits, latency=chance.randrange(1, 4096))
+    if kind in (LOAD, STORE):
+        offset = chance.randrange(1 << 16)
+        values.update(addr=HEAP + offset, phys=0x80000000 + offset, source=chance.randrange(20))
+    elif kind in (JUMP, CONDITIONAL):
+        values.update(target=chance.choice(code) & ~3)
+    return operation(chance.choice(code) & ~3, kind, **values | fixed)
 
 
 class SpeRecording(Recording):

@@ -1,5 +1,6 @@
 """Small recordings of every kind, and the files they name: fuzzing seeds, and input to sweeps."""
 
+import random
 import struct
 
 from generator import (
@@ -13,6 +14,7 @@ from generator import (
     SchedRecording,
     data_src,
 )
+from generator.spe import HIP12, N1, SpeRecording, random_operation
 
 PID = 10
 APP = Binary("/app", "main work leaf _ZN5shape4areaEv")
@@ -152,7 +154,24 @@ def counts(**options):
     return recording
 
 
-RECORDINGS = [profile, group, deferred, user_data, dwarf, branches, call_stack, memory, sched]
+def spe_trace(seed, **fixed):
+    chance = random.Random(seed)
+    times = range(2 * 10**9, 2 * 10**9 + 60, 10)
+    return b"".join(random_operation(chance, STACKS[1], time=time, **fixed) for time in times)
+
+
+def spe(**options):
+    recording = SpeRecording(midrs=(N1, HIP12), **options)
+    recording.load_kernel(KERNEL)
+    recording.process(PID, "app", APP)
+    recording.context_switch(PID, out=False)
+    recording.chunk(spe_trace(0)[:64])
+    recording.chunk(spe_trace(1, tid=PID + 1), cpu=1)
+    recording.chunk(spe_trace(0)[64:])
+    return recording
+
+
+RECORDINGS = [profile, group, deferred, user_data, dwarf, branches, call_stack, memory, sched, spe]
 
 
 def jit_dump(order="<"):
