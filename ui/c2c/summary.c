@@ -2,20 +2,38 @@
 #include "ui/c2c/findings.h"
 
 #include "util/base/text.h"
+#include "util/session/losses.h"
+
+static const char *place_name(const struct frame *frame)
+{
+	const struct symbol *symbol = frame_symbol(frame);
+
+	return symbol ? symbol_name(symbol) : frame->dso ? frame->dso->short_name : "unknown code";
+}
+
+static void add_light_sharing(struct strbuf *out, const struct findings *findings)
+{
+	const struct light_sharing *sharing = &findings->light_sharing;
+	const struct c2c_use *busiest = sharing->busiest->uses;
+
+	for (const struct c2c_use *use = busiest; use; use = use->next)
+		busiest = use->period > busiest->period ? use : busiest;
+	strbuf_addf(
+		out,
+		"%" PRIu64 " of %" PRIu64 " samples are on %" PRIu64
+		" written line%s that threads share, as in %s, but too few overlap; record for longer.\n",
+		sharing->samples, findings->c2c->totals[COUNT_SAMPLES], sharing->lines,
+		sharing->lines == 1 ? "" : "s", place_name(busiest->code));
+}
 
 static void add_left_out(struct strbuf *out, const struct findings *findings)
 {
 	strbuf_addf(out, "left out %" PRIu64 " of %" PRIu64 " samples", c2c_left_out(findings->c2c),
 		    findings->c2c->totals[COUNT_SAMPLES]);
 	vector_for_each(spot, &findings->blind_spots) {
-		const struct symbol *symbol = frame_symbol(spot->frame);
-		const struct dso *dso = spot->frame->dso;
-
 		strbuf_addf(out, "%s %" PRIu64 " in %s",
 			    spot == findings->blind_spots.items ? ":" : ",", spot->samples,
-			    symbol ? symbol_name(symbol)
-			    : dso  ? dso->short_name
-				   : "unknown code");
+			    place_name(spot->frame));
 	}
 	strbuf_add_text(out, ".\n");
 }
@@ -52,6 +70,16 @@ void c2c_add_no_finding(struct strbuf *out, const struct findings *findings)
 			    "No finding in %" PRIu64
 			    " memory samples, but cannot tell: this CPU reports no HITMs.\n",
 			    samples);
+		break;
+	case DOUBT_MANY_LOST:
+		strbuf_addf(out,
+			    "No finding in %" PRIu64 " samples, but cannot tell: %" PRIu64
+			    " were lost while recording.\n",
+			    samples, losses_count(c2c->session));
+		break;
+	case DOUBT_LIGHT_SHARING:
+		strbuf_add_text(out, "No finding, but cannot tell: ");
+		add_light_sharing(out, findings);
 		break;
 	case DOUBT_MANY_LEFT_OUT:
 		strbuf_add_text(out, "No finding, but cannot tell: the estimate ");

@@ -2,6 +2,7 @@
 
 #include "util/c2c/rows.h"
 #include "util/c2c/turns.h"
+#include "util/session/losses.h"
 
 #define ALWAYS_JUDGED 10
 #define JUDGED_ONE_IN 1000
@@ -9,11 +10,15 @@
 #define FEWEST_TIMER_SAMPLES 100
 #define SIMULTANEOUS_ONE_IN 10
 #define LEFT_OUT_ONE_IN 10
+#define LIGHTLY_SHARED_ONE_IN 100
 
-/* A peer load, unlike a HITM, also comes from a copy that nobody has changed. */
+/*
+ * A peer load, unlike a HITM, also comes from a copy that nobody has changed. A line that a timer
+ * shows contended has a write already, though maybe only a nearby one, which its counters lack.
+ */
 static bool is_only_read(const struct c2c *c2c, const struct c2c_line *line)
 {
-	return c2c->totals[COUNT_STORES] &&
+	return !c2c->is_estimate && c2c->totals[COUNT_STORES] &&
 	       !counters_sum(line->counters, COUNTS_HITM | BIT(COUNT_WRITES));
 }
 
@@ -196,19 +201,42 @@ static bool seldom_ran_at_once(const struct c2c *c2c)
 	       MAX(FEWEST_TIMER_SAMPLES, c2c->totals[COUNT_SAMPLES] / SIMULTANEOUS_ONE_IN);
 }
 
-static enum doubt find_doubt(const struct c2c *c2c)
+static struct light_sharing find_light_sharing(const struct c2c *c2c)
 {
+	struct light_sharing sharing = { 0 };
+	uint64_t most = 0;
+
+	for (size_t i = 0; c2c->is_estimate && i < c2c->lines.entries.count; i++) {
+		const struct c2c_line *line = c2c_line_at(c2c, i);
+		const uint64_t samples = line_mingled_samples(c2c, line);
+
+		sharing.lines += samples != 0;
+		sharing.samples += samples;
+		sharing.busiest = samples > most ? line : sharing.busiest;
+		most = MAX(most, samples);
+	}
+	return sharing;
+}
+
+static enum doubt find_doubt(const struct c2c *c2c, const struct light_sharing *light_sharing)
+{
+	const uint64_t lost = losses_count(c2c->session);
 	const uint64_t samples = c2c->totals[COUNT_SAMPLES] - c2c->totals[COUNT_UNPARSED];
 
 	if (samples < (c2c->is_estimate ? FEWEST_TIMER_SAMPLES : FEWEST_HARDWARE_SAMPLES))
 		return DOUBT_FEW_SAMPLES;
 	if (c2c->is_inferred)
 		return DOUBT_NO_HITMS;
-	if (!c2c->is_estimate)
-		return c2c->totals[COUNT_LOADS] ? DOUBT_NONE : DOUBT_NO_LOADS;
+	if (!c2c->is_estimate && !c2c->totals[COUNT_LOADS])
+		return DOUBT_NO_LOADS;
 	if (c2c_left_out(c2c) > samples / LEFT_OUT_ONE_IN)
 		return DOUBT_MANY_LEFT_OUT;
-	return seldom_ran_at_once(c2c) ? DOUBT_SELDOM_AT_ONCE : DOUBT_NONE;
+	if (lost > (session_stats_samples(&c2c->session->stats) + lost) / LEFT_OUT_ONE_IN)
+		return DOUBT_MANY_LOST;
+	if (c2c->is_estimate && seldom_ran_at_once(c2c))
+		return DOUBT_SELDOM_AT_ONCE;
+	return light_sharing->samples > samples / LIGHTLY_SHARED_ONE_IN ? DOUBT_LIGHT_SHARING
+									: DOUBT_NONE;
 }
 
 struct error *findings_init(struct findings *findings, struct c2c *c2c)
@@ -216,7 +244,8 @@ struct error *findings_init(struct findings *findings, struct c2c *c2c)
 	CLEANUP(object_finder_deinit) struct object_finder finder = { .code = &c2c->code };
 	CLEANUP(arrays_deinit) struct arrays arrays = { 0 };
 
-	*findings = (struct findings){ .c2c = c2c, .doubt = find_doubt(c2c) };
+	*findings = (struct findings){ .c2c = c2c, .light_sharing = find_light_sharing(c2c) };
+	findings->doubt = find_doubt(c2c, &findings->light_sharing);
 	find_blind_spots(findings);
 	arrays_find(&arrays, c2c);
 	judge_arrays(findings, &arrays, &finder);

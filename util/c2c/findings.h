@@ -23,13 +23,21 @@ enum doubt {
 	DOUBT_NO_LOADS,
 	DOUBT_NO_HITMS,
 	DOUBT_MANY_LEFT_OUT,
+	DOUBT_MANY_LOST,
 	DOUBT_SELDOM_AT_ONCE,
+	DOUBT_LIGHT_SHARING,
 };
 
 /* A function, or a binary's code without names, whose timer samples were left out. */
 struct blind_spot {
 	const struct frame *frame; /* one of them */
 	uint64_t samples;
+};
+
+/* Written lines that keep changing hands, but whose samples are too sparse to overlap. */
+struct light_sharing {
+	uint64_t lines, samples;
+	const struct c2c_line *busiest;
 };
 
 struct findings {
@@ -39,6 +47,7 @@ struct findings {
 	size_t minor_lines; /* contended too little to be judged without --show-all */
 	enum doubt doubt;
 	VECTOR(struct blind_spot) blind_spots; /* the largest few */
+	struct light_sharing light_sharing;
 	struct arena arena;
 };
 

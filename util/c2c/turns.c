@@ -6,6 +6,11 @@
 #define MOST_WINDOWS 256
 #define WINDOW_PERIODS 16
 #define OTHERS_ONE_IN 10
+#define HANDOVER_PERIODS 100
+#define FEWEST_HANDOVERS 8
+
+/* Two threads that use a line alike and at random hand it over at every second sample. */
+#define HANDOVERS_ONE_IN 4
 
 /* Turns give 1, and two threads that contend all the time give 2. */
 #define FEWEST_AT_ONCE 1.3
@@ -91,4 +96,27 @@ bool line_may_be_used_in_turns(const struct c2c *c2c, const struct c2c_line *lin
 		windows++;
 	}
 	return sum < FEWEST_AT_ONCE * (double)windows;
+}
+
+uint64_t line_mingled_samples(const struct c2c *c2c, const struct c2c_line *line)
+{
+	const struct timer_timeline *timeline = &c2c->timeline;
+	const struct visit *later = NULL;
+	uint64_t samples = 0, handovers = 0;
+	bool is_written =
+		false; /* from this visit on: a line may be filled first and then only read */
+
+	for (const struct visit *visit = timeline_visit(timeline, line->last_visit); visit;
+	     visit = timeline_visit(timeline, visit->previous)) {
+		is_written |= visit->use->tally.counters[COUNT_WRITES] != 0;
+		if (visit->use->key.is_nearby)
+			continue;
+		samples++;
+		handovers += later && later->use->key.thread != visit->use->key.thread &&
+			     may_be_other_cpu(later->cpu, visit->cpu) &&
+			     later->time - visit->time < HANDOVER_PERIODS * timeline->period &&
+			     is_written;
+		later = visit;
+	}
+	return handovers >= MAX(FEWEST_HANDOVERS, samples / HANDOVERS_ONE_IN) ? samples : 0;
 }

@@ -133,6 +133,17 @@ class Producers(PatternTest):
             self.recording.tick(*(self.at(n, "after", {RAX: value}) for n in (0, 1)))
         self.assertEqual(self.verdicts(), [TRUE])
 
+    def test_nearby_writes_count_though_stores_are_sampled_on_other_lines(self):
+        self.assemble(
+            "mov rax, [rdi]; after: cmp rax, rdx; jge 1f; mov [rdi], rdx; 1: ret;"
+            "mov [rdi], rax; stored: ret"
+        )
+        self.recording.tick(self.at(0, "stored", {RDI: HEAP + 1024}))
+        for value in range(100):
+            own = ({RAX: value, RDI: HEAP + 8 * n} for n in (0, 1))
+            self.recording.tick(*(self.at(n, "after", values) for n, values in enumerate(own)))
+        self.assertEqual(self.verdicts(), [FALSE])
+
     def test_sweeps_that_wait_at_different_offsets_are_no_false_sharing(self):
         code = "1: mov [rdi], rax; put: add rdi, {0}; jnz 1b; ret;"
         code += "1: mov rax, [rdi]; get: add rdi, {0}; jnz 1b; ret"

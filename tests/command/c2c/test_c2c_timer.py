@@ -149,6 +149,22 @@ class Estimates(CommandTest):
             self.recording.tick(self.writer(turn % 2, turn % 2 * 8), waiting, count=5)
         self.assert_no_contention()
 
+    def test_sharing_too_light_to_overlap_is_no_all_clear(self):
+        idle = [(thread, self.program["after_lea"], {}) for thread in (0, 1)]
+        for distance, phrase in (0, "cannot tell: 40 of 880 .* 1 written line"), (64, "^No cont"):
+            self.recording = TimerRecording(self.program)
+            for turn in range(40):
+                self.recording.tick(self.writer(turn % 2, turn % 2 * distance), idle[1 - turn % 2])
+                self.recording.tick(*idle, count=10)
+            self.assertRegex(" ".join(self.findings().split()), phrase)
+
+    def test_many_lost_samples_are_no_all_clear(self):
+        self.recording.tick(self.writer(0, 0), self.writer(1, 64), count=100)
+        self.recording.lost(20)
+        self.assert_no_contention()
+        self.recording.lost(20)
+        self.assertIn("cannot tell: 40 were lost", self.findings())
+
     def test_threads_on_one_cpu(self):
         for turn in range(200):
             _, code, registers = self.writer(0, turn % 2 * 8)
