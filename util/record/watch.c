@@ -103,7 +103,8 @@ static struct error *judge_excerpt(struct watch *watch)
 
 	CLEANUP(session_destroy_cleanup)
 	struct session *session = session_create(
-		recording, &(struct session_options){ { .build_id_cache = setup->cache }, 1 },
+		recording,
+		&(struct session_options){ .symbols.build_id_cache = setup->cache, .jobs = 1 },
 		NULL);
 	AUTO_TIMELINE struct timeline timeline = { 0 };
 	AUTO_STALLS struct stalls stalls = { 0 };
