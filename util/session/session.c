@@ -222,7 +222,7 @@ static struct error *deliver_decoded(struct delivery *delivery, const struct rec
 			TRY(deliver_pending(delivery));
 		thread = thread ?: machine_thread_of_sample(&session->machine, samples.first);
 		for (size_t i = 0; i < samples.count; i++)
-			add_pending(delivery, &samples.first[i], thread);
+			add_pending(delivery, &samples.first[i], thread, 0);
 		session->stats.decoded_samples += samples.count;
 	}
 }
