@@ -1,6 +1,7 @@
 /* The bytes of an Arm SPE trace. However it is cut into chunks, it holds the same records. */
 #include "tests/fuzz/target.h"
 
+#include "util/base/file.h"
 #include "util/spe/buffer-reader.h"
 #include "util/spe/itrace.h"
 
