@@ -37,7 +37,8 @@ static const char *obstacle_in(const struct request *request)
 static bool samples_waits(const struct requests *requests)
 {
 	vector_for_each(request, &requests->list) {
-		if ((request->tracepoint && text_equal(request->tracepoint, "sched:sched_switch")) ||
+		if ((request->tracepoint &&
+		     text_equal(request->tracepoint, "sched:sched_switch")) ||
 		    (request->attr.type == PERF_TYPE_SOFTWARE &&
 		     request->attr.config == PERF_COUNT_SW_CONTEXT_SWITCHES))
 			return true;
