@@ -54,7 +54,8 @@ void pprof_stream_init(struct pprof_stream *stream, struct output *output, unsig
 {
 	*stream = (struct pprof_stream){ output, jobs };
 	errno = 0;
-	stream->file = gzdopen(dup(output->fd), "wb");
+	/* The quickest level, as Go's own profiles have. */
+	stream->file = gzdopen(dup(output->fd), "wb1");
 	if (!stream->file)
 		stream->failure = errno ?: EIO;
 	pprof_string(stream, "");

@@ -304,6 +304,17 @@ static int compare_moments(const void *left, const void *right)
 	return COMPARE(a->time, b->time) ?: COMPARE(a->row->index, b->row->index);
 }
 
+/* Samples come in order of time, so most tracks need no sorting. */
+static void sort_track(struct time_track *track)
+{
+	for (size_t i = 1; i < track->moments.count; i++) {
+		if (compare_moments(&track->moments.items[i - 1], &track->moments.items[i]) > 0) {
+			vector_sort(&track->moments, compare_moments);
+			return;
+		}
+	}
+}
+
 struct error *profile_finish(struct profile *profile)
 {
 	const struct stack_options *stacks = stacks_options(profile->stacks);
@@ -314,7 +325,7 @@ struct error *profile_finish(struct profile *profile)
 	forget_look_ups(profile);
 	vector_for_each(metric, &profile->metrics) {
 		vector_for_each(track, &(*metric)->tracks)
-			vector_sort(&track->moments, compare_moments);
+			sort_track(track);
 	}
 	if (profile->broken_blocks)
 		notes_add(

@@ -13,7 +13,7 @@ static const struct {
 } allowances[] = {
 	[PACE_SLOW] = { 4, 12 * MIB },
 	[PACE_USUAL] = { 16, 24 * MIB },
-	[PACE_QUICK] = { 32, 64 * MIB },
+	[PACE_QUICK] = { 32, 112 * MIB },
 };
 
 struct batch_slot {
