@@ -19,7 +19,8 @@ bool parallelism_is_recorded(const struct recording *recording)
 
 bool parallelism_was_asked_for(const struct recording *recording)
 {
-	bool has_other_end = false;
+	/* A trace of Arm's has switches to tell its threads by. */
+	bool has_other_end = recording->has_spe_trace;
 
 	vector_for_each(word, &recording->features.command_line.strings) {
 		if (text_starts_with(*word, "--lat"))

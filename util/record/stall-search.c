@@ -49,9 +49,9 @@ void stall_search_run(struct stall_search *search, struct stalls *stalls,
 	size_t kept = 0;
 
 	search->keep_from = earlier_by(now, search->least + SECONDS_BEFORE_STALL * NS_PER_S);
-	stalls_find(
-		stalls, timeline, filter,
-		&(struct stall_options){ search->least, .admits = admits, .context = &stretch });
+	stalls_find(stalls, timeline, filter,
+		    &(struct stall_options){ search->least, .skips_short = true, .admits = admits,
+					     .context = &stretch });
 	vector_for_each(group, &stalls->groups) {
 		if ((*group)->longest.verdict.rank == RANK_CONTENTION)
 			stalls->groups.items[kept++] = *group;

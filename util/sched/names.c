@@ -31,6 +31,16 @@ bool is_scheduler_frame(const struct frame *frame)
 	       text_equal(name, "preempt_schedule");
 }
 
+/* fnmatch() widens both texts first, and most names lack even a glob's first plain part. */
+static bool may_match(const char *glob, const char *name)
+{
+	const char *part = glob + (*glob == '*');
+	const size_t length = strcspn(part, "*?[\\");
+
+	return part == glob ? !strncmp(part, name, length)
+			    : memmem(name, strlen(name), part, length) != NULL;
+}
+
 bool name_matches_any(const char *name, const char *globs, char separator)
 {
 	AUTO_STRBUF struct strbuf glob = { 0 };
@@ -38,8 +48,7 @@ bool name_matches_any(const char *name, const char *globs, char separator)
 	while (text_next_item(&globs, separator, &glob)) {
 		const char *text = strbuf_text(&glob);
 
-		/* fnmatch() widens both texts first, and most names differ from their start. */
-		if (strncmp(text, name, strcspn(text, "*?[\\")) != 0)
+		if (!may_match(text, name))
 			continue;
 		/* Equality is for names such as [unknown], which mean something else as globs. */
 		if (text_equal(text, name) || !fnmatch(text, name, 0))

@@ -254,6 +254,7 @@ static void add_slice(struct search *search, const struct slice *slice, size_t p
 
 static void add_history(struct search *search, const struct task_history *history)
 {
+	const struct stall_options *options = &search->stalls->options;
 	struct request_run run = { 0 };
 
 	search->history = history;
@@ -265,7 +266,8 @@ static void add_history(struct search *search, const struct task_history *histor
 		if (!selects_wait(search->filter, &episode.wait))
 			continue;
 		search->stalls->has_tasks = true;
-		add_episode(search, &episode);
+		if (!options->skips_short || wait_length(&episode.wait) >= options->least)
+			add_episode(search, &episode);
 	}
 	for (size_t i = 0; i < history->slices.list.count; i++) {
 		const struct slice slice = slices_at(&history->slices, i);

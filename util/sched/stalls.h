@@ -49,6 +49,7 @@ struct stall_options {
 	uint64_t least; /* of a stall; of a group's total when sorted by that */
 	enum stall_order order;
 	bool lists_each;
+	bool skips_short; /* they then count in no group's total, and need no judging */
 	/* Optional: whether a stall that has been judged counts. */
 	bool (*admits)(void *context, const struct stall *stall);
 	void *context;
