@@ -109,17 +109,47 @@ static const char *system_call_of(const char *name)
 	return middle ? middle + strlen("_sys_") : NULL;
 }
 
-static void read_kernel_call(struct site *site, const char *name)
+/* The lists that a function's name is on. Many stacks share it, and matching is slow. */
+struct function_role {
+	enum sleep_reason sleep;
+	enum wake_source handler;
+	bool is_interrupt_entry, brings_data, is_shared_lock;
+	bool is_thread_start, is_go_scheduler, unlocks, is_runtime_lock;
+};
+
+static const struct function_role *role_of(struct sites *sites, const char *name, bool in_kernel)
 {
-	if (!site->sleep)
-		site->sleep = reason_named(name, true);
-	if (!site->handler)
-		site->handler = source_named(name);
+	const uint64_t key = (uintptr_t)name << 1 | in_kernel;
+	struct function_role *role = table_get(&sites->roles, key);
+
+	if (role)
+		return role;
+	role = ARENA_NEW(&sites->arena, struct function_role);
+	table_add(&sites->roles, key, role);
+	role->sleep = reason_named(name, in_kernel);
+	role->is_shared_lock = name_is_among(name, shared_locks);
+	if (in_kernel) {
+		role->handler = source_named(name);
+		role->is_interrupt_entry = is_interrupt_entry(name);
+		role->brings_data = name_is_among(name, data_writers);
+	} else {
+		role->is_thread_start = is_thread_start(name);
+		role->is_go_scheduler = name_is_among(name, go_scheduler);
+		role->unlocks = name_is_among(name, unlocks);
+		role->is_runtime_lock = name_is_among(name, runtime_locks);
+	}
+	return role;
+}
+
+static void read_kernel_call(struct site *site, const char *name, const struct function_role *role)
+{
+	site->sleep = site->sleep ?: role->sleep;
+	site->handler = site->handler ?: role->handler;
 	if (text_equal(name, "__dev_queue_xmit"))
 		site->is_sending = site->handler == WAKE_NETWORK;
-	site->in_interrupt |= is_interrupt_entry(name);
-	site->brings_data |= name_is_among(name, data_writers);
-	site->is_shared_lock |= name_is_among(name, shared_locks);
+	site->in_interrupt |= role->is_interrupt_entry;
+	site->brings_data |= role->brings_data;
+	site->is_shared_lock |= role->is_shared_lock;
 	site->system_call = system_call_of(name) ?: site->system_call;
 }
 
@@ -132,19 +162,20 @@ static uint64_t code_of(const struct call *call)
 }
 
 /* Returns whether the call is one of a runtime's locks. */
-static bool read_user_call(struct site *site, const struct call *call, const char *name)
+static bool read_user_call(struct site *site, const struct call *call,
+			   const struct function_role *role)
 {
 	const bool is_near = site->depth < USER_CALLS_READ;
 
 	site->depth += !call_is_inlined(call);
-	site->is_whole |= is_thread_start(name);
-	site->is_go |= text_starts_with(name, "runtime.");
+	site->is_whole |= role->is_thread_start;
+	site->is_go |= text_starts_with(call_function(call), "runtime.");
 	if (!is_near)
 		return false;
-	site->is_go_scheduler |= name_is_among(name, go_scheduler);
-	site->is_shared_lock |= name_is_among(name, shared_locks);
-	site->unlocks |= site->depth <= UNLOCK_CALLS_READ && name_is_among(name, unlocks);
-	return name_is_among(name, runtime_locks);
+	site->is_go_scheduler |= role->is_go_scheduler;
+	site->is_shared_lock |= role->is_shared_lock;
+	site->unlocks |= site->depth <= UNLOCK_CALLS_READ && role->unlocks;
+	return role->is_runtime_lock;
 }
 
 static const struct site *read_site(struct sites *sites, const struct stack *stack)
@@ -158,17 +189,19 @@ static const struct site *read_site(struct sites *sites, const struct stack *sta
 		stack_calls(stack, sites->inlines, &calls);
 	vector_for_each(call, &calls.list) {
 		const char *name = call_function(call);
+		const bool in_kernel = call->frame->mode == MODE_KERNEL;
+		const struct function_role *role = role_of(sites, name, in_kernel);
 
 		site->code = hash_pair(site->code, code_of(call));
-		if (call->frame->mode == MODE_KERNEL) {
-			read_kernel_call(site, name);
+		if (in_kernel) {
+			read_kernel_call(site, name, role);
 			continue;
 		}
 		if (!by_user && site->depth < USER_CALLS_READ) {
-			by_user = reason_named(name, false);
+			by_user = role->sleep;
 			in_glibc_wait |= strstr(name, "futex_abstimed_wait") != NULL;
 		}
-		in_runtime_lock |= read_user_call(site, call, name);
+		in_runtime_lock |= read_user_call(site, call, role);
 	}
 	vector_deinit(&calls.list);
 	/* Frame pointers skip the caller that would tell a condition from a join or a semaphore. */
@@ -198,6 +231,7 @@ const struct site *sites_of_stack(struct sites *sites, const struct stack *stack
 void sites_deinit(struct sites *sites)
 {
 	vector_deinit(&sites->by_stack);
+	table_deinit(&sites->roles);
 	arena_deinit(&sites->arena);
 }
 

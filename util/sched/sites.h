@@ -50,6 +50,7 @@ struct site {
 struct sites {
 	bool inlines; /* the caller sets it: tell places apart by their inlined calls too */
 	VECTOR(const struct site *) by_stack;
+	struct table roles; /* by the address of a function's name */
 	struct arena arena;
 };
 
