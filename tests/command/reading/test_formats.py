@@ -36,6 +36,19 @@ class StoredFormats(NamingTest):
         self.assertIn("hostname : example", self.output("report", "--header-only"))
         self.assertRegex(self.output("buildid-list"), r"59240b10\w{32} /tmp/example/tiny")
 
+    def test_a_recording_with_notes_on_tasks(self):
+        shutil.copy(STORED / "recording-2.data", self.tmp / "perf.data")
+        stalls = self.json("sched", "why", "--strict", "--workload")["stalls"]
+        calls = [(link["call"], link["object"]) for s in stalls for link in s["chain"]]
+        self.assertIn(("flock", "/tmp/example/lock"), calls)
+        quota = next(s["queue"]["throttled"] for s in stalls if s["evidence"] == "throttled")
+        found = [quota[key] for key in ("cgroup", "quota_ns", "period_ns")]
+        self.assertEqual(found, ["/example", 10_000_000, 100_000_000])
+        earlier = next(s for s in stalls if s["began_earlier"])
+        self.assertEqual((earlier["comm"], earlier["length_ns"] // 1_000_000), ("enter", 624))
+        steps = self.json("sched", "path", "--pid", "5909")["steps"]
+        self.assertIn("./queue --once", [step["command"] for step in steps])
+
     def test_a_cache(self):
         self.tool("tar", "xf", STORED / "cache-1.tar.gz")
         stacks = dict(STACKS)
