@@ -18,6 +18,7 @@ KERNEL_FUNCTIONS = """
 PROGRAM_FUNCTIONS = """
     main lookup update ask serve spin recurse await_job pthread_mutex_lock pthread_cond_wait
     pthread_mutex_unlock pthread_rwlock_wrlock checksum runtime.futex _PyEval_EvalFrameDefault
+    shutdown_pool
 """
 
 Row = namedtuple("Row", "time cpu task wait delay run rest")

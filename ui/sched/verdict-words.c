@@ -24,6 +24,7 @@ static const char *const evidence_words[EVIDENCE_KINDS] = {
 	[EVIDENCE_NO_STACK] = "without a stack, a wait for work looks like any other",
 	[EVIDENCE_BEGAN_EARLIER] = "the wait began before the recording, so its stack is not known",
 	[EVIDENCE_GO_SCHEDULER] = "Go's scheduler had nothing for this thread to run",
+	[EVIDENCE_DISMISSED] = "it waited here until it was told to end",
 };
 
 static void add_evidence(struct prose *prose, const struct diagnosis *diagnosis)

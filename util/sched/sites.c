@@ -68,6 +68,7 @@ static const char shared_locks[] = "*rwlock_* *RwLock* *shared_mutex* *ReadWrite
 				   "*flock* fcntl_setlk* LWLock*";
 static const char unlocks[] = "*lll_lock_wake* *mutex_unlock* *rwlock_unlock* *[Mm]utex*::unlock* "
 			      "*Mutex::wake* *unlock_slow* ObjectMonitor::exit*";
+static const char shutdowns[] = "*[Ss]hutdown* JVM_Interrupt exit __run_exit_handlers Py_Finalize*";
 static const char data_writers[] = "sock_def_readable *_sendmsg *pipe_write net_rx_action";
 static const char thread_starts[] = "_start __libc_start_* start_thread *clone *clone3 main";
 static const char go_scheduler[] =
@@ -114,7 +115,7 @@ struct function_role {
 	enum sleep_reason sleep;
 	enum wake_source handler;
 	bool is_interrupt_entry, brings_data, is_shared_lock;
-	bool is_thread_start, is_go_scheduler, unlocks, is_runtime_lock;
+	bool is_thread_start, is_go_scheduler, unlocks, shuts_down, is_runtime_lock;
 };
 
 static const struct function_role *role_of(struct sites *sites, const char *name, bool in_kernel)
@@ -136,6 +137,7 @@ static const struct function_role *role_of(struct sites *sites, const char *name
 		role->is_thread_start = is_thread_start(name);
 		role->is_go_scheduler = name_is_among(name, go_scheduler);
 		role->unlocks = name_is_among(name, unlocks);
+		role->shuts_down = name_is_among(name, shutdowns);
 		role->is_runtime_lock = name_is_among(name, runtime_locks);
 	}
 	return role;
@@ -172,6 +174,7 @@ static bool read_user_call(struct site *site, const struct call *call,
 	site->is_go |= text_starts_with(call_function(call), "runtime.");
 	if (!is_near)
 		return false;
+	site->shuts_down |= role->shuts_down;
 	site->is_go_scheduler |= role->is_go_scheduler;
 	site->is_shared_lock |= role->is_shared_lock;
 	site->unlocks |= site->depth <= UNLOCK_CALLS_READ && role->unlocks;

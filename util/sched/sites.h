@@ -39,6 +39,7 @@ struct site {
 	bool is_sending;  /* a softirq that delivers the task's own packet */
 	bool brings_data; /* it writes to a socket or a pipe */
 	bool unlocks;
+	bool shuts_down;     /* it tells other threads to end */
 	bool is_shared_lock; /* one that several tasks can hold at once */
 	bool is_go, is_go_scheduler;
 	bool is_whole;		 /* the stack reaches the start of its thread */

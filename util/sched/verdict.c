@@ -207,6 +207,9 @@ static struct stall_verdict judge_mid_work(const struct trial *trial,
 	if (got_data(trial)) {
 		if (asked_waker(trial) && (waker->is_occupied || is_deep))
 			return (struct stall_verdict){ RANK_CONTENTION, EVIDENCE_MID_WORK };
+	} else if (habit == home && !waker->is_occupied) {
+		/* A wait as it started up does not show that it has been given work since. */
+		return (struct stall_verdict){ RANK_UNEXPLAINED, EVIDENCE_NO_HABIT };
 	} else if (waker->is_occupied || is_deep ||
 		   (waker_is_peer(trial) && waker->at[DOING_PAUSE] > PROBES / 2)) {
 		return (struct stall_verdict){ RANK_CONTENTION, EVIDENCE_MID_WORK };
@@ -232,10 +235,20 @@ static struct stall_verdict without_habit(const struct trial *trial)
 	return (struct stall_verdict){ RANK_IDLE, EVIDENCE_ONLY_PLACE };
 }
 
+/* A worker that never got a job sleeps once, until its pool is shut down. */
+static bool is_dismissed(const struct trial *trial)
+{
+	return trial->habit && trial->habit == trial->task->home && waker_is_peer(trial) &&
+	       task_has_ended(trial->wait->task) &&
+	       sites_of_stack(&trial->judge->sites, trial->wait->wakeup.stack)->shuts_down;
+}
+
 static struct stall_verdict judge_by_waker(const struct trial *trial)
 {
 	const struct waker_doings waker = watch_waker(trial);
 
+	if (is_dismissed(trial) && !waker.is_blocked)
+		return (struct stall_verdict){ RANK_IDLE, EVIDENCE_DISMISSED };
 	if (is_mid_work(trial))
 		return judge_mid_work(trial, &waker);
 	if (waker.is_blocked && !trial->wait->began_earlier)
@@ -355,10 +368,10 @@ const char *stall_rank_name(enum stall_rank rank)
 const char *evidence_name(enum evidence evidence)
 {
 	static const char *const names[EVIDENCE_KINDS] = {
-		"kind",	      "unlocked",	"mid_work",    "waker_busy",	 "waker_blocked",
-		"waker_idle", "unusual_length", "takes_turns", "held_up_others", "usual_place",
-		"only_place", "no_habit",	"no_stack",    "began_earlier",	 "go_scheduler",
-		"throttled",  "events_missing",
+		"kind",	      "unlocked",	"mid_work",	  "waker_busy",	    "waker_blocked",
+		"waker_idle", "unusual_length", "takes_turns",	  "held_up_others", "usual_place",
+		"only_place", "no_habit",	"no_stack",	  "began_earlier",  "go_scheduler",
+		"dismissed",  "throttled",	"events_missing",
 	};
 
 	return names[evidence];

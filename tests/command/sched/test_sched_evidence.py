@@ -85,6 +85,27 @@ class Evidence(SchedTest):
         s.start(900, 10)
         self.assertEqual(self.verdicts("-t", "10"), [("unexplained", "no_habit", 900)])
 
+    def test_a_worker_that_never_got_a_job_is_no_contention(self):
+        for wake, ends, verdict in (
+            ("shutdown_pool", True, ("idle", "dismissed")),
+            ("shutdown_pool", False, ("unexplained", "no_habit")),
+            ("update", True, ("unexplained", "no_habit")),
+        ):
+            s = self.schedule({10: "pool", 20: "pool"})
+            s.start(0, 20, cpu=1)
+            s.leave(0, 10, "S", 0, f"{CONDITION} lookup")
+            s.wakes(1, 20, 10, "futex_wake", cpu=1, target_cpu=0)
+            s.start(1, 10)
+            s.leave(2, 10, "S", 0, f"{CONDITION} await_job")
+            for start in range(2, 902, 100):
+                s.leave(start + 5, 20, "S", 0, "do_nanosleep main", cpu=1)
+                s.timer(start + 100, 0, 20, cpu=1)
+                s.start(start + 100, 20, cpu=1)
+            s.wakes(903, 20, 10, f"futex_wake {wake} main", cpu=1, target_cpu=0)
+            s.start(903, 10)
+            s.leave(904, 10, "X" if ends else "R", 0)
+            self.assertEqual(self.verdicts("-t", "10", "--min", "100ms"), [(*verdict, 901)])
+
     def test_retries_are_one_stall_unless_work_lies_between(self):
         for work, expected in ((0.01, (100, 20)), (1, (4, 1))):
             s = self.serve(3)
