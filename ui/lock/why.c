@@ -161,7 +161,8 @@ static void show_identity(struct why_view *view, const struct lock *lock)
 	else if (lock->name.source == NAMED_BY_TYPE)
 		prose_add(prose, " at 0x%" PRIx64, lock->address);
 	if (!lock->is_kernel)
-		prose_add(prose, " in process %" PRId32, lock->thread->pid);
+		prose_add(prose, " in process %" PRId32 "%s", lock->thread->pid,
+			  lock->spans_processes ? " and others" : "");
 	if (lock->kind == WAIT_LOCK && lock->may_be_several)
 		prose_add(prose,
 			  "; told apart only by the code that waits, so it may be several locks");

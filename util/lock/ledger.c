@@ -4,6 +4,7 @@
 
 /* Fewer waits than this show no habit. */
 #define FEWEST_FOR_A_HABIT 4
+#define FEWEST_IN_A_QUEUE 2
 
 /* Finds a party by its list and calls, or a doing by its party, kind and subject. */
 struct tally_entry {
@@ -13,7 +14,7 @@ struct tally_entry {
 };
 
 struct named_lock {
-	const void *scope; /* its process; NULL for the kernel */
+	const void *scope; /* its process or shared memory; NULL for the kernel */
 	const char *name, *declaration;
 	struct lock *lock;
 };
@@ -99,10 +100,10 @@ static bool is_same_name(const void *item, const void *wanted)
 	       text_equal(a->declaration, b->declaration);
 }
 
-static struct lock *lock_with_name(struct ledger *ledger, const struct lock *model)
+static struct lock *lock_with_name(struct ledger *ledger, const void *scope,
+				   const struct lock *model)
 {
-	struct named_lock wanted = { model->is_kernel ? NULL : model->thread->process,
-				     model->name.text, model->name.declaration ?: "" };
+	struct named_lock wanted = { scope, model->name.text, model->name.declaration ?: "" };
 	const uint64_t hash = hash_pair(hash_text(wanted.name), (uintptr_t)wanted.scope);
 	const struct named_lock *known = table_find(&ledger->by_name, hash, is_same_name, &wanted);
 
@@ -113,14 +114,27 @@ static struct lock *lock_with_name(struct ledger *ledger, const struct lock *mod
 	return wanted.lock;
 }
 
-static struct lock *lock_of_code(struct ledger *ledger, const struct thread *thread,
-				 const struct lock_site *site)
+/* Processes that sleep in one shared memory, as PostgreSQL's do, wait for the same locks. */
+static const void *scope_of(struct ledger *ledger, const struct wait_word *word,
+			    const struct thread *thread)
 {
-	void **lock = tally_slot(ledger, site, thread->process, 0);
+	struct cacheline_id memory = word->id;
+
+	if (memory.pid != -1)
+		return thread->process;
+	memory.start = 0;
+	return word_with_id(ledger, &memory, true);
+}
+
+static struct lock *lock_of_code(struct ledger *ledger, const struct wait_word *word,
+				 const struct thread *thread, const struct lock_site *site)
+{
+	const void *scope = scope_of(ledger, word, thread);
+	void **lock = tally_slot(ledger, site, scope, 0);
 
 	if (!*lock)
 		*lock = lock_with_name(
-			ledger,
+			ledger, scope,
 			&(struct lock){ lock_name_of_code(&ledger->locks->namer, site),
 					.thread = thread,
 					.may_be_several = site->identity == IDENTITY_CALLER });
@@ -155,9 +169,11 @@ static struct lock *lock_of_word(struct ledger *ledger, struct wait_word *word,
 					    .address = place->address, .thread = thread,
 					    .is_kernel = place->mode == MODE_KERNEL };
 
-		word->own_lock = model.name.source == NAMED_BY_VARIABLE
-					 ? lock_with_name(ledger, &model)
-					 : new_lock(ledger, &model);
+		word->own_lock =
+			model.name.source == NAMED_BY_VARIABLE
+				? lock_with_name(ledger, model.is_kernel ? NULL : thread->process,
+						 &model)
+				: new_lock(ledger, &model);
 	}
 
 	struct lock *lock = word->own_lock;
@@ -175,7 +191,7 @@ struct lock *ledger_lock(struct ledger *ledger, struct wait_word *word,
 {
 	const bool is_by_code =
 		site->identity == IDENTITY_CALLER || site->identity == IDENTITY_PROCESS;
-	struct lock *lock = is_by_code ? lock_of_code(ledger, thread, site)
+	struct lock *lock = is_by_code ? lock_of_code(ledger, word, thread, site)
 				       : lock_of_word(ledger, word, place, thread, site);
 
 	if (lock->kind != WAIT_LOCK) {
@@ -205,6 +221,7 @@ static struct lock_party *party_of(struct ledger *ledger, struct lock_parties *p
 struct lock_party *ledger_waiters(struct ledger *ledger, struct lock *lock,
 				  const struct thread *thread, const struct lock_site *site)
 {
+	lock->spans_processes |= thread->process != lock->thread->process;
 	lock->threads += is_first_meeting(ledger, lock, thread);
 	return party_of(ledger, &lock->waiters, thread, site);
 }
@@ -339,14 +356,23 @@ static int compare_locks(const void *left, const void *right)
 	return COMPARE(b->total, a->total) ?: COMPARE(a->index, b->index);
 }
 
-/* Waiters for a mutex always find its word at 2; and a lock's waiters go on to release it. */
+static bool shows_habit(uint64_t times, uint64_t chances, uint64_t fewest)
+{
+	return chances >= fewest && 4 * times >= 3 * chances;
+}
+
+/*
+ * Waiters for a mutex always find its word at 2; and a lock's waiters go on to release it. The last
+ * in a queue may do that without the kernel, so only those who leave others waiting must be seen
+ * to.
+ */
 static bool is_used_as_lock(const struct lock *lock)
 {
 	return lock->name.source != NAMED_BY_CODE &&
 	       ((lock->mutex_calls == lock->calls &&
 		 (lock->calls > 1 || lock->releasers.list.count)) ||
-		(lock->waits.count >= FEWEST_FOR_A_HABIT &&
-		 4 * lock->handoffs >= 3 * lock->waits.count));
+		shows_habit(lock->handoffs, lock->waits.count, FEWEST_FOR_A_HABIT) ||
+		shows_habit(lock->handoffs_in_queue, lock->left_queue, FEWEST_IN_A_QUEUE));
 }
 
 static void judge(struct locks *locks, struct lock *lock)

@@ -11,6 +11,8 @@
 #define MUTEX_CONTENDED 2
 /* The kernel's own codes for a call that a signal interrupted. */
 #define FIRST_RESTART_CODE 512
+/* A woken thread that waits again so soon lost the race, and has nothing to release. */
+#define RETRY_TIME (50 * NS_PER_US)
 
 /* One attempt at a lock. It takes several futex calls if other threads get there first. */
 struct attempt {
@@ -35,6 +37,9 @@ struct lock_thread {
 	enum futex_state state;
 	uint64_t since, losses; /* at the start of its futex call */
 	struct attempt attempt;
+	/* The last possible lock at which it was woken ahead of others, until it wakes those. */
+	struct lock *taken;
+	uint64_t taken_at;
 	const struct lock *kernel_lock; /* that it waits for */
 
 	const struct stack *switch_stack;
@@ -134,6 +139,10 @@ static void begin_futex_wait(struct lock_reader *reader, const struct sample *sa
 
 	wait_word_enter(word, lock, reader->now,
 			goes_on && attempt->word == word && attempt->was_cut_short);
+	if (state->taken == lock) {
+		lock->left_queue -= reader->now - state->taken_at < RETRY_TIME;
+		state->taken = NULL;
+	}
 	if (!goes_on) {
 		end_attempt(attempt);
 		*attempt = (struct attempt){ word, lock,
@@ -165,6 +174,10 @@ static void release(struct lock_reader *reader, const struct sample *sample,
 	if (state->attempt.word && state->attempt.lock == word->lock) {
 		word->lock->handoffs++;
 		end_attempt(&state->attempt);
+	}
+	if (state->taken && state->taken == word->lock) {
+		word->lock->handoffs_in_queue++;
+		state->taken = NULL;
 	}
 	if (word->waiters)
 		ledger_release(&reader->ledger, word, thread,
@@ -199,6 +212,12 @@ static void take_futex_return(struct lock_reader *reader, struct lock_thread *st
 	if (state->state == FUTEX_STATE_WAITING)
 		state->attempt.was_cut_short =
 			result == -ETIMEDOUT || result == -EINTR || result <= -FIRST_RESTART_CODE;
+	if (state->state == FUTEX_STATE_WAITING && !result && state->attempt.word->waiters > 1 &&
+	    state->attempt.lock->kind == WAIT_UNKNOWN) {
+		state->taken = state->attempt.lock;
+		state->taken_at = reader->now;
+		state->taken->left_queue++;
+	}
 	end_futex_call(reader, state, reader->now);
 }
 

@@ -44,7 +44,7 @@ struct lock {
 	const char *type;	     /* "mutex", "rwsem", "futex" */
 	uint64_t address;	     /* 0 if NAMED_BY_CODE */
 	const struct thread *thread; /* the first to wait */
-	bool is_kernel;
+	bool is_kernel, spans_processes;
 	bool may_be_several; /* only the code that waits tells it from others */
 	enum wait_kind kind;
 	bool is_inferred; /* neither a name nor a type says that it is a lock, but its use does */
@@ -57,6 +57,7 @@ struct lock {
 
 	/* The evidence for `is_inferred`. */
 	uint64_t calls, mutex_calls, handoffs;
+	uint64_t left_queue, handoffs_in_queue; /* waits that ended while others went on */
 	size_t index;
 };
 

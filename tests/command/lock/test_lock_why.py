@@ -7,7 +7,8 @@ A, B = 0x7000_0000_1000, 0x7000_0000_2000
 ETIMEDOUT = 110
 FUNCTIONS = (
     "main worker reader reload parse sleep custom __lll_lock_wait __lll_lock_wake "
-    "pthread_cond_wait pthread_join sem_wait take_gil ObjectMonitor::enter pthread_rwlock_rdlock"
+    "pthread_cond_wait pthread_join sem_wait take_gil ObjectMonitor::enter pthread_rwlock_rdlock "
+    "LWLockAcquire"
 )
 
 
@@ -122,6 +123,33 @@ class Generated(CommandTest):
         self.assertEqual(summary(result["locks"]), [(hex(A), 4, 12), (hex(B + 64), 1, 1)])
         self.assertEqual([lock["inferred"] for lock in result["locks"]], [True, False])
         self.assertEqual(summary(result["unclassified"]), [(hex(B), 4, 32)])
+
+    def test_a_semaphore_that_waiters_pass_on_is_a_lock(self):
+        for passes_on, kind in ((True, "locks"), (False, "unclassified")):
+            self.start()
+            self.recording.fork(10, 10, tid=13)
+            for tid in (11, 12, 13):
+                self.wait(tid, 0, None, A, "sem_wait worker", value=0)
+            self.recording.back(13, ms(50))
+            self.wait(13, 50, None, A, "sem_wait worker", value=0)
+            for tid in (11, 12, 13):
+                self.wake(tid - 1 if passes_on else 10, 10 * tid - 1)
+                self.recording.back(tid, ms(10 * tid))
+                self.wait(tid, 10 * tid + 1, 10 * tid + 2, B, "take_gil", value=0)
+            self.assertEqual(summary(self.why()[kind])[0], (hex(A), 4, 360))
+
+    def test_processes_that_sleep_in_one_shared_memory_share_their_locks(self):
+        stack = self.app.stack("sem_wait LWLockAcquire reader")
+        for pid, inode in ((20, 7), (21, 7), (22, 8)):
+            self.recording.process(pid, "db", self.app)
+            memory = {"data": True, "shared": True, "inode": (0, 1, inode, 0)}
+            self.recording.mmap(pid, A, 4096, "/dev/zero (deleted)", **memory)
+        for pid in (20, 21, 22):
+            self.recording.wait(pid, ms(0), A + 64 * pid, stack, value=0, pid=pid)
+            self.recording.back(pid, ms(pid), pid=pid)
+        name = "LWLock in reader"
+        self.assertEqual(summary(self.why()["locks"]), [(name, 2, 41), (name, 1, 22)])
+        self.assertIn("in process 20 and others;", self.output("lock", "why"))
 
     def test_the_all_clear_says_what_it_rests_on(self):
         self.start("futex return")
