@@ -143,6 +143,8 @@ static struct error *analyse(struct reading *reading, const void *context)
 			reading->recording->name);
 	report.unit.mem_mode |= is_measured;
 	report.unit.branch_stack = report.unit.branch_stack ?: TOGGLE_OFF;
+	/* A caller does not touch what its callees touch. */
+	report.hist.children = report.hist.children ?: TOGGLE_OFF;
 	report.hist.default_sort = keys;
 	report.hist.has_breakdowns = report.hist.show_samples = true;
 	return report_analyse(reading, &report);

@@ -35,11 +35,15 @@ const char *missing_evidence_text(enum missing_evidence missing)
 static void add_place(struct strbuf *out, const struct c2c_line *line)
 {
 	const struct map *map = line->naming_map;
+	AUTO_STRBUF struct strbuf shared = { 0 };
 
 	if (!map)
 		strbuf_add_text(out, line->mode == MODE_KERNEL
 					     ? "kernel memory"
 					     : "memory that has no recorded mapping");
+	else if (shared_memory_add_name(&shared, map))
+		strbuf_addf(out, "the shared memory %s at 0x%" PRIx64, strbuf_text(&shared),
+			    map->start);
 	else if (map->flags & MAP_SHARED)
 		strbuf_addf(out, "the shared mapping %s", map->dso->name);
 	else if (map->dso->kind == DSO_ANONYMOUS)

@@ -14,15 +14,23 @@ static const struct symbol_options *symbol_options(const struct advice *advice)
 	return &advice->checkup->session->options.symbols;
 }
 
+/* Arm SPE takes a period, and refuses a frequency. */
+static const char *rate_option(const struct advice *advice, const char *for_period)
+{
+	return advice->checkup->session->recording->has_spe_trace ? for_period : "-F";
+}
+
 static void advise_on_buffer(const struct advice *advice)
 {
+	const char *slower = rate_option(advice, "a larger -c");
 	const char *size = given_number(advice, 'm', "--mmap-pages");
 
 	if (size)
-		advise(advice, "Record with a buffer (-m) larger than %s, or a lower rate (-F).",
-		       size);
+		advise(advice, "Record with a buffer (-m) larger than %s, or a lower rate (%s).",
+		       size, slower);
 	else
-		advise(advice, "Record with a larger buffer (-m 16M) or a lower rate (-F).");
+		advise(advice, "Record with a larger buffer (-m 16M) or a lower rate (%s).",
+		       slower);
 }
 
 static void advise_on_kernel_time(const struct advice *advice)
@@ -286,8 +294,11 @@ void remedy_describe(struct strbuf *out, const struct checkup *checkup,
 		advise(advice, "For a profile, use 'perfscope record'.");
 		break;
 	case PROBLEM_TOO_FEW_SAMPLES:
-		advise(advice, "Record for longer%s.",
-		       rate && text_equal(rate, "max") ? "" : ", or at a higher rate (-F)");
+		if (rate && text_equal(rate, "max"))
+			advise(advice, "Record for longer.");
+		else
+			advise(advice, "Record for longer, or at a higher rate (%s).",
+			       rate_option(advice, "a smaller -c"));
 		if (checkup->lacks_kernel && !checkup->samples)
 			advise_on_kernel_time(advice);
 		break;
@@ -299,7 +310,8 @@ void remedy_describe(struct strbuf *out, const struct checkup *checkup,
 		break;
 	case PROBLEM_THROTTLED:
 		advise(advice,
-		       "Record at a lower rate (-F), or raise kernel.perf_event_max_sample_rate.");
+		       "Record at a lower rate (%s), or raise kernel.perf_event_max_sample_rate.",
+		       rate_option(advice, "a larger -c"));
 		break;
 	case PROBLEM_USER_SPACE_ONLY:
 		advise_on_kernel_time(advice);

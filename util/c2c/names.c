@@ -1,11 +1,14 @@
 #include "util/c2c/names.h"
 
 #include "util/base/text.h"
+#include "util/symbol/process.h"
 
 #include <sys/mman.h>
 
 /* Later uses of a busy line repeat the instructions of the first ones. */
 #define MOST_USES_ASKED 256
+
+#define SYSV_PREFIX "/SYSV" /* then the segment's key, in hexadecimal */
 
 struct placed_object {
 	struct data_object object;
@@ -120,6 +123,28 @@ static bool name_from_code(struct line_namer *namer, uint32_t offset, struct nam
 	return largest && name_from_object(largest, offset, draft, name);
 }
 
+bool shared_memory_add_name(struct strbuf *out, const struct map *map)
+{
+	const char *path = map->dso->name;
+
+	if (!(map->flags & MAP_SHARED) || !text_ends_with(path, DELETED_SUFFIX))
+		return false;
+
+	const int length = (int)(strlen(path) - strlen(DELETED_SUFFIX));
+	const int key_start = (int)strlen(SYSV_PREFIX);
+
+	if (text_equal(path, "/dev/zero" DELETED_SUFFIX) ||
+	    text_equal(path, "/anon_hugepage" DELETED_SUFFIX))
+		strbuf_add_text(out, "[shared]");
+	else if (text_starts_with(path, SYSV_PREFIX))
+		strbuf_addf(out, "[sysv:0x%.*s]", length - key_start, path + key_start);
+	else if (text_starts_with(path, "/memfd:"))
+		strbuf_addf(out, "[%.*s]", length - 1, path + 1);
+	else
+		return false;
+	return true;
+}
+
 static void name_from_mapping(const struct c2c_line *line, uint32_t offset,
 			      struct name_draft *draft)
 {
@@ -135,7 +160,8 @@ static void name_from_mapping(const struct c2c_line *line, uint32_t offset,
 
 	const bool is_file = map->dso->kind == DSO_USER || (map->flags & MAP_SHARED);
 
-	strbuf_add_text(&draft->owner, map->dso->short_name);
+	if (!shared_memory_add_name(&draft->owner, map))
+		strbuf_add_text(&draft->owner, map->dso->short_name);
 	strbuf_addf(&draft->path, "+0x%" PRIx64,
 		    address - map->start + (is_file ? map->page_offset : 0));
 }

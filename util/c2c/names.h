@@ -24,6 +24,9 @@ struct data_name {
 
 bool data_names_share_owner(const struct data_name *a, const struct data_name *b);
 
+/* A shared mapping in plain words, if the kernel's path for it names no real file; else false. */
+bool shared_memory_add_name(struct strbuf *out, const struct map *map);
+
 struct line_namer {
 	struct object_finder *finder;
 	const struct c2c_line *line;

@@ -56,15 +56,17 @@ void losses_add_notes(const struct session *session)
 {
 	const struct session_stats *stats = &session->stats;
 	const struct recording *recording = session->recording;
+	const char *lost_records =
+		recording->has_spe_trace
+			? "records were lost while recording; record with a larger -m or -c"
+			: "records were lost while recording; record with a larger -m or a lower -F";
 	const struct {
 		uint64_t count;
 		enum note_level level;
 		const char *what;
 	} kinds[] = {
 		{ losses_count(session), NOTE_INCOMPLETE,
-		  stats->lost.records
-			  ? "records were lost while recording; record with a larger -m or a lower -F"
-			  : "samples were lost while recording" },
+		  stats->lost.records ? lost_records : "samples were lost while recording" },
 		{ stats->unknown_id_samples, NOTE_INCOMPLETE,
 		  "samples name an event that the recording does not describe, and were dropped" },
 		{ stats->records[RECORD_UNKNOWN], NOTE_INCOMPLETE,

@@ -22,6 +22,7 @@ struct source_search {
 	bool has_checksum;
 	uint8_t checksum[LINE_CHECKSUM_SIZE];
 	uint64_t built; /* UINT64_MAX if unknown */
+	char *found_at; /* where the text that is kept came from */
 };
 
 static enum source_state judge(const struct source_search *search, const struct strbuf *text,
@@ -65,6 +66,8 @@ static bool try_path(struct source_search *search, const char *path)
 		file->text = text;
 		file->state = state;
 		text = former;
+		free(search->found_at);
+		search->found_at = xstrdup(path);
 	}
 	return state == SOURCE_FOUND;
 }
@@ -115,11 +118,14 @@ static void find_lines(struct source_file *file)
 	}
 }
 
-static void note_state(struct source_files *files, struct source_file *file, struct notes *notes)
+static void note_state(struct source_files *files, const struct source_search *search)
 {
+	struct source_file *file = search->file;
+	struct notes *notes = search->notes;
+
 	if (file->state == SOURCE_NEWER || file->state == SOURCE_DIFFERENT) {
 		notes_add(notes, NOTE_WARNING, "%s %s %s, so its lines may not match the code",
-			  file->path,
+			  search->found_at,
 			  file->state == SOURCE_NEWER ? "is newer than" : "fails its checksum in",
 			  file->dso->short_name);
 	} else if (file->state == SOURCE_MISSING && !table_get(&files->lacking, file->dso->index)) {
@@ -166,7 +172,8 @@ const struct source_file *source_files_get(struct source_files *files, struct ds
 	search.has_checksum = dso_source_checksum(dso, address, path, search.checksum);
 	find_text(&search, &files->moved, dso);
 	find_lines(file);
-	note_state(files, file, search.notes);
+	note_state(files, &search);
+	free(search.found_at);
 	return file;
 }
 

@@ -88,6 +88,13 @@ class SourceFiles(CommandTest):
         self.set_age(-60)
         self.assertIn(f"{self.source} is newer than shop", self.view()[1])
 
+    def test_the_warning_names_the_copy_that_was_read(self):
+        self.build()
+        self.set_age(-60)
+        self.source.parent.rename(self.tmp / "moved")
+        warnings = self.view("--prefix", "moved", "--prefix-strip", 99)[1]
+        self.assertIn(": moved/shop.c is newer than shop", warnings)
+
     def test_a_checksum_outweighs_the_time(self):
         self.build(compiler="clang")
         self.set_age(-60)

@@ -105,6 +105,19 @@ class Identity(C2cTest):
             self.assertEqual(self.lines(recording), [(HEAP, 40)], path)
             self.assertIn("false sharing", self.report(recording))
 
+    def test_shared_memory_without_a_file_is_named_by_its_kind(self):
+        for path, name in {
+            "/dev/zero (deleted)": "[shared]",
+            "/anon_hugepage (deleted)": "[shared]",
+            "/SYSV00a8c792 (deleted)": "[sysv:0x00a8c792]",
+            "/memfd:a/b (deleted)": "[memfd:a/b]",
+        }.items():
+            recording = self.two_processes(HEAP, path=path, shared=True, inode=(0, 1, 7, 0))
+            text = self.report(recording, "--findings")
+            self.assertIn(f"{name}+0x10", text)
+            self.assertIn(f"the shared memory {name} at {HEAP:#x}", text)
+            self.assertNotIn("deleted", text)
+
     def test_a_file_is_one_with_or_without_its_generation_until_its_inode_is_reused(self):
         for generations in ((0, 55, 56), (55, 0, 56)):
             recording = MemoryRecording()

@@ -216,6 +216,17 @@ class Damage(SpeTest):
             self.save(recording)
             self.assertIn(phrase, self.perfscope("script").stderr)
 
+    def test_advice_names_the_period_and_no_frequency(self):
+        recording = self.start()
+        recording.lost(3)
+        recording.chunk(*self.loads(1, tid=PID))
+        self.save(recording)
+        advice = " ".join(self.output("doctor").split())
+        self.assertIn("a higher rate (a smaller -c)", advice)
+        self.assertIn("a lower rate (a larger -c)", advice)
+        self.assertNotIn("-F", advice)
+        self.assertIn("a larger -m or -c\n", self.perfscope("script").stderr)
+
     def test_an_unknown_version_is_refused(self):
         self.save(self.start(version=3))
         self.assert_fails(["script"], "perf.data", "version 3")

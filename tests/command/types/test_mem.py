@@ -90,6 +90,16 @@ class WithoutMemoryEvents(CommandTest):
         self.assertEqual(rows(self.output("mem", "report", "-F", "op")), [["75.0%", "25.0%"]])
         self.assert_fails(["mem", "report", "-D"], "no memory events")
 
+    def test_callers_get_no_rows_unless_asked(self):
+        program = typed_program()
+        ip = program.instruction("sum", r"movq\s+(?:88|0x58)\(") + 4
+        recording = sampled(program, {}, Event("cpu-clock", "callchain"))
+        recording.sample(PID, [ip, program["through_typedef"] + 4])
+        self.save(recording)
+        for options, functions in ([], {"sum"}), (["--children"], {"sum", "through_typedef"}):
+            text = self.output("mem", "report", "-g", "none", *options)
+            self.assertEqual({row[-1] for row in rows(text)}, functions)
+
     def test_the_timer_cannot_tell_loads_from_stores(self):
         require_recording()
         result = self.perfscope("mem", "record", "--software", "-t", "load", "true")
