@@ -8,8 +8,6 @@
 /* Later uses of a busy line repeat the instructions of the first ones. */
 #define MOST_USES_ASKED 256
 
-#define SYSV_PREFIX "/SYSV" /* then the segment's key, in hexadecimal */
-
 struct placed_object {
 	struct data_object object;
 	int64_t start; /* from the line's start */

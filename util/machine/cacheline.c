@@ -1,5 +1,7 @@
 #include "util/machine/cacheline.h"
 
+#include "util/base/text.h"
+
 #include <sys/mman.h>
 
 /* mprotect() and madvise() can cut a .bss into a few maps. */
@@ -44,6 +46,18 @@ const struct map *data_place_naming_map(const struct data_place *place, const st
 	return place->map;
 }
 
+/*
+ * A System V segment's inode is its id, which counts from 0 in each IPC namespace and may equal the
+ * inode of other shared memory. Its path holds its key.
+ */
+static uint32_t name_of_shared(const struct map *map)
+{
+	if (!map->file.major && !map->file.minor && !map->file.inode)
+		return dso_rank(map->dso);
+	return text_starts_with(map->dso->name, SYSV_PREFIX) ? (uint32_t)hash_text(map->dso->name)
+							     : 0;
+}
+
 struct cacheline_id cacheline_id_of(const struct data_place *place, uint32_t line_size)
 {
 	const struct map *map = place->map;
@@ -53,12 +67,10 @@ struct cacheline_id cacheline_id_of(const struct data_place *place, uint32_t lin
 		return (struct cacheline_id){ .start = cacheline_start(place->address, line_size),
 					      .pid = place->pid };
 
-	const bool identified = map->file.major || map->file.minor || map->file.inode;
-
 	return (struct cacheline_id){
 		.start = cacheline_start(place->address - map->start + map->page_offset, line_size),
 		.file = map->file,
-		.dso = identified ? 0 : dso_rank(map->dso),
+		.name = name_of_shared(map),
 		.pid = -1,
 	};
 }
@@ -72,7 +84,7 @@ int cacheline_id_compare(const struct cacheline_id *a, const struct cacheline_id
 		COMPARE(a->file.minor, b->file.minor),
 		COMPARE(a->file.inode, b->file.inode),
 		COMPARE(a->file.generation, b->file.generation),
-		COMPARE(a->dso, b->dso),
+		COMPARE(a->name, b->name),
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(order); i++) {

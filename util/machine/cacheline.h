@@ -3,6 +3,8 @@
 
 #include "util/machine/machine.h"
 
+#define SYSV_PREFIX "/SYSV" /* then the segment's key, in hexadecimal */
+
 struct data_place {
 	uint64_t address;      /* virtual */
 	enum cpu_mode mode;    /* of the memory: the kernel also reaches into user memory */
@@ -26,7 +28,7 @@ const struct map *data_place_naming_map(const struct data_place *place,
 struct cacheline_id {
 	uint64_t start;		   /* the offset in shared memory; otherwise the virtual address */
 	struct file_identity file; /* of shared memory */
-	uint32_t dso;		   /* its rank, for shared memory recorded without identity */
+	uint32_t name;		   /* tells shared memory apart where `file` does not */
 	int32_t pid;		   /* the owner of private memory; otherwise -1 */
 };
 

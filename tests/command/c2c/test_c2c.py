@@ -118,6 +118,14 @@ class Identity(C2cTest):
             self.assertIn(f"the shared memory {name} at {HEAP:#x}", text)
             self.assertNotIn("deleted", text)
 
+    def test_segments_with_one_id_and_different_keys_share_nothing(self):
+        recording = MemoryRecording()
+        for pid, path in (200, "/SYSV0000002a"), (300, "/SYSV0000002b"), (400, "/dev/zero"):
+            file = dict(shared=True, inode=(0, 1, 7, 0))
+            recording.mmap(pid, HEAP, PAGE, f"{path} (deleted)", data=True, **file)
+            recording.update(0, HEAP + pid // 100 * 8, pid=pid)
+        self.assertEqual(self.lines(recording), [(HEAP, 20)] * 3)
+
     def test_a_file_is_one_with_or_without_its_generation_until_its_inode_is_reused(self):
         for generations in ((0, 55, 56), (55, 0, 56)):
             recording = MemoryRecording()
