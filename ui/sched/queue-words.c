@@ -69,6 +69,8 @@ void queue_explain_cpus(struct prose *prose, const struct queueing *queueing, in
 				  prose_duration(prose, queueing->idle_time));
 		if (queueing->never_ran_there)
 			prose_add(prose, ", but the task never ran there: check its CPU affinity");
+	} else if (queueing->unrecorded > queueing->length / 2) {
+		prose_add(prose, "Too little is recorded to tell whether another CPU was idle");
 	} else {
 		prose_add(prose, "No other CPU was seen idle");
 	}

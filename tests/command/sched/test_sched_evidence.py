@@ -178,6 +178,12 @@ class Evidence(SchedTest):
         totals = [x["total_ns"] / MS for x in self.stalls("--sort", "total")]
         self.assertEqual(totals, [50, 20])
 
+    def test_cpus_that_were_not_recorded_are_not_said_to_be_busy(self):
+        s = self.schedule({10: "a", 20: "b", 30: "c"})
+        s.leave(0, 10, "R", 20)
+        s.leave(50, 30, "R", 10)
+        self.assertIn("Too little is recorded to tell whether another", self.words("-t", "10"))
+
     def test_goroutines_are_said_to_be_invisible(self):
         s = self.schedule({10: "gopher"})
         s.leave(0, 10, "S", 0, "futex_wait runtime.futex")
