@@ -67,7 +67,8 @@ static struct error *parse_switching(void *field, const char *text)
 {
 	struct switch_options *switching = field;
 
-	*switching = (struct switch_options){ true, .most_files = switching->most_files };
+	*switching = (struct switch_options){ true, .events = switching->events,
+					      .most_files = switching->most_files };
 	if (text_equal(text, "signal") || read_period(text, &switching->time))
 		return NULL;
 
@@ -103,6 +104,8 @@ const struct option_spec flight_option_table[] = {
 	{ 0, "switch-output", OPTION_CUSTOM, FIELD(switching), "WHEN",
 	  "begin a new file at each SIGUSR2, or also after a size or time such as 100M or 5m",
 	  .implied = "signal", .attached = true, .parse = parse_switching },
+	{ 0, "switch-output-event", OPTION_TEXT, FIELD(switching.events), "EVENTS",
+	  "also begin a new file when one of these events happens" },
 	{ 0, "switch-max-files", OPTION_CUSTOM, FIELD(switching.most_files), "N",
 	  "keep only the latest N of those files", .parse = parse_file_count },
 	{ 0 }

@@ -254,6 +254,6 @@ const struct option_spec record_option_table[] = {
 	{ 'q', "quiet", OPTION_FLAG, FIELD(quiet), NULL, "leave out notes and the closing line" },
 	{ 'v', "verbose", OPTION_COUNT, FIELD(verbose), NULL, "say more" },
 	OPTIONS_LACKING("-S --snapshot --aux-sample --clang-opt --clang-path --debuginfod --group "
-			"--kcore --switch-output-event --vmlinux --setup-filter"),
+			"--kcore --vmlinux --setup-filter"),
 	{ 0 }
 };

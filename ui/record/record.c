@@ -126,6 +126,7 @@ static struct error *select_and_record(const struct record_command_options *opti
 	struct record_options settled = options->record;
 	AUTO_FREE char *stamped = NULL;
 
+	settled.switching.is_on |= settled.switching.events != NULL;
 	if (!settled.output)
 		settled.output = "perf.data";
 	/* Switched files have the time in their names already. */

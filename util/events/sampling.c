@@ -369,3 +369,17 @@ struct error *sampling_configure(struct requests *requests, const struct samplin
 	}
 	return NULL;
 }
+
+void requests_stop_tracking(struct requests *requests)
+{
+	const uint64_t tracking = ATTR_MMAP | ATTR_MMAP2 | ATTR_MMAP_DATA | ATTR_TASK | ATTR_COMM |
+				  ATTR_COMM_EXEC | ATTR_KSYMBOL | ATTR_CONTEXT_SWITCH |
+				  ATTR_CGROUP | ATTR_INHERIT_STAT;
+
+	if (requests_tracker(requests)->only_tracks) {
+		vector_deinit(&vector_last(&requests->list)->ids);
+		requests->list.count--;
+	}
+	vector_for_each(request, &requests->list)
+		request->attr.flags &= ~tracking;
+}

@@ -10,6 +10,9 @@ MUST_CHECK struct error *sampling_configure(struct requests *requests,
 					    const struct target *target, bool delayed,
 					    struct notes *notes);
 
+/* Undoes that: the events then bring no records of maps and tasks, only their samples. */
+void requests_stop_tracking(struct requests *requests);
+
 /* Unwound copies take no room on disk, and the kernel copies no more than a stack holds. */
 #define UNWOUND_STACK_SIZE 32768
 

@@ -10,10 +10,6 @@
 /* A sample's chain, registers and other fields. */
 #define ROOM_BESIDE_COPY (2 * KIB)
 
-#define TRACKING                                                                       \
-	(ATTR_MMAP | ATTR_COMM | ATTR_COMM_EXEC | ATTR_KSYMBOL | ATTR_CONTEXT_SWITCH | \
-	 ATTR_CGROUP | ATTR_INHERIT_STAT)
-
 void copy_events_deinit(struct copy_events *copies)
 {
 	open_events_deinit(&copies->open);
@@ -29,12 +25,8 @@ static struct requests requests_for_copies(const struct requests *spares, uint32
 {
 	struct requests requests = requests_copy(spares);
 
-	if (requests_tracker(&requests)->only_tracks) {
-		vector_deinit(&vector_last(&requests.list)->ids);
-		requests.list.count--;
-	}
+	requests_stop_tracking(&requests);
 	vector_for_each(request, &requests.list) {
-		request->attr.flags &= ~TRACKING;
 		/* Data maps show where stacks grow, and must not crowd the spares' rings. */
 		request->attr.flags |= ATTR_MMAP2 | ATTR_MMAP_DATA;
 		request_unwind(request, size);

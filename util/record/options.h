@@ -27,6 +27,7 @@ struct sampling_delay {
 struct switch_options {
 	bool is_on;	     /* a signal asks for a new file */
 	uint64_t size, time; /* and so does reaching either, unless it is 0 */
+	const char *events;  /* and any of these, unless it is NULL */
 	unsigned most_files;
 };
 

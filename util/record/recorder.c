@@ -2,6 +2,7 @@
 
 #include "util/base/clock.h"
 #include "util/record/file-output.h"
+#include "util/record/trigger.h"
 #include "util/record/workload.h"
 
 #include <errno.h>
@@ -25,6 +26,7 @@ struct recorder {
 	struct workload workload;
 	struct control_channel control;
 	struct feed feed;
+	struct trigger trigger;
 	struct file_output files; /* unused if the setup has an output */
 	size_t moments_passed;	  /* of the delay's */
 	bool is_stopped;	  /* by a command */
@@ -67,6 +69,10 @@ struct error *recorder_open(const struct recorder_setup *setup, struct recorder 
 		&(struct feed_setup){ options, setup->requests, setup->target, setup->version,
 				      output ? output->consumer : file_output_consumer(files) },
 		setup->notes));
+	if (options->switching.events)
+		TRY(error_wrap(trigger_open(&recorder->trigger, options->switching.events,
+					    setup->target, setup->notes),
+			       "option --switch-output-event"));
 	TRY(output ? output->begin(output->consumer.context, feed)
 		   : file_output_begin(files, feed));
 	return feed_add_kernel(feed, setup->notes);
@@ -180,7 +186,8 @@ static struct error *follow(struct recorder *recorder)
 
 		TRY(follow_delay(recorder, elapsed, &wait));
 		if (recorder->setup.options->switching.is_on &&
-		    (recorder->workload.asked_to_switch || file_output_is_due(&recorder->files)))
+		    (trigger_has_fired(&recorder->trigger) || recorder->workload.asked_to_switch ||
+		     file_output_is_due(&recorder->files)))
 			TRY(switch_files(recorder));
 		watch.fds.items[POLL_CONTROL] = (struct pollfd){ recorder->control.fd, POLLIN };
 		if (poll(watch.fds.items, watch.fds.count, (int)wait) < 0 && errno != EINTR)
@@ -261,6 +268,7 @@ struct error *recorder_run(struct recorder *recorder, struct notes *notes,
 int recorder_close(struct recorder *recorder)
 {
 	file_output_deinit(&recorder->files);
+	trigger_deinit(&recorder->trigger);
 	feed_deinit(&recorder->feed);
 	control_close(&recorder->control);
 

@@ -6,7 +6,7 @@ import select
 import signal
 import subprocess
 
-from harness import TIME_LIMIT
+from harness import TIME_LIMIT, require_recording
 from recorder import RecorderTest, closing_count, program, wait_until
 
 CLOCK = ("record", "-N", "-e", "cpu-clock:u")
@@ -63,6 +63,25 @@ class Switching(Flight):
         binaries = self.tally("dso", "-i", last)
         self.assertIn(os.path.realpath("/bin/sh"), binaries)
         self.assertFalse({None, "[unknown]"} & set(binaries))
+
+    def test_an_event_ends_a_file_and_is_not_recorded(self):
+        event = "syscalls:sys_enter_umask"
+        require_recording(event)
+        pipes = dict(stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=1)
+        options = "--overwrite", "--switch-output-event", event
+        recorder = self.start_recorder(*CLOCK, *options, "sh", **pipes)
+        for count in 1, 2:
+            recorder.stdin.write(f"{program()} spin 60; umask 022\n")
+            wait_until(lambda count=count: len(self.series()) == count)
+        recorder.communicate(timeout=TIME_LIMIT)
+        self.assertEqual(len(self.series()), 3)
+        for path in self.series()[:2]:
+            self.assertEqual(self.tally("symbol", "-i", path).most_common(1)[0][0], "inner")
+            self.assertNotIn("umask", self.output("evlist", "-i", path))
+
+    def test_an_unknown_event_to_switch_at_is_refused(self):
+        said = self.record("--switch-output-event", "bogus", "true", status=2).stderr
+        self.assertRegex(said, "option --switch-output-event: .*bogus")
 
     def test_namespaces_are_carried_over(self):
         self.require_root()
