@@ -83,6 +83,9 @@ void watch_show_closing_line(const struct watch_view *view, const struct watch_s
 	}
 	if (summary->kept < summary->saved)
 		strbuf_addf(&line, " (the last %zu are kept)", summary->kept);
+	if (summary->longest_unexplained)
+		strbuf_addf(&line, "; unexplained waits of up to %.0f ms were passed over",
+			    (double)summary->longest_unexplained / NS_PER_MS);
 	if (summary->lost)
 		strbuf_addf(&line, "; %" PRIu64 " records lost", summary->lost);
 	else

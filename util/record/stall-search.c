@@ -30,6 +30,9 @@ static bool admits(void *context, const struct stall *stall)
 		search->keep_from = MIN(search->keep_from, earlier_by(stall->start, NS_PER_S));
 	if (!is_contention) {
 		search->outlasted += !is_over && stall->start < stretch->limit;
+		if (is_over)
+			search->longest_unexplained =
+				MAX(search->longest_unexplained, stall->length);
 		return false;
 	}
 	stretch->is_due |= is_urgent || stall->end <= stretch->settled;

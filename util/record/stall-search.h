@@ -24,6 +24,7 @@ struct stall_search {
 	/* From one stretch to the next; zero at first. */
 	uint64_t judged_until, last_limit;
 	size_t outlasted; /* unexplained stalls whose start was dropped before they ended */
+	uint64_t longest_unexplained; /* of those that ended, which are never saved */
 
 	/* Results. */
 	uint64_t keep_from; /* the next stretch needs nothing earlier */

@@ -159,6 +159,7 @@ static void update_summary(struct watch *watch)
 	summary->saved = watch->series.count;
 	summary->kept = watch->series.kept.count;
 	summary->outlasted = watch->search.outlasted;
+	summary->longest_unexplained = watch->search.longest_unexplained;
 	summary->saw_tasks = watch->saw_tasks;
 }
 

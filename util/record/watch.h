@@ -11,6 +11,7 @@ struct watch_summary {
 	uint64_t watched, lost;
 	uint64_t skipped;	  /* the time of what was dropped before it could be judged */
 	uint64_t shortest_memory; /* the least time that was kept, for want of room; 0 if all was */
+	uint64_t longest_unexplained; /* wait that reached the least; 0 for none */
 	size_t saved, kept, outlasted;
 	bool saw_tasks; /* that the filter selects */
 };

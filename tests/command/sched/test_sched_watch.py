@@ -85,6 +85,16 @@ class Watch(RecorderTest):
         result = self.perfscope("sched", "watch", "--min", "1s", "--comms", "nobody's", "true")
         self.assertIn("nothing was judged", result.stderr)
 
+    def test_an_unexplained_wait_is_no_all_clear(self):
+        """A thread that sleeps only once gives no sign of where it idles."""
+        command = ["nice", "-n-20", compile_program("one-wait.c")]
+        said = self.perfscope("sched", "watch", "-N", "--min", "300ms", *command).stderr
+        if "no records lost" not in said:
+            self.skipTest("the machine was too busy, and records were lost")
+        longest = re.search(r"unexplained waits of up to (\d+) ms were passed over", said)
+        self.assertTrue(longest, said)
+        self.assertGreaterEqual(int(longest[1]), 300)
+
     def test_a_folder_that_cannot_be_made_is_refused_at_once(self):
         self.assert_fails([*WATCH, "-q", "-o", "no/such", "true"], "cannot create no/such")
 
