@@ -179,6 +179,19 @@ const struct option_spec top_option_table[] = {
 	{ 0 }
 };
 
+static bool names_key(const char *list, const char *key)
+{
+	AUTO_STRBUF struct strbuf item = { 0 };
+
+	/* A leading + adds the keys to the default ones. */
+	list += *list == '+';
+	while (text_next_item(&list, ',', &item)) {
+		if (text_equal(strbuf_text(&item), key))
+			return true;
+	}
+	return false;
+}
+
 struct error *top_settle_options(struct top_command_options *options)
 {
 	struct record_options *record = &options->top.record;
@@ -191,5 +204,7 @@ struct error *top_settle_options(struct top_command_options *options)
 		return error_new(ERR_USAGE, "--descendants needs -p");
 	options->stdio |= options->iterations > 0;
 	record->sampling.cpu = true; /* for the sort key */
+	record->sampling.cgroups |= names_key(options->top.hist.sort ?: "", "cgroup") ||
+				    names_key(options->top.hist.fields ?: "", "cgroup");
 	return annotate_options_check(&options->annotate);
 }

@@ -12,7 +12,7 @@ struct error *live_open(const struct requests *requests, const struct descriptio
 	vector_for_each(request, &unnumbered.list)
 		request->ids.count = 0;
 	TRY(pack_pipe_start(&start, &unnumbered, description));
-	TRY(recording_open_live("live samples", start.bytes, start.length, notes, recording));
+	TRY(recording_open_live("the live feed", start.bytes, start.length, notes, recording));
 
 	struct events *events = &(*recording)->events;
 
