@@ -44,13 +44,15 @@ static const struct field {
 	{ "misc", SHOW_MISC },
 	{ "tod", SHOW_TOD, PERF_SAMPLE_TIME, "-T" },
 	{ "udid", SHOW_UDID },
+	{ "cgroup", SHOW_CGROUP, PERF_SAMPLE_CGROUP, "--all-cgroups" },
+	{ "insn", SHOW_INSN, PERF_SAMPLE_IP },
+	{ "insnlen", SHOW_INSNLEN, PERF_SAMPLE_IP },
 };
 
 static const char *const lacking_fields[] = {
-	"flags",  "bpf-output",	 "brstackinsn", "brstackinsnlen", "callindent",
-	"insn",	  "insnlen",	 "synth",	"metric",	  "srccode",
-	"ipc",	  "machine_pid", "vcpu",	"dsoff",	  "brstackdisasm",
-	"disasm", "cgroup",	 "retire_lat",	"brcntr",
+	"flags",	 "bpf-output", "brstackinsn", "brstackinsnlen", "callindent", "synth",
+	"metric",	 "srccode",    "ipc",	      "machine_pid",	"vcpu",	      "dsoff",
+	"brstackdisasm", "disasm",     "retire_lat",  "brcntr",
 };
 
 static const char *const class_prefixes[CLASS_OTHER] = { "hw:", "sw:", "trace:", "raw:", "break:" };

@@ -33,8 +33,12 @@ enum script_field {
 	SHOW_MISC = 1 << 25,
 	SHOW_TOD = 1 << 26,
 	SHOW_UDID = 1 << 27,
+	SHOW_CGROUP = 1 << 28,
+	SHOW_INSN = 1 << 29,
+	SHOW_INSNLEN = 1 << 30,
 };
 
+#define SHOW_INSTRUCTION (SHOW_INSN | SHOW_INSNLEN)
 #define SHOW_BRANCHES (SHOW_BRSTACK | SHOW_BRSTACKSYM | SHOW_BRSTACKOFF)
 
 enum event_class {

@@ -154,12 +154,30 @@ static void put_access(struct strbuf *out, const struct script_context *context,
 		json_put_unsigned(out, "weight", sample->weight);
 	if (fields & SHOW_INS_LAT)
 		json_put_unsigned(out, "ins_lat", sample->instruction_latency);
+	if (fields & SHOW_CGROUP)
+		json_put_text(out, "cgroup", script_cgroup(context, row));
 	if (fields & SHOW_PHYS_ADDR)
 		json_put_address(out, "phys_addr", sample->physical_address);
 	if (fields & SHOW_DATA_PAGE_SIZE)
 		json_put_unsigned(out, "data_page_size", sample->data_page_size);
 	if (fields & SHOW_CODE_PAGE_SIZE)
 		json_put_unsigned(out, "code_page_size", sample->code_page_size);
+}
+
+static void put_instruction(struct strbuf *out, struct script_text *text,
+			    const struct script_row *row)
+{
+	AUTO_STRBUF struct strbuf bytes = { 0 };
+	struct code_point point;
+	const bool is_known = code_find(&text->code, row->leaf, &point) == CODE_FOUND;
+
+	if (is_known)
+		script_add_instruction(&bytes, point);
+	if (row->style->fields & SHOW_INSNLEN)
+		json_put_if_known(out, "insnlen", is_known,
+				  is_known ? code_instruction(point)->length : 0);
+	if (row->style->fields & SHOW_INSN)
+		json_put_text(out, "insn", is_known ? strbuf_text(&bytes) : NULL);
 }
 
 static void put_code(struct strbuf *out, struct script_text *text, const struct script_row *row)
@@ -177,6 +195,8 @@ static void put_code(struct strbuf *out, struct script_text *text, const struct 
 		json_put(out, "uregs", registers_json(&row->sample->user_registers, text->machine));
 	if (fields & SHOW_BRANCHES)
 		put_branches(out, text->context, row);
+	if (fields & SHOW_INSTRUCTION)
+		put_instruction(out, text, row);
 }
 
 static void put_record(struct strbuf *out, const struct script_row *row)

@@ -48,6 +48,13 @@ static inline uint64_t script_branch_offset(const struct frame *frame)
 const struct frame *script_data_frame(const struct script_context *context,
 				      const struct script_row *row);
 
+/* The path of the sample's cgroup; NULL if the recording does not name it. */
+static inline const char *script_cgroup(const struct script_context *context,
+					const struct script_row *row)
+{
+	return table_get(&context->session->machine.cgroup_of_id, row->sample->cgroup);
+}
+
 /* The letters of the misc field. */
 void script_add_misc(struct strbuf *out, const struct script_row *row);
 

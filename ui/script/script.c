@@ -93,7 +93,7 @@ static void find_stack(struct script *script, struct script_row *row)
 
 static bool needs_leaf(const struct script *script, const struct event_style *style)
 {
-	return filter_tests_code(&script->filter) ||
+	return filter_tests_code(&script->filter) || (style->fields & SHOW_INSTRUCTION) ||
 	       ((style->fields & SHOW_IP) &&
 		(!style->shows_stack || script->context.options->json));
 }

@@ -35,6 +35,7 @@ void script_text_deinit(struct script_text *text)
 {
 	batch_writer_deinit(&text->writer);
 	frame_texts_deinit(&text->frames);
+	code_cache_deinit(&text->code);
 }
 
 static void add_task(struct strbuf *out, const struct script_row *row, bool narrow)
@@ -171,6 +172,8 @@ static void add_access(struct strbuf *out, struct script_text *text, const struc
 		strbuf_add_unsigned(out, row->sample->weight, WORD_WIDTH);
 	if (fields & SHOW_INS_LAT)
 		strbuf_add_unsigned(out, row->sample->instruction_latency, WORD_WIDTH);
+	if (fields & SHOW_CGROUP)
+		strbuf_addf(out, " %s", script_cgroup(text->context, row) ?: "unknown");
 }
 
 static void add_code(struct strbuf *out, struct script_text *text, const struct script_row *row)
@@ -204,8 +207,28 @@ static void add_registers(struct strbuf *out, const struct registers *registers,
 	}
 }
 
-static void add_end(struct strbuf *out, const struct script_text *text,
-		    const struct script_row *row)
+void script_add_instruction(struct strbuf *out, struct code_point point)
+{
+	for (size_t i = 0; i < code_instruction(point)->length; i++)
+		strbuf_addf(out, "%s%02x", i ? " " : "", code_bytes(point)[i]);
+}
+
+static void add_instruction(struct strbuf *out, struct script_text *text,
+			    const struct script_row *row)
+{
+	struct code_point point;
+
+	if (code_find(&text->code, row->leaf, &point) != CODE_FOUND)
+		return;
+	if (row->style->fields & SHOW_INSNLEN)
+		strbuf_addf(out, " ilen: %u", code_instruction(point)->length);
+	if (row->style->fields & SHOW_INSN) {
+		strbuf_add_text(out, " insn: ");
+		script_add_instruction(out, point);
+	}
+}
+
+static void add_end(struct strbuf *out, struct script_text *text, const struct script_row *row)
 {
 	const uint32_t fields = row->style->fields;
 	const struct sample *sample = row->sample;
@@ -216,6 +239,8 @@ static void add_end(struct strbuf *out, const struct script_text *text,
 		add_registers(out, &sample->user_registers, text->machine);
 	if (fields & SHOW_BRANCHES)
 		script_add_branches(out, text->context, row);
+	if (fields & SHOW_INSTRUCTION)
+		add_instruction(out, text, row);
 	if (fields & SHOW_PHYS_ADDR)
 		strbuf_add_hex(out, sample->physical_address, WORD_WIDTH);
 	if (fields & SHOW_DATA_PAGE_SIZE) {

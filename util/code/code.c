@@ -22,6 +22,7 @@ void code_cache_deinit(struct code_cache *cache)
 	table_for_each(function, &cache->functions) {
 		vector_deinit(&function->instructions);
 		vector_deinit(&function->jumps);
+		free(function->bytes);
 		free(function);
 	}
 	table_deinit(&cache->functions);
@@ -105,6 +106,7 @@ static void decode(struct function_code *function, const uint8_t *bytes)
 	if (cs_open(architecture->capstone_arch, architecture->capstone_mode, &capstone))
 		return;
 	cs_option(capstone, CS_OPT_DETAIL, CS_OPT_ON);
+	function->bytes = xmemdup(bytes, cursor_left(&code));
 
 	cs_insn *decoded = allocated(cs_malloc(capstone));
 

@@ -13,6 +13,7 @@ struct function_code {
 	const struct architecture *architecture;
 	struct dso *dso;
 	uint64_t start, end;			 /* ELF addresses */
+	uint8_t *bytes;				 /* NULL if they could not be read */
 	VECTOR(struct instruction) instructions; /* as far as they could be decoded */
 	VECTOR(struct jump) jumps;		 /* by target */
 };
@@ -43,6 +44,11 @@ enum code_status code_find(struct code_cache *cache, const struct frame *frame,
 static inline const struct instruction *code_instruction(struct code_point point)
 {
 	return &point.function->instructions.items[point.index];
+}
+
+static inline const uint8_t *code_bytes(struct code_point point)
+{
+	return point.function->bytes + (code_instruction(point)->address - point.function->start);
 }
 
 static inline struct code_point code_step(struct code_point point, ptrdiff_t distance)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from recorder import RecorderTest, closing_count, program
 
-from harness import require_recording
+from harness import require_recording, rows
 
 
 class Cgroups(RecorderTest):
@@ -63,6 +63,29 @@ class Cgroups(RecorderTest):
         report = self.output("report", "--stdio", "-g", "none", "--sort", "comm,cgroup")
         self.assertRegex(report, rf"inside +/{self.name} *\n")
         self.assertNotRegex(report, rf"recorded\S* +/{self.name}")
+        self.assertIn(f" inside  /{self.name}\n", self.output("script", "-F", "comm,cgroup"))
+        samples = self.samples("-F", "+cgroup")
+        self.assertEqual({s["cgroup"] for s in samples if s["comm"] == "inside"}, {f"/{self.name}"})
+
+    def watch_inside_and_outside(self, *options):
+        """The rows of top's text, on a program in the cgroup and one outside it."""
+        (self.tmp / "inside").symlink_to(program())
+        inside = self.start(self.tmp / "inside", "spin", 60_000)
+        self.addCleanup(inside.wait)
+        self.addCleanup(inside.kill)
+        (self.folder / "cgroup.procs").write_text(str(inside.pid))
+        self.start(program(), "spin", 60_000)
+        words = "top", "-e", "cpu-clock", "-d", 0.2, "--iterations", 3, "-E", 1000
+        return {tuple(row[1:]) for row in rows(self.output(*words, *options))}
+
+    def test_top_watches_one_cgroup(self):
+        shown = self.watch_inside_and_outside("-G", self.name, "-s", "comm")
+        self.assertEqual(shown, {("inside",)})
+
+    def test_top_samples_cgroups_to_sort_by_them(self):
+        shown = self.watch_inside_and_outside("-s", "comm,cgroup")
+        self.assertIn(("inside", f"/{self.name}"), shown)
+        self.assertNotIn(("recorded", f"/{self.name}"), shown)
 
 
 class Threads(RecorderTest):

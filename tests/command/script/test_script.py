@@ -160,7 +160,7 @@ class Fields(ScriptTest):
     def test_wrong_usage(self):
         for arguments, phrase in {
             "-F nonsense": "unknown field 'nonsense'",
-            "-F +insn": "unsupported",
+            "-F +ipc": "unsupported",
             "-F comm,+pid": "cannot mix",
             "-F ,": "empty",
             "-F cpu:comm": "hw, sw, trace",

@@ -1,9 +1,10 @@
 """script, evlist and the header on fresh recordings, beside perf."""
 
+import json
 import re
 from itertools import zip_longest
 
-from harness import CommandTest, compile_program
+from harness import CommandTest, compile_program, require, require_recording
 
 SHOW_RECORDS = ["--show-task-events", "--show-mmap-events", "--show-switch-events"]
 
@@ -11,6 +12,28 @@ SHOW_RECORDS = ["--show-task-events", "--show-mmap-events", "--show-switch-event
 def without_foreign_symbols(text):
     """Outside the program, perfscope prefers other aliases than perf does."""
     return re.sub(r"\S+ (\((?!.*/inlined\)).*\))$", r"\1", text, flags=re.M)
+
+
+class Instructions(CommandTest):
+    def test_the_bytes_are_those_that_objdump_shows(self):
+        require("objdump")
+        require_recording("cpu-clock:u")
+        program = compile_program("inlined.c", "-no-pie")
+        code = self.execute("objdump", "-d", "--insn-width=16", program).stdout
+        listed = dict(re.findall(r"^ +(\w+):\t([0-9a-f ]+?) *\t", code, re.M))
+        if any(len(text.split()[0]) > 2 for text in listed.values()):
+            self.skipTest("objdump shows this machine's instructions as words")
+        self.perfscope("record", "-N", "-e", "cpu-clock:u", program)
+        arguments = "script", "-S", "outer", "-F", "ip,insn,insnlen"
+        lines = self.output(*arguments).splitlines()
+        self.assertTrue(lines)
+        for line in lines:
+            address = line.split()[0]
+            expected = f"{address} ilen: {len(listed[address].split())} insn: {listed[address]}"
+            self.assertEqual(line.strip(), expected)
+        for record in json.loads(self.output(*arguments, "--json"))["records"]:
+            expected = listed[record["ip"].removeprefix("0x")]
+            self.assertEqual((record["insn"], record["insnlen"]), (expected, len(expected.split())))
 
 
 class BesidePerf(CommandTest):
