@@ -84,7 +84,7 @@ static void set_fields(struct json_object *object, const struct sample *sample)
 			field->name);
 
 		text.length = 0;
-		tracepoint_add_field(tracepoint, field, sample->raw, &text);
+		trace_field_add_raw(field, sample->raw, &text);
 		json_set(object, key, json_text(strbuf_text(&text)));
 	}
 }

@@ -3,7 +3,7 @@
 import json
 
 from generator import Event, Recording
-from harness import CommandTest
+from harness import CommandTest, require_recording
 
 CONVERT = ("data", "convert", "--to-json")
 
@@ -39,3 +39,13 @@ class Convert(CommandTest):
         samples = json.loads((self.tmp / "out").read_text())["samples"]
         self.assertEqual([sample["timestamp"] for sample in samples], [3 * 10**12])
         self.assert_fails([*CONVERT, "perf.data", "-f"], "recording itself", status=2)
+
+
+class Tracepoints(CommandTest):
+    def test_a_field_is_its_number_as_in_perf_and_not_its_printed_name(self):
+        require_recording("sched:sched_switch")
+        self.perfscope("record", "-N", "-e", "sched:sched_switch", "sleep", "0.05")
+        self.perfscope("data", "convert", "--to-json", "out.json")
+        samples = json.loads((self.tmp / "out.json").read_text())["samples"]
+        # TASK_INTERRUPTIBLE, which the print format shows as S.
+        self.assertIn(("sleep", "1"), {(s["prev_comm"], s["prev_state"]) for s in samples})
