@@ -16,6 +16,17 @@ static bool is_running(struct dso *kernel)
 	return origin == KALLSYMS_RUNNING || origin == KALLSYMS_CACHED;
 }
 
+/* What is loaded comes first, since its file may have been replaced. */
+static struct build_id module_build_id(struct dso *dso)
+{
+	const struct build_id loaded =
+		is_running(dso->contents->kernel) && dso_state(dso) == DSO_NAMED
+			? host_module_build_id(dso->short_name)
+			: (struct build_id){ 0 };
+
+	return loaded.size || !dso_elf(dso) ? loaded : dso_use(dso)->binary.build_id;
+}
+
 struct build_id dso_own_build_id(struct dso *dso)
 {
 	const struct build_id none = { 0 };
@@ -33,9 +44,7 @@ struct build_id dso_own_build_id(struct dso *dso)
 			return dso_use(dso)->binary.build_id;
 		return is_running(dso) ? host_kernel_build_id() : none;
 	case DSO_MODULE:
-		return is_running(dso->contents->kernel) && dso_state(dso) == DSO_NAMED
-			       ? host_module_build_id(dso->short_name)
-			       : none;
+		return module_build_id(dso);
 	default:
 		return none;
 	}

@@ -106,6 +106,22 @@ class KernelNames(NamingTest):
         self.assertEqual(self.names()[-1], "hidden")
         self.assertIn(" [my_driver] ", self.output("report", "--stdio"))
 
+    def test_inject_lists_a_module_that_was_hit(self):
+        plain = compile_program("names.c", "-c")
+        ids = {"hit": "ab" * 20, "idle": "cd" * 20}
+        start = 0xFFFFFFFFD0000000
+        for place, (name, build_id) in enumerate(ids.items()):
+            self.tool("ld", "-r", f"--build-id=0x{build_id}", "-o", f"{name}.ko", plain)
+            self.tool("xz", f"{name}.ko")
+            self.recording.mmap(-1, start + place * 0x1000, 0x1000, self.tmp / f"{name}.ko.xz")
+        self.recording.sample(PID, [start])
+        self.save(self.recording)
+        self.perfscope("inject", "-b", "-i", "perf.data", "-o", "out.data")
+        listed = self.output("buildid-list", "-i", "out.data")
+        self.assertIn(f"{ids['hit']} {self.tmp}/hit.ko.xz\n", listed)
+        self.assertNotIn(ids["idle"], listed)
+        self.assertIn(ids["hit"], self.perf("buildid-list", "-i", "out.data"))
+
     def test_bpf_program(self):
         start = 0xFFFFFFFFD0000000
         self.recording.ksymbol(start, 0x40, "bpf_prog_ab_filter")
