@@ -168,9 +168,10 @@ static bool arm_result(struct disassembler *state, struct asm_line *line, uint64
 			return false;
 		line->has_reference = line->may_be_number = is_fixed;
 		return true;
+	case ARM_INS_MOV: /* which is what capstone 5 calls Thumb's movw */
 	case ARM_INS_MOVW:
 		*value = (uint32_t)last->imm;
-		return true;
+		return last->type == ARM_OP_IMM;
 	case ARM_INS_MOVT:
 		if (!disassembler_knows(state, source))
 			return false;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "util/base/strbuf.h"
-#include "util/data/format.h"
+#include "util/data/record.h"
 
 /* The pid of what belongs to the machine itself. */
 #define HOST_PID UINT32_MAX
@@ -26,6 +26,23 @@ static inline void pack_text(struct strbuf *out, const char *text)
 
 	strbuf_add(out, text, length);
 	strbuf_repeat(out, '\0', (ptrdiff_t)(sizeof(uint64_t) - length % sizeof(uint64_t)));
+}
+
+/* What an MMAP2 record has between its header and its trailer. */
+static inline void pack_map_fields(struct strbuf *out, const struct mmap_record *map)
+{
+	pack_u32(out, (uint32_t)map->pid);
+	pack_u32(out, (uint32_t)map->tid);
+	pack_u64(out, map->start);
+	pack_u64(out, map->length);
+	pack_u64(out, map->page_offset);
+	pack_u32(out, map->file.major);
+	pack_u32(out, map->file.minor);
+	pack_u64(out, map->file.inode);
+	pack_u64(out, map->file.generation);
+	pack_u32(out, map->protection);
+	pack_u32(out, map->flags);
+	pack_text(out, map->path);
 }
 
 /* A feature's string. perf misjudges a section's end unless the padding is its own. */

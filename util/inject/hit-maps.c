@@ -108,18 +108,7 @@ void pack_map(struct strbuf *out, const struct mmap_record *map, enum cpu_mode m
 {
 	const size_t place = pack_record(out, PERF_RECORD_MMAP2, (uint16_t)mode);
 
-	pack_u32(out, (uint32_t)map->pid);
-	pack_u32(out, (uint32_t)map->tid);
-	pack_u64(out, map->start);
-	pack_u64(out, map->length);
-	pack_u64(out, map->page_offset);
-	pack_u32(out, map->file.major);
-	pack_u32(out, map->file.minor);
-	pack_u64(out, map->file.inode);
-	pack_u64(out, map->file.generation);
-	pack_u32(out, map->protection);
-	pack_u32(out, map->flags);
-	pack_text(out, map->path);
+	pack_map_fields(out, map);
 	pack_trailer(out, moment->event, &moment->at);
 	if (map->build_id.size)
 		put_id_in_map(out->bytes + place, &map->build_id);

@@ -203,19 +203,10 @@ static void synthesize_map(const struct synthesis *synthesis, pid_t pid,
 	const size_t place =
 		pack_record(out, PERF_RECORD_MMAP2,
 			    PERF_RECORD_MISC_USER | (is_code ? 0 : PERF_RECORD_MISC_MMAP_DATA));
+	struct mmap_record own = *map;
 
-	pack_u32(out, (uint32_t)pid);
-	pack_u32(out, (uint32_t)pid);
-	pack_u64(out, map->start);
-	pack_u64(out, map->length);
-	pack_u64(out, map->page_offset);
-	pack_u32(out, map->file.major);
-	pack_u32(out, map->file.minor);
-	pack_u64(out, map->file.inode);
-	pack_u64(out, map->file.generation);
-	pack_u32(out, map->protection);
-	pack_u32(out, map->flags);
-	pack_text(out, map->path);
+	own.pid = own.tid = pid;
+	pack_map_fields(out, &own);
 	end_record(synthesis, place, &at_start);
 }
 

@@ -19,7 +19,7 @@ FP = ("--call-graph", "fp")
 class RemedyTest(RecorderTest):
     def examine(self, *arguments, **options):
         """Records, and gives the remedy for each kind of finding."""
-        size = () if "-m" in arguments else ("-m", "4M")
+        size = () if "-m" in arguments or os.geteuid() else ("-m", "4M")
         self.record("-F", "1500", *size, *arguments, **options)
         self.checkup = self.json("doctor")
         for pid in set(self.output("script", "-F", "pid").split()):
@@ -158,8 +158,13 @@ class Runtimes(RemedyTest):
         )
         self.assert_cured("interpreted_functions", self.examine(*java, "Busy"))
 
+    def require_node_with_symbols(self):
+        require("node", "nm")
+        if "InterpreterEntryTrampoline" not in self.execute("nm", shutil.which("node")).stdout:
+            self.skipTest("this node is stripped, as Debian's is")
+
     def test_node(self):
-        require("node")
+        self.require_node_with_symbols()
         program = RUNTIMES / "busy.js"
         flags = self.advised(
             r"(?<!record )--[\w-]+", self.examine(*FP, "node", program)["unnamed_frames"]
@@ -170,7 +175,7 @@ class Runtimes(RemedyTest):
         self.assert_shown("fibonacci")
 
     def test_node_that_only_interprets(self):
-        require("node")
+        self.require_node_with_symbols()
         node = ("node", "--no-opt", "--no-sparkplug", "--max-lazy", "--perf-basic-prof")
         remedy = self.examine(*FP, *node, RUNTIMES / "busy.js")["interpreted_functions"]
         flags = self.advised(r"(?<!record )--[\w-]+", remedy)
