@@ -28,7 +28,7 @@ PACKAGES_deb := lowdown dpkg-dev
 # Installed where they can be; a test that lacks one is skipped. Debian and Ubuntu name perf
 # differently, and the cross compilers conflict with gcc-multilib.
 PERF := linux-perf linux-tools-generic
-OPTIONAL_test := $(PERF) g++ clang llvm lld mold dwz libdebuginfod1 zstd xz-utils tmux zsh \
+OPTIONAL_test := $(PERF) g++ clang llvm lld mold binutils-gold dwz libdebuginfod1 zstd xz-utils tmux zsh \
 	gcc-aarch64-linux-gnu libc6-dev-arm64-cross gcc-arm-linux-gnueabihf libc6-dev-armhf-cross \
 	gcc-i686-linux-gnu libc6-dev-i386-cross default-jdk-headless nodejs golang-go
 OPTIONAL_viewers := nodejs npm golang-go libdevel-nytprof-perl chromium bolt-19 hotspot

@@ -1,6 +1,7 @@
 """Small binaries for the fuzz targets that read one, and a recording of them."""
 
 import functools
+import shutil
 import struct
 import subprocess
 import tempfile
@@ -64,11 +65,9 @@ def _build(folder, flags, sections=(), after=""):
 def programs():
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
+        split = ["4 -gsplit-dwarf"] if shutil.which("dwp") else []
         return [
-            *(
-                _build(folder, f"-gdwarf-{flags}")
-                for flags in ("4", "5", "5 -gz", "4 -gsplit-dwarf")
-            ),
+            *(_build(folder, f"-gdwarf-{flags}") for flags in ("4", "5", "5 -gz", *split)),
             _build(folder, "", after="--strip-all --add-gnu-debuglink=a.o"),
             *(_build(folder, "", _go_table(m), "--strip-all") for m in (0xFFFFFFFA, 0xFFFFFFF1)),
         ]
@@ -76,7 +75,7 @@ def programs():
 
 def zips():
     """A library at the second page, with its size in the entry's header and without."""
-    library, name = programs()[4], b"lib.so"
+    library, name = programs()[-3], b"lib.so"
     for size in (len(library), 0):
         header = struct.pack("<4s18xIHH", b"PK\3\4", size, len(name), PAGE - 30 - len(name))
         yield (header + name).ljust(PAGE, b"\0") + library

@@ -104,25 +104,52 @@ static int find(debuginfod_client *client, const struct download_request *reques
 			: LOOK_UP(find_debuginfo))(client, id->bytes, id->size, path);
 }
 
-/*
- * libdebuginfod takes DEBUGINFOD_TIMEOUT for the time in which 100 KiB must arrive, and so ends a
- * slow but steady download. follow_transfer() keeps the time instead.
- */
-static int find_without_timeout(debuginfod_client *client, const struct download_request *request,
-				char **path)
+/* Returns the earlier value, for restore_variable(). */
+static char *set_variable(const char *name, uint64_t value)
 {
-	const char *given = getenv(DEBUGINFOD_TIMEOUT_ENV_VAR);
-	AUTO_FREE char *timeout = given ? xstrdup(given) : NULL;
+	const char *given = getenv(name);
+	char *earlier = given ? xstrdup(given) : NULL;
+	AUTO_FREE char *text = xasprintf("%" PRIu64, MIN(value, INT32_MAX));
 
-	setenv(DEBUGINFOD_TIMEOUT_ENV_VAR, "0", true);
+	setenv(name, text, true);
+	return earlier;
+}
 
+static void restore_variable(const char *name, char *earlier)
+{
+	if (earlier)
+		setenv(name, earlier, true);
+	else
+		unsetenv(name);
+	free(earlier);
+}
+
+static int find_once(debuginfod_client *client, const struct download_request *request,
+		     uint64_t seconds, char **path)
+{
+	char *timeout = set_variable(DEBUGINFOD_TIMEOUT_ENV_VAR, seconds);
+	char *retries = set_variable(DEBUGINFOD_RETRY_LIMIT_ENV_VAR, 0);
 	const int result = find(client, request, path);
 
-	if (timeout)
-		setenv(DEBUGINFOD_TIMEOUT_ENV_VAR, timeout, true);
-	else
-		unsetenv(DEBUGINFOD_TIMEOUT_ENV_VAR);
+	restore_variable(DEBUGINFOD_RETRY_LIMIT_ENV_VAR, retries);
+	restore_variable(DEBUGINFOD_TIMEOUT_ENV_VAR, timeout);
 	return result;
+}
+
+/*
+ * Only libdebuginfod's own timeout ends the wait for a silent server, since newer versions report
+ * no progress before an answer. But it also ends a steady download of under 100 KiB a second. That
+ * gets another try, in which follow_transfer() keeps the time.
+ */
+static int find_patiently(debuginfod_client *client, const struct download_request *request,
+			  const struct transfer *transfer, char **path)
+{
+	const int result = find_once(client, request, transfer->silent_limit, path);
+
+	if (result >= 0 || result == -ENOENT || result == -EFBIG || transfer->timed_out ||
+	    transfer->stopped || (result == -ETIME && !transfer->received))
+		return result;
+	return find_once(client, request, transfer->total_limit, path);
 }
 
 static struct error *download(struct debuginfod *servers, const struct download_request *request,
@@ -146,7 +173,7 @@ static struct error *download(struct debuginfod *servers, const struct download_
 
 	LOOK_UP(set_user_data)(servers->client, &transfer);
 
-	AUTO_CLOSE int result = find_without_timeout(servers->client, request, path);
+	AUTO_CLOSE int result = find_patiently(servers->client, request, &transfer, path);
 
 	progress_finish(transfer.progress);
 	if (result >= 0)

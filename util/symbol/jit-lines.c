@@ -92,7 +92,8 @@ static bool is_overwritten(const char *name, size_t length)
 
 /* An overwritten name holds NULs, so it ends where the next entry or the padding starts. */
 static const struct jit_source_file *read_v8_file(struct jit_lines *lines, struct cursor *record,
-						  const struct jit_load *load, bool is_last)
+						  const struct jit_load *load, bool is_last,
+						  const struct jit_source_file *previous)
 {
 	const char *name = (const char *)record->at;
 	size_t length = cursor_left(record);
@@ -109,6 +110,8 @@ static const struct jit_source_file *read_v8_file(struct jit_lines *lines, struc
 	}
 	if (record->overrun)
 		return NULL;
+	if (length == 1 && *name == *SAME_FILE_AS_BEFORE)
+		return previous;
 	/* The padding hides how long a short name was, and whether it ended in NULs. */
 	if (is_last && length <= OVERWRITTEN_BYTES)
 		return table_get(&lines->files, hash_bytes(name, length));
@@ -147,8 +150,9 @@ bool jit_lines_add(struct jit_lines *lines, struct cursor record, const struct j
 
 		line.frame.line.line = cursor_u32(&record);
 		cursor_u32(&record); /* the column or discriminator */
-		line.file = file = lines->is_from_v8 ? read_v8_file(lines, &record, load, left == 1)
-						     : read_file(lines, &record, file);
+		line.file = file = lines->is_from_v8
+					   ? read_v8_file(lines, &record, load, left == 1, file)
+					   : read_file(lines, &record, file);
 		vector_push(&lines->list, line);
 	}
 	if (record.overrun)

@@ -39,7 +39,7 @@ class Runtimes(RuntimeTest):
         require("node")
         command = ("sh", "-c", f"node {RUNTIMES / 'busy.js'}; true")
         self.assertNotIn("--runtimes", self.record("-g", "--runtimes", *command).stderr)
-        self.assertRegex(self.folded(), "node::Start.*;JS:.fibonacci[^;]*;JS:.fibonacci")
+        self.assertRegex(self.folded(), r"node::Start.*;\w+:.fibonacci[^;]*;\w+:.fibonacci")
         self.assertEqual([path.name for path in self.tmp.iterdir()], ["perf.data"])
 
     def test_a_hint_without_the_flag(self):

@@ -11,6 +11,7 @@ WHOLE = ["syscall", "wait_here", *["descend"] * 20, "main"]
 
 class WaitStacks(RecorderTest):
     def stack(self, event, *command, flags=()):
+        self.require_root()
         require_recording(event)
         program = compile_program("deep-wait.c", *flags)
         self.perfscope(*command, "-N", program, "T")

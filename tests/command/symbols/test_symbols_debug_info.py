@@ -1,5 +1,6 @@
 """Inlined functions and source lines, and the places where debug info is found."""
 
+import contextlib
 import functools
 import http.server
 import os
@@ -253,9 +254,10 @@ class TricklingHandler(QuietHandler):
     def copyfile(self, source, outputfile):
         data = source.read()
         step = len(data) // 30 + 1
-        for start in range(0, len(data), step):
-            outputfile.write(data[start : start + step])
-            time.sleep(0.1)
+        with contextlib.suppress(ConnectionError):
+            for start in range(0, len(data), step):
+                outputfile.write(data[start : start + step])
+                time.sleep(0.1)
 
 
 class Debuginfod(SeparateFiles):

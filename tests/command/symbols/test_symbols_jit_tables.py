@@ -51,6 +51,11 @@ class Lines(DumpTest):
             found = self.lines_at(table, CODE + 7, CODE + 8, padding=padding)
             self.assertEqual(found, [("a.js", 1), ("a.js", 2)])
 
+    def test_an_older_v8_names_a_file_only_once(self):
+        table = lines([(0x40, 1, b"a.js"), (0x44, 2, b"\xff"), (0x48, 3, b"\xff")])
+        found = self.lines_at(table + load(1, "f a.js:1:1", 1), CODE + 4, CODE + 8, padding=V8)
+        self.assertEqual(found, [("a.js", 2), ("a.js", 3)])
+
     def test_file_names_that_v8_freed_before_writing_them(self):
         one, two, twin = (
             "/srv/application/one.js",
