@@ -24,6 +24,11 @@ def agreement(ours, perfs):
     return share
 
 
+def _row_fact(line, figures, place):
+    """Unnamed code has a row for each address in perf, and one for each function in perfscope."""
+    return place if re.search(rb"\] (0x)?[0-9a-f]{16}\b", line) else (*figures, *place)
+
+
 def report(output):
     """The event count, and each row's own percentage with its command and binary."""
     facts = Counter()
@@ -31,7 +36,7 @@ def report(output):
         if line.startswith(b"# Event count"):
             facts[TOTAL] += int(line.split()[-1])
         elif row := re.match(rb"(?: +[\d.]+%)?? +([\d.]+)%  (\S+) +(\S+) +\[[.k]\] ", line):
-            facts[row.groups()] += float(row[1])
+            facts[_row_fact(line, [row[1]], row.groups()[1:])] += float(row[1])
     return +facts
 
 
@@ -51,7 +56,7 @@ def diff(output):
     facts = Counter()
     for line in output:
         if row := re.match(rb" +([\d.]+)% +([-+][\d.]+%)? +(\S+) +\[[.k]\] ", line):
-            facts[row.groups()] += float(row[1])
+            facts[_row_fact(line, row.groups()[:2], (row[3],))] += float(row[1])
     return +facts
 
 
