@@ -8,8 +8,9 @@
 #define ELF_HEADER_SHIFT 0x40
 
 /*
- * The V8 of node 20 writes a file's name after freeing it, so that its start is the allocator's
- * data. The length and the rest still tell which of the files in the functions' names it is.
+ * The V8 of node 18 and 20 writes a file's name after freeing it, so that its start is the
+ * allocator's data. The length and the rest still tell which of the files in the functions' names
+ * it is.
  */
 #define OVERWRITTEN_BYTES 16
 #define MOST_WORDS_BEFORE_FILE 4
@@ -56,15 +57,28 @@ static struct jit_source_file *file_ending_like(struct jit_lines *lines, const c
 	return file_with_key(lines, hash_pair(hash_bytes(name + lost, length - lost), length));
 }
 
-/* V8's functions are called "JS:*NAME FILE:LINE:COLUMN", where NAME and FILE may have spaces. */
+/* Where the text ends without its last ":NUMBER"; `end` if it has none. */
+static const char *without_number(const char *text, const char *end)
+{
+	const char *digits = end;
+
+	while (digits > text && isdigit((unsigned char)digits[-1]))
+		digits--;
+	return digits < end && digits > text && digits[-1] == ':' ? digits - 1 : end;
+}
+
+/*
+ * V8's functions are called "JS:*NAME FILE:LINE:COLUMN", where NAME and FILE may have spaces. Node
+ * 18 gives no column.
+ */
 static void learn_file_of(struct jit_lines *lines, const char *function)
 {
-	const char *column = strrchr(function, ':');
-	const char *end = column ? memrchr(function, ':', (size_t)(column - function)) : NULL;
+	const char *end =
+		without_number(function, without_number(function, strchr(function, '\0')));
 	const char *name = function;
 
 	for (int i = 0; i < MOST_WORDS_BEFORE_FILE; i++) {
-		if (!end || !(name = memchr(name, ' ', (size_t)(end - name))))
+		if (!*end || !(name = memchr(name, ' ', (size_t)(end - name))))
 			return;
 
 		const size_t length = (size_t)(end - ++name);

@@ -52,9 +52,11 @@ class Lines(DumpTest):
             self.assertEqual(found, [("a.js", 1), ("a.js", 2)])
 
     def test_an_older_v8_names_a_file_only_once(self):
-        table = lines([(0x40, 1, b"a.js"), (0x44, 2, b"\xff"), (0x48, 3, b"\xff")])
-        found = self.lines_at(table + load(1, "f a.js:1:1", 1), CODE + 4, CODE + 8, padding=V8)
-        self.assertEqual(found, [("a.js", 2), ("a.js", 3)])
+        name = "/srv/application/one.js"
+        freed = b"\x9a\x92\1\0\0\0\0\0" * 2 + name.encode()[16:]
+        table = lines([(0x40, 1, freed), (0x44, 2, b"\xff"), (0x48, 3, b"\xff")])
+        found = self.lines_at(table + load(1, f"f {name}:1", 1), CODE + 4, CODE + 8, padding=V8)
+        self.assertEqual(found, [(name, 2), (name, 3)])
 
     def test_file_names_that_v8_freed_before_writing_them(self):
         one, two, twin = (
