@@ -13,13 +13,20 @@ static void *work(void *done)
 	return NULL;
 }
 
+static void *leave(void *nothing)
+{
+	return nothing;
+}
+
 int main(void)
 {
-	pthread_t worker;
+	pthread_t worker, other;
 	sem_t done;
 
 	sem_init(&done, 0, 0);
 	pthread_create(&worker, NULL, work, &done);
+	/* Had it just started its waker, that would explain the wait. */
+	pthread_create(&other, NULL, leave, NULL);
 	sem_wait(&done);
-	return pthread_detach(worker);
+	return pthread_detach(worker) || pthread_detach(other);
 }

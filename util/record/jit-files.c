@@ -16,6 +16,7 @@ struct jit_process {
 	struct file_note note;
 	int proc, tmp; /* its /proc/PID, which no later process answers for, and its /tmp */
 	bool is_running, has_own_code, has_names;
+	bool was_reached;  /* it had not ended by the first look for its map */
 	bool has_lost_map; /* a later process has the same pid and the same /tmp */
 	uint64_t ended;
 
@@ -83,6 +84,7 @@ static void find_map(struct jit_process *process)
 	if (!has_right_owner(map, process->tmp, name, process->note.user))
 		file_close(&map);
 	process->has_names |= map >= 0;
+	process->was_reached |= process->tmp >= 0;
 	keep_newer(&process->map.fd, map);
 }
 
@@ -304,11 +306,11 @@ void jit_files_see_fork(struct jit_files *files, const struct task_record *fork,
 		announce_map(files, follow(files, fork->pid), announcements);
 }
 
-bool jit_files_name_code(const struct jit_files *files, pid_t pid)
+bool jit_files_lack_names(const struct jit_files *files, pid_t pid)
 {
 	const struct jit_process *process = table_get(&files->by_pid, (uint32_t)pid);
 
-	return process && process->has_names;
+	return !process || (process->was_reached && !process->has_names);
 }
 
 void jit_files_deinit(struct jit_files *files)

@@ -28,6 +28,6 @@ void jit_files_see_fork(struct jit_files *files, const struct task_record *fork,
 /* Saves what was written since the last call. `now` is in the samples' time. */
 void jit_files_save(struct jit_files *files, uint64_t now);
 
-/* Whether a map or a jitdump was seen for the latest process of this pid. */
-bool jit_files_name_code(const struct jit_files *files, pid_t pid);
+/* Whether the process is known to have written neither a map nor a jitdump. */
+bool jit_files_lack_names(const struct jit_files *files, pid_t pid);
 void jit_files_deinit(struct jit_files *files);

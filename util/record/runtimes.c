@@ -90,7 +90,7 @@ enum origin runtimes_find_unnamed(const struct runtimes *runtimes, const struct 
 	vector_for_each(entry, &runtimes->list) {
 		const struct runtime_process *process = *entry;
 
-		if (!jit_files_name_code(files, process->pid))
+		if (jit_files_lack_names(files, process->pid))
 			samples[process->origin] += process->samples;
 		if (samples[process->origin] > samples[most])
 			most = process->origin;

@@ -44,7 +44,10 @@ class Runtimes(RuntimeTest):
 
     def test_a_hint_without_the_flag(self):
         require("node")
-        self.assertRegex(self.record("node", "-e", "1").stderr, "node ran .* -g --runtimes")
+        self.assertRegex(
+            self.record("node", RUNTIMES / "busy.js").stderr, "node ran .* -g --runtimes"
+        )
+        # This one can end before its map is sought.
         self.assertNotIn("--runtimes", self.record("node", "--perf-basic-prof", "-e", "1").stderr)
         self.folded()
 

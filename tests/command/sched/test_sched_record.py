@@ -32,7 +32,9 @@ class Notes(CommandTest):
             port = server.getsockname()[1]
             pid = self.blocked_child(sys.executable, "-c", READS_A_SOCKET, str(port))
             self.perfscope("sched", "record", "-p", pid, "--", "sleep", "0.2")
-        (stall,) = self.json("sched", "why", "--workload")["stalls"]
+        # On a busy machine, the command may have waited for a CPU too.
+        stalls = self.json("sched", "why", "--workload")["stalls"]
+        stall = max(stalls, key=lambda found: (str(found["tid"]) == pid, found["length_ns"]))
         self.assertEqual((str(stall["tid"]), stall["began_earlier"]), (pid, True))
         self.assertGreaterEqual(stall["length_ns"], 200_000_000)
         link = stall["chain"][0]
