@@ -79,8 +79,7 @@ static struct error *print(struct reading *reading, const void *context)
 	struct error *error = print_updates(reading, context, &warnings);
 
 	show_new_notes(&warnings);
-	table_deinit(&warnings.shown);
-	notes_destroy(warnings.notes);
+	running_notes_deinit(&warnings);
 	return error;
 }
 

@@ -29,3 +29,9 @@ void show_new_notes(struct running_notes *running)
 	if (!running->quiet)
 		notes_for_each(running->notes, show_note_once, running);
 }
+
+void running_notes_deinit(struct running_notes *running)
+{
+	table_deinit(&running->shown);
+	notes_destroy(running->notes);
+}

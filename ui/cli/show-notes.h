@@ -6,7 +6,7 @@
 
 void show_notes(struct notes *notes, bool quiet, bool verbose);
 
-/* For a command that goes on and on. Set the first three members, and free the table. */
+/* For a command that goes on and on. Set the first three members; it owns the notes. */
 struct running_notes {
 	struct notes *notes;
 	bool quiet, verbose;
@@ -15,3 +15,4 @@ struct running_notes {
 
 /* Those that no earlier call has shown. */
 void show_new_notes(struct running_notes *running);
+void running_notes_deinit(struct running_notes *running);

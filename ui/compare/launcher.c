@@ -1,6 +1,6 @@
 #include "ui/compare/launcher.h"
 
-#include "ui/cli/help.h"
+#include "ui/record/record.h"
 #include "util/base/file.h"
 #include "util/base/text.h"
 #include "util/compare/meter.h"
@@ -120,10 +120,10 @@ static struct error *record_command(struct launch *launch, struct run_totals *to
 	TRY(record_plan(&options, NULL, true, &requests, &target, notes));
 	meter_start(&meter);
 
-	struct error *error = recorder_open(
-		&(const struct recorder_setup){ &options, &requests, &target, words,
-						"perfscope " PERFSCOPE_VERSION, notes },
-		&recorder);
+	struct error *error =
+		recorder_open(&(const struct recorder_setup){ &options, &requests, &target, words,
+							      record_version, notes },
+			      &recorder);
 
 	if (!error)
 		error = recorder_run(recorder, notes, &summary);

@@ -104,12 +104,13 @@ static bool is_same_origin(const void *item, const void *wanted)
 
 static uint64_t function_id(struct pprof *pprof, const struct call *call, const char *file)
 {
+	if (!call->symbol)
+		return write_function(pprof, call, file);
+
 	const uint64_t key = hash_pair((uintptr_t)call->symbol, (uintptr_t)file);
 	struct known_function *known = table_find(&pprof->function_of_symbol, key, is_same_origin,
 						  &(struct known_function){ call->symbol, file });
 
-	if (!call->symbol)
-		return write_function(pprof, call, file);
 	if (!known) {
 		known = ARENA_NEW(&pprof->arena, struct known_function);
 		*known = (struct known_function){ call->symbol, file,

@@ -1,5 +1,5 @@
-#include "ui/cli/help.h"
 #include "ui/cli/show-notes.h"
+#include "ui/record/record.h"
 #include "ui/stat/stat.h"
 #include "ui/stat/view.h"
 #include "util/base/text.h"
@@ -21,8 +21,7 @@ static void counting_deinit(struct counting *counting)
 	stat_view_deinit(&counting->view);
 	count_writer_deinit(&counting->writer);
 	counter_set_deinit(&counting->set);
-	table_deinit(&counting->notes.shown);
-	notes_destroy(counting->notes.notes);
+	running_notes_deinit(&counting->notes);
 }
 
 static void add_subject(const struct counting *counting, char *const *command, struct strbuf *out)
@@ -62,8 +61,7 @@ static struct error *begin(void *context)
 						 counting->options->timing.interval_ms,
 						 sheet.scale };
 
-	return count_writer_begin(&counting->writer, &counting->set, &settings,
-				  "perfscope " PERFSCOPE_VERSION);
+	return count_writer_begin(&counting->writer, &counting->set, &settings, record_version);
 }
 
 static struct error *visit(void *context, const struct count_round *round)

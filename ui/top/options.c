@@ -2,7 +2,6 @@
 
 #include "ui/annotate/options.h"
 #include "ui/cli/always-on.h"
-#include "ui/cli/help.h"
 #include "ui/record/record.h"
 #include "util/base/text.h"
 #include "util/events/arguments.h"
@@ -12,7 +11,7 @@
 #define LONGEST_DELAY (3600 * NS_PER_S)
 
 const struct top_command_options top_defaults = {
-	.top = { .version = "perfscope " PERFSCOPE_VERSION,
+	.top = { .version = record_version,
 		 .stacks = STACK_OPTIONS_DEFAULT,
 		 .delay = 2 * NS_PER_S },
 	.reading.no_pager = true,

@@ -97,9 +97,7 @@ static size_t place_of_join(const struct chain_converter *converter, const struc
 
 static bool fills_kernel_limit(const struct sample *sample, size_t frames)
 {
-	const size_t limit = sample->event->attr.sample_max_stack ?: PERF_MAX_STACK_DEPTH;
-
-	return frames == limit;
+	return frames == event_max_stack(sample->event);
 }
 
 /* Changes the edit, unless the recorded chain is the better one. */

@@ -8,7 +8,6 @@
 
 #define SPARE_HASHES 16384
 #define NO_STACK_HASH 0
-#define KERNEL_DEFAULT_MAX_STACK 127
 #define MOST_FRAMES_OFF_THE_STACK 128
 #define MOST_TRANSIENT_FRAMES 13000 /* with more, their arena would take another huge page */
 
@@ -174,12 +173,6 @@ static bool uses_lbr(const struct sample *sample)
 		!sample->callchain_length);
 }
 
-static size_t kernel_max_stack(const struct event *event)
-{
-	return event->attr.sample_max_stack ? event->attr.sample_max_stack
-					    : KERNEL_DEFAULT_MAX_STACK;
-}
-
 /* Nearly every frame takes a word of the copy. Rules that yield more than that go in circles. */
 static void add_unwound(struct stacks *stacks, const struct chain_builder *chain)
 {
@@ -196,7 +189,7 @@ static void add_unwound(struct stacks *stacks, const struct chain_builder *chain
 /* The kernel walks a deferred user stack apart, so the limit applies to that part alone. */
 static bool fills_kernel_limit(const struct sample *sample, size_t nodes)
 {
-	const size_t limit = kernel_max_stack(sample->event);
+	const size_t limit = event_max_stack(sample->event);
 
 	if (sample->user_part == USER_PART_JOINED &&
 	    sample->callchain_length - callchain_user_marker(sample) == limit + 1)
@@ -215,7 +208,7 @@ static void note_depth(struct stacks *stacks, const struct event *event)
 	notes_add(
 		stacks->unwinder.notes, NOTE_WARNING,
 		"some stacks reach the %zu frames that the kernel recorded at most, and lack any outer callers (sysctl kernel.perf_event_max_stack raises the limit)",
-		kernel_max_stack(event));
+		event_max_stack(event));
 }
 
 static void note_leaf(struct stacks *stacks)
@@ -322,7 +315,7 @@ static inline uint64_t stacks_hash(const struct stacks *stacks, const struct sam
 			code = hash_pair(code, link);
 		if (stored_stack_end(sample))
 			code = hash_pair(code, stored_stack_end(sample));
-		kind |= (sample->user_part + 1) << 4 | kernel_max_stack(sample->event) << 8;
+		kind |= (sample->user_part + 1) << 4 | event_max_stack(sample->event) << 8;
 	}
 
 	const uint64_t facts[] = { code, kind, thread->process->maps.version, salt };

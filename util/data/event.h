@@ -123,6 +123,12 @@ static inline bool event_was_unwound(const struct event *event)
 	       event->user_data == USER_DATA_INLINE;
 }
 
+/* The most frames that the kernel records of a chain. */
+static inline size_t event_max_stack(const struct event *event)
+{
+	return event->attr.sample_max_stack ?: PERF_MAX_STACK_DEPTH;
+}
+
 /* The recorder's carrier of side-band records, which never has samples. */
 static inline bool event_is_dummy(const struct event *event)
 {

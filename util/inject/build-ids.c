@@ -124,6 +124,11 @@ static struct build_id id_of(const struct id_injection *injection, struct dso *d
 	return id;
 }
 
+static bool rewrites_maps(const struct id_injection *injection)
+{
+	return injection->options.in_hit_maps || injection->options.in_all_maps;
+}
+
 static void list_binary(struct id_injection *injection, struct dso *dso, struct strbuf *out)
 {
 	const bool is_kernel = dso->kind == DSO_KERNEL || dso->kind == DSO_MODULE;
@@ -140,8 +145,7 @@ static void list_binary(struct id_injection *injection, struct dso *dso, struct 
 		remember(injection, &injection->listed, dso->path, &id);
 		announce_build_id(injection->header, out, dso->path,
 				  is_kernel ? MODE_KERNEL : MODE_USER, &id);
-	} else if (!build_id_equal(listed, &id) && !injection->options.in_hit_maps &&
-		   !injection->options.in_all_maps) {
+	} else if (!build_id_equal(listed, &id) && !rewrites_maps(injection)) {
 		notes_add(injection->hits.session->notes, NOTE_WARNING,
 			  "%s stood for several binaries, and only the first is listed; -B puts "
 			  "the id in each map",
@@ -171,11 +175,6 @@ static bool maps_binary(const struct record *record)
 {
 	return record->mode == MODE_KERNEL || maps_user_binary(record) ||
 	       (record->mode == MODE_USER && text_equal(record->mmap.path, VDSO_NAME));
-}
-
-static bool rewrites_maps(const struct id_injection *injection)
-{
-	return injection->options.in_hit_maps || injection->options.in_all_maps;
 }
 
 /* A map that was left out comes just before the first sample in it. */

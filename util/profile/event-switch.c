@@ -51,12 +51,9 @@ struct error *event_switch_read_profile(struct event_switch *gate, struct profil
 
 	other_records.samples = NULL;
 	session_add_tool(profile->session, &other_records);
-	TRY(session_run(profile->session,
-			&(const struct tool){ .context = &gated,
-					      .samples = pass_samples,
-					      .sums_periods = gated.tool.sums_periods,
-					      .sums_weights = gated.tool.sums_weights }));
-	if (profile->options->thread_counts)
-		thread_counts_note_shortfalls(&profile->thread_counts, profile->session->recording);
-	return profile_finish(profile);
+	return profile_read_through(
+		profile, &(const struct tool){ .context = &gated,
+					       .samples = pass_samples,
+					       .sums_periods = gated.tool.sums_periods,
+					       .sums_weights = gated.tool.sums_weights });
 }

@@ -287,14 +287,19 @@ struct tool profile_tool(struct profile *profile)
 	};
 }
 
+struct error *profile_read_through(struct profile *profile, const struct tool *tool)
+{
+	TRY(session_run(profile->session, tool));
+	if (profile->options->thread_counts)
+		thread_counts_note_shortfalls(&profile->thread_counts, profile->session->recording);
+	return profile_finish(profile);
+}
+
 struct error *profile_read(struct profile *profile)
 {
 	const struct tool tool = profile_tool(profile);
 
-	TRY(session_run(profile->session, &tool));
-	if (profile->options->thread_counts)
-		thread_counts_note_shortfalls(&profile->thread_counts, profile->session->recording);
-	return profile_finish(profile);
+	return profile_read_through(profile, &tool);
 }
 
 static int compare_moments(const void *left, const void *right)

@@ -120,6 +120,9 @@ struct metric *profile_add_metric(struct profile *profile, const struct metric *
 /* Runs the session, adds the samples that --cpu and --time allow, and calls profile_finish(). */
 MUST_CHECK struct error *profile_read(struct profile *profile);
 
+/* The same with a tool of the caller's, which passes samples on to profile_tool()'s. */
+MUST_CHECK struct error *profile_read_through(struct profile *profile, const struct tool *tool);
+
 /* The tool that profile_read() runs, for those who step the session themselves. */
 struct tool profile_tool(struct profile *profile);
 

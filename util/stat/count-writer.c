@@ -13,6 +13,13 @@ static void pack_u16(struct strbuf *out, uint16_t value)
 	strbuf_add(out, &value, sizeof(value));
 }
 
+static void pack_cpu_list(struct strbuf *out, const uint16_t *cpus, size_t count)
+{
+	pack_u16(out, CPU_MAP_LIST);
+	pack_u16(out, (uint16_t)count);
+	strbuf_add(out, cpus, count * sizeof(*cpus));
+}
+
 static struct error *end_map(struct strbuf *out, size_t place)
 {
 	strbuf_repeat(out, '\0', (ptrdiff_t)((place - out->length) % sizeof(uint64_t)));
@@ -40,9 +47,7 @@ static void pack_event_cpus(struct strbuf *out, const struct counts *counts, siz
 		if (counter->event == event && !counter->thread)
 			vector_push(&cpus, (uint16_t)counter->cpu);
 	}
-	pack_u16(out, CPU_MAP_LIST);
-	pack_u16(out, (uint16_t)cpus.count);
-	strbuf_add(out, cpus.items, cpus.count * sizeof(uint16_t));
+	pack_cpu_list(out, cpus.items, cpus.count);
 }
 
 /* A group counts where one of its members must. */
@@ -111,9 +116,7 @@ static struct error *pack_cpus(struct strbuf *out, const struct target *target)
 	}
 	if (!cpus.count)
 		vector_push(&cpus, (uint16_t)ANY_CPU);
-	pack_u16(out, CPU_MAP_LIST);
-	pack_u16(out, (uint16_t)cpus.count);
-	strbuf_add(out, cpus.items, cpus.count * sizeof(uint16_t));
+	pack_cpu_list(out, cpus.items, cpus.count);
 	return end_map(out, place);
 }
 
