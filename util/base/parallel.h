@@ -23,21 +23,3 @@ struct worker {
 /* False if no thread was started; the work is then not done. The worker must not move. */
 bool worker_start(struct worker *worker, void (*work)(void *context), void *context);
 void worker_wait(struct worker *worker);
-
-/*
- * A ring of slots that a producer fills ahead of their consumer, in order. fill() returns false
- * after filling the last one. refine(), unless it is NULL, comes between the two: for several slots
- * at once, on whichever threads are free.
- */
-struct pipeline;
-
-struct pipeline *pipeline_start(unsigned jobs, size_t slots,
-				bool (*fill)(void *context, size_t slot),
-				void (*refine)(void *context, size_t slot), void *context);
-
-/* Gives back the previous slot and waits for the next. False when none is left. */
-bool pipeline_next(struct pipeline *pipeline, size_t *slot);
-
-/* Waits for the slot being filled, and frees the pipeline. */
-void pipeline_stop(struct pipeline *pipeline);
-DEFINE_CLEANUP(struct pipeline, pipeline_stop)

@@ -10,8 +10,9 @@
 void frames_deinit(struct frames *frames)
 {
 	vector_deinit(&frames->list);
-	table_deinit(&frames->by_address);
-	arena_deinit(&frames->arena);
+	shared_table_deinit(&frames->by_address);
+	arena_deinit(&frames->pool.arena);
+	frames->pool = (struct frame_pool){ 0 };
 	frames->resolved = frames->with_sources = 0;
 	frames->generation++;
 }
@@ -24,55 +25,78 @@ static bool same_frame(const void *item, const void *wanted)
 	       a->is_return_address == b->is_return_address;
 }
 
-static struct frame *place_for_frame(struct frames *frames)
+static struct frame *add_frame(struct frames *frames, struct frame_pool *pool, uint64_t key,
+			       const struct frame *wanted)
 {
-	if (frames->list.count % FRAMES_IN_SLAB == 0) {
-		char *room =
-			arena_alloc(&frames->arena, (FRAMES_IN_SLAB + 1) * sizeof(struct frame));
+	if (pool->next == pool->end) {
+		char *room = arena_alloc(&pool->arena, (FRAMES_IN_SLAB + 1) * sizeof(struct frame));
 
-		frames->slab = (struct frame *)(room + -(uintptr_t)room % sizeof(struct frame));
+		pool->next = (struct frame *)(room + -(uintptr_t)room % sizeof(struct frame));
+		pool->end = pool->next + FRAMES_IN_SLAB;
 	}
-	return &frames->slab[frames->list.count % FRAMES_IN_SLAB];
+	*pool->next = *wanted;
+	return shared_table_add(&frames->by_address, key, pool->next++, same_frame);
 }
 
-static uint64_t hash_place(const struct map *map, uint64_t address)
+/* The outcome is the same in whatever order threads get here. */
+static void reach_again(struct frame *frame, const struct map *map, uint64_t address)
 {
-	return map ? hash_pair(map_dso_address(map, address), (uintptr_t)map->dso) : address;
+	const uint64_t known_address = __atomic_load_n(&frame->virtual_address, __ATOMIC_RELAXED);
+	const struct map *known = __atomic_load_n(&frame->map, __ATOMIC_RELAXED);
+
+	if (known_address && known_address != address)
+		__atomic_store_n(&frame->virtual_address, 0, __ATOMIC_RELAXED);
+	while (known != map && known->serial > map->serial &&
+	       !__atomic_compare_exchange_n(&frame->map, &known, map, true, __ATOMIC_RELAXED,
+					    __ATOMIC_RELAXED))
+		continue;
 }
 
-void frames_prefetch(const struct frames *frames, const struct map *map, uint64_t address)
+const struct frame *frames_find(struct frames *frames, struct frame_pool *pool,
+				const struct map *map, enum cpu_mode mode, uint64_t address,
+				bool is_return_address)
 {
-	table_prefetch_slot(&frames->by_address, hash_place(map, address));
-}
-
-const struct frame *frames_intern(struct frames *frames, const struct map *map, enum cpu_mode mode,
-				  uint64_t address, bool is_return_address)
-{
-	const struct frame key = {
+	const struct frame wanted = {
 		.dso = map ? map->dso : NULL,
 		.address = map ? map_dso_address(map, address) : address,
 		.map = map,
 		.virtual_address = address,
 		.mode = mode,
-		.index = (uint32_t)frames->list.count,
+		.index = UNLISTED,
 		.is_return_address = is_return_address && map,
 		.has_symbol = !map,
 		.is_resolved = !map,
 		.has_source = !map,
 	};
-	const uint64_t hash = hash_place(map, address);
-	struct frame *frame = table_find(&frames->by_address, hash, same_frame, &key);
+	const uint64_t key = frame_key(map, address);
+	struct frame *frame = shared_table_find(&frames->by_address, key, same_frame, &wanted)
+				      ?: add_frame(frames, pool, key, &wanted);
 
-	if (!frame) {
-		frame = place_for_frame(frames);
-		*frame = key;
-		frame->symbol = frames->names_at_once ? frame_symbol(&key) : NULL;
-		frame->has_symbol |= frames->names_at_once;
-		table_add(&frames->by_address, hash, frame);
-		vector_push(&frames->list, frame);
-	} else if (frame->virtual_address != address) {
-		frame->virtual_address = 0;
+	if (map)
+		reach_again(frame, map, address);
+	return frame;
+}
+
+void frames_list(struct frames *frames, const struct frame *found)
+{
+	struct frame *frame = (struct frame *)found;
+
+	frame->index = (uint32_t)frames->list.count;
+	vector_push(&frames->list, frame);
+	if (frames->names_at_once) {
+		frame->symbol = frame_symbol(frame);
+		frame->has_symbol = true;
 	}
+}
+
+const struct frame *frames_intern(struct frames *frames, const struct map *map, enum cpu_mode mode,
+				  uint64_t address, bool is_return_address)
+{
+	const struct frame *frame =
+		frames_find(frames, &frames->pool, map, mode, address, is_return_address);
+
+	if (frame->index == UNLISTED)
+		frames_list(frames, frame);
 	return frame;
 }
 

@@ -4,16 +4,19 @@
  */
 #pragma once
 
+#include "util/base/shared-table.h"
 #include "util/base/strbuf.h"
 #include "util/machine/map.h"
+
+#define UNLISTED UINT32_MAX /* the index of what only a worker has met so far */
 
 /* It fills one cache line: waiting for frames is much of what an analysis costs. */
 struct frame {
 	struct dso *dso;	  /* NULL if nothing was mapped there */
 	uint64_t address;	  /* the dso address; the virtual address without a dso */
-	const struct map *map;	  /* the first through which it was reached; NULL without a dso */
+	const struct map *map;	  /* the oldest through which it was reached; NULL without a dso */
 	uint64_t virtual_address; /* where every process had it; 0 if they differ */
-	uint32_t index;		  /* from 0, in order of creation: for arrays of per-frame data */
+	uint32_t index;		  /* from 0, in order of listing: for arrays of per-frame data */
 	enum cpu_mode mode : 8;
 	/* A caller's: the call itself is just before it, and its lines are looked up there. */
 	bool is_return_address : 1;
@@ -92,12 +95,17 @@ void call_add_name(struct strbuf *out, const struct call *call);
 /* The line that this call's function was at. */
 struct source_line call_source_line(const struct call *call);
 
+/* Where one thread's new frames go. A zeroed one is empty. */
+struct frame_pool {
+	struct frame *next, *end;
+	struct arena arena;
+};
+
 /* A session's frames. A zeroed set is empty. */
 struct frames {
 	VECTOR(struct frame *) list; /* by index */
-	struct table by_address;
-	struct frame *slab; /* where the next ones go */
-	struct arena arena;
+	struct shared_table by_address;
+	struct frame_pool pool;
 	bool names_at_once; /* for a tool that wants each symbol long before frames_resolve() */
 	size_t resolved, with_sources; /* how many of the list are */
 	uint64_t generation; /* changes when they are forgotten, and numbered from 0 again */
@@ -110,14 +118,26 @@ const struct frame *frames_intern(struct frames *frames, const struct map *map, 
 				  uint64_t address, bool is_return_address);
 
 /*
+ * The two halves of that. Any thread may find frames, with a pool that outlives them. Only the
+ * owner lists them, so their indexes do not depend on who was first.
+ */
+const struct frame *frames_find(struct frames *frames, struct frame_pool *pool,
+				const struct map *map, enum cpu_mode mode, uint64_t address,
+				bool is_return_address);
+void frames_list(struct frames *frames, const struct frame *frame);
+
+/*
  * A frame of another set, in a copy of its map. What is known of it is kept, unless the map's dso
  * is another.
  */
 const struct frame *frames_copy(struct frames *frames, const struct frame *original,
 				const struct map *map);
 
-/* Starts fetching what frames_intern() will read. */
-void frames_prefetch(const struct frames *frames, const struct map *map, uint64_t address);
+/* The frame's key in `by_address`, for fetching ahead. */
+static inline uint64_t frame_key(const struct map *map, uint64_t address)
+{
+	return map ? hash_pair(map_dso_address(map, address), (uintptr_t)map->dso) : address;
+}
 
 /* Each includes those before it. */
 enum frame_detail {

@@ -39,11 +39,18 @@ static size_t first_user_node(const struct sample *sample)
 }
 
 /* Some rules start only after the prologue. But in recursion, one return address does repeat. */
-static bool is_in_chain(const struct callchain_node *leaf, const struct callchain_node *next,
+static bool is_in_chain(struct unwind_rules *rules, const struct callchain_node *leaf,
 			uint64_t caller)
 {
-	return next->address == caller && (!frame_symbol(leaf->frame) ||
-					   frame_symbol(leaf->frame) != frame_symbol(next->frame));
+	if (leaf[1].address != caller)
+		return false;
+	pthread_mutex_lock(&rules->lock);
+
+	const struct symbol *function = frame_symbol(leaf->frame);
+	const bool is_recursion = function && function == frame_symbol(leaf[1].frame);
+
+	pthread_mutex_unlock(&rules->lock);
+	return !is_recursion;
 }
 
 bool link_register_add_caller(struct unwind_rules *rules, unsigned kernel_machine,
@@ -65,7 +72,7 @@ bool link_register_add_caller(struct unwind_rules *rules, unsigned kernel_machin
 	if (!returns_by_link_register(rule))
 		return rule->kind != RULE_BINARY_MISSING;
 	address = link_without_signature(chain, address);
-	if (!address || (place + 1 < count && is_in_chain(leaf, leaf + 1, address)))
+	if (!address || (place + 1 < count && is_in_chain(rules, leaf, address)))
 		return true;
 
 	const struct resolved_address *caller =

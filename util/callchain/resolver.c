@@ -1,65 +1,86 @@
 #include "util/callchain/resolver.h"
 
+#define MOST_FETCHED_FRAMES 256
+
+static const struct frame *find_frame(struct resolver *resolver, const struct map *map,
+				      enum cpu_mode mode, uint64_t address, bool is_return_address)
+{
+	struct frames *frames = resolver->frames;
+	const struct frame *frame = frames_find(frames, resolver->pool ?: &frames->pool, map, mode,
+						address, is_return_address);
+
+	if (!resolver->pool)
+		frames_list_code(frames, frame);
+	return frame;
+}
+
 const struct resolved_address *resolver_look_up(struct resolver *resolver,
 						struct resolved_address *slot,
 						const struct thread *thread, enum cpu_mode mode,
 						uint64_t address, bool is_return_address)
 {
 	slot->map = machine_find_map(resolver->machine, thread, mode, address);
-	slot->frame = frames_intern(&resolver->frames, slot->map, mode, address, is_return_address);
-	if (slot->map) {
-		bool *seen = vector_at(&resolver->seen_dsos, slot->map->dso->index);
-
-		if (!*seen)
-			dso_prefetch(slot->map->dso);
-		*seen = true;
-	}
+	slot->frame = find_frame(resolver, slot->map, mode, address, is_return_address);
 	return slot;
 }
 
-static inline void prefetch_slot(struct resolver *resolver, const struct thread *thread,
+struct fetching {
+	struct resolver *resolver;
+	uint64_t keys[MOST_FETCHED_FRAMES]; /* of the frames that the cache lacks */
+	size_t count;
+};
+
+static inline void prefetch_slot(struct fetching *fetching, const struct thread *thread,
 				 uint64_t address)
 {
-	prefetch(resolver_slot(resolver, thread->process->maps.version, address));
+	prefetch(resolver_slot(fetching->resolver, thread->process->maps.version, address));
 }
 
-static inline void prefetch_frame(struct resolver *resolver, const struct thread *thread,
-				  uint64_t address)
+static inline void prefetch_key(struct fetching *fetching, const struct thread *thread,
+				uint64_t address)
 {
-	const struct resolved_address *slot =
-		resolver_slot(resolver, thread->process->maps.version, address);
+	struct resolver *resolver = fetching->resolver;
 	const enum cpu_mode likely_mode = address >> 63 ? MODE_KERNEL : MODE_USER;
 
-	if (slot->address == address)
-		prefetch(slot->frame);
-	else if (!callchain_value_is_marker(address))
-		frames_prefetch(&resolver->frames,
-				machine_find_map(resolver->machine, thread, likely_mode, address),
-				address);
+	if (resolver_slot(resolver, thread->process->maps.version, address)->address == address ||
+	    callchain_value_is_marker(address) || fetching->count == MOST_FETCHED_FRAMES)
+		return;
+
+	const uint64_t key = frame_key(
+		machine_find_map(resolver->machine, thread, likely_mode, address), address);
+
+	shared_table_prefetch_slot(&resolver->frames->by_address, key);
+	fetching->keys[fetching->count++] = key;
 }
 
 static inline __attribute__((always_inline)) void
-for_each_address(struct resolver *resolver, const struct thread_sample *run, size_t count,
+for_each_address(struct fetching *fetching, const struct thread_sample *run, size_t count,
 		 size_t depth,
-		 void (*visit)(struct resolver *, const struct thread *, uint64_t address))
+		 void (*visit)(struct fetching *, const struct thread *, uint64_t address))
 {
 	for (const struct thread_sample *seen = run; seen < run + count; seen++) {
 		const size_t length = MIN(seen->sample->callchain_length, depth);
 
 		/* A chain starts with a marker, and then the sample's own address. */
-		visit(resolver, seen->thread, seen->sample->ip);
+		visit(fetching, seen->thread, seen->sample->ip);
 		for (size_t i = 2; i < length; i++)
-			visit(resolver, seen->thread, seen->sample->callchain[i]);
+			visit(fetching, seen->thread, seen->sample->callchain[i]);
 	}
 }
 
 void resolver_prefetch(struct resolver *resolver, const struct thread_sample *run, size_t count,
 		       size_t depth)
 {
+	struct fetching fetching;
+
 	if (count < 2)
 		return;
-	for_each_address(resolver, run, count, depth, prefetch_slot);
-	for_each_address(resolver, run, count, depth, prefetch_frame);
+	fetching.resolver = resolver;
+	fetching.count = 0;
+	for_each_address(&fetching, run, count, depth, prefetch_slot);
+	for_each_address(&fetching, run, count, depth, prefetch_key);
+	for (size_t i = 0; i < fetching.count; i++)
+		prefetch(shared_table_get(&resolver->frames->by_address, fetching.keys[i]));
 }
 
 static enum cpu_mode mode_of_marker(uint64_t marker)
@@ -104,8 +125,7 @@ static void add_addresses(const struct chain_builder *chain, enum cpu_mode mode,
 						 resolved->frame };
 		if (UNLIKELY(maps)) {
 			node->map = maps[i];
-			node->frame = frames_intern(&resolver->frames, maps[i], mode, values[i],
-						    is_caller);
+			node->frame = find_frame(resolver, maps[i], mode, values[i], is_caller);
 		}
 	}
 }

@@ -12,12 +12,23 @@ struct resolved_address {
 	const struct frame *frame;
 };
 
+/* One thread's. */
 struct resolver {
 	const struct machine *machine;
-	struct frames frames;
-	VECTOR(bool) seen_dsos; /* by index: their symbols are read while the samples are */
+	struct frames *frames;
+	struct frame_pool *pool; /* a worker's, whose frames stay unlisted; else NULL */
 	struct resolved_address cache[1 << RESOLVER_CACHE_BITS];
 };
+
+/* Lists a frame of code, whose binary's symbols are then read while the samples are. */
+static inline void frames_list_code(struct frames *frames, const struct frame *frame)
+{
+	if (LIKELY(frame->index != UNLISTED))
+		return;
+	if (frame->dso)
+		dso_prefetch(frame->dso);
+	frames_list(frames, frame);
+}
 
 const struct resolved_address *resolver_look_up(struct resolver *resolver,
 						struct resolved_address *slot,

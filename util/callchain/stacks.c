@@ -1,60 +1,82 @@
 #include "util/callchain/stacks.h"
 
-#include "util/callchain/branch-history.h"
-#include "util/callchain/lbr.h"
+#include "util/callchain/chain-reader.h"
 #include "util/callchain/link-register.h"
-#include "util/callchain/runtime-frames.h"
-#include "util/callchain/unwind.h"
 
 #define SPARE_HASHES 16384
 #define NO_STACK_HASH 0
-#define MOST_FRAMES_OFF_THE_STACK 128
 #define MOST_TRANSIENT_FRAMES 13000 /* with more, their arena would take another huge page */
 
+/* What one thread needs to find stacks. */
+struct stack_finder {
+	struct chain_reader reader;
+	struct frame_pool frames;
+	struct arena arena;
+	VECTOR(uint64_t) drafts; /* stacks that are yet to be looked up, one after another */
+};
+
 struct stacks {
+	struct session *session;
 	struct stack_options options;
-	struct callchain_cursor cursor;
-	struct lbr lbr;
-	struct unwinder_state unwinder;
-	bool has_noted_depth, has_noted_leaf;
+	struct frames frames;
+	struct unwind_rules rules;
 
 	uint32_t count;
 	VECTOR(const struct stack *) lone; /* without a chain, by the index of their leaf */
-	struct table by_frames;
 	struct arena arena;
-	VECTOR(const struct frame *) scratch;
+	struct shared_table by_frames;
+	struct shared_table by_chain; /* by hash_sample() */
+	uint64_t tidied_version;      /* of the machine's maps */
 
-	struct table by_chain; /* by stacks_hash() */
-	struct resolver resolver;
+	/* The owner's comes first, then each worker's. They are made when first needed. */
+	struct stack_finder **finders;
+	unsigned finder_count;
 };
+
+static struct stack_finder *finder_of(struct stacks *stacks, unsigned number)
+{
+	struct stack_finder *finder = stacks->finders[number];
+
+	if (LIKELY(finder))
+		return finder;
+	finder = stacks->finders[number] = NEW(struct stack_finder);
+	chain_reader_init(&finder->reader, stacks->session, &stacks->options, &stacks->frames,
+			  &stacks->rules);
+	if (number != STACKS_OWNER)
+		finder->reader.resolver.pool = &finder->frames;
+	return finder;
+}
+
+static struct chain_reader *own_reader(struct stacks *stacks)
+{
+	return &finder_of(stacks, STACKS_OWNER)->reader;
+}
 
 static void recycle_frames(void *context)
 {
 	struct stacks *stacks = context;
 
-	if (stacks->resolver.frames.list.count >= MOST_TRANSIENT_FRAMES) {
-		frames_deinit(&stacks->resolver.frames);
-		memset(stacks->resolver.cache, 0, sizeof(stacks->resolver.cache));
-		unwind_rules_forget_frames(&stacks->unwinder.rules);
+	if (stacks->frames.list.count >= MOST_TRANSIENT_FRAMES) {
+		struct resolver *resolver = &own_reader(stacks)->resolver;
+
+		frames_deinit(&stacks->frames);
+		memset(resolver->cache, 0, sizeof(resolver->cache));
+		unwind_rules_forget_frames(&stacks->rules);
 	}
 }
 
-static void stacks_init(struct stacks *stacks, struct session *session,
-			const struct stack_options *options)
+static void stacks_init(struct stacks *stacks, struct session *session, struct stack_options options)
 {
-	stacks->options = *options;
-	stacks->resolver.machine = &session->machine;
-	stacks->unwinder.kernel_machine = features_elf_machine(&session->recording->features);
-	stacks->unwinder.notes = session->notes;
-	stacks->unwinder.use_libunwind = options->unwinder == UNWINDER_LIBUNWIND;
-	lbr_init(&stacks->lbr, session, options->stitch_lbr);
+	*stacks = (struct stacks){ session, options };
+	stacks->finders = xcalloc(1 + session->options.jobs, sizeof(struct stack_finder *));
+	stacks->finder_count = 1 + session->options.jobs;
 }
 
 struct stacks *stacks_create(struct session *session, const struct stack_options *options)
 {
 	struct stacks *stacks = NEW(struct stacks);
 
-	stacks_init(stacks, session, options);
+	stacks_init(stacks, session, *options);
 	if (options->is_transient)
 		session_add_tool(session, &(struct tool){ stacks, .tidy = recycle_frames });
 	return stacks;
@@ -62,16 +84,23 @@ struct stacks *stacks_create(struct session *session, const struct stack_options
 
 static void stacks_deinit(struct stacks *stacks)
 {
-	unwinder_deinit(&stacks->unwinder);
-	lbr_deinit(&stacks->lbr);
-	frames_deinit(&stacks->resolver.frames);
-	vector_deinit(&stacks->resolver.seen_dsos);
-	vector_deinit(&stacks->cursor.nodes);
+	for (unsigned i = 0; i < stacks->finder_count; i++) {
+		AUTO_FREE struct stack_finder *finder = stacks->finders[i];
+
+		if (!finder)
+			continue;
+		chain_reader_deinit(&finder->reader);
+		arena_deinit(&finder->frames.arena);
+		arena_deinit(&finder->arena);
+		vector_deinit(&finder->drafts);
+	}
+	free(stacks->finders);
+	unwind_rules_deinit(&stacks->rules);
+	frames_deinit(&stacks->frames);
 	vector_deinit(&stacks->lone);
-	vector_deinit(&stacks->scratch);
-	table_deinit(&stacks->by_frames);
 	arena_deinit(&stacks->arena);
-	table_deinit(&stacks->by_chain);
+	shared_table_deinit(&stacks->by_frames);
+	shared_table_deinit(&stacks->by_chain);
 }
 
 void stacks_destroy(struct stacks *stacks)
@@ -82,11 +111,8 @@ void stacks_destroy(struct stacks *stacks)
 
 void stacks_clear(struct stacks *stacks, struct session *session)
 {
-	const struct stack_options options = stacks->options;
-
 	stacks_deinit(stacks);
-	memset(stacks, 0, sizeof(*stacks));
-	stacks_init(stacks, session, &options);
+	stacks_init(stacks, session, stacks->options);
 }
 
 const struct stack_options *stacks_options(const struct stacks *stacks)
@@ -96,32 +122,82 @@ const struct stack_options *stacks_options(const struct stacks *stacks)
 
 struct frames *stacks_frames(struct stacks *stacks)
 {
-	return &stacks->resolver.frames;
+	return &stacks->frames;
 }
 
-struct stack_key {
-	const struct frame *leaf, *const *frames;
-	size_t depth;
-	enum stack_end end;
-};
+static size_t size_of(const struct stack *stack)
+{
+	return sizeof(*stack) + stack->depth * sizeof(struct frame *);
+}
+
+/* All but the index. */
+static size_t identity_size(const struct stack *stack)
+{
+	return size_of(stack) - offsetof(struct stack, leaf);
+}
 
 static bool same_stack(const void *item, const void *wanted)
 {
-	const struct stack *stack = item;
-	const struct stack_key *key = wanted;
+	const struct stack *a = item, *b = wanted;
 
-	return stack->leaf == key->leaf && stack->depth == key->depth && stack->end == key->end &&
-	       (!key->depth || !memcmp(stack->frames, key->frames, key->depth * sizeof(void *)));
+	return a->depth == b->depth && a->end == b->end &&
+	       !memcmp(&a->leaf, &b->leaf, identity_size(a));
 }
 
-static struct stack *create_stack(struct stacks *stacks, const struct stack_key *key)
+static uint64_t hash_stack(const struct stack *stack)
 {
-	const size_t size = key->depth * sizeof(void *);
-	struct stack *stack = arena_alloc(&stacks->arena, sizeof(*stack) + size);
+	return hash_bytes(&stack->leaf, identity_size(stack));
+}
 
-	*stack = (struct stack){ stacks->count++, (uint32_t)key->depth, key->end, key->leaf };
-	if (size)
-		memcpy(stack->frames, key->frames, size);
+/* The caller fills in its frames. */
+static struct stack *add_draft(struct stack_finder *finder, struct stack head)
+{
+	const size_t start = finder->drafts.count;
+
+	vector_reserve(&finder->drafts, start + howmany(size_of(&head), sizeof(uint64_t)));
+	finder->drafts.count += howmany(size_of(&head), sizeof(uint64_t));
+	return memcpy(finder->drafts.items + start, &head, sizeof(head));
+}
+
+static struct found_stack find_draft(struct stacks *stacks, struct stack_finder *finder,
+				     const struct stack *draft, uint64_t hash)
+{
+	if (stack_is_lone(draft))
+		return (struct found_stack){ .leaf = draft->leaf };
+
+	const struct stack *stack = shared_table_find(&stacks->by_frames, hash, same_stack, draft);
+
+	if (!stack)
+		stack = shared_table_add(&stacks->by_frames, hash,
+					 arena_copy(&finder->arena, draft, size_of(draft)),
+					 same_stack);
+	return (struct found_stack){ stack };
+}
+
+static const struct stack *lone_stack(struct stacks *stacks, const struct frame *leaf)
+{
+	frames_list_code(&stacks->frames, leaf);
+
+	const struct stack **lone = vector_at(&stacks->lone, leaf->index);
+
+	if (!*lone)
+		*lone = arena_copy(&stacks->arena, &(struct stack){ stacks->count++, .leaf = leaf },
+				   sizeof(struct stack));
+	return *lone;
+}
+
+const struct stack *stacks_list(struct stacks *stacks, struct found_stack found)
+{
+	struct stack *stack = (struct stack *)found.stack;
+
+	if (!stack)
+		return lone_stack(stacks, found.leaf);
+	if (stack->index == UNLISTED) {
+		for (size_t i = 0; i < stack->depth; i++)
+			frames_list_code(&stacks->frames, stack->frames[i]);
+		frames_list_code(&stacks->frames, stack->leaf);
+		stack->index = stacks->count++;
+	}
 	return stack;
 }
 
@@ -129,149 +205,39 @@ const struct stack *stacks_intern(struct stacks *stacks, const struct frame *lea
 				  const struct frame *const *frames, size_t depth,
 				  enum stack_end end)
 {
-	const struct stack_key key = { leaf, frames, depth, end };
+	struct stack_finder *finder = finder_of(stacks, STACKS_OWNER);
 
-	if (!depth && end == STACK_END_AS_RECORDED) {
-		const struct stack **lone = vector_at(&stacks->lone, leaf->index);
+	finder->drafts.count = 0;
 
-		return *lone = *lone ?: create_stack(stacks, &key);
-	}
+	struct stack *draft = add_draft(finder, (struct stack){ UNLISTED, (uint32_t)depth, end, leaf });
 
-	const uint64_t hash =
-		hash_pair(hash_bytes(frames, depth * sizeof(void *)), (uintptr_t)leaf);
-	struct stack *stack = table_find(&stacks->by_frames, hash, same_stack, &key);
-
-	if (!stack) {
-		stack = create_stack(stacks, &key);
-		table_add(&stacks->by_frames, hash, stack);
-	}
-	return stack;
+	for (size_t i = 0; i < depth; i++)
+		draft->frames[i] = frames[i];
+	return stacks_list(stacks, find_draft(stacks, finder, draft, hash_stack(draft)));
 }
 
 const struct frame *stacks_frame_at(struct stacks *stacks, const struct thread *thread,
 				    enum cpu_mode mode, uint64_t address)
 {
-	return resolver_resolve(&stacks->resolver, thread, mode, address, false)->frame;
-}
-
-static struct chain_builder start_chain(struct stacks *stacks, const struct sample *sample,
-					const struct thread *thread, size_t most_nodes)
-{
-	stacks->cursor.nodes.count = 0;
-	stacks->cursor.stack_bottom = stacks->cursor.stack_top = 0;
-	stacks->cursor.end = sample->user_part == USER_PART_UNMATCHED ? STACK_END_USER_PART_LOST
-								      : STACK_END_AS_RECORDED;
-	return (struct chain_builder){ &stacks->resolver, &stacks->cursor, sample, thread,
-				       most_nodes };
-}
-
-/* Without a user marker, the chain is all that there is, unless there is no chain at all. */
-static bool uses_lbr(const struct sample *sample)
-{
-	return event_has_lbr_call_stack(sample->event) &&
-	       (callchain_user_marker(sample) < sample->callchain_length ||
-		!sample->callchain_length);
-}
-
-/* Nearly every frame takes a word of the copy. Rules that yield more than that go in circles. */
-static void add_unwound(struct stacks *stacks, const struct chain_builder *chain)
-{
-	const size_t plausible = stacks->cursor.nodes.count + MOST_FRAMES_OFF_THE_STACK +
-				 chain->sample->user_stack_size / sizeof(uint32_t);
-	struct chain_builder bounded = *chain;
-
-	bounded.most_nodes = MIN(chain->most_nodes, plausible);
-	unwind_user_stack(&stacks->unwinder, &bounded);
-	if (stacks->cursor.end == STACK_END_DEPTH_LIMIT && plausible < chain->most_nodes)
-		stacks->cursor.end = STACK_END_NO_RULE;
-}
-
-/* The kernel walks a deferred user stack apart, so the limit applies to that part alone. */
-static bool fills_kernel_limit(const struct sample *sample, size_t nodes)
-{
-	const size_t limit = event_max_stack(sample->event);
-
-	if (sample->user_part == USER_PART_JOINED &&
-	    sample->callchain_length - callchain_user_marker(sample) == limit + 1)
-		return true;
-	return nodes == limit;
-}
-
-static void note_depth(struct stacks *stacks, const struct event *event)
-{
-	/* A chain that has strayed out of the maps would gain nothing from a higher limit. */
-	if (stacks->has_noted_depth || stacks->options.is_quiet ||
-	    stacks->cursor.nodes.count >= stacks->options.max_stack ||
-	    !vector_last(&stacks->cursor.nodes)->map)
-		return;
-	stacks->has_noted_depth = true;
-	notes_add(
-		stacks->unwinder.notes, NOTE_WARNING,
-		"some stacks reach the %zu frames that the kernel recorded at most, and lack any outer callers (sysctl kernel.perf_event_max_stack raises the limit)",
-		event_max_stack(event));
-}
-
-static void note_leaf(struct stacks *stacks)
-{
-	if (stacks->has_noted_leaf || stacks->options.is_quiet)
-		return;
-	stacks->has_noted_leaf = true;
-	notes_add(
-		stacks->unwinder.notes, NOTE_WARNING,
-		"some arm64 stacks may skip the sampled function's caller, because its binary is missing (--symfs supplies it)");
-}
-
-static void add_frame_pointers(struct stacks *stacks, const struct chain_builder *chain)
-{
-	const struct sample *sample = chain->sample;
-
-	chain_add_recorded(chain, 0, sample->callchain_length);
-	if (fills_kernel_limit(sample, stacks->cursor.nodes.count)) {
-		stacks->cursor.end = STACK_END_DEPTH_LIMIT;
-		note_depth(stacks, sample->event);
-	}
-	if (sample->user_registers.abi &&
-	    !link_register_add_caller(&stacks->unwinder.rules, stacks->unwinder.kernel_machine,
-				      chain))
-		note_leaf(stacks);
+	return resolver_resolve(&own_reader(stacks)->resolver, thread, mode, address, false)->frame;
 }
 
 const struct callchain_cursor *
 stacks_fill_cursor(struct stacks *stacks, const struct sample *sample, const struct thread *thread)
 {
-	const struct chain_builder chain =
-		start_chain(stacks, sample, thread, stacks->options.max_stack);
-
-	if (uses_lbr(sample)) {
-		chain_add_recorded(&chain, 0, callchain_user_marker(sample));
-		lbr_add_calls(&stacks->lbr, &chain);
-	} else if (sample_has_stack_copy(sample)) {
-		chain_add_recorded(&chain, 0, callchain_user_marker(sample));
-		add_unwound(stacks, &chain);
-	} else if (stored_stack_end(sample)) {
-		if (chain_add_recorded(&chain, 0, sample->callchain_length))
-			stacks->cursor.end = stored_stack_end(sample);
-	} else {
-		add_frame_pointers(stacks, &chain);
-	}
-	if (UNLIKELY(stacks->options.hide_runtime))
-		cursor_hide_runtime(&stacks->cursor);
-	return &stacks->cursor;
+	return chain_reader_fill(own_reader(stacks), sample, thread);
 }
 
-const struct callchain_cursor *stacks_latest_cursor(const struct stacks *stacks)
+const struct callchain_cursor *stacks_latest_cursor(struct stacks *stacks)
 {
-	return &stacks->cursor;
+	return &own_reader(stacks)->cursor;
 }
 
 const struct callchain_cursor *stacks_fill_branch_history(struct stacks *stacks,
 							  const struct sample *sample,
 							  const struct thread *thread)
 {
-	const struct chain_builder chain = start_chain(stacks, sample, thread, SIZE_MAX);
-
-	branch_history_fill(&chain, stacks->options.max_stack);
-	return &stacks->cursor;
+	return chain_reader_fill_history(own_reader(stacks), sample, thread);
 }
 
 static inline bool wants_chain(const struct stacks *stacks, const struct sample *sample)
@@ -279,102 +245,170 @@ static inline bool wants_chain(const struct stacks *stacks, const struct sample 
 	return stacks->options.max_stack && event_has_stacks(sample->event);
 }
 
-static const struct stack *stacks_build(struct stacks *stacks, const struct sample *sample,
-					const struct thread *thread)
+static inline const struct frame *leaf_of(struct stack_finder *finder,
+					  const struct thread_sample *seen)
 {
-	const struct frame *leaf;
-
-	if (!wants_chain(stacks, sample)) {
-		leaf = stacks_frame_at(stacks, thread, sample->mode, sample->ip);
-		return stacks_intern(stacks, leaf, NULL, 0, STACK_END_AS_RECORDED);
-	}
-
-	const struct callchain_cursor *cursor = stacks_fill_cursor(stacks, sample, thread);
-
-	leaf = stacks_frame_at(stacks, thread, sample->mode, sample->ip);
-	vector_reserve(&stacks->scratch, cursor->nodes.count);
-	for (size_t i = 0; i < cursor->nodes.count; i++)
-		stacks->scratch.items[i] = cursor->nodes.items[i].frame;
-	return stacks_intern(stacks, leaf, stacks->scratch.items, cursor->nodes.count, cursor->end);
+	return resolver_resolve(&finder->reader.resolver, seen->thread, seen->sample->mode,
+				seen->sample->ip, false)
+		->frame;
 }
 
-/* Samples with equal hashes have one stack. Some take more to tell, as stack copies do. */
-static inline uint64_t stacks_hash(const struct stacks *stacks, const struct sample *sample,
-				   const struct thread *thread, uint64_t salt)
+static const struct stack *draft_chain(struct stack_finder *finder, const struct thread_sample *seen)
 {
-	uint64_t code = sample->ip, link;
+	const struct callchain_cursor *cursor =
+		chain_reader_fill(&finder->reader, seen->sample, seen->thread);
+	struct stack *draft = add_draft(finder, (struct stack){ UNLISTED, (uint32_t)cursor->nodes.count,
+								cursor->end, leaf_of(finder, seen) });
+
+	for (size_t i = 0; i < draft->depth; i++)
+		draft->frames[i] = cursor->nodes.items[i].frame;
+	return draft;
+}
+
+/* Chains with equal hashes have one stack. Some take more to tell, as stack copies do. */
+static inline uint64_t hash_sample(const struct stacks *stacks, const struct thread_sample *seen)
+{
+	const struct sample *sample = seen->sample;
+
+	if (!wants_chain(stacks, sample) || sample_has_stack_copy(sample) ||
+	    sample->has_joined_maps || event_has_lbr_call_stack(sample->event))
+		return NO_STACK_HASH;
+
+	uint64_t link;
+	uint64_t code = sample->ip ^
+			hash_bytes(sample->callchain, sample->callchain_length * sizeof(uint64_t));
 	/* From the low end: the mode, the user part, the depth limit and the kernel's maps. */
-	uint64_t kind = stacks->resolver.machine->kernel_version << 24 | sample->mode;
+	const uint64_t kind = sample->mode | sample->user_part << 4 |
+			      event_max_stack(sample->event) << 8 |
+			      stacks->session->machine.kernel_version << 24;
 
-	if (wants_chain(stacks, sample)) {
-		if (sample_has_stack_copy(sample) || sample->has_joined_maps ||
-		    event_has_lbr_call_stack(sample->event))
-			return NO_STACK_HASH;
-		code ^= hash_bytes(sample->callchain, sample->callchain_length * sizeof(uint64_t));
-		if (link_register_of(sample, &link))
-			code = hash_pair(code, link);
-		if (stored_stack_end(sample))
-			code = hash_pair(code, stored_stack_end(sample));
-		kind |= (sample->user_part + 1) << 4 | event_max_stack(sample->event) << 8;
-	}
-
-	const uint64_t facts[] = { code, kind, thread->process->maps.version, salt };
-
-	return hash_bytes(facts, sizeof(facts));
+	if (link_register_of(sample, &link))
+		code = hash_pair(code, link);
+	if (stored_stack_end(sample))
+		code = hash_pair(code, stored_stack_end(sample));
+	return hash_pair(hash_pair(code, kind), seen->thread->process->maps.version);
 }
 
-static void stack_memo_add(struct table *memo, uint64_t hash, const void *item, size_t items)
+/* A sample whose hash has led to no stack. */
+struct unknown_chain {
+	struct found_stack *found;
+	uint64_t sample_hash, stack_hash;
+	size_t draft; /* its place in `drafts` */
+};
+
+static void find_unknown(struct stacks *stacks, struct stack_finder *finder,
+			 const struct thread_sample *samples, struct unknown_chain *chains,
+			 size_t count)
 {
-	/* Each change of a process's maps leaves its hashes behind. */
-	if (memo->count > 2 * items + SPARE_HASHES)
-		table_clear(memo);
-	if (hash != NO_STACK_HASH)
-		table_add(memo, hash, (void *)item);
+	size_t drafted = 0;
+
+	resolver_prefetch(&finder->reader.resolver, samples, count, stacks->options.max_stack);
+	finder->drafts.count = 0;
+	for (size_t i = 0; i < count; i++) {
+		if (!wants_chain(stacks, samples[i].sample)) {
+			chains[i].found->leaf = leaf_of(finder, &samples[i]);
+			continue;
+		}
+		if (i + 1 < count)
+			unwind_prefetch_stack(samples[i + 1].sample);
+
+		struct unknown_chain *chain = &chains[drafted++];
+
+		*chain = chains[i];
+		chain->draft = finder->drafts.count;
+		chain->stack_hash = hash_stack(draft_chain(finder, &samples[i]));
+		shared_table_prefetch_slot(&stacks->by_frames, chain->stack_hash);
+	}
+	for (size_t i = 0; i < drafted; i++)
+		prefetch(shared_table_get(&stacks->by_frames, chains[i].stack_hash));
+	for (const struct unknown_chain *chain = chains; chain < chains + drafted; chain++) {
+		const struct stack *draft = (const void *)(finder->drafts.items + chain->draft);
+
+		*chain->found = find_draft(stacks, finder, draft, chain->stack_hash);
+		if (chain->found->stack && chain->sample_hash != NO_STACK_HASH)
+			shared_table_add(&stacks->by_chain, chain->sample_hash,
+					 (void *)chain->found->stack, NULL);
+	}
+}
+
+/* Each change of a process's maps leaves its hashes behind. No worker is busy after one. */
+static void tidy(struct stacks *stacks)
+{
+	const struct machine *machine = &stacks->session->machine;
+	const uint64_t version = machine->store.last_version + machine->kernel_version;
+
+	if (LIKELY(stacks->tidied_version == version))
+		return;
+	stacks->tidied_version = version;
+	if (shared_table_count(&stacks->by_chain) > 2 * (size_t)stacks->count + SPARE_HASHES)
+		shared_table_deinit(&stacks->by_chain);
+	stacks_trim(stacks);
+}
+
+void stacks_trim(struct stacks *stacks)
+{
+	shared_table_trim(&stacks->by_chain);
+	shared_table_trim(&stacks->by_frames);
+	shared_table_trim(&stacks->frames.by_address);
+}
+
+/* In passes, each of which starts to fetch from memory what the next will read. */
+void stacks_find(struct stacks *stacks, unsigned finder, const struct thread_sample *samples,
+		 size_t count, struct found_stack *found)
+{
+	uint64_t hashes[MAX_SAMPLES_AT_ONCE];
+	struct thread_sample unknown[MAX_SAMPLES_AT_ONCE];
+	struct unknown_chain chains[MAX_SAMPLES_AT_ONCE];
+	size_t unknown_count = 0;
+
+	if (finder == STACKS_OWNER)
+		tidy(stacks);
+	for (size_t i = 0; i < count; i++) {
+		hashes[i] = hash_sample(stacks, &samples[i]);
+		shared_table_prefetch_slot(&stacks->by_chain, hashes[i]);
+	}
+	for (size_t i = 0; i < count; i++) {
+		found[i] = (struct found_stack){ shared_table_get(&stacks->by_chain, hashes[i]) };
+		if (found[i].stack)
+			continue;
+		chains[unknown_count] = (struct unknown_chain){ &found[i], hashes[i] };
+		unknown[unknown_count++] = samples[i];
+	}
+	if (unknown_count)
+		find_unknown(stacks, finder_of(stacks, finder), unknown, chains, unknown_count);
 }
 
 const struct stack *stacks_of_sample(struct stacks *stacks, const struct sample *sample,
 				     const struct thread *thread)
 {
-	const uint64_t hash = stacks_hash(stacks, sample, thread, 0);
-	const struct stack *stack = table_get(&stacks->by_chain, hash);
+	struct found_stack found;
 
-	if (!stack) {
-		stack = stacks_build(stacks, sample, thread);
-		stack_memo_add(&stacks->by_chain, hash, stack, stacks->count);
-	}
-	return stack;
+	stacks_find(stacks, STACKS_OWNER, &(struct thread_sample){ sample, (struct thread *)thread },
+		    1, &found);
+	return stacks_list(stacks, found);
 }
 
-/* In passes, each of which starts to fetch from memory what the next will read. */
-void stacks_find_items(struct stacks *stacks, struct stack_items *items,
-		       const struct thread_sample *samples, const uint64_t *salts, size_t count,
-		       void **found)
+static bool unwinds(const struct stacks *stacks)
 {
-	uint64_t hashes[MAX_SAMPLES_AT_ONCE];
-	struct thread_sample unknown[MAX_SAMPLES_AT_ONCE];
-	size_t unknown_count = 0;
+	return stacks->options.max_stack &&
+	       recording_samples(stacks->session->recording, PERF_SAMPLE_STACK_USER);
+}
 
-	for (size_t i = 0; i < count; i++) {
-		hashes[i] = stacks_hash(stacks, samples[i].sample, samples[i].thread, salts[i]);
-		table_prefetch_slot(&items->memo, hashes[i]);
-	}
-	for (size_t i = 0; i < count; i++) {
-		found[i] = table_get(&items->memo, hashes[i]);
-		if (found[i])
-			prefetch(found[i]);
-		else
-			unknown[unknown_count++] = samples[i];
-	}
-	if (!unknown_count)
-		return;
-	resolver_prefetch(&stacks->resolver, unknown, unknown_count, stacks->options.max_stack);
-	for (size_t i = 0; i < count; i++) {
-		if (found[i] || (found[i] = table_get(&items->memo, hashes[i])))
-			continue;
-		found[i] = items->of(items->context, i,
-				     stacks_build(stacks, samples[i].sample, samples[i].thread));
-		stack_memo_add(&items->memo, hashes[i], found[i], items->count);
-	}
+bool stacks_suit_workers(const struct stacks *stacks)
+{
+	const struct stack_options *options = &stacks->options;
+
+	/* Only the main thread can show the progress of a download. */
+	if (unwinds(stacks) &&
+	    (options->unwinder == UNWINDER_LIBUNWIND || dsos_may_download(stacks->session->dsos)))
+		return false;
+	return !options->stitch_lbr && !options->hide_runtime;
+}
+
+/* What the unwinder learns of generated code from one sample serves the next. */
+bool stacks_suit_workers_in(const struct stacks *stacks, const struct thread *thread)
+{
+	return !(thread->process->has_jit_memory || thread->process->jit.dso) || !unwinds(stacks);
 }
 
 static void add_calls(const struct frame *frame, bool inlines, struct calls *calls)

@@ -9,13 +9,18 @@
 
 /* Equal stacks are one pointer, across processes too. */
 struct stack {
-	uint32_t index; /* from 0, in order of creation: for arrays of per-stack data */
+	uint32_t index; /* from 0, in order of listing: for arrays of per-stack data */
 	uint32_t depth;
 	enum stack_end end;
 	const struct frame
 		*leaf; /* the sample's own address, which normally repeats as frames[0] */
 	const struct frame *frames[]; /* innermost first; none if the sample has no chain */
 };
+
+static inline bool stack_is_lone(const struct stack *stack)
+{
+	return !stack->depth && stack->end == STACK_END_AS_RECORDED;
+}
 
 enum unwinder {
 	UNWINDER_RULES, /* libdw's rules, cached */
@@ -48,19 +53,29 @@ struct frames *stacks_frames(struct stacks *stacks);
 const struct stack *stacks_of_sample(struct stacks *stacks, const struct sample *sample,
 				     const struct thread *thread);
 
-/* Remembers an item of its owner's, such as a profile's row, for each stack and salt. */
-struct stack_items {
-	/* Finds or makes the item. `place` is the sample's among those of the call. */
-	void *(*of)(void *context, size_t place, const struct stack *stack);
-	void *context;
-	size_t count; /* of the distinct items so far; the owner keeps it */
-	struct table memo;
+/* A stack that may not be listed yet. One without a chain is only its leaf so far. */
+struct found_stack {
+	const struct stack *stack;
+	const struct frame *leaf; /* if `stack` is NULL */
 };
 
-/* The items for the samples of one callback, which is quicker than one by one. */
-void stacks_find_items(struct stacks *stacks, struct stack_items *items,
-		       const struct thread_sample *samples, const uint64_t *salts, size_t count,
-		       void **found);
+#define STACKS_OWNER 0
+#define STACKS_WORKER(number) (1 + (number))
+
+/*
+ * The two halves of stacks_of_sample(). The first takes the samples of one callback, which is
+ * quicker than one by one, and a session's workers may do it at once. Only the owner lists.
+ */
+void stacks_find(struct stacks *stacks, unsigned finder, const struct thread_sample *samples,
+		 size_t count, struct found_stack *found);
+const struct stack *stacks_list(struct stacks *stacks, struct found_stack found);
+
+/* Whether workers can find these stacks at all, and then whether they can in this thread. */
+bool stacks_suit_workers(const struct stacks *stacks);
+bool stacks_suit_workers_in(const struct stacks *stacks, const struct thread *thread);
+
+/* Gives back the memory that only the workers needed. */
+void stacks_trim(struct stacks *stacks);
 
 /* Any code or data address. For a branch's, get the mode from machine_mode_of_address(). */
 const struct frame *stacks_frame_at(struct stacks *stacks, const struct thread *thread,
@@ -71,7 +86,7 @@ const struct callchain_cursor *
 stacks_fill_cursor(struct stacks *stacks, const struct sample *sample, const struct thread *thread);
 
 /* The cursor behind the latest stacks_of_sample(), if that sample had a stack copy. */
-const struct callchain_cursor *stacks_latest_cursor(const struct stacks *stacks);
+const struct callchain_cursor *stacks_latest_cursor(struct stacks *stacks);
 
 /* For --branch-history: the branches without their loops, then the rest of the ordinary chain. */
 const struct callchain_cursor *stacks_fill_branch_history(struct stacks *stacks,

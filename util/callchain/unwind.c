@@ -12,6 +12,7 @@
 
 struct walk {
 	const struct chain_builder *chain;
+	struct unwind_rules *rules;
 	struct unwind_state state;
 	/* After a frame-pointer step on Arm, where the frame record is not at the frame's top. */
 	bool stack_pointer_is_estimate;
@@ -21,7 +22,6 @@ struct walk {
 
 void unwinder_deinit(struct unwinder_state *unwinder)
 {
-	unwind_rules_deinit(&unwinder->rules);
 	table_deinit(&unwinder->trampoline_maps);
 	if (unwinder->libunwind)
 		libunwind_destroy(unwinder->libunwind);
@@ -200,6 +200,16 @@ static enum stack_end cause_of_failure(const struct unwind_state *state, enum ru
 	return ran_out_of_stack(state) ? STACK_END_COPY_TOO_SMALL : STACK_END_NO_RULE;
 }
 
+static bool is_planted(const struct walk *walk, const struct frame *caller)
+{
+	pthread_mutex_lock(&walk->rules->lock);
+
+	const bool planted = return_address_is_planted(caller->dso, caller->address + 1);
+
+	pthread_mutex_unlock(&walk->rules->lock);
+	return planted;
+}
+
 /*
  * A fiber's first function returns to code that never called it. There the walk fails at once, or
  * one false frame later if it took the rule of the function before that code.
@@ -213,7 +223,7 @@ static bool end_at_fiber_start(const struct walk *walk)
 			&cursor->nodes.items[cursor->nodes.count - back];
 
 		if (!node->map || !(node->map->protection & PROT_EXEC) ||
-		    !return_address_is_planted(node->frame->dso, node->frame->address + 1))
+		    !is_planted(walk, node->frame))
 			continue;
 		cursor->nodes.count -= back - 1;
 		chain_mark_trampoline(walk->chain);
@@ -247,7 +257,7 @@ static enum stack_end walk_stack(struct unwinder_state *unwinder, struct walk *w
 		note_frame_pointer(walk);
 
 		const struct unwind_rule *rule =
-			frame_rule(&unwinder->rules, state->arch, node->frame);
+			frame_rule(unwinder->rules, state->arch, node->frame);
 
 		if (rule->kind == RULE_OUTERMOST)
 			return STACK_END_COMPLETE;
@@ -329,7 +339,7 @@ void unwind_user_stack(struct unwinder_state *unwinder, const struct chain_build
 	const struct unwind_arch *arch =
 		unwind_arch_of(unwinder->kernel_machine, &chain->sample->user_registers);
 	struct callchain_cursor *cursor = chain->cursor;
-	struct walk walk = { .chain = chain };
+	struct walk walk = { chain, unwinder->rules };
 
 	cursor->frame_pointer = 0;
 	if (arch && unwinder->use_libunwind && !libunwind_can_walk(arch)) {

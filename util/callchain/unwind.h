@@ -6,11 +6,12 @@
 
 struct libunwind_session;
 
+/* One thread's. */
 struct unwinder_state {
 	unsigned kernel_machine;
 	struct notes *notes;
 	bool use_libunwind;
-	struct unwind_rules rules;
+	struct unwind_rules *rules;
 	struct table trampoline_maps; /* those in which a Python trampoline has been a caller */
 	struct libunwind_session *libunwind;
 };
@@ -18,7 +19,7 @@ struct unwinder_state {
 static inline const struct unwind_rule *
 frame_rule(struct unwind_rules *rules, const struct unwind_arch *arch, const struct frame *frame)
 {
-	return unwind_rules_at(rules, arch, frame->dso, frame->address, frame->index);
+	return unwind_rules_at(rules, arch, frame->dso, frame->address, frame);
 }
 
 void unwinder_deinit(struct unwinder_state *unwinder);

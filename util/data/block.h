@@ -19,7 +19,9 @@
 /* A record that waits for its turn. */
 struct block_entry {
 	uint64_t time;
-	uint32_t position, size;
+	uint32_t position;
+	uint16_t size;
+	bool changes_machine; /* or may do so */
 };
 
 struct block {

@@ -417,6 +417,7 @@ static inline bool skim(const struct events *events, const uint8_t *bytes, size_
 		cursor_over(bytes + RECORD_HEADER_SIZE, header.size - RECORD_HEADER_SIZE, false);
 
 	sample->entry.size = header.size;
+	sample->entry.changes_machine = false;
 	sample->event = events_identify(events, body, events->id_from_start);
 	return sample->event && sample_skim(body, &sample->event->format, &sample->entry.time);
 }

@@ -13,6 +13,7 @@ struct map {
 	struct file_identity file;
 	uint32_t protection, flags; /* PROT_* and MAP_* */
 	int32_t jit_pid; /* the process that mapped it, if a JIT map may name code in it; else 0 */
+	uint32_t serial; /* of the maps in a machine, the older has the lower */
 	const struct map *former_code; /* what lay here before this memory, which is no code yet */
 };
 

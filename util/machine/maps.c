@@ -103,8 +103,9 @@ static struct map_node *node_ending_after(struct map_tree *tree, uint64_t addres
 static void add_part(struct map_tree *tree, struct map_store *store, const struct map *whole,
 		     uint64_t start, uint64_t end)
 {
-	const struct map part = map_part(whole, start, end);
+	struct map part = map_part(whole, start, end);
 
+	part.serial = ++store->last_serial;
 	add_node(tree, arena_copy(&store->arena, &part, sizeof(part)));
 }
 

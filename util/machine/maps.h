@@ -9,6 +9,7 @@ struct map_tree;
 struct map_store {
 	struct arena arena;
 	uint64_t last_version;
+	uint32_t last_serial;
 };
 
 /* A zeroed one is empty. */

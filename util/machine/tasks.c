@@ -86,6 +86,12 @@ struct thread *machine_find_thread(const struct machine *machine, int32_t tid)
 	return table_get(&machine->thread_of_tid, (uint32_t)tid);
 }
 
+static void process_learn_pid(struct process *process, int32_t pid)
+{
+	process->pid = pid;
+	process->asks_jit_maps |= process->has_jit_memory;
+}
+
 struct thread *machine_thread(struct machine *machine, int32_t pid, int32_t tid)
 {
 	struct thread *thread = machine_find_thread(machine, tid);
@@ -98,7 +104,7 @@ struct thread *machine_thread(struct machine *machine, int32_t pid, int32_t tid)
 	if (thread->pid == -1 && tid != -1) {
 		thread->pid = pid;
 		if (pid == tid) {
-			thread->process->pid = pid;
+			process_learn_pid(thread->process, pid);
 		} else {
 			thread->process = process_for(machine, pid, tid);
 			count_in(machine, thread);
@@ -137,7 +143,7 @@ static void retire_image(struct machine *machine, struct process *process)
 	maps_deinit(&process->jit.maps);
 	process->jit = (struct jit_code){ 0 };
 	process->program = NULL;
-	process->has_jit_memory = false;
+	process->has_jit_memory = process->asks_jit_maps = false;
 	process->maps.version = ++machine->store.last_version;
 }
 

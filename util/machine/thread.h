@@ -30,6 +30,7 @@ struct process {
 	const struct process *forked_from;
 	struct dso *parents_jit_map; /* as at the fork, since its pid may be used again */
 	bool has_jit_memory;	     /* some map has a jit_pid */
+	bool asks_jit_maps; /* to find a map, which is then for the machine's own thread alone */
 
 	uint32_t live_threads;
 	size_t maps_at_end; /* 0 unless it is among the ended processes that still have maps */

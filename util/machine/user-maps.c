@@ -60,6 +60,18 @@ static bool part_over(const struct process *process, const struct map *memory,
 	return keeps_code(process, memory, code);
 }
 
+/* Only a process's own anonymous code is sure to be named by its own JIT map. */
+static bool needs_jit_maps(const struct process *process, const struct map *map)
+{
+	return map->jit_pid && (map->jit_pid != process->pid || map->dso->kind != DSO_JIT_MAP);
+}
+
+static void insert(struct machine *machine, struct process *process, const struct map *map)
+{
+	process->asks_jit_maps |= needs_jit_maps(process, map);
+	maps_insert(&process->maps, &machine->store, map);
+}
+
 static void insert_memory(struct machine *machine, struct process *process,
 			  const struct map *memory)
 {
@@ -71,9 +83,9 @@ static void insert_memory(struct machine *machine, struct process *process,
 		if (part_over(process, memory, old, &part))
 			vector_push(&parts, part);
 	}
-	maps_insert(&process->maps, &machine->store, memory);
+	insert(machine, process, memory);
 	vector_for_each(kept, &parts)
-		maps_insert(&process->maps, &machine->store, kept);
+		insert(machine, process, kept);
 }
 
 /* An exec maps the program first, and in a running process it lies below the libraries. */
@@ -93,7 +105,7 @@ static void restore_moved_text(struct machine *machine, struct process *process,
 	    !moved_text_find_beside(process, memory, &text))
 		return;
 	text.jit_pid = memory->jit_pid;
-	maps_insert(&process->maps, &machine->store, &text);
+	insert(machine, process, &text);
 	note_program(process, &text);
 }
 
@@ -111,7 +123,7 @@ void user_maps_add(struct machine *machine, struct process *process, struct map 
 	if (map.jit_pid || is_plain_memory(&map))
 		insert_memory(machine, process, &map);
 	else
-		maps_insert(&process->maps, &machine->store, &map);
+		insert(machine, process, &map);
 	note_program(process, &map);
 	if (is_from_proc && process->has_jit_memory)
 		restore_moved_text(machine, process, map.start - !map.jit_pid);
@@ -157,9 +169,6 @@ static const struct map *as_jit_code(const struct machine *machine, const struct
 static const struct map *ask_jit_maps(const struct machine *machine, const struct process *process,
 				      const struct map *map, uint64_t address)
 {
-	if (process->pid == map->jit_pid && map->dso->kind == DSO_JIT_MAP)
-		return map;
-
 	struct dso *names = jit_map_of(machine, process);
 
 	for (int i = 0; names && names != map->dso && i < MOST_FORKS_FOLLOWED; i++) {
@@ -180,7 +189,7 @@ const struct map *user_maps_find(const struct machine *machine, const struct pro
 		map = maps_find(&process->maps, address);
 	if (!map)
 		return maps_find(&process->leaving, address);
-	return map->jit_pid ? ask_jit_maps(machine, process, map, address) : map;
+	return needs_jit_maps(process, map) ? ask_jit_maps(machine, process, map, address) : map;
 }
 
 static void map_jit_dump_without_times(struct machine *machine, struct process *process)
@@ -204,7 +213,7 @@ void user_maps_inherit(struct machine *machine, struct process *child, struct pr
 	child->forked_from = parent;
 	child->parents_jit_map = parent->has_jit_memory ? jit_map_of(machine, parent) : NULL;
 	child->program = parent->program;
-	child->has_jit_memory = parent->has_jit_memory;
+	child->has_jit_memory = child->asks_jit_maps = parent->has_jit_memory;
 	/* Equal versions promise equal look-ups, and with these the two may differ. */
 	if (parent->leaving.tree || parent->jit.dso || parent->has_jit_memory)
 		child->maps.version = ++machine->store.last_version;

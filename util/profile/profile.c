@@ -22,8 +22,8 @@ void profile_init(struct profile *profile, struct session *session, struct stack
 
 static void forget_look_ups(struct profile *profile)
 {
-	item_set_deinit(&profile->by_stack);
-	table_deinit(&profile->by_sample.memo);
+	table_deinit(&profile->by_hash);
+	strbuf_deinit(&profile->digest);
 	table_deinit(&profile->facts);
 	item_set_deinit(&profile->branch_runs.by_branch);
 }
@@ -58,41 +58,43 @@ struct metric *profile_add_metric(struct profile *profile, const struct metric *
 	return kept;
 }
 
-static struct profile_row *find_row(struct profile *profile, const struct profile_row *wanted)
+struct profile_row *profile_find_row(struct profile *profile, const struct profile_row *wanted,
+				     uint64_t hash)
 {
 	const struct selection *only = profile->options->only;
-	void *item;
+	struct profile_row *row = table_get(&profile->by_hash, hash);
 
+	if (row)
+		return row;
+	/* A thread's name can change in place, so this is asked each time. */
 	if (only && !selection_take(only, profile, wanted))
 		return &profile->unselected;
-	if (item_set_intern(&profile->by_stack, wanted->stack->index, ITEM_KEY(wanted, index),
-			    &profile->arena, &item)) {
-		struct profile_row *row = item;
-
-		row->index = (uint32_t)profile->rows.count;
-		row->period = row->samples = 0;
-		vector_push(&profile->rows, row);
-	}
-	return item;
+	row = arena_copy(&profile->arena, wanted, sizeof(*wanted));
+	row->index = (uint32_t)profile->rows.count;
+	row->period = row->samples = 0;
+	vector_push(&profile->rows, row);
+	table_add(&profile->by_hash, hash, row);
+	return row;
 }
 
-static inline void add_weight(struct profile_row *row, uint64_t weight, uint64_t samples)
+static struct profile_row *find_row(struct profile *profile, const struct profile_row *wanted)
 {
-	row->period += weight;
-	row->samples += samples;
-	row->metric->weight += weight;
-	row->metric->samples += samples;
+	const struct found_stack found = stack_is_lone(wanted->stack)
+						 ? (struct found_stack){ .leaf = wanted->stack->leaf }
+						 : (struct found_stack){ wanted->stack };
+
+	return profile_find_row(profile, wanted, profile_row_hash(wanted, found));
 }
 
 struct profile_row *profile_add_row(struct profile *profile, const struct profile_row *added)
 {
 	struct profile_row *row = find_row(profile, added);
 
-	add_weight(row, added->period, 1);
+	profile_add_weight(row, added->period, 1);
 	return row;
 }
 
-static struct error *add_moment(struct profile *profile, struct moment moment)
+struct error *profile_add_moment(struct profile *profile, struct moment moment)
 {
 	const struct profile_options *options = profile->options;
 	struct metric *metric = moment.row->metric;
@@ -119,8 +121,8 @@ static struct error *add_moment(struct profile *profile, struct moment moment)
 	return NULL;
 }
 
-static inline const struct sample_facts *
-facts_of(struct profile *profile, const struct sample *sample, const struct thread *thread)
+const struct sample_facts *
+profile_facts_of(struct profile *profile, const struct sample *sample, const struct thread *thread)
 {
 	struct sample_facts facts;
 
@@ -135,7 +137,7 @@ struct error *profile_add(struct profile *profile, const struct profile_row *add
 {
 	struct profile_row wanted = *added;
 
-	wanted.facts = facts_of(
+	wanted.facts = profile_facts_of(
 		profile,
 		&(struct sample){ .event = profile->session->recording->events.list.items[0],
 				  .at = *at },
@@ -143,148 +145,9 @@ struct error *profile_add(struct profile *profile, const struct profile_row *add
 
 	struct profile_row *row = find_row(profile, &wanted);
 
-	TRY(add_moment(profile, (struct moment){ at->time, added->period, row }));
-	add_weight(row, added->period, 1);
+	TRY(profile_add_moment(profile, (struct moment){ at->time, added->period, row }));
+	profile_add_weight(row, added->period, 1);
 	return NULL;
-}
-
-/* The samples of one callback that count. */
-struct sample_batch {
-	struct profile *profile;
-	struct thread_sample samples[MAX_SAMPLES_AT_ONCE];
-	const struct sample_facts *facts[MAX_SAMPLES_AT_ONCE];
-};
-
-static void *row_of_sample(void *context, size_t place, const struct stack *stack)
-{
-	const struct sample_batch *batch = context;
-	const struct thread *thread = batch->samples[place].thread;
-	struct metric *metric =
-		batch->profile->uses[batch->samples[place].sample->event->index].metric;
-
-	return find_row(batch->profile, &(struct profile_row){ metric, thread, thread->comm, stack,
-							       batch->facts[place] });
-}
-
-static inline bool counts(const struct profile *profile, const struct sample *sample)
-{
-	return profile->uses[sample->event->index].metric &&
-	       filter_allows_moment(profile->filter, &sample->at);
-}
-
-struct error *profile_add_samples(void *context, const struct thread_sample *samples, size_t given)
-{
-	struct profile *profile = context;
-	const bool weighs_latency = profile->options->unit == PROFILE_MEMORY;
-	const bool keeps_times = profile->options->times;
-	struct sample_batch batch;
-	uint64_t salts[MAX_SAMPLES_AT_ONCE];
-	void *rows[MAX_SAMPLES_AT_ONCE];
-	size_t count = 0;
-
-	for (const struct thread_sample *next = samples; next < samples + given; next++) {
-		if (!counts(profile, next->sample))
-			continue;
-		if (UNLIKELY(profile->options->branch_runs))
-			profile_add_branch_runs(profile, next->sample, next->thread);
-
-		const struct sample_facts *facts = facts_of(profile, next->sample, next->thread);
-		/* A comm is one thread's, and a pointer leaves room for an event's number. */
-		const uint64_t owner =
-			(uintptr_t)next->thread->comm * LIMIT_EVENTS + next->sample->event->index;
-
-		batch.samples[count] = *next;
-		batch.facts[count] = facts;
-		salts[count++] = facts ? hash_pair(owner, (uintptr_t)facts) : owner;
-	}
-	if (!count)
-		return NULL;
-	batch.profile = profile;
-	profile->by_sample = (struct stack_items){ row_of_sample, &batch, profile->rows.count,
-						   profile->by_sample.memo };
-	stacks_find_items(profile->stacks, &profile->by_sample, batch.samples, salts, count, rows);
-	profile->by_sample.context = NULL;
-	for (size_t i = 0; i < count; i++) {
-		const struct sample *sample = batch.samples[i].sample;
-		const uint64_t times = 1 + batch.samples[i].repeats;
-		const uint64_t fixed = times * profile->uses[sample->event->index].sample_weight;
-		const uint64_t weight =
-			weighs_latency ? MAX(sample->weight, 1) : fixed ?: sample->period;
-
-		if (keeps_times)
-			TRY(add_moment(profile,
-				       (struct moment){ sample->at.time, weight, rows[i] }));
-		add_weight(rows[i], weight, times);
-	}
-	return NULL;
-}
-
-static struct error *add_branches(void *context, const struct sample *sample, struct thread *thread)
-{
-	struct profile *profile = context;
-	struct profile_row row = { profile->uses[sample->event->index].metric, thread,
-				   thread->comm };
-
-	if (!counts(profile, sample))
-		return NULL;
-	if (profile->options->branch_runs)
-		profile_add_branch_runs(profile, sample, thread);
-	if (profile->options->unit == PROFILE_BRANCH_HISTORY) {
-		row.facts = facts_of(profile, sample, thread);
-		row.period = sample->period;
-		profile_add_branch_history(profile, sample, &row);
-	} else {
-		profile_add_branches(profile, sample, &row);
-	}
-	return NULL;
-}
-DEFINE_EACH_SAMPLE(add_branch_samples, add_branches)
-
-static struct error *add_thread_count(void *context, const struct record *record)
-{
-	struct profile *profile = context;
-
-	thread_counts_add(&profile->thread_counts, record);
-	return NULL;
-}
-
-static struct error *count_running(void *context, const struct record *record)
-{
-	struct profile *profile = context;
-
-	parallelism_apply(&profile->parallelism, &profile->session->machine, record);
-	return NULL;
-}
-
-/* Which samples go to one row, with nothing kept of each but its period. */
-static enum sample_likeness likeness_of(const struct profile *profile)
-{
-	const struct profile_options *options = profile->options;
-
-	if (options->unit != PROFILE_SAMPLES || options->facts || options->times ||
-	    profile->filter->cpus.list.count || profile->filter->times.list.count)
-		return ALIKE_NEVER;
-	return stacks_options(profile->stacks)->max_stack ? ALIKE_BY_CHAIN : ALIKE_BY_ADDRESS;
-}
-
-struct tool profile_tool(struct profile *profile)
-{
-	const bool uses_branches = profile_uses_branches(profile);
-	const enum profile_unit unit = profile->options->unit;
-	const bool counts_threads = profile->options->thread_counts;
-	const bool counts_running = profile->options->facts & FACT_PARALLELISM;
-
-	return (struct tool){
-		.context = profile,
-		.record = counts_threads ? add_thread_count : NULL,
-		.samples = uses_branches ? add_branch_samples : profile_add_samples,
-		.exit = counts_running ? count_running : NULL,
-		.context_switch = counts_running ? count_running : NULL,
-		.sums_periods = !profile->options->times &&
-				(unit == PROFILE_SAMPLES || unit == PROFILE_BRANCH_HISTORY),
-		.sums_weights = unit == PROFILE_MEMORY || (profile->options->facts & FACT_WEIGHT),
-		.likeness = likeness_of(profile),
-	};
 }
 
 struct error *profile_read_through(struct profile *profile, const struct tool *tool)
@@ -328,6 +191,7 @@ struct error *profile_finish(struct profile *profile)
 		stacks->inlines && stacks->max_stack && recording_has_stacks(session->recording);
 
 	forget_look_ups(profile);
+	stacks_trim(profile->stacks);
 	vector_for_each(metric, &profile->metrics) {
 		vector_for_each(track, &(*metric)->tracks)
 			sort_track(track);

@@ -88,8 +88,8 @@ struct profile {
 	uint64_t first_time, last_time;
 
 	struct profile_row unselected; /* stands for all rows that `options->only` leaves out */
-	struct item_set by_stack;
-	struct stack_items by_sample;
+	struct table by_hash;
+	struct strbuf digest;
 	struct table facts, histories;
 
 	struct payloads payloads;

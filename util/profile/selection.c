@@ -73,10 +73,16 @@ static bool allows_code(const struct selection *selection, const struct profile 
 	       (!wanted || (call->symbol && strstr(symbol_name(call->symbol), wanted)));
 }
 
+bool selection_reads_names(const struct selection *selection, const struct profile *profile)
+{
+	return selection->symbol_filter || selection->parent || selection->ignore_callees ||
+	       filter_tests_code(profile->filter);
+}
+
 static bool allows_frame(const struct selection *selection, const struct profile *profile,
 			 const struct frame *frame)
 {
-	const bool needs_name = selection->symbol_filter || filter_tests_code(profile->filter);
+	const bool needs_name = selection_reads_names(selection, profile);
 
 	return allows_code(selection, profile,
 			   &(struct call){ frame, needs_name ? frame_symbol(frame) : NULL });

@@ -33,6 +33,9 @@ struct selection {
 	struct zoom zoom;
 };
 
+/* Whether any of its tests, or of the filter's, looks up a symbol. */
+bool selection_reads_names(const struct selection *selection, const struct profile *profile);
+
 /* The row's stack, from the outermost function that --ignore-callees matches. */
 const struct stack *selection_stack(const struct selection *selection,
 				    const struct profile *profile, const struct profile_row *row);

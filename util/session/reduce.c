@@ -11,27 +11,17 @@
 
 _Static_assert(PLACES > BATCH_RECORDS && BATCH_RECORDS < UINT16_MAX, "the table cannot fill up");
 
-/* Its table stays in the processor's first caches, and needs no emptying between runs. */
+/* It stays in the processor's first caches. */
 struct reducer {
-	struct reduction *reduction;
-	struct sample_run run;
-	uint16_t sum_at[PLACES];	/* counted from 1; those of earlier runs are passed over */
+	uint16_t sum_at[PLACES];	/* counted from 1 */
 	uint64_t hashes[BATCH_RECORDS]; /* by sum */
 };
 
-/* Other samples hold what tells each from all others: registers, counters or a time asleep. */
-static bool may_repeat(const struct event *event)
+/* A counter's value means something only after the one before it. */
+static bool stands_alone(const struct record *record)
 {
-	return event->format.is_simple && !event->swap && !event_has_sleep_in_raw(event);
-}
-
-bool reduction_is_possible(const struct events *events)
-{
-	vector_for_each(event, &events->list) {
-		if (may_repeat(*event))
-			return !events->has_late_user_data;
-	}
-	return false;
+	return record->event && !record->event->swap && !event_has_sleep_in_raw(record->event) &&
+	       !record->sample.reads.count && record->sample.period < PERIOD_LIMIT;
 }
 
 static inline uint64_t hash_sample(const struct sample *sample, enum sample_likeness likeness)
@@ -45,65 +35,60 @@ static inline uint64_t hash_sample(const struct sample *sample, enum sample_like
 	return hash ^ hash_bytes(sample->callchain, sample->callchain_length * sizeof(uint64_t));
 }
 
-static inline void add_sample(struct reducer *reducer, const struct sample *sample, uint32_t index,
-			      uint64_t hash)
+/* False if the sample is the first of its kind, whose sum the caller then adds. */
+static inline bool add_to_alike(struct reducer *reducer, struct reduction *reduction,
+				const struct sample *sample, uint64_t hash)
 {
-	struct reduction *reduction = reducer->reduction;
-	struct sample_run *run = &reducer->run;
 	size_t at = hash % PLACES;
 
-	run->period += sample->period;
-	run->latest_time = MAX(run->latest_time, sample->at.time);
-	for (; reducer->sum_at[at] > run->first_sum; at = (at + 1) % PLACES) {
+	for (; reducer->sum_at[at]; at = (at + 1) % PLACES) {
 		const size_t known = reducer->sum_at[at] - 1U;
 
 		if (reducer->hashes[known] == hash) {
 			reduction->sums.items[known].period += sample->period;
 			reduction->sums.items[known].repeats++;
-			return;
+			return true;
 		}
 	}
 	reducer->hashes[reduction->sums.count] = hash;
-	vector_push(&reduction->sums,
-		    (struct alike_sum){ sample->period, sample->at.pid, sample->at.tid, index });
-	reducer->sum_at[at] = (uint16_t)reduction->sums.count;
+	reducer->sum_at[at] = (uint16_t)(reduction->sums.count + 1);
+	return false;
 }
 
-/* Ends the run before this record, and starts the next after it. */
-static void cut_run(struct reducer *reducer, uint32_t index)
-{
-	struct sample_run *run = &reducer->run;
-	const uint32_t sums = (uint32_t)reducer->reduction->sums.count;
-
-	run->end = index;
-	run->end_sum = sums;
-	if (run->first < run->end)
-		vector_push(&reducer->reduction->runs, *run);
-	*run = (struct sample_run){ .first = index + 1, .first_sum = sums };
-}
-
-void reduction_fill(struct reduction *reduction, const struct batch *batch,
+bool reduction_fill(struct reduction *reduction, const struct batch *batch,
 		    const struct events *events, enum sample_likeness likeness)
 {
-	AUTO_FREE struct reducer *reducer = NEW(struct reducer);
+	struct reducer reducer;
 	struct record record = { 0 };
 	const struct sample *sample = &record.sample;
 
-	reducer->reduction = reduction;
-	reduction->runs.count = reduction->sums.count = 0;
-	for (uint32_t i = 0; i < batch->count; i++) {
+	memset(reducer.sum_at, 0, sizeof(reducer.sum_at));
+	reduction->sums.count = reduction->period = reduction->latest_time = reduction->rounds = 0;
+	for (size_t i = 0; i < batch->count; i++) {
 		batch_decode(batch, i, events, NULL, &record);
-		if (LIKELY(record.type == PERF_RECORD_SAMPLE && record.event &&
-			   may_repeat(record.event) && sample->period < PERIOD_LIMIT))
-			add_sample(reducer, sample, i, hash_sample(sample, likeness));
-		else
-			cut_run(reducer, i);
+		if (UNLIKELY(record.type != PERF_RECORD_SAMPLE)) {
+			reduction->rounds++;
+			continue;
+		}
+		if (UNLIKELY(!stands_alone(&record)))
+			return false;
+		reduction->period += sample->period;
+		reduction->latest_time = MAX(reduction->latest_time, sample->at.time);
+
+		/* Registers, branches or a copy of the stack tell a sample from all others. */
+		const bool may_repeat = likeness == ALIKE_BY_ADDRESS ||
+					(likeness == ALIKE_BY_CHAIN && record.event->format.is_simple);
+
+		if (!may_repeat ||
+		    !add_to_alike(&reducer, reduction, sample, hash_sample(sample, likeness)))
+			vector_push(&reduction->sums,
+				    (struct alike_sum){ sample->period, sample->at.pid, sample->at.tid,
+							record.event->index, (uint16_t)i });
 	}
-	cut_run(reducer, (uint32_t)batch->count);
+	return true;
 }
 
 void reduction_deinit(struct reduction *reduction)
 {
-	vector_deinit(&reduction->runs);
 	vector_deinit(&reduction->sums);
 }

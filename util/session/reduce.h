@@ -1,6 +1,6 @@
 /*
  * The part of reading that needs no machine, and so can be done for many batches at once: adding up
- * samples that are alike. The session then looks at only the first of each kind.
+ * samples that are alike. Only the first of each kind is then looked at.
  */
 #pragma once
 
@@ -19,27 +19,27 @@ enum sample_likeness {
 struct alike_sum {
 	uint64_t period;
 	int32_t pid, tid;
-	uint32_t first;	  /* by its place in the batch */
-	uint32_t repeats; /* how many followed it */
+	uint32_t event;	  /* its index */
+	uint16_t first;	  /* by its place in the batch */
+	uint16_t repeats; /* how many followed it */
 };
 
-/* Samples with no other record among them. */
-struct sample_run {
-	uint32_t first, end;
-	uint32_t first_sum, end_sum; /* which are in the order of their first samples */
-	uint64_t period, latest_time;
-};
-
-/* A zeroed one is empty. Samples that lie in no run must be taken one by one. */
+/* A zeroed one is empty. */
 struct reduction {
-	VECTOR(struct sample_run) runs;
-	VECTOR(struct alike_sum) sums;
+	VECTOR(struct alike_sum) sums; /* in the order of their first samples */
+	uint64_t period, latest_time;
+	size_t rounds; /* the only records that are no samples */
 };
 
-/* Whether any of the samples could be added up. */
-bool reduction_is_possible(const struct events *events);
+static inline bool record_may_change_machine(uint32_t type)
+{
+	return type != PERF_RECORD_SAMPLE && type != RECORD_FINISHED_ROUND;
+}
 
-/* Replaces the contents. It only reads the batch and the events. */
-void reduction_fill(struct reduction *reduction, const struct batch *batch,
+/*
+ * Replaces the contents, for a batch without such records. False if some sample must be taken in
+ * its turn all the same. It only reads the batch and the events.
+ */
+bool reduction_fill(struct reduction *reduction, const struct batch *batch,
 		    const struct events *events, enum sample_likeness likeness);
 void reduction_deinit(struct reduction *reduction);

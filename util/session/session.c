@@ -2,6 +2,7 @@
 
 #include "util/data/off-cpu.h"
 #include "util/session/counter-totals.h"
+#include "util/session/digestion.h"
 #include "util/session/join.h"
 #include "util/session/losses.h"
 #include "util/spe/trace.h"
@@ -16,6 +17,7 @@ struct delivery {
 	struct stream *stream;	 /* NULL before the first step and after the last */
 	struct join *join;	 /* NULL unless the recording defers */
 	struct spe_trace *trace; /* NULL unless one is decoded */
+	struct digestion digestion;
 	struct counter_totals counters;
 	struct swap_space space, off_cpu_chain;
 
@@ -125,13 +127,13 @@ static struct error *deliver_pending(struct delivery *delivery)
 }
 
 static inline void add_pending(struct delivery *delivery, const struct sample *sample,
-			       struct thread *thread, uint32_t repeats)
+			       struct thread *thread)
 {
 	struct event_stats *stats = &delivery->session->stats.events.items[sample->event->index];
 
-	stats->samples += 1 + repeats;
+	stats->samples++;
 	stats->period += sample->period;
-	delivery->pending[delivery->waiting++] = (struct thread_sample){ sample, thread, repeats };
+	delivery->pending[delivery->waiting++] = (struct thread_sample){ sample, thread };
 }
 
 static struct error *deliver_counters(struct delivery *delivery, const struct sample *sample,
@@ -146,7 +148,7 @@ static struct error *deliver_counters(struct delivery *delivery, const struct sa
 		if (!own.event)
 			session->stats.unknown_id_samples++;
 		else if (own.period)
-			add_pending(delivery, &own, thread, 0);
+			add_pending(delivery, &own, thread);
 		TRY(deliver_pending(delivery));
 	}
 	return NULL;
@@ -163,7 +165,7 @@ static struct error *deliver_alone(struct delivery *delivery, struct sample *sam
 		join_sample(delivery->join, sample, !delivery->needs.keep_user_data_apart);
 	if (sample->reads.count)
 		return deliver_counters(delivery, sample, thread);
-	add_pending(delivery, sample, thread, 0);
+	add_pending(delivery, sample, thread);
 	return deliver_pending(delivery);
 }
 
@@ -198,7 +200,7 @@ static inline struct error *deliver_sample(struct delivery *delivery, struct rec
 	if (UNLIKELY(!thread || sample->user_part == USER_PART_AWAITED || sample->reads.count ||
 		     sample->event->swap))
 		return deliver_alone(delivery, sample);
-	add_pending(delivery, sample, thread, 0);
+	add_pending(delivery, sample, thread);
 	return delivery->waiting == MAX_SAMPLES_AT_ONCE ? deliver_pending(delivery) : NULL;
 }
 
@@ -222,7 +224,7 @@ static struct error *deliver_decoded(struct delivery *delivery, const struct rec
 			TRY(deliver_pending(delivery));
 		thread = thread ?: machine_thread_of_sample(&session->machine, samples.first);
 		for (size_t i = 0; i < samples.count; i++)
-			add_pending(delivery, &samples.first[i], thread, 0);
+			add_pending(delivery, &samples.first[i], thread);
 		session->stats.decoded_samples += samples.count;
 	}
 }
@@ -336,13 +338,12 @@ static struct error *deliver_record(struct delivery *delivery, const struct reco
 	return NULL;
 }
 
-static struct error *deliver_records(struct delivery *delivery, const struct batch *batch,
-				     size_t first, size_t end)
+static struct error *deliver_records(struct delivery *delivery, const struct batch *batch)
 {
 	struct session *session = delivery->session;
 	const bool one_at_a_time = delivery->needs.wants_sample_records || delivery->trace;
 
-	for (size_t i = first; i < end; i++) {
+	for (size_t i = 0; i < batch->count; i++) {
 		struct record *record = &delivery->records[delivery->waiting];
 
 		batch_decode(batch, i, &session->recording->events, &delivery->space, record);
@@ -362,68 +363,16 @@ static struct error *deliver_records(struct delivery *delivery, const struct bat
 	return deliver_pending(delivery);
 }
 
-static inline struct thread *thread_of_sum(const struct delivery *delivery,
-					   const struct sample_run *run,
-					   const struct alike_sum *sum)
-{
-	const struct sample_id at = { .pid = sum->pid, .tid = sum->tid, .time = run->latest_time };
-
-	return machine_settled_thread(&delivery->session->machine, &at);
-}
-
-/*
- * A run's sums stand for its samples only if all of those see the same maps. A sample can change
- * them: the first after an exec, or one that comes after a JIT has moved its code.
- */
-static bool sums_are_exact(const struct delivery *delivery, const struct reduction *reduction,
-			   const struct sample_run *run)
-{
-	for (size_t i = run->first_sum; i < run->end_sum; i++) {
-		if (!thread_of_sum(delivery, run, &reduction->sums.items[i]))
-			return false;
-	}
-	/* The error names the very sample. */
-	return run->period <= UINT64_MAX - delivery->period_sum;
-}
-
-static struct error *deliver_sums(struct delivery *delivery, const struct batch *batch,
-				  const struct sample_run *run)
-{
-	struct session *session = delivery->session;
-	const struct alike_sum *sums = batch->reduction->sums.items;
-
-	session->stats.records[PERF_RECORD_SAMPLE] += run->end - run->first;
-	for (size_t i = run->first_sum; i < run->end_sum; i++) {
-		struct record *record = &delivery->records[delivery->waiting];
-
-		batch_prefetch(batch, sums[MIN(i + RECORDS_FETCHED_AHEAD, run->end_sum - 1)].first);
-		batch_decode_one(batch, sums[i].first, &session->recording->events, NULL, record);
-		record->sample.period = sums[i].period;
-		add_pending(delivery, &record->sample, thread_of_sum(delivery, run, &sums[i]),
-			    sums[i].repeats);
-		if (delivery->waiting == MAX_SAMPLES_AT_ONCE)
-			TRY(deliver_pending(delivery));
-	}
-	return deliver_pending(delivery);
-}
-
 static struct error *deliver_batch(void *context, const struct batch *batch)
 {
 	struct delivery *delivery = context;
-	size_t next = 0;
+	const struct tool *tool = delivery->tools.items;
 
 	if (delivery->join)
 		join_begin_batch(delivery->join, batch);
 	delivery->session->stats.total_records += batch->count;
-	vector_for_each(run, &batch->reduction->runs) {
-		TRY(deliver_records(delivery, batch, next, run->first));
-		next = run->first;
-		if (sums_are_exact(delivery, batch->reduction, run)) {
-			TRY(deliver_sums(delivery, batch, run));
-			next = run->end;
-		}
-	}
-	return deliver_records(delivery, batch, next, batch->count);
+	return batch->digest ? tool->digesting.merge(tool->context, batch->digest)
+			     : deliver_records(delivery, batch);
 }
 
 static struct stream_options titled_pass(const struct session *session, const char *title)
@@ -457,18 +406,13 @@ static bool is_wanted(const struct delivery *delivery, const struct event *event
 	return !delivery->tools.count || event_samples(event, PERF_SAMPLE_READ);
 }
 
-/* The strictest of the tools'. */
-static enum sample_likeness shared_likeness(const struct delivery *delivery)
+/* A trace's samples and late user parts are put in by the session's own thread. */
+static bool can_digest(const struct delivery *delivery)
 {
-	enum sample_likeness likeness = ALIKE_BY_ADDRESS;
-	bool is_asked_for = false;
+	const struct tool *tool = delivery->tools.items;
 
-	vector_for_each(tool, &delivery->tools) {
-		if (tool->samples || tool->wants_sample_records)
-			likeness = MIN(likeness, tool->likeness);
-		is_asked_for |= tool->likeness != ALIKE_NEVER;
-	}
-	return is_asked_for ? likeness : ALIKE_NEVER;
+	return delivery->tools.count == 1 && tool->digesting.digest && !tool->record &&
+	       !tool->sums_weights && !delivery->trace && !delivery->join;
 }
 
 static struct error *begin(struct delivery *delivery)
@@ -487,7 +431,6 @@ static struct error *begin(struct delivery *delivery)
 	}
 	pass.ignored = delivery->ignored = xcalloc(events->list.count, sizeof(bool));
 	pass.pace = delivery->needs.pace;
-	pass.likeness = shared_likeness(delivery);
 	/* The join counts on seeing every sample that its look-ahead saw. */
 	vector_for_each(event, &events->list)
 		delivery->ignored[(*event)->index] =
@@ -498,6 +441,11 @@ static struct error *begin(struct delivery *delivery)
 		TRY(spe_trace_begin(delivery->trace));
 	if (events->has_late_user_data)
 		TRY(join_create(session, &ahead, &delivery->join));
+	if (can_digest(delivery)) {
+		delivery->digestion =
+			(struct digestion){ session, delivery->tools.items, &delivery->period_sum };
+		pass.digester = digestion_stages(&delivery->digestion);
+	}
 	delivery->stream = stream_open(session->recording, &pass);
 	return NULL;
 }

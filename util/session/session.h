@@ -23,6 +23,26 @@ struct thread_sample {
 #define MAX_SAMPLES_AT_ONCE 64
 
 /*
+ * A way for a session's only tool to take long runs of samples on all cores, in place of its
+ * `samples`. The machine stands still during a run, and the digests are merged in the recording's
+ * order, so the result does not depend on the number of jobs.
+ */
+struct digesting {
+	/* On any thread: whether digest() can take this one's samples. */
+	bool (*suits)(void *context, const struct thread *thread);
+
+	/* On any thread, which has a number below `jobs`: appends what merge() needs of them. */
+	void (*digest)(void *context, unsigned worker, const struct thread_sample *samples,
+		       size_t count, struct strbuf *digest);
+
+	/* On the caller's thread, while later samples are being digested. */
+	struct error *(*merge)(void *context, const struct strbuf *digest);
+
+	/* Samples that are alike in this way may come to digest() as one, with `repeats`. */
+	enum sample_likeness likeness;
+};
+
+/*
  * Every callback is optional, and an error from one ends the session. They are called on the
  * caller's thread, after the machine has taken the record in.
  */
@@ -67,9 +87,7 @@ struct tool {
 	bool wants_sample_records;
 
 	enum pace pace;
-
-	/* Saves time: samples that are alike in this way may come as one, with `repeats`. */
-	enum sample_likeness likeness;
+	struct digesting digesting;
 };
 
 /* Defines a `samples` callback that calls handle(context, sample, thread) for each. */

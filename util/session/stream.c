@@ -1,12 +1,14 @@
 #include "util/session/stream.h"
 
-#include "util/base/parallel.h"
+#include "util/base/pipeline.h"
 #include "util/data/reader.h"
 #include "util/session/ordered.h"
 
 #define RELEASED_AT_ONCE 32
 #define SKIMMED_AT_ONCE 128
 #define BATCH_BYTES (512 * KIB)
+#define BYTES_WORTH_A_WORKER (64 * KIB)
+#define MOST_SLOTS 64
 
 static const struct {
 	size_t batches_ahead, most_mapped;
@@ -20,7 +22,11 @@ struct batch_slot {
 	struct batch_record records[BATCH_RECORDS];
 	size_t count, bytes;
 	uint64_t number;
+	bool changes_machine, is_cut;
+	size_t bytes_since_change;
 	struct reduction reduction;
+	struct strbuf digest;
+	bool is_admitted;
 	VECTOR(struct block *) pinned;
 	uint64_t bytes_read;
 	enum stream_state state; /* after this batch */
@@ -62,7 +68,30 @@ struct stream {
 
 static bool is_full(const struct batch_slot *slot)
 {
-	return slot->count == BATCH_RECORDS || slot->bytes >= BATCH_BYTES;
+	return slot->count == BATCH_RECORDS || slot->bytes >= BATCH_BYTES || slot->is_cut;
+}
+
+/*
+ * Only a batch that leaves the machine as it is can be digested, so long stretches of samples get
+ * batches of their own. Returns how many of the entries belong in this one.
+ */
+static size_t cut_for_digesting(struct batch_slot *slot, const struct block_entry *entries,
+				size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		if (LIKELY(!slot->changes_machine && !entries[i].changes_machine)) {
+			slot->bytes_since_change += entries[i].size;
+			continue;
+		}
+		if (slot->bytes_since_change >= BYTES_WORTH_A_WORKER) {
+			slot->is_cut = true;
+			return i;
+		}
+		slot->changes_machine = true;
+		slot->bytes_since_change =
+			entries[i].changes_machine ? 0 : slot->bytes_since_change + entries[i].size;
+	}
+	return count;
 }
 
 static inline void add_to_slot(struct batch_slot *slot, struct block *block,
@@ -95,10 +124,13 @@ static struct error *release_records(struct stream *stream, struct batch_slot *s
 			TRY(block_restore(run->block));
 
 		const struct block_entry *entries = &run->block->entries.items[run->next];
-		const size_t count =
+		size_t count =
 			ordered_count_next(&stream->queue, stream->release_up_to,
 					   MIN(BATCH_RECORDS - slot->count, RELEASED_AT_ONCE));
 
+		if (stream->options.digester.digest &&
+		    !(count = cut_for_digesting(slot, entries, count)))
+			return NULL;
 		for (size_t i = 0; i < count && entries[i].time < stream->released; i++)
 			stream->totals.late_records++;
 		stream->released = MAX(stream->released, entries[count - 1].time);
@@ -160,7 +192,8 @@ static struct error *read_record(struct stream *stream)
 			     reader->block,
 			     (struct block_entry){ record.at.time,
 						   (uint32_t)(record.bytes - reader->block->bytes),
-						   record.size });
+						   (uint16_t)record.size,
+						   record_may_change_machine(record.type) });
 	return NULL;
 }
 
@@ -194,6 +227,9 @@ static struct error *read_records(struct stream *stream)
 
 static void pass_on_held(struct stream *stream, struct batch_slot *slot)
 {
+	if (stream->options.digester.digest && !cut_for_digesting(slot, &stream->held.entry, 1))
+		return;
+
 	struct block *block = TAKE(stream->held.block);
 	const uint8_t *bytes = block->bytes + stream->held.entry.position;
 	const struct recording *recording = stream->recording;
@@ -239,7 +275,8 @@ static bool fill_slot(void *context, size_t index)
 
 	vector_for_each(block, &slot->pinned)
 		block_unpin(*block);
-	slot->pinned.count = slot->count = slot->bytes = 0;
+	slot->pinned.count = slot->count = slot->bytes = slot->bytes_since_change = 0;
+	slot->changes_machine = slot->is_cut = slot->is_admitted = false;
 	slot->number = ++stream->batches;
 	/* A live source may have grown since its end was met. */
 	if (!stream->all_read && stream->reader.next_offset < stream->reader.source->end &&
@@ -260,10 +297,14 @@ static bool fill_slot(void *context, size_t index)
 	return !slot->error && !is_finished(stream);
 }
 
-static struct batch batch_in(const struct batch_slot *slot)
+static struct batch batch_in(struct batch_slot *slot)
 {
-	return (struct batch){ slot->records, slot->count, slot->number,
-			       slot->bytes / MAX(slot->count, 1), &slot->reduction };
+	return (struct batch){ slot->records,
+			       slot->count,
+			       slot->number,
+			       slot->bytes / MAX(slot->count, 1),
+			       &slot->reduction,
+			       slot->is_admitted ? &slot->digest : NULL };
 }
 
 static void reduce_slot(void *context, size_t index)
@@ -272,8 +313,30 @@ static void reduce_slot(void *context, size_t index)
 	struct batch_slot *slot = &stream->slots[index];
 	const struct batch batch = batch_in(slot);
 
-	reduction_fill(&slot->reduction, &batch, &stream->recording->events,
-		       stream->options.likeness);
+	slot->changes_machine = slot->changes_machine ||
+				!reduction_fill(&slot->reduction, &batch, &stream->recording->events,
+						stream->options.digester.likeness);
+}
+
+static bool admit_slot(void *context, size_t index)
+{
+	const struct stream *stream = context;
+	const struct digester *digester = &stream->options.digester;
+	struct batch_slot *slot = &stream->slots[index];
+
+	slot->is_admitted = !slot->changes_machine && !slot->error &&
+			    digester->admits(digester->context, &slot->reduction);
+	return slot->is_admitted;
+}
+
+static void digest_slot(void *context, size_t index, unsigned worker)
+{
+	const struct stream *stream = context;
+	const struct digester *digester = &stream->options.digester;
+	const struct batch batch = batch_in(&stream->slots[index]);
+
+	batch.digest->length = 0;
+	digester->digest(digester->context, &batch, worker);
 }
 
 void stream_close(struct stream *stream)
@@ -282,6 +345,7 @@ void stream_close(struct stream *stream)
 	for (size_t i = 0; i < stream->slot_count; i++) {
 		vector_deinit(&stream->slots[i].pinned);
 		reduction_deinit(&stream->slots[i].reduction);
+		strbuf_deinit(&stream->slots[i].digest);
 		error_free(stream->slots[i].error);
 	}
 	reader_deinit(&stream->reader);
@@ -298,11 +362,16 @@ struct stream *stream_open(struct recording *recording, const struct stream_opti
 	const enum pace pace = memory_is_limited() ? PACE_SLOW : options->pace;
 	/* A live source is fed between the batches, so no other thread may be reading it. */
 	const unsigned jobs = recording->sources.items->is_live ? 1 : options->jobs;
-	const bool reduces = options->likeness && reduction_is_possible(&recording->events);
+	struct pipeline_stages stages = { fill_slot };
 
 	stream->recording = recording;
 	stream->options = *options;
 	stream->slot_count = jobs > 1 ? allowances[pace].batches_ahead : 1;
+	if (options->digester.digest) {
+		stages = (struct pipeline_stages){ fill_slot, reduce_slot, admit_slot, digest_slot };
+		if (jobs > 1 && pace != PACE_SLOW)
+			stream->slot_count = MAX(stream->slot_count, MIN(2 * jobs, MOST_SLOTS));
+	}
 	stream->slots = xcalloc(stream->slot_count, sizeof(*stream->slots));
 	stream->by_time = !options->keeps_file_order && event_samples(first, PERF_SAMPLE_TIME) &&
 			  first->trailer_size;
@@ -315,8 +384,7 @@ struct stream *stream_open(struct recording *recording, const struct stream_opti
 	/* A recorder's stack copies must not reach the disk. */
 	stream->store.stays_in_memory = recording->sources.items->is_live;
 	open_next_source(stream);
-	stream->pipeline = pipeline_start(jobs, stream->slot_count, fill_slot,
-					  reduces ? reduce_slot : NULL, stream);
+	stream->pipeline = pipeline_start(jobs, stream->slot_count, &stages, stream);
 	return stream;
 }
 

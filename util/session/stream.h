@@ -1,11 +1,12 @@
 /*
  * One pass over a recording's records in time order, a batch at a time. Reading, decompression and
- * ordering run on another core, ahead of the caller, and reducing on any. Every pass cuts the same
- * batches.
+ * ordering run on another core, ahead of the caller, and digesting on any. The batches do not
+ * depend on the number of jobs.
  */
 #pragma once
 
 #include "util/base/progress.h"
+#include "util/base/strbuf.h"
 #include "util/data/recording.h"
 #include "util/session/reduce.h"
 
@@ -22,6 +23,15 @@ struct batch {
 	uint64_t number;   /* from 1 */
 	size_t usual_size; /* of its records: the mean */
 	const struct reduction *reduction;
+	struct strbuf *digest; /* NULL unless the batch was admitted */
+};
+
+/* Work on a batch of samples before the caller gets it. See struct pipeline_stages for the rules. */
+struct digester {
+	bool (*admits)(void *context, const struct reduction *reduction);
+	void (*digest)(void *context, const struct batch *batch, unsigned worker);
+	void *context;
+	enum sample_likeness likeness;
 };
 
 /* How long the caller takes over a record, beside the time that it takes to read one. */
@@ -39,7 +49,7 @@ struct stream_options {
 	const bool *ignored; /* by event index: its samples are left out. May be NULL */
 	enum pace pace;
 	bool keeps_file_order;
-	enum sample_likeness likeness; /* by which batches are reduced */
+	struct digester digester; /* zeroed for none */
 };
 
 /* What a pass met on its way. */

@@ -127,6 +127,9 @@ struct dso *dsos_for_ksymbol(struct dsos *dsos, const struct ksymbol_record *ksy
 size_t dsos_count(const struct dsos *dsos);
 struct dso *dsos_at(const struct dsos *dsos, size_t index);
 
+/* Whether debuginfod servers are asked for what is missing. */
+bool dsos_may_download(const struct dsos *dsos);
+
 /* Starts reading a dso's symbols in the background, if there is a core for it. */
 void dso_prefetch(struct dso *dso);
 

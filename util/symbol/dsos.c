@@ -73,6 +73,11 @@ bool dsos_are_live(const struct dsos *dsos)
 	       dsos->recording->sources.items->is_live;
 }
 
+bool dsos_may_download(const struct dsos *dsos)
+{
+	return dsos->debuginfod.is_enabled;
+}
+
 size_t dsos_count(const struct dsos *dsos)
 {
 	return dsos->list.count;

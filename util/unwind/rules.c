@@ -23,7 +23,7 @@ union draft {
 
 void unwind_rules_forget_frames(struct unwind_rules *rules)
 {
-	vector_deinit(&rules->by_frame);
+	shared_table_deinit(&rules->by_frame);
 	table_deinit(&rules->distinct);
 	arena_deinit(&rules->arena);
 }
@@ -232,15 +232,9 @@ static bool same_rule(const void *item, const void *wanted)
 	return size_of(item) == size_of(wanted) && !memcmp(item, wanted, size_of(item));
 }
 
-const struct unwind_rule *unwind_rules_at(struct unwind_rules *rules,
-					  const struct unwind_arch *arch, struct dso *dso,
-					  uint64_t address, size_t frame)
+static struct unwind_rule *make_rule(struct unwind_rules *rules, const struct unwind_arch *arch,
+				     struct dso *dso, uint64_t address)
 {
-	const struct unwind_rule **cached = vector_at(&rules->by_frame, frame);
-
-	if (LIKELY(*cached))
-		return *cached;
-
 	union draft draft = { .room = { 0 } };
 
 	draft.rule.kind = work_out(rules, arch, dso, address, &draft.rule);
@@ -252,5 +246,19 @@ const struct unwind_rule *unwind_rules_at(struct unwind_rules *rules,
 		rule = arena_copy(&rules->arena, &draft, size_of(&draft.rule));
 		table_add(&rules->distinct, hash, rule);
 	}
-	return *cached = rule;
+	return rule;
+}
+
+const struct unwind_rule *unwind_rules_at(struct unwind_rules *rules,
+					  const struct unwind_arch *arch, struct dso *dso,
+					  uint64_t address, const void *frame)
+{
+	struct unwind_rule *rule = shared_table_get(&rules->by_frame, (uintptr_t)frame);
+
+	if (LIKELY(rule))
+		return rule;
+	pthread_mutex_lock(&rules->lock);
+	rule = make_rule(rules, arch, dso, address);
+	pthread_mutex_unlock(&rules->lock);
+	return shared_table_add(&rules->by_frame, (uintptr_t)frame, rule, NULL);
 }

@@ -1,6 +1,7 @@
 /* How to get from a frame to its caller: asked of libdw once for each address, then cached. */
 #pragma once
 
+#include "util/base/shared-table.h"
 #include "util/symbol/dso.h"
 #include "util/unwind/expression.h"
 
@@ -33,9 +34,10 @@ struct unwind_rule {
 
 struct frame_tables;
 
-/* A zeroed cache is empty. */
+/* A zeroed cache is empty. Several threads may ask it at once. */
 struct unwind_rules {
-	VECTOR(const struct unwind_rule *) by_frame;
+	pthread_mutex_t lock; /* also for whatever else those threads ask of a dso */
+	struct shared_table by_frame;
 	VECTOR(struct frame_tables) by_dso;
 	struct table distinct;
 	struct arena arena;
@@ -44,10 +46,10 @@ struct unwind_rules {
 void unwind_rules_deinit(struct unwind_rules *rules);
 void unwind_rules_forget_frames(struct unwind_rules *rules);
 
-/* The rule at a dso address. `frame` is the caller's small number for that address. */
+/* The rule at a dso address. `frame` is whatever stands for that address. */
 const struct unwind_rule *unwind_rules_at(struct unwind_rules *rules,
 					  const struct unwind_arch *arch, struct dso *dso,
-					  uint64_t address, size_t frame);
+					  uint64_t address, const void *frame);
 
 /* Why there is no rule in this dso, which may be NULL. */
 enum rule_kind unwind_rule_absence(struct dso *dso);

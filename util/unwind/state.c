@@ -4,9 +4,6 @@
 
 #define ARM64_SAMPLED_PC 32
 
-/* Each step of a walk would else wait for memory, since it tells where the next one reads. */
-#define STACK_FETCHED_AHEAD (2 * KIB)
-
 static const struct unwind_arch x86_64 = {
 	EM_X86_64,
 	8,
@@ -83,9 +80,7 @@ bool unwind_state_init(struct unwind_state *state, const struct unwind_arch *arc
 	const struct registers *sampled = &sample->user_registers;
 	uint64_t value;
 
-	if (sample->user_stack_size)
-		prefetch_bytes(sample->user_stack,
-			       MIN(sample->user_stack_size, STACK_FETCHED_AHEAD));
+	unwind_prefetch_stack(sample);
 	*state = (struct unwind_state){ .arch = arch };
 	for (unsigned number = 0; number < arch->register_count; number++) {
 		if (registers_get(sampled, arch->sampled[number], &value))

@@ -32,6 +32,13 @@ struct unwind_state {
 	uint64_t wanted; /* the end of the latest read above the copy, or 0 */
 };
 
+/* Each step of a walk would else wait for memory, since it tells where the next one reads. */
+static inline void unwind_prefetch_stack(const struct sample *sample)
+{
+	if (sample->user_stack_size)
+		prefetch_bytes(sample->user_stack, MIN(sample->user_stack_size, 2 * KIB));
+}
+
 /* False if the sample lacks the program counter or the stack pointer. */
 bool unwind_state_init(struct unwind_state *state, const struct unwind_arch *arch,
 		       const struct sample *sample);
