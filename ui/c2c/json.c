@@ -211,11 +211,11 @@ static struct json_object *json_chains(const struct c2c *c2c, const struct c2c_r
 	AUTO_CALL_TREE struct call_tree tree = { 0 };
 
 	c2c_row_fill_tree(c2c, row, &tree);
-	vector_for_each(trace, &tree.traces) {
+	vector_for_each(trace, &tree.cursors) {
 		struct json_object *chain = json_new_object(), *calls = json_new_array();
 
-		for (uint32_t i = 0; i < trace->path->length; i++)
-			json_push(calls, json_call(c2c, &trace->path->steps[i]->call));
+		for (uint32_t i = 0; i < trace->length; i++)
+			json_push(calls, json_call(c2c, &trace->steps[i]->call));
 		json_set(chain, "samples", json_unsigned(trace->samples));
 		json_set(chain, "calls", calls);
 		json_push(chains, chain);
@@ -243,7 +243,7 @@ static struct json_object *json_row(const struct c2c *c2c, const struct c2c_row 
 		json_set(object, "dso", json_text(dso ? dso->short_name : NULL));
 	set_row_counts(object, c2c, row);
 	set_spread(object, spread_of_row(c2c, row));
-	if (c2c->paths)
+	if (c2c->has_call_graphs)
 		json_set(object, "call_chains", json_chains(c2c, row));
 	return object;
 }

@@ -52,7 +52,7 @@ static void show_rows(struct output *output, const struct c2c_tables *tables,
 		c2c_add_row(&output->text, tables, line, c2c_row_at(line, i));
 		strbuf_add_char(&output->text, '\n');
 		c2c_row_fill_tree(tables->c2c, c2c_row_at(line, i), &tree);
-		if (tree.traces.count)
+		if (tree.root.trace_count)
 			call_graph_show(output, &tree, &view);
 	}
 }

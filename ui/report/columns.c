@@ -2,6 +2,7 @@
 
 #include "ui/report/breakdown.h"
 #include "ui/text/percent.h"
+#include "util/base/parallel.h"
 #include "util/base/text.h"
 
 #define GAP "  "
@@ -167,26 +168,62 @@ static int *width_of(const struct report_columns *columns, const struct text_col
 				columns->table->columns.list.items];
 }
 
-static void fit_entries(struct report_columns *columns, const struct hists *hists, size_t count)
+static void fit_entry(const struct report_columns *columns, struct text_table *keys,
+		      const struct report_entry *entry)
+{
+	text_table_fit(keys, &(struct report_line){ columns, entry });
+	vector_for_each(column, &keys->columns) {
+		const struct sort_key *key = ((const struct hist_column *)column->data)->key;
+
+		if (column->most_width == ANY_WIDTH && column->width < key->unnamed_width &&
+		    !sort_key_call(key, &entry->hist.point).symbol)
+			column->width = key->unnamed_width;
+	}
+}
+
+static void fit_levels(struct report_columns *columns, const struct hists *hists, size_t count)
 {
 	for (size_t i = 0; i < count; i++) {
 		const struct report_entry *entry = report_entry_in_turn(hists, i);
-		struct text_table *keys = columns->levels.count
-						  ? vector_at(&columns->levels, entry->level)
-						  : &columns->text;
 
-		text_table_fit(keys, &(struct report_line){ columns, entry });
-		vector_for_each(column, &keys->columns) {
-			const struct sort_key *key =
-				((const struct hist_column *)column->data)->key;
-
-			if (column->most_width == ANY_WIDTH && column->width < key->unnamed_width &&
-			    !sort_key_call(key, &entry->hist.point).symbol)
-				column->width = key->unnamed_width;
-		}
+		fit_entry(columns, vector_at(&columns->levels, entry->level), entry);
 		if (entry->below)
-			fit_entries(columns, entry->below, entry->below->entries.count);
+			fit_levels(columns, entry->below, entry->below->entries.count);
 	}
+}
+
+struct fitting {
+	struct report_columns *columns;
+	pthread_mutex_t lock;
+};
+
+static void fit_range(void *context, size_t first, size_t end)
+{
+	struct fitting *fitting = context;
+	struct report_columns *columns = fitting->columns;
+	struct text_table *shared = &columns->text;
+	CLEANUP(text_table_deinit) struct text_table own = { 0 };
+
+	pthread_mutex_lock(&fitting->lock);
+	vector_for_each(column, &shared->columns)
+		text_table_add_column(&own, *column);
+	pthread_mutex_unlock(&fitting->lock);
+	for (size_t i = first; i < end; i++)
+		fit_entry(columns, &own, report_entry_in_turn(&columns->table->hists, i));
+	pthread_mutex_lock(&fitting->lock);
+	for (size_t i = 0; i < own.columns.count; i++)
+		shared->columns.items[i].width =
+			MAX(shared->columns.items[i].width, own.columns.items[i].width);
+	pthread_mutex_unlock(&fitting->lock);
+}
+
+static void fit_entries(struct report_columns *columns, const struct hists *hists, size_t count)
+{
+	if (columns->levels.count)
+		fit_levels(columns, hists, count);
+	else
+		parallel_for_ranges(columns->report->profile->session->options.jobs, count, fit_range,
+				    &(struct fitting){ columns, PTHREAD_MUTEX_INITIALIZER });
 }
 
 void report_columns_init(struct report_columns *columns, const struct report *report,

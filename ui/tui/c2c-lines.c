@@ -125,7 +125,7 @@ void c2c_offsets_show(struct view *parent, const struct c2c_tables *tables,
 		c2c_row_fill_tree(tables->c2c, c2c_row_at(line, i), &trees[i]);
 		vector_push(&offsets.outline.rows.list,
 			    (struct outline_row){ c2c_row_at(line, i), &trees[i], ROW_OFFSET,
-						  .can_open = trees[i].traces.count });
+						  .can_open = trees[i].root.trace_count });
 	}
 	view_run(&offsets.outline.view, parent->browser);
 	for (size_t i = 0; i < line->shown_rows; i++)

@@ -7,6 +7,8 @@
 #include <stdatomic.h>
 #include <sys/sysinfo.h>
 
+#define ITEMS_IN_RANGE 2048
+
 unsigned parallel_default_jobs(void)
 {
 	cpu_set_t cpus;
@@ -75,4 +77,28 @@ void parallel_for(unsigned jobs, size_t count, void (*work)(void *context, size_
 	run_loop(&loop);
 	for (size_t i = 1; i < threads; i++)
 		worker_wait(&workers[i]);
+}
+
+struct range_loop {
+	size_t count;
+	void (*work)(void *context, size_t first, size_t end);
+	void *context;
+};
+
+static void work_on_range(void *context, size_t index)
+{
+	const struct range_loop *loop = context;
+
+	loop->work(loop->context, index * ITEMS_IN_RANGE,
+		   MIN((index + 1) * ITEMS_IN_RANGE, loop->count));
+}
+
+void parallel_for_ranges(unsigned jobs, size_t count,
+			 void (*work)(void *context, size_t first, size_t end), void *context)
+{
+	const size_t ranges = howmany(count, ITEMS_IN_RANGE);
+
+	/* Starting a thread costs about as much as a range. */
+	parallel_for((unsigned)MIN(jobs, MAX(ranges / 2, 1)), ranges, work_on_range,
+		     &(struct range_loop){ count, work, context });
 }

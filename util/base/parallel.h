@@ -12,6 +12,10 @@ unsigned parallel_default_jobs(void);
 void parallel_for(unsigned jobs, size_t count, void (*work)(void *context, size_t index),
 		  void *context);
 
+/* The same for many small items, which work() takes from `first` up to `end`. */
+void parallel_for_ranges(unsigned jobs, size_t count,
+			 void (*work)(void *context, size_t first, size_t end), void *context);
+
 /* One function running beside the caller. A zeroed worker is idle. */
 struct worker {
 	pthread_t thread;

@@ -83,8 +83,7 @@ static struct error *prepare(struct c2c *c2c)
 	TRY(choose_metric(c2c));
 	c2c->line_size = options->double_line ? 2 * line_size : line_size;
 	c2c->stacks = stacks_create(c2c->session, &options->stacks);
-	if (recording_has_stacks(recording) && options->call_graph.style != CALL_GRAPH_NONE)
-		c2c->paths = call_paths_create(&options->call_graph, options->stacks.inlines, NULL);
+	c2c->has_call_graphs = recording_has_stacks(recording) && options->call_graph.style != CALL_GRAPH_NONE;
 	c2c_init_row_keys(c2c);
 	return NULL;
 }
@@ -232,7 +231,6 @@ void c2c_deinit(struct c2c *c2c)
 	vector_deinit(&c2c->left_out_of_frame);
 	vector_deinit(&c2c->left_out_frames);
 	code_cache_deinit(&c2c->code);
-	call_paths_destroy_cleanup(&c2c->paths);
 	stacks_destroy_cleanup(&c2c->stacks);
 	arena_deinit(&c2c->arena);
 }

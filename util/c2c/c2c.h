@@ -103,7 +103,7 @@ struct c2c {
 	struct session *session;
 	const struct c2c_options *options;
 	struct stacks *stacks;
-	struct call_paths *paths; /* NULL without call graphs */
+	bool has_call_graphs;
 
 	bool is_estimate; /* the samples are a timer's */
 	bool is_inferred; /* they are the hardware's, but so far it shows no way to report a HITM */

@@ -266,7 +266,7 @@ void line_parts_deinit(struct line_parts *parts)
 void access_site_calls(const struct c2c *c2c, const struct access_site *site, struct calls *calls)
 {
 	const bool inlines = c2c->options->stacks.inlines;
-	const uint32_t depth = c2c->paths ? MAX(site->stack->depth, 1) : 1;
+	const uint32_t depth = c2c->has_call_graphs ? MAX(site->stack->depth, 1) : 1;
 
 	for (uint32_t i = 0; i < depth; i++) {
 		/* A timer sample's stack starts just after the access. */

@@ -156,13 +156,30 @@ void c2c_line_fill_rows(const struct c2c *c2c, struct c2c_line *line)
 
 void c2c_row_fill_tree(const struct c2c *c2c, const struct c2c_row *row, struct call_tree *tree)
 {
-	if (!c2c->paths)
+	if (!c2c->has_call_graphs)
 		return;
+
+	AUTO_VECTOR VECTOR(const struct stack *) stacks = { 0 };
+	CLEANUP(call_index_deinit) struct call_index calls;
+	CLEANUP(call_paths_deinit) struct call_paths paths;
+
+	call_index_init(&calls, stacks_frames(c2c->stacks), stacks_options(c2c->stacks)->inlines);
 	vector_for_each(use, &row->uses) {
+		vector_push(&stacks, (*use)->key.stack);
+		call_index_use_chain(&calls, (*use)->key.stack);
+	}
+	call_index_number(&calls, 1);
+	call_paths_find(&paths,
+			&(struct path_request){ &c2c->options->call_graph, stacks.items, stacks.count,
+						&calls, .jobs = 1 },
+			&tree->arena);
+	for (size_t i = 0; i < row->uses.count; i++) {
+		const struct c2c_use *use = row->uses.items[i];
+
 		call_tree_add(tree, &(struct call_trace){
-					    .path = call_paths_of(c2c->paths, (*use)->key.stack),
-					    .period = (*use)->period,
-					    .samples = (*use)->tally.counters[COUNT_SAMPLES],
+					    .path = &paths.list[paths.of_stack.of_item[i]],
+					    .period = use->period,
+					    .samples = use->tally.counters[COUNT_SAMPLES],
 				    });
 	}
 }

@@ -1,6 +1,8 @@
 #include "util/callchain/frame.h"
 
 #include "util/base/parallel.h"
+#include "util/base/radix-sort.h"
+#include "util/symbol/origin.h"
 #include "util/symbol/sources.h"
 
 #include <gelf.h>
@@ -264,7 +266,7 @@ static void resolve_sources(const struct dso_frames *frames)
 
 	vector_for_each(frame, &frames->list)
 		vector_push(&addresses, source_address(*frame));
-	vector_sort(&addresses, compare_u64);
+	vector_radix_sort(&addresses);
 	dso_prepare_source_frames(frames->list.items[0]->dso, addresses.items, addresses.count);
 	vector_for_each(slot, &frames->list) {
 		struct frame *frame = *slot;
@@ -290,7 +292,10 @@ static void resolve_dso(void *context, size_t index)
 		if (frame->symbol)
 			symbol_name(frame->symbol);
 	}
-	if (resolution->detail == FRAME_NAMES || !frames->list.count)
+	if (!frames->list.count)
+		return;
+	origin_of(frames->list.items[0]->dso); /* which is then only read */
+	if (resolution->detail == FRAME_NAMES)
 		return;
 	if (resolution->detail == FRAME_LINES)
 		dso_read_lines(frames->list.items[0]->dso);

@@ -148,7 +148,7 @@ enum frame_detail {
 
 /*
  * Looks up that much of all frames so far, on several cores.
- * Afterwards those frames and their symbols' names may be read from any thread.
+ * Afterwards any thread may read those frames, their symbols' names and their binaries' origins.
  */
 MUST_CHECK struct error *frames_resolve(struct frames *frames, enum frame_detail detail,
 					unsigned jobs, const struct progress *progress);

@@ -125,6 +125,11 @@ struct frames *stacks_frames(struct stacks *stacks)
 	return &stacks->frames;
 }
 
+size_t stacks_count(const struct stacks *stacks)
+{
+	return stacks->count;
+}
+
 static size_t size_of(const struct stack *stack)
 {
 	return sizeof(*stack) + stack->depth * sizeof(struct frame *);

@@ -22,6 +22,16 @@ static inline bool stack_is_lone(const struct stack *stack)
 	return !stack->depth && stack->end == STACK_END_AS_RECORDED;
 }
 
+/* For a pass over stacks, once this one has been fetched. It may be NULL. */
+static inline void stack_prefetch_frames(const struct stack *stack)
+{
+	if (!stack)
+		return;
+	prefetch(stack->leaf);
+	for (size_t i = 0; i < MIN(stack->depth, 6); i++)
+		prefetch(stack->frames[i]);
+}
+
 enum unwinder {
 	UNWINDER_RULES, /* libdw's rules, cached */
 	UNWINDER_LIBUNWIND,
@@ -48,6 +58,7 @@ void stacks_clear(struct stacks *stacks, struct session *session);
 
 const struct stack_options *stacks_options(const struct stacks *stacks);
 struct frames *stacks_frames(struct stacks *stacks);
+size_t stacks_count(const struct stacks *stacks); /* of those that are listed */
 
 /* Functions that take a sample or a thread use the current maps, so call them from a tool. */
 const struct stack *stacks_of_sample(struct stacks *stacks, const struct sample *sample,

@@ -1,176 +1,181 @@
 #include "util/callchain/tree-paths.h"
 
-#include "util/base/item-set.h"
+#include "util/base/parallel.h"
 
-/* What the calls of one node have in common. It has no padding, and is hashed. */
-struct node_label {
-	const struct symbol *symbol;
-	const struct dso *dso;
-	uint64_t address, file_hash;
-	uint32_t line;
-	uint32_t number; /* not part of its identity */
+struct path_maker {
+	const struct path_request *request;
+	struct call_paths *paths;
+	struct call_step *steps;
+	uint32_t *lengths; /* by stack */
 };
 
-#define LABEL_IDENTITY_SIZE offsetof(struct node_label, number)
+/* Equal for the calls of one node. */
+static uint64_t hash_label(enum call_key key, const struct call *call)
+{
+	const uint64_t function = (uintptr_t)symbol_function(call->symbol);
 
-struct call_paths {
-	enum call_key key;
-	bool caller_first, inlines;
-	struct call_grouping grouping;
+	if (!call->symbol || key == CALL_KEY_ADDRESS)
+		return hash_pair(hash_pair(function, (uintptr_t)call->frame->dso),
+				 key == CALL_KEY_ADDRESS ? call->frame->address
+							 : frame_unnamed_start(call->frame));
+	if (key != CALL_KEY_SRCLINE)
+		return function;
 
-	struct table labels, paths;
-	struct item_set steps;				     /* by label */
-	VECTOR(const struct call_path *) of_frame, of_stack; /* by index; NULL until asked for */
-	VECTOR(const struct call_step *) scratch;
-	struct arena arena;
+	const struct source_line line = call_source_line(call);
+
+	return hash_pair(hash_pair(function, line.file ? hash_text(line.file) : 0), line.line);
+}
+
+static uint32_t group_of(const struct path_request *request, size_t call)
+{
+	return request->groups ? request->groups[call] : 0;
+}
+
+static void hash_steps(const void *context, size_t first, size_t end, uint64_t *keys)
+{
+	const struct path_request *request = context;
+
+	for (size_t i = first; i < end; i++) {
+		keys[i] = NO_KEY;
+		if (!call_index_is_in_chain(request->calls, i) ||
+		    group_of(request, i) == CALL_GROUP_HIDDEN)
+			continue;
+
+		const struct call call = call_index_in_turn(request->calls, i);
+
+		keys[i] = hash_pair(hash_label(request->options->key, &call), group_of(request, i));
+	}
+}
+
+/* Also fills in the steps, but for their labels. */
+static void hash_labels(const void *context, size_t first, size_t end, uint64_t *keys)
+{
+	const struct path_maker *maker = context;
+	const struct path_request *request = maker->request;
+
+	for (size_t i = first; i < end; i++) {
+		const uint32_t call = maker->paths->of_call.firsts[i];
+		struct call_step *step = &maker->steps[i];
+
+		*step = (struct call_step){ .group = group_of(request, call),
+					    .call = call_index_in_turn(request->calls, call) };
+		keys[i] = hash_label(request->options->key, &step->call);
+	}
+}
+
+static void make_steps(struct path_maker *maker, struct arena *arena)
+{
+	const struct path_request *request = maker->request;
+
+	maker->paths->of_call = groups_find(
+		request->jobs, &(struct grouping){ request->calls->count, hash_steps, NULL, request });
+
+	const size_t count = maker->paths->of_call.count;
+
+	maker->steps = ARENA_ARRAY(arena, struct call_step, count);
+
+	AUTO_GROUPS struct groups labels =
+		groups_find(request->jobs, &(struct grouping){ count, hash_labels, NULL, maker });
+
+	for (size_t i = 0; i < count; i++)
+		maker->steps[i].label = labels.of_item[i];
+}
+
+struct step_numbers {
+	VECTOR(uint32_t) list;
 };
 
-struct call_paths *call_paths_create(const struct call_graph_options *options, bool inlines,
-				     const struct call_grouping *grouping)
+/* Replaces the list with a stack's steps, innermost first. */
+static inline void list_steps(const struct path_maker *maker, const struct stack *stack,
+			      struct step_numbers *steps)
 {
-	struct call_paths *paths = NEW(struct call_paths);
+	const struct call_index *calls = maker->request->calls;
+	const uint32_t *step_of = maker->paths->of_call.of_item;
 
-	paths->key = options->key;
-	paths->caller_first = options->order == CALL_ORDER_CALLER;
-	paths->inlines = inlines;
-	if (grouping)
-		paths->grouping = *grouping;
-	return paths;
-}
-
-void call_paths_destroy(struct call_paths *paths)
-{
-	table_deinit(&paths->labels);
-	item_set_deinit(&paths->steps);
-	table_deinit(&paths->paths);
-	vector_deinit(&paths->of_frame);
-	vector_deinit(&paths->of_stack);
-	vector_deinit(&paths->scratch);
-	arena_deinit(&paths->arena);
-	free(paths);
-}
-
-static struct node_label label_of(enum call_key key, const struct call *call)
-{
-	struct node_label label = { .symbol = symbol_function(call->symbol) };
-
-	if (!call->symbol || key == CALL_KEY_ADDRESS) {
-		label.dso = call->frame->dso;
-		label.address = key == CALL_KEY_ADDRESS ? call->frame->address
-							: frame_unnamed_start(call->frame);
-	} else if (key == CALL_KEY_SRCLINE) {
-		const struct source_line line = call_source_line(call);
-
-		label.file_hash = line.file ? hash_text(line.file) : 0;
-		label.line = line.line;
-	}
-	return label;
-}
-
-static bool label_matches(const void *item, const void *wanted)
-{
-	return !memcmp(item, wanted, LABEL_IDENTITY_SIZE);
-}
-
-static uint32_t label_number(struct call_paths *paths, const struct call *call)
-{
-	struct node_label wanted = label_of(paths->key, call);
-	const uint64_t hash = hash_bytes(&wanted, LABEL_IDENTITY_SIZE);
-	const struct node_label *label = table_find(&paths->labels, hash, label_matches, &wanted);
-
-	if (label)
-		return label->number;
-	wanted.number = (uint32_t)paths->labels.count;
-	table_add(&paths->labels, hash, arena_copy(&paths->arena, &wanted, sizeof(wanted)));
-	return wanted.number;
-}
-
-/* NULL for a hidden call. */
-static const struct call_step *step_of(struct call_paths *paths, const struct call *call)
-{
-	const struct call_grouping *grouping = &paths->grouping;
-	const uint32_t group = grouping->group_of ? grouping->group_of(grouping->context, call) : 0;
-
-	if (group == CALL_GROUP_HIDDEN)
-		return NULL;
-
-	const struct call_step wanted = { label_number(paths, call), group, *call };
-	void *step;
-
-	item_set_intern(&paths->steps, wanted.label, ITEM_KEY(&wanted, call), &paths->arena, &step);
-	return step;
-}
-
-static struct call_path *new_path(struct call_paths *paths, size_t length)
-{
-	return arena_alloc(&paths->arena,
-			   sizeof(struct call_path) + length * sizeof(struct call_step *));
-}
-
-/* A frame's own calls, as a path that is not interned. */
-static const struct call_path *path_of_frame(struct call_paths *paths, const struct frame *frame)
-{
-	if (*vector_at(&paths->of_frame, frame->index))
-		return paths->of_frame.items[frame->index];
-
-	const size_t count = frame_call_count(frame, paths->inlines);
-	struct call_path *path = new_path(paths, count);
-
-	for (size_t i = 0; i < count; i++) {
-		const struct call call =
-			frame_call(frame, paths->inlines, paths->caller_first ? count - 1 - i : i);
-		const struct call_step *step = step_of(paths, &call);
-
-		if (step)
-			path->steps[path->length++] = step;
-	}
-	return paths->of_frame.items[frame->index] = path;
-}
-
-size_t call_paths_steps_of_frame(struct call_paths *paths, const struct frame *frame)
-{
-	return path_of_frame(paths, frame)->length;
-}
-
-static bool path_matches_scratch(const void *item, const void *wanted)
-{
-	const struct call_path *path = item;
-	const struct call_paths *paths = wanted;
-
-	return path->length == paths->scratch.count &&
-	       !memcmp(path->steps, paths->scratch.items,
-		       path->length * sizeof(struct call_step *));
-}
-
-static const struct call_path *intern_scratch(struct call_paths *paths)
-{
-	const size_t size = paths->scratch.count * sizeof(struct call_step *);
-	const uint64_t hash = hash_bytes(paths->scratch.items, size);
-	struct call_path *path = table_find(&paths->paths, hash, path_matches_scratch, paths);
-
-	if (!path) {
-		path = new_path(paths, paths->scratch.count);
-		path->index = (uint32_t)paths->paths.count;
-		path->length = (uint32_t)paths->scratch.count;
-		memcpy(path->steps, paths->scratch.items, size);
-		table_add(&paths->paths, hash, path);
-	}
-	return path;
-}
-
-const struct call_path *call_paths_of(struct call_paths *paths, const struct stack *stack)
-{
-	if (*vector_at(&paths->of_stack, stack->index))
-		return paths->of_stack.items[stack->index];
-
-	paths->scratch.count = 0;
-	vector_reserve(&paths->scratch, stack->depth);
+	steps->list.count = 0;
+	vector_reserve(&steps->list, stack->depth);
 	for (size_t i = 0; i < stack->depth; i++) {
-		const struct call_path *calls = path_of_frame(
-			paths, stack->frames[paths->caller_first ? stack->depth - 1 - i : i]);
+		const uint32_t frame = stack->frames[i]->index;
+		const uint32_t end = call_index_chain_end(calls, frame);
 
-		for (size_t level = 0; level < calls->length; level++)
-			vector_push(&paths->scratch, calls->steps[level]);
+		for (uint32_t call = calls->starts[frame]; call < end; call++) {
+			if (step_of[call] != NO_GROUP)
+				vector_push(&steps->list, step_of[call]);
+		}
 	}
-	return paths->of_stack.items[stack->index] = intern_scratch(paths);
+}
+
+static void hash_paths(const void *context, size_t first, size_t end, uint64_t *keys)
+{
+	const struct path_maker *maker = context;
+	const struct stack *const *stacks = maker->request->stacks;
+	AUTO_VECTOR struct step_numbers steps = { 0 };
+
+	for (size_t i = first; i < end; i++) {
+		keys[i] = NO_KEY;
+		prefetch(stacks[MIN(i + 12, end - 1)]);
+		stack_prefetch_frames(stacks[MIN(i + 4, end - 1)]);
+		if (!stacks[i])
+			continue;
+		list_steps(maker, stacks[i], &steps);
+		keys[i] = hash_bytes(steps.list.items, steps.list.count * sizeof(uint32_t));
+		maker->lengths[i] = (uint32_t)steps.list.count;
+	}
+}
+
+static void fill_paths(void *context, size_t first, size_t end)
+{
+	const struct path_maker *maker = context;
+	const struct stack *const *stacks = maker->request->stacks;
+	const uint32_t *firsts = maker->paths->of_stack.firsts;
+	const bool caller_first = maker->request->options->order == CALL_ORDER_CALLER;
+	AUTO_VECTOR struct step_numbers steps = { 0 };
+
+	for (size_t i = first; i < end; i++) {
+		const struct call_path *path = &maker->paths->list[i];
+
+		prefetch(stacks[firsts[MIN(i + 12, end - 1)]]);
+		stack_prefetch_frames(stacks[firsts[MIN(i + 4, end - 1)]]);
+		list_steps(maker, stacks[firsts[i]], &steps);
+		for (size_t at = 0; at < steps.list.count; at++)
+			path->steps[caller_first ? path->length - 1 - at : at] =
+				&maker->steps[steps.list.items[at]];
+	}
+}
+
+void call_paths_find(struct call_paths *paths, const struct path_request *request,
+		     struct arena *arena)
+{
+	AUTO_FREE uint32_t *lengths = xreallocarray(NULL, request->count, sizeof(*lengths));
+	struct path_maker maker = { request, paths, .lengths = lengths };
+	const struct groups *groups = &paths->of_stack;
+
+	make_steps(&maker, arena);
+	paths->of_stack = groups_find(request->jobs,
+				      &(struct grouping){ request->count, hash_paths, NULL, &maker });
+	paths->list = ARENA_ARRAY(arena, struct call_path, groups->count);
+	for (size_t i = 0; i < groups->count; i++) {
+		const uint32_t length = lengths[groups->firsts[i]];
+
+		paths->list[i] =
+			(struct call_path){ ARENA_ARRAY(arena, const struct call_step *, length), length };
+	}
+	parallel_for_ranges(request->jobs, groups->count, fill_paths, &maker);
+}
+
+void call_paths_deinit(struct call_paths *paths)
+{
+	groups_deinit(&paths->of_stack);
+	groups_deinit(&paths->of_call);
+}
+
+size_t call_paths_steps_of_frame(const struct call_paths *paths, const struct call_index *calls,
+				 const struct frame *frame)
+{
+	const uint32_t end = call_index_chain_end(calls, frame->index);
+	size_t count = 0;
+
+	for (uint32_t call = calls->starts[frame->index]; call < end; call++)
+		count += paths->of_call.of_item[call] != NO_GROUP;
+	return count;
 }

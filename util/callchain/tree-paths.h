@@ -4,44 +4,45 @@
  */
 #pragma once
 
-#include "util/callchain/stacks.h"
+#include "util/base/groups.h"
+#include "util/callchain/call-index.h"
 #include "util/callchain/tree-options.h"
 
 /* Calls that neither a tree nor the owner of the paths tells apart. */
 struct call_step {
 	uint32_t label;	  /* steps with one label are one node of a tree */
-	uint32_t group;	  /* see struct call_grouping */
+	uint32_t group;	  /* see struct path_request */
 	struct call call; /* the first of them */
 };
 
-/* Equal paths are one pointer. */
 struct call_path {
-	uint32_t index; /* from 0, in order of creation */
+	const struct call_step **steps; /* in the options' order */
 	uint32_t length;
-	const struct call_step *steps[]; /* in the options' order */
 };
 
 #define CALL_GROUP_HIDDEN UINT32_MAX
 
-/*
- * Lets the owner keep calls apart that have one label, or leave them out of every path. It is asked
- * once for each call.
- */
-struct call_grouping {
-	uint32_t (*group_of)(void *context, const struct call *call);
-	void *context;
+struct path_request {
+	const struct call_graph_options *options;
+	const struct stack *const *stacks; /* any may be NULL */
+	size_t count;
+	const struct call_index *calls; /* of those stacks' chains, at least */
+	/* By call, or NULL: keeps calls apart that have one label, or leaves them out of every path. */
+	const uint32_t *groups;
+	unsigned jobs;
 };
 
-struct call_paths;
+struct call_paths {
+	struct call_path *list;	 /* by group of `of_stack` */
+	struct groups of_stack;	 /* by place in the request */
+	struct groups of_call;	 /* the steps */
+};
 
-/* `grouping` may be NULL. The arguments are copied. */
-struct call_paths *call_paths_create(const struct call_graph_options *options, bool inlines,
-				     const struct call_grouping *grouping);
-void call_paths_destroy(struct call_paths *paths);
-DEFINE_CLEANUP(struct call_paths, call_paths_destroy)
-
-/* The stack's calls; none if it has no chain. A stack that was seen before costs one look-up. */
-const struct call_path *call_paths_of(struct call_paths *paths, const struct stack *stack);
+/* The paths and their steps are in the arena, and outlast call_paths_deinit(). */
+void call_paths_find(struct call_paths *paths, const struct path_request *request,
+		     struct arena *arena);
+void call_paths_deinit(struct call_paths *paths);
 
 /* How many steps of a path a frame makes. */
-size_t call_paths_steps_of_frame(struct call_paths *paths, const struct frame *frame);
+size_t call_paths_steps_of_frame(const struct call_paths *paths, const struct call_index *calls,
+				 const struct frame *frame);

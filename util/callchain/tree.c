@@ -17,7 +17,7 @@ static void branch_counts_add(struct branch_counts *sum, const struct branch_cou
 
 void call_tree_deinit(struct call_tree *tree)
 {
-	vector_deinit(&tree->traces);
+	vector_deinit(&tree->branches);
 	vector_deinit(&tree->cursors);
 	arena_deinit(&tree->arena);
 	tree->root = (struct call_node){ 0 };
@@ -28,9 +28,10 @@ void call_tree_add(struct call_tree *tree, const struct call_trace *trace)
 	vector_push(&tree->cursors,
 		    (struct trace_cursor){ .steps = trace->path->steps + trace->start,
 					   .length = trace->path->length - trace->start,
-					   .trace = (uint32_t)tree->traces.count,
-					   .period = trace->period });
-	vector_push(&tree->traces, *trace);
+					   .trace = (uint32_t)tree->cursors.count,
+					   .period = trace->period, .samples = trace->samples });
+	if (trace->branches)
+		vector_push(&tree->branches, trace->branches + trace->start);
 	tree->root.trace_count++;
 	tree->root.period += trace->period;
 	tree->root.samples += trace->samples;
@@ -61,14 +62,11 @@ static void sum_branches(struct call_tree *tree, struct call_node *node)
 {
 	const struct trace_cursor *cursors = cursors_of(tree, node);
 
-	if (!tree->traces.items->branches)
+	if (!tree->branches.count)
 		return;
 	node->branches = ARENA_NEW(&tree->arena, struct branch_counts);
-	for (uint32_t i = 0; i < node->trace_count; i++) {
-		const struct call_trace *trace = &tree->traces.items[cursors[i].trace];
-
-		branch_counts_add(node->branches, &trace->branches[trace->start + node->depth - 1]);
-	}
+	for (uint32_t i = 0; i < node->trace_count; i++)
+		branch_counts_add(node->branches, &tree->branches.items[cursors[i].trace][node->depth - 1]);
 }
 
 static uint64_t start_of(const struct call *call)
@@ -134,7 +132,7 @@ static void weigh_group(const struct call_tree *tree, uint32_t *at, uint32_t end
 
 	for (group->first_trace = *at; *at < end && cursors[*at].next_label == label; ++*at) {
 		group->period += cursors[*at].period;
-		group->samples += tree->traces.items[cursors[*at].trace].samples;
+		group->samples += cursors[*at].samples;
 		group->trace_count++;
 	}
 }

@@ -38,17 +38,17 @@ struct call_node {
 	uint64_t start;
 };
 
-/* What the tree sorts in a trace's place: it is smaller, and spares a look at the path. */
+/* A trace as the tree keeps and sorts it. */
 struct trace_cursor {
 	uint64_t next_label; /* 0 at the trace's end */
 	const struct call_step *const *steps;
 	uint32_t length, trace;
-	uint64_t period;
+	uint64_t period, samples;
 };
 
 /* A zeroed tree is empty. */
 struct call_tree {
-	VECTOR(struct call_trace) traces;
+	VECTOR(const struct branch_counts *) branches; /* by trace, from its start on */
 	VECTOR(struct trace_cursor) cursors; /* each node's are in a row */
 	struct call_node root;
 	struct arena arena;

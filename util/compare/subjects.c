@@ -15,7 +15,7 @@ struct whereabouts {
 	double most_in_host;
 };
 
-struct grouping {
+struct subject_grouping {
 	const struct sampled_runs *runs;
 	struct subjects *subjects;
 	struct whereabouts *presences; /* by function index */
@@ -36,7 +36,7 @@ static double mean_weight(const struct sampled_runs *runs, const struct sample_s
 	return sum / (double)runs->counts[side];
 }
 
-static void survey(struct grouping *grouping, const struct sample_site *site)
+static void survey(struct subject_grouping *grouping, const struct sample_site *site)
 {
 	struct whereabouts *real = &grouping->presences[real_function(site)->index];
 
@@ -62,7 +62,7 @@ static bool is_inlined_only_on(const struct whereabouts *presence, enum side sid
 }
 
 /* The innermost function whose inlining changed keeps its code; otherwise the real one has it. */
-static uint32_t owner_level(const struct grouping *grouping, const struct sample_site *site)
+static uint32_t owner_level(const struct subject_grouping *grouping, const struct sample_site *site)
 {
 	uint32_t level = 0;
 
@@ -76,7 +76,7 @@ static uint32_t owner_level(const struct grouping *grouping, const struct sample
 	return level;
 }
 
-static const struct function *owner_of(const struct grouping *grouping,
+static const struct function *owner_of(const struct subject_grouping *grouping,
 				       const struct sample_site *site)
 {
 	const struct function *function = site->calls->calls[owner_level(grouping, site)];
@@ -85,7 +85,7 @@ static const struct function *owner_of(const struct grouping *grouping,
 }
 
 /* The busiest unnamed code that only this side has. */
-static const struct function *own_unnamed_code(const struct grouping *grouping, enum side side)
+static const struct function *own_unnamed_code(const struct subject_grouping *grouping, enum side side)
 {
 	const struct function *busiest = NULL;
 	double most = 0;
@@ -108,7 +108,7 @@ static struct subject *add_subject(struct subjects *subjects, struct subject sub
 	return *vector_last(&subjects->list);
 }
 
-static void assign_sites(struct grouping *grouping)
+static void assign_sites(struct subject_grouping *grouping)
 {
 	struct subjects *subjects = grouping->subjects;
 	struct subject *rare = NULL;
@@ -139,7 +139,7 @@ static void assign_sites(struct grouping *grouping)
 }
 
 /* The host may have no samples besides its guest's, and then becomes a subject without any. */
-static void find_host(struct grouping *grouping, struct subject *subject)
+static void find_host(struct subject_grouping *grouping, struct subject *subject)
 {
 	struct subjects *subjects = grouping->subjects;
 	struct whereabouts *presence = &grouping->presences[subject->function->index];
@@ -189,7 +189,7 @@ void subjects_init(struct subjects *subjects, const struct sampled_runs *runs)
 {
 	const size_t count = runs->common.functions.list.count + 1;
 	AUTO_FREE struct whereabouts *presences = xcalloc(count, sizeof(*presences));
-	struct grouping grouping = { runs, subjects, presences };
+	struct subject_grouping grouping = { runs, subjects, presences };
 
 	*subjects = (struct subjects){ 0 };
 	subjects->by_function = ARENA_ARRAY(&subjects->arena, struct subject *, count);

@@ -1,6 +1,9 @@
 #include "util/doctor/tally.h"
 
+#include "util/base/parallel.h"
 #include "util/session/losses.h"
+
+#define FEWEST_ROWS_IN_PART 4096
 
 /* A stack that is being counted. */
 struct counted_stack {
@@ -164,20 +167,87 @@ void checkup_finish(struct checkup *checkup)
 	checkup->lost = losses_count(checkup->session);
 }
 
-void checkup_of_profile(struct checkup *checkup, const struct profile *profile)
+static void add_all(uint64_t *sums, const uint64_t *parts, size_t count)
 {
-	*checkup = (struct checkup){ profile->session, stacks_options(profile->stacks),
-				     .ignores_max_stack = true };
-	for (size_t i = 0; i < profile->rows.count; i++) {
+	for (size_t i = 0; i < count; i++)
+		sums[i] += parts[i];
+}
+
+static void add_binary(struct binary_health *sum, const struct binary_health *part)
+{
+	sum->dso = part->dso;
+	sum->is_seen = true;
+	sum->origin = MAX(sum->origin, part->origin);
+	sum->passing.samples += part->passing.samples;
+	sum->unnamed_frames += part->unnamed_frames;
+	sum->unnamed.samples += part->unnamed.samples;
+	sum->interpreted += part->interpreted;
+	add_all(sum->cut_stacks, part->cut_stacks, HEALTH_COUNT);
+}
+
+/* All that checkup_add_stack() counts. */
+static void add_part(struct checkup *sum, const struct checkup *part)
+{
+	sum->samples += part->samples;
+	sum->affected_samples += part->affected_samples;
+	sum->recorded_depth = MAX(sum->recorded_depth, part->recorded_depth);
+	sum->cut_by_max_stack += part->cut_by_max_stack;
+	sum->signal_stacks += part->signal_stacks;
+	sum->frames += part->frames;
+	sum->unnamed_frames += part->unnamed_frames;
+	add_all(sum->stacks, part->stacks, HEALTH_COUNT);
+	add_all(sum->interpreted, part->interpreted, ORIGIN_COUNT);
+	for (size_t i = 0; i < UNNAMED_REASON_COUNT; i++)
+		sum->unnamed[i].samples += part->unnamed[i].samples;
+	vector_for_each(binary, &part->binaries) {
+		if (binary->is_seen)
+			add_binary(vector_at(&sum->binaries, dso_rank(binary->dso)), binary);
+	}
+}
+
+static struct checkup empty_checkup(const struct profile *profile)
+{
+	return (struct checkup){ profile->session, stacks_options(profile->stacks),
+				 .ignores_max_stack = true };
+}
+
+struct survey {
+	const struct profile *profile;
+	struct checkup *sum;
+	size_t parts;
+	pthread_mutex_t lock;
+};
+
+static void survey_part(void *context, size_t number)
+{
+	struct survey *survey = context;
+	const struct profile *profile = survey->profile;
+	const size_t end = profile->rows.count * (number + 1) / survey->parts;
+	CLEANUP(checkup_deinit) struct checkup part = empty_checkup(profile);
+
+	for (size_t i = profile->rows.count * number / survey->parts; i < end; i++) {
 		const struct profile_row *row = profile_row_in_turn(profile, i);
 		/* A history of branches is no stack. */
 		const struct stack alone = { .leaf = row->stack->leaf };
 
 		if (row->metric->event && row->activity == ACTIVITY_ANY)
-			checkup_add_stack(checkup,
-					  profile_uses_branches(profile) ? &alone : row->stack,
+			checkup_add_stack(&part, profile_uses_branches(profile) ? &alone : row->stack,
 					  row->metric->event, ORIGIN_OTHER, row->samples);
 	}
+	pthread_mutex_lock(&survey->lock);
+	add_part(survey->sum, &part);
+	pthread_mutex_unlock(&survey->lock);
+}
+
+void checkup_of_profile(struct checkup *checkup, const struct profile *profile)
+{
+	const unsigned jobs = profile->session->options.jobs;
+	/* Each part has a table of all binaries, so there are few. */
+	const size_t parts = MIN(1 + profile->rows.count / FEWEST_ROWS_IN_PART, 4 * (size_t)jobs);
+
+	*checkup = empty_checkup(profile);
+	parallel_for(jobs, parts, survey_part,
+		     &(struct survey){ profile, checkup, parts, PTHREAD_MUTEX_INITIALIZER });
 	checkup_finish(checkup);
 }
 

@@ -85,13 +85,3 @@ void memory_sums_add(struct memory_sums *sums, const struct sample_facts *facts,
 		sums->parts[i][part] += period;
 	}
 }
-
-void memory_sums_merge(struct memory_sums *sums, const struct memory_sums *added)
-{
-	for (size_t i = 0; i < ARRAY_SIZE(sums->latencies); i++)
-		sums->latencies[i] += added->latencies[i];
-	for (size_t i = 0; i < BREAKDOWN_COUNT; i++) {
-		for (size_t part = 0; part < MOST_BREAKDOWN_PARTS; part++)
-			sums->parts[i][part] += added->parts[i][part];
-	}
-}

@@ -24,4 +24,3 @@ const char *breakdown_label(enum breakdown breakdown, unsigned part);
 
 void memory_sums_add(struct memory_sums *sums, const struct sample_facts *facts, uint64_t period,
 		     uint64_t samples);
-void memory_sums_merge(struct memory_sums *sums, const struct memory_sums *added);

@@ -183,12 +183,18 @@ static void sort_track(struct time_track *track)
 	}
 }
 
-struct error *profile_finish(struct profile *profile)
+bool profile_shows_inlines(const struct profile *profile)
 {
 	const struct stack_options *stacks = stacks_options(profile->stacks);
+
+	return stacks->inlines && stacks->max_stack &&
+	       (recording_has_stacks(profile->session->recording) ||
+		profile->options->unit == PROFILE_BRANCH_HISTORY);
+}
+
+struct error *profile_finish(struct profile *profile)
+{
 	const struct session *session = profile->session;
-	const bool shows_inlines =
-		stacks->inlines && stacks->max_stack && recording_has_stacks(session->recording);
 
 	forget_look_ups(profile);
 	stacks_trim(profile->stacks);
@@ -207,7 +213,7 @@ struct error *profile_finish(struct profile *profile)
 				   session->progress));
 	return frames_resolve(
 		stacks_frames(profile->stacks),
-		MAX(shows_inlines ? FRAME_INLINES : FRAME_NAMES, profile->options->detail),
+		MAX(profile_shows_inlines(profile) ? FRAME_INLINES : FRAME_NAMES, profile->options->detail),
 		session->options.jobs, session->progress);
 }
 

@@ -114,6 +114,9 @@ static inline bool profile_uses_branches(const struct profile *profile)
 	       profile->options->unit != PROFILE_MEMORY;
 }
 
+/* Whether its stacks have inlined functions, which profile_finish() then looks up. */
+bool profile_shows_inlines(const struct profile *profile);
+
 /* Adds a copy. event-metrics.h has the usual ways to give a profile its metrics. */
 struct metric *profile_add_metric(struct profile *profile, const struct metric *metric);
 
@@ -148,12 +151,9 @@ static inline const struct profile_row *profile_row_in_turn(const struct profile
 							    size_t index)
 {
 	const size_t last = profile->rows.count - 1;
-	const struct stack *soon = profile->rows.items[MIN(index + 4, last)]->stack;
 
 	prefetch(profile->rows.items[MIN(index + 12, last)]->stack);
-	prefetch(soon->leaf);
-	for (size_t i = 0; i < MIN(soon->depth, 8); i++)
-		prefetch(soon->frames[i]);
+	stack_prefetch_frames(profile->rows.items[MIN(index + 4, last)]->stack);
 	return profile->rows.items[index];
 }
 

@@ -92,12 +92,8 @@ static void find_known_rows(const struct profile *profile, const struct digested
 		else
 			prefetch(found.leaf);
 	}
-	for (size_t i = 0; i < count; i++) {
-		const struct stack *stack = rows[i] ? NULL : samples[i].found.stack;
-
-		for (size_t at = 0; stack && at < MIN(stack->depth, 4); at++)
-			prefetch(stack->frames[at]);
-	}
+	for (size_t i = 0; i < count; i++)
+		stack_prefetch_frames(rows[i] ? NULL : samples[i].found.stack);
 }
 
 static struct error *merge_some(struct profile *profile, const struct digested_sample *samples,

@@ -1,17 +1,14 @@
 #include "util/report/entries.h"
 
-#include "util/base/item-set.h"
-
-#define ROWS_PER_UPDATE 256
+#define ROWS_PER_UPDATE 1024
 
 /* Rows that count in the same entries, in the same way. */
 struct bundle {
-	const struct hist_entry *context;
-	const struct call_path *path;
-	const struct profile_row *history; /* the only row, if it has branch counts */
-	uint32_t place, member;
-
-	struct hist_weight weight;
+	struct call_path path; /* empty if none is needed */
+	uint32_t row;	       /* the first; the only one, if it has branch counts */
+	uint32_t member;
+	uint64_t period, samples, latency;
+	struct report_entry *own; /* NULL if the sampled address is filtered out */
 };
 
 /* A bundle counts in an entry, whose call tree gets the bundle's path from `start` on. */
@@ -20,7 +17,7 @@ struct entry_use {
 };
 
 struct pair {
-	uint32_t context, place;
+	uint32_t context;
 	struct report_entry *entry;
 };
 
@@ -29,9 +26,9 @@ struct report_builder {
 	const uint32_t *table_of_metric;
 	struct classifier classifier;
 
-	VECTOR(struct bundle *) bundles;
-	struct item_set bundles_by_calls; /* by path, or without paths by place */
-	struct item_set pairs;		  /* by place */
+	struct bundle *bundles;
+	struct pair *first_pairs; /* by place */
+	struct table other_pairs; /* of entries */
 
 	struct arena arena;
 };
@@ -103,31 +100,30 @@ static struct report_entry *make_entry(struct report_builder *builder,
 	return above;
 }
 
-static struct report_entry *entry_at(struct report_builder *builder,
-				     const struct hist_entry *context, uint32_t place)
+static struct report_entry *add_pair(struct report_builder *builder, uint32_t context,
+				     uint32_t place)
 {
-	const struct pair wanted = { context->index, place };
-	void *item;
+	const struct hist_point point = classifier_point(&builder->classifier, context, place);
+	struct report_entry *entry = make_entry(builder, &point);
+	struct pair *first = &builder->first_pairs[place];
 
-	if (item_set_intern(&builder->pairs, place, ITEM_KEY(&wanted, entry), &builder->arena,
-			    &item)) {
-		const struct hist_point point =
-			classifier_point(&builder->classifier, context, place);
-
-		((struct pair *)item)->entry = make_entry(builder, &point);
-	}
-	return ((struct pair *)item)->entry;
+	if (first->entry)
+		table_add(&builder->other_pairs, (uint64_t)context << 32 | place, entry);
+	else
+		*first = (struct pair){ context, entry };
+	return entry;
 }
 
-static struct bundle *bundle_for(struct report_builder *builder, const struct bundle *wanted)
+static inline struct report_entry *entry_at(struct report_builder *builder, uint32_t context,
+					    uint32_t place)
 {
-	const uint32_t place = wanted->place == PLACE_FILTERED ? 0 : wanted->place;
-	void *bundle;
+	const struct pair *first = &builder->first_pairs[place];
+	struct report_entry *entry =
+		!first->entry || first->context == context
+			? first->entry
+			: table_get(&builder->other_pairs, (uint64_t)context << 32 | place);
 
-	if (item_set_intern(&builder->bundles_by_calls, wanted->path ? wanted->path->index : place,
-			    ITEM_KEY(wanted, weight), &builder->arena, &bundle))
-		vector_push(&builder->bundles, bundle);
-	return bundle;
+	return entry ?: add_pair(builder, context, place);
 }
 
 static struct memory_sums *memory_of(struct report_builder *builder, struct hist_weight *weight)
@@ -137,17 +133,35 @@ static struct memory_sums *memory_of(struct report_builder *builder, struct hist
 	return weight->memory;
 }
 
-static void bundle_row(struct report_builder *builder, const struct profile_row *row)
+static uint32_t member_of(const struct report_builder *builder, const struct profile_row *row)
 {
-	const struct hist_options *options = &builder->report->layout->options;
-	struct report_table *table = table_of(builder, row->metric);
-	const uint32_t member = row->metric->index - table->metric->index;
-	struct row_class class;
+	return row->metric->index - table_of(builder, row->metric)->metric->index;
+}
 
-	if (!classify_row(&builder->classifier, row, &class))
-		return;
-	if (options->percentage == PERCENTAGE_ABSOLUTE ||
-	    (class.context && class.place != PLACE_FILTERED)) {
+static void hash_bundles(const void *context, size_t first, size_t end, uint64_t *keys)
+{
+	const struct report_builder *builder = context;
+	const struct profile *profile = builder->report->profile;
+	const bool has_counts = profile->options->unit == PROFILE_BRANCH_HISTORY;
+
+	for (size_t i = first; i < end; i++) {
+		const struct row_class *class = &builder->classifier.classes[i];
+		const uint32_t identity[] = { class->context, class->place, class->path,
+					      has_counts ? (uint32_t)i
+							 : profile->rows.items[i]->metric->index };
+
+		keys[i] = row_class_counts(class) ? hash_bytes(identity, sizeof(identity)) : NO_KEY;
+	}
+}
+
+static void add_to_totals(struct report_builder *builder, const struct profile_row *row,
+			  const struct row_class *class)
+{
+	struct report_table *table = table_of(builder, row->metric);
+	const uint32_t member = member_of(builder, row);
+
+	if (builder->report->layout->options.percentage == PERCENTAGE_ABSOLUTE ||
+	    (class->context != NO_GROUP && class->place != PLACE_FILTERED)) {
 		table->totals[member] += row->period;
 		table->latency_totals[member] += profile_row_latency(row);
 		table->period += row->period;
@@ -155,24 +169,10 @@ static void bundle_row(struct report_builder *builder, const struct profile_row 
 			typing_add(&table->typing, row->facts->access, row->period);
 		table->samples += row->samples;
 	}
-	table->has_samples = true;
-	table->has_stacks |= row->stack->depth > 0;
-	if (!class.context)
-		return;
-
-	const struct profile_row *history = options->unit == PROFILE_BRANCH_HISTORY ? row : NULL;
-	const struct bundle wanted = { class.context, class.path, history, class.place, member };
-	struct hist_weight *weight = &bundle_for(builder, &wanted)->weight;
-
-	weight->period += row->period;
-	weight->latency += profile_row_latency(row);
-	weight->samples += row->samples;
-	if (builder->report->layout->sums_memory) {
-		memory_sums_add(memory_of(builder, weight), row->facts, row->period, row->samples);
+	if (class->context != NO_GROUP && builder->report->layout->sums_memory)
 		memory_sums_add(&table->memory, row->facts, row->period, row->samples);
-	}
-	weight->kernel_period += row->stack->leaf->mode == MODE_KERNEL ? row->period : 0;
-	weight->user_period += row->stack->leaf->mode == MODE_USER ? row->period : 0;
+	table->has_samples = true;
+	table->has_stacks |= class->has_chain;
 }
 
 static struct hist_weight *weight_in(struct report_entry *entry, const struct bundle *bundle)
@@ -180,19 +180,33 @@ static struct hist_weight *weight_in(struct report_entry *entry, const struct bu
 	return bundle->member ? &entry->members[bundle->member - 1] : &entry->hist.weight;
 }
 
-static void count_as_own(struct report_builder *builder, struct report_entry *entry,
-			 const struct bundle *bundle)
+static void add_to_bundle(struct report_builder *builder, struct bundle *bundle,
+			  const struct profile_row *row, const struct row_class *class)
 {
-	for (; entry; entry = entry->above) {
+	const uint64_t latency = profile_row_latency(row);
+
+	if (!bundle->samples) {
+		const struct call_path *path = classifier_path(&builder->classifier, class);
+
+		*bundle = (struct bundle){ path ? *path : (struct call_path){ 0 }, row->index,
+					   member_of(builder, row) };
+		if (class->place != PLACE_FILTERED)
+			bundle->own = entry_at(builder, class->context, class->place);
+	}
+	bundle->period += row->period;
+	bundle->samples += row->samples;
+	bundle->latency += latency;
+	for (struct report_entry *entry = bundle->own; entry; entry = entry->above) {
 		struct hist_weight *weight = weight_in(entry, bundle);
 
-		weight->period += bundle->weight.period;
-		weight->latency += bundle->weight.latency;
-		weight->samples += bundle->weight.samples;
-		if (bundle->weight.memory)
-			memory_sums_merge(memory_of(builder, weight), bundle->weight.memory);
-		weight->kernel_period += bundle->weight.kernel_period;
-		weight->user_period += bundle->weight.user_period;
+		weight->period += row->period;
+		weight->latency += latency;
+		weight->samples += row->samples;
+		if (builder->report->layout->sums_memory)
+			memory_sums_add(memory_of(builder, weight), row->facts, row->period,
+					row->samples);
+		weight->kernel_period += class->mode == MODE_KERNEL ? row->period : 0;
+		weight->user_period += class->mode == MODE_USER ? row->period : 0;
 	}
 }
 
@@ -216,39 +230,59 @@ static void add_use(struct report_builder *builder, struct report_entry *entry,
 static void count_as_child(struct report_builder *builder, struct report_entry *entry,
 			   struct entry_use use)
 {
-	const struct bundle *bundle = builder->bundles.items[use.bundle];
+	const struct bundle *bundle = &builder->bundles[use.bundle];
 
 	if (entry->last_bundle == use.bundle + 1)
 		return;
 	entry->last_bundle = use.bundle + 1;
-	weight_in(entry, bundle)->children += bundle->weight.period;
-	weight_in(entry, bundle)->children_latency += bundle->weight.latency;
+	weight_in(entry, bundle)->children += bundle->period;
+	weight_in(entry, bundle)->children_latency += bundle->latency;
 
 	/* As in perf, a group shows its leader's call graphs. */
 	if (builder->report->layout->call_graph.style == CALL_GRAPH_NONE || bundle->member ||
-	    !bundle->path->length)
+	    !bundle->path.length)
 		return;
-	entry->longest_chain = MAX(entry->longest_chain, bundle->path->length - use.start);
+	entry->longest_chain = MAX(entry->longest_chain, bundle->path.length - use.start);
 	add_use(builder, entry, use);
 }
 
 static void count_bundle(struct report_builder *builder, uint32_t index)
 {
-	const struct bundle *bundle = builder->bundles.items[index];
+	const struct bundle *bundle = &builder->bundles[index];
+	const uint32_t context = builder->classifier.classes[bundle->row].context;
 
-	if (bundle->place != PLACE_FILTERED) {
-		struct report_entry *entry = entry_at(builder, bundle->context, bundle->place);
-
-		count_as_own(builder, entry, bundle);
-		count_as_child(builder, entry, (struct entry_use){ index, 0 });
-	}
-	for (uint32_t i = 0; builder->report->layout->children && i < bundle->path->length; i++) {
-		const uint32_t place = bundle->path->steps[i]->group;
+	if (bundle->own)
+		count_as_child(builder, bundle->own, (struct entry_use){ index, 0 });
+	for (uint32_t i = 0; builder->report->layout->children && i < bundle->path.length; i++) {
+		const uint32_t place = bundle->path.steps[i]->group;
 
 		if (place != PLACE_FILTERED)
-			count_as_child(builder, entry_at(builder, bundle->context, place),
+			count_as_child(builder, entry_at(builder, context, place),
 				       (struct entry_use){ index, i });
 	}
+}
+
+static struct error *add_up(struct report_builder *builder, const struct groups *bundles)
+{
+	const struct profile *profile = builder->report->profile;
+
+	for (size_t i = 0; i < profile->rows.count; i++) {
+		const struct row_class *class = &builder->classifier.classes[i];
+
+		if (class->place != CALL_GROUP_HIDDEN)
+			add_to_totals(builder, profile->rows.items[i], class);
+		if (row_class_counts(class))
+			add_to_bundle(builder, &builder->bundles[bundles->of_item[i]],
+				      profile->rows.items[i], class);
+	}
+	for (uint32_t i = 0; i < bundles->count; i++) {
+		if (i % ROWS_PER_UPDATE == 0)
+			TRY(progress_update(profile->session->progress, "Adding up", i,
+					    bundles->count));
+		prefetch(builder->bundles[MIN(i + 8, bundles->count - 1)].own);
+		count_bundle(builder, i);
+	}
+	return NULL;
 }
 
 struct error *report_add_rows(struct report *report, const uint32_t *table_of_metric)
@@ -260,28 +294,22 @@ struct error *report_add_rows(struct report *report, const uint32_t *table_of_me
 	builder->table_of_metric = table_of_metric;
 	classifier_init(&builder->classifier, profile, report->layout, &report->selection,
 			table_of_metric);
-	for (size_t i = 0; i < profile->rows.count; i++) {
-		if (i % ROWS_PER_UPDATE == 0)
-			TRY(progress_update(profile->session->progress, "Sorting", i,
-					    profile->rows.count));
-		bundle_row(builder, profile_row_in_turn(profile, i));
-	}
-	item_set_deinit(&builder->bundles_by_calls);
-	for (uint32_t i = 0; i < builder->bundles.count; i++) {
-		if (i % ROWS_PER_UPDATE == 0)
-			TRY(progress_update(profile->session->progress, "Adding up", i,
-					    builder->bundles.count));
-		count_bundle(builder, i);
-	}
-	return NULL;
+	TRY(classifier_run(&builder->classifier));
+
+	AUTO_GROUPS struct groups bundles =
+		groups_find(profile->session->options.jobs,
+			    &(struct grouping){ profile->rows.count, hash_bundles, NULL, builder });
+
+	builder->bundles = ARENA_ARRAY(&builder->arena, struct bundle, bundles.count);
+	builder->first_pairs =
+		ARENA_ARRAY(&builder->arena, struct pair, builder->classifier.places.count);
+	return add_up(builder, &bundles);
 }
 
 void report_builder_destroy(struct report_builder *builder)
 {
 	classifier_deinit(&builder->classifier);
-	vector_deinit(&builder->bundles);
-	item_set_deinit(&builder->bundles_by_calls);
-	item_set_deinit(&builder->pairs);
+	table_deinit(&builder->other_pairs);
 	arena_deinit(&builder->arena);
 	free(builder);
 }
@@ -290,16 +318,18 @@ void report_builder_destroy(struct report_builder *builder)
 static const struct branch_counts *counts_by_step(const struct report *report,
 						  const struct bundle *bundle, struct arena *arena)
 {
-	const struct stack *stack = bundle->history->stack;
+	const struct classifier *classifier = &report->builder->classifier;
+	const struct profile_row *row = report->profile->rows.items[bundle->row];
+	const struct stack *stack = row->stack;
 	const struct branch_counts *by_frame =
-		profile_branch_counts(report->profile, bundle->history);
+		profile_branch_counts(report->profile, row);
 	const bool reversed = report->layout->call_graph.order == CALL_ORDER_CALLER;
 	struct branch_counts *counts =
-		ARENA_ARRAY(arena, struct branch_counts, bundle->path->length);
+		ARENA_ARRAY(arena, struct branch_counts, bundle->path.length);
 
 	for (size_t i = 0, step = 0; i < stack->depth; i++) {
 		const size_t at = reversed ? stack->depth - 1 - i : i;
-		size_t steps = call_paths_steps_of_frame(report->builder->classifier.paths,
+		size_t steps = call_paths_steps_of_frame(&classifier->paths, &classifier->calls,
 							 stack->frames[at]);
 
 		for (; steps; steps--)
@@ -311,18 +341,20 @@ static const struct branch_counts *counts_by_step(const struct report *report,
 void report_fill_tree(const struct report *report, const struct report_entry *entry,
 		      struct call_tree *tree)
 {
+	const bool has_counts = report->profile->options->unit == PROFILE_BRANCH_HISTORY;
+
 	if (entry->below) {
 		vector_for_each(inner, &entry->below->entries)
 			report_fill_tree(report, report_entry_of(*inner), tree);
 	}
 	vector_for_each(use, &entry->uses) {
-		const struct bundle *bundle = report->builder->bundles.items[use->bundle];
+		const struct bundle *bundle = &report->builder->bundles[use->bundle];
 		const struct call_trace trace = {
-			.path = bundle->path,
+			.path = &bundle->path,
 			.start = use->start,
-			.period = bundle->weight.period,
-			.samples = bundle->weight.samples,
-			.branches = bundle->history ? counts_by_step(report, bundle, &tree->arena)
+			.period = bundle->period,
+			.samples = bundle->samples,
+			.branches = has_counts ? counts_by_step(report, bundle, &tree->arena)
 						    : NULL,
 		};
 
@@ -346,8 +378,10 @@ static bool counts_in(struct report_builder *builder, const struct row_class *cl
 static bool counts_among_children(struct report_builder *builder, const struct row_class *class,
 				  const struct report_entry *entry)
 {
-	for (uint32_t i = 0; i < class->path->length; i++) {
-		if (counts_in(builder, class, class->path->steps[i]->group, entry))
+	const struct call_path *path = classifier_path(&builder->classifier, class);
+
+	for (uint32_t i = 0; i < path->length; i++) {
+		if (counts_in(builder, class, path->steps[i]->group, entry))
 			return true;
 	}
 	return false;
@@ -360,13 +394,13 @@ void report_for_each_row(const struct report *report, const struct report_entry 
 	struct report_builder *builder = report->builder;
 
 	vector_for_each(row, &report->profile->rows) {
-		struct row_class class;
+		const struct row_class *class = &builder->classifier.classes[(*row)->index];
 
-		if (!classify_row(&builder->classifier, *row, &class) || !class.context)
+		if (!row_class_counts(class))
 			continue;
-		if (counts_in(builder, &class, class.place, entry))
+		if (counts_in(builder, class, class->place, entry))
 			visit(context, *row, true);
-		else if (report->layout->children && counts_among_children(builder, &class, entry))
+		else if (report->layout->children && counts_among_children(builder, class, entry))
 			visit(context, *row, false);
 	}
 }

@@ -4,6 +4,7 @@
  */
 #include "util/report/order.h"
 
+#include "util/base/parallel.h"
 #include "util/base/radix-sort.h"
 
 /* Fewer entries than this are simply compared. */
@@ -16,6 +17,7 @@ struct criterion {
 	enum measure measure;
 	uint32_t member;
 	bool longest_first;
+	unsigned jobs; /* for ranking */
 };
 
 struct criteria {
@@ -88,14 +90,29 @@ static bool all_tie(const struct criterion *criterion, struct hist_entry *const 
 	return true;
 }
 
+struct ranking {
+	const struct ordering *ordering;
+	struct hist_entry **entries;
+	struct ranked_entry *ranked;
+};
+
+static void rank_entries(void *context, size_t first, size_t end)
+{
+	const struct ranking *ranking = context;
+
+	for (size_t i = first; i < end; i++)
+		ranking->ranked[i] = (struct ranked_entry){
+			rank_of(ranking->ordering->next, hist_entry_in_turn(ranking->entries, end, i),
+				ranking->ordering->depth),
+			ranking->entries[i]
+		};
+}
+
 static void sort_by_rank(const struct ordering *ordering, struct hist_entry **entries,
 			 struct ranked_entry *ranked, size_t count)
 {
-	for (size_t i = 0; i < count; i++)
-		ranked[i] = (struct ranked_entry){ rank_of(ordering->next,
-							   hist_entry_in_turn(entries, count, i),
-							   ordering->depth),
-						   entries[i] };
+	parallel_for_ranges(ordering->next->jobs, count, rank_entries,
+			    &(struct ranking){ ordering, entries, ranked });
 	radix_sort(ranked, count, sizeof(*ranked));
 	for (size_t i = 0; i < count; i++)
 		entries[i] = ranked[i].entry;
@@ -163,6 +180,8 @@ static void sort_level(const struct report *report, const struct report_table *t
 		else if (column->level == level)
 			vector_push(&criteria.list, (struct criterion){ .key = column->key });
 	}
+	vector_for_each(criterion, &criteria.list)
+		criterion->jobs = report->profile->session->options.jobs;
 	sort_entries(hists, &criteria);
 	if (level + 1 == report->layout->levels)
 		return;

@@ -11,6 +11,12 @@
 /* Units can overlap where a linker merged equal functions; so many are tried for an address. */
 #define MOST_OVERLAPS 64
 
+/* Linkers put discarded code at 0, or at 1 where 0 would end a list. */
+static bool holds_code(uint64_t start, uint64_t end)
+{
+	return start > 1 && start < end;
+}
+
 bool code_ranges_add(struct code_ranges *ranges, Dwarf_Die *entry,
 		     const struct packaged_unit *packaged, uint64_t owner)
 {
@@ -19,8 +25,7 @@ bool code_ranges_add(struct code_ranges *ranges, Dwarf_Die *entry,
 				  : dwarf_ranges(entry, 0, &base, &start, &end);
 
 	for (; next > 0; next = dwarf_ranges(entry, next, &base, &start, &end)) {
-		/* Linkers put discarded code at 0, or at 1 where 0 would end a list. */
-		if (start > 1 && start < end)
+		if (holds_code(start, end))
 			vector_push(&ranges->list, (struct code_range){ start, end, owner });
 	}
 	return next == 0;
@@ -32,6 +37,11 @@ static int compare_ranges(const void *a, const void *b)
 	const struct code_range *first = a, *second = b;
 
 	return COMPARE(first->start, second->start) ?: COMPARE(second->owner, first->owner);
+}
+
+static int compare_owners(const void *a, const void *b)
+{
+	return COMPARE(((const struct code_range *)a)->owner, ((const struct code_range *)b)->owner);
 }
 
 void code_ranges_sort(struct code_ranges *ranges)
@@ -151,18 +161,62 @@ static bool find_package(struct debug_info *info, const struct dso *dso, Dwarf *
 	       try_package(info, dso, main, debug_folder, dso->path);
 }
 
+/*
+ * Takes what .debug_aranges says, which spares reading the first entry of every unit. The ranges are
+ * owned by the offsets of those entries, and come in their order.
+ */
+static void read_range_index(struct code_ranges *index, Dwarf *dwarf)
+{
+	Dwarf_Aranges *ranges;
+	size_t count;
+
+	if (dwarf_getaranges(dwarf, &ranges, &count))
+		return;
+	for (size_t i = 0; i < count; i++) {
+		Dwarf_Addr start;
+		Dwarf_Word size;
+		Dwarf_Off root;
+
+		if (!dwarf_getarangeinfo(dwarf_onearange(ranges, i), &start, &size, &root) &&
+		    holds_code(start, start + size))
+			vector_push(&index->list, (struct code_range){ start, start + size, root });
+	}
+	vector_sort(&index->list, compare_owners);
+}
+
+/* `*next` steps through the index. Many compilers leave their units out of it. */
+static bool add_unit_ranges(struct debug_info *info, Dwarf_Die *root,
+			    const struct code_ranges *index, size_t *next)
+{
+	const Dwarf_Off offset = dwarf_dieoffset(root);
+	const size_t unit = info->unit_offsets.count, before = info->unit_ranges.list.count;
+
+	for (; *next < index->list.count && index->list.items[*next].owner <= offset; ++*next) {
+		const struct code_range *range = &index->list.items[*next];
+
+		if (range->owner == offset)
+			vector_push(&info->unit_ranges.list,
+				    (struct code_range){ range->start, range->end, unit });
+	}
+	return info->unit_ranges.list.count > before ||
+	       code_ranges_add(&info->unit_ranges, root, NULL, unit);
+}
+
 static struct error *list_units(struct debug_info *info, Dwarf *dwarf)
 {
 	WATCH_ALLOCATIONS;
+	AUTO_VECTOR struct code_ranges index = { 0 };
+	size_t next = 0;
 	Dwarf_CU *unit = NULL;
 	Dwarf_Die root;
 	uint8_t type;
 	int status;
 
+	read_range_index(&index, dwarf);
 	while (!(status = dwarf_get_units(dwarf, unit, &unit, NULL, &type, &root, NULL))) {
 		if (type != DW_UT_compile && type != DW_UT_skeleton)
 			continue;
-		if (!code_ranges_add(&info->unit_ranges, &root, NULL, info->unit_offsets.count)) {
+		if (!add_unit_ranges(info, &root, &index, &next)) {
 			status = -1;
 			break;
 		}

@@ -74,9 +74,9 @@ void dwarf_file_deinit(struct dwarf_file *dwarf)
 
 static bool is_needed(const char *name, enum dwarf_need need)
 {
-	static const char *const sections[][8] = {
+	static const char *const sections[][9] = {
 		[DWARF_FOR_FUNCTIONS] = { "info", "abbrev", "line_str", "str", "ranges", "rnglists",
-					  "str_offsets", "addr" },
+					  "str_offsets", "addr", "aranges" },
 		[DWARF_FOR_LINES] = { "line" },
 		[DWARF_FOR_ALL] = { "frame", "loc", "loclists", "types" },
 	};
