@@ -11,6 +11,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#define HEAP_STEP (256 * KIB)
+#define LARGEST_IN_HEAP (4 * MIB)
 #define EXIT_USAGE 2
 
 static const struct command *const commands[] = {
@@ -284,6 +286,9 @@ int main(int argc, char **argv)
 	/* Each further arena would reserve 64 MiB of address space. */
 	if (memory_is_limited())
 		mallopt(M_ARENA_MAX, 1);
+	/* libdw's many small allocations would else grow a thread's heap by a system call a page. */
+	mallopt(M_TOP_PAD, HEAP_STEP);
+	mallopt(M_MMAP_THRESHOLD, LARGEST_IN_HEAP);
 	fatal_catch_faults();
 	occupy_standard_descriptors();
 

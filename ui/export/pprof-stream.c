@@ -33,6 +33,16 @@ void pprof_encode_number(struct strbuf *out, uint64_t number)
 	pb_encode_varint(&encoder, number);
 }
 
+void pprof_encode_field(struct strbuf *out, uint32_t tag, uint64_t number)
+{
+	pb_ostream_t encoder = encoder_for(out);
+
+	if (!number)
+		return;
+	pb_encode_tag(&encoder, PB_WT_VARINT, tag);
+	pb_encode_varint(&encoder, number);
+}
+
 void pprof_encode_bytes(struct strbuf *out, uint32_t tag, const void *bytes, size_t size)
 {
 	pb_ostream_t encoder = encoder_for(out);

@@ -37,6 +37,7 @@ void pprof_append(struct pprof_stream *stream, uint32_t tag, const pb_msgdesc_t 
 void pprof_append_encoded(struct pprof_stream *stream, uint32_t tag, const struct strbuf *message);
 
 void pprof_encode_number(struct strbuf *out, uint64_t number);
+void pprof_encode_field(struct strbuf *out, uint32_t tag, uint64_t number); /* unless it is 0 */
 void pprof_encode_bytes(struct strbuf *out, uint32_t tag, const void *bytes, size_t size);
 void pprof_encode_message(struct strbuf *out, uint32_t tag, const pb_msgdesc_t *fields,
 			  const void *message);

@@ -7,13 +7,6 @@
 #define APPEND(pprof, field, type, message) \
 	pprof_append(&(pprof)->stream, pprof_Profile_##field##_tag, type##_fields, message)
 
-/* The id of a symbol's function, for the calls that are in one source file. */
-struct known_function {
-	const struct symbol *symbol;
-	const char *file;
-	uint64_t id;
-};
-
 /* The encoded labels of the rows that are like this one. */
 struct labels {
 	const struct profile_row *row;
@@ -26,12 +19,12 @@ struct pprof {
 	struct pprof_stream stream;
 
 	VECTOR(pprof_Mapping *) mappings;
-	struct table mapping_of_range, functions, function_of_symbol, labels;
+	struct table mapping_of_range, functions, function_ids, labels;
 	VECTOR(uint64_t) location_of_frame; /* 0 until it has been written */
 	uint64_t location_count;
 
-	struct strbuf sample, numbers; /* encoded, for the row being written */
-	VECTOR(pprof_Line) lines;
+	/* The messages being written, field by field: nanopb would go through each several times. */
+	struct strbuf sample, numbers, location, line;
 	struct arena arena;
 };
 
@@ -95,32 +88,19 @@ static uint64_t write_function(struct pprof *pprof, const struct call *call, con
 	return wanted.id;
 }
 
-static bool is_same_origin(const void *item, const void *wanted)
-{
-	const struct known_function *a = item, *b = wanted;
-
-	return a->symbol == b->symbol && a->file == b->file;
-}
-
 static uint64_t function_id(struct pprof *pprof, const struct call *call, const char *file)
 {
-	if (!call->symbol)
-		return write_function(pprof, call, file);
+	const uint64_t key = hash_pair(function_key(call), (uintptr_t)file);
+	uintptr_t id = (uintptr_t)table_get(&pprof->function_ids, key);
 
-	const uint64_t key = hash_pair((uintptr_t)call->symbol, (uintptr_t)file);
-	struct known_function *known = table_find(&pprof->function_of_symbol, key, is_same_origin,
-						  &(struct known_function){ call->symbol, file });
-
-	if (!known) {
-		known = ARENA_NEW(&pprof->arena, struct known_function);
-		*known = (struct known_function){ call->symbol, file,
-						  write_function(pprof, call, file) };
-		table_add(&pprof->function_of_symbol, key, known);
+	if (!id) {
+		id = write_function(pprof, call, file);
+		table_add(&pprof->function_ids, key, (void *)id);
 	}
-	return known->id;
+	return id;
 }
 
-static void find_lines(struct pprof *pprof, const struct frame *frame, pprof_Mapping *mapping)
+static void add_lines(struct pprof *pprof, const struct frame *frame, pprof_Mapping *mapping)
 {
 	const bool inlines = stacks_options(pprof->samples->profile->stacks)->inlines;
 
@@ -130,8 +110,12 @@ static void find_lines(struct pprof *pprof, const struct frame *frame, pprof_Map
 
 		if (!call.symbol && !frame_is_in_unnamed_function(frame))
 			continue;
-		vector_push(&pprof->lines,
-			    (pprof_Line){ function_id(pprof, &call, source.file), source.line });
+		pprof->line.length = 0;
+		pprof_encode_field(&pprof->line, pprof_Line_function_id_tag,
+				   function_id(pprof, &call, source.file));
+		pprof_encode_field(&pprof->line, pprof_Line_line_tag, source.line);
+		pprof_encode_bytes(&pprof->location, pprof_Location_line_tag, pprof->line.bytes,
+				   pprof->line.length);
 		mapping->has_functions |= call.symbol != NULL;
 		if (source.file) {
 			mapping->has_filenames = mapping->has_line_numbers = true;
@@ -143,21 +127,20 @@ static void find_lines(struct pprof *pprof, const struct frame *frame, pprof_Map
 /* A frame without a name keeps its address, so that a profile store can still name it. */
 static uint64_t write_location(struct pprof *pprof, const struct frame *frame)
 {
-	pprof_Location location = { .id = ++pprof->location_count,
-				    .address = frame->address - frame->is_return_address };
+	const uint64_t id = ++pprof->location_count;
+	pprof_Mapping *mapping = frame->map ? mapping_of(pprof, frame->map) : NULL;
+	const uint64_t bias = mapping ? mapping->memory_start - frame->map->offset : 0;
+	struct strbuf *location = &pprof->location;
 
-	pprof->lines.count = 0;
-	if (frame->map) {
-		pprof_Mapping *mapping = mapping_of(pprof, frame->map);
-
-		location.mapping_id = mapping->id;
-		location.address += mapping->memory_start - frame->map->offset;
-		find_lines(pprof, frame, mapping);
-	}
-	location.line = pprof->lines.items;
-	location.line_count = (pb_size_t)pprof->lines.count;
-	APPEND(pprof, location, pprof_Location, &location);
-	return location.id;
+	location->length = 0;
+	pprof_encode_field(location, pprof_Location_id_tag, id);
+	pprof_encode_field(location, pprof_Location_mapping_id_tag, mapping ? mapping->id : 0);
+	pprof_encode_field(location, pprof_Location_address_tag,
+			   frame->address - frame->is_return_address + bias);
+	if (mapping)
+		add_lines(pprof, frame, mapping);
+	pprof_append_encoded(&pprof->stream, pprof_Profile_location_tag, location);
+	return id;
 }
 
 static void add_numbers(struct pprof *pprof, uint32_t tag)
@@ -239,7 +222,6 @@ static void add_labels(struct pprof *pprof, const struct profile_row *row)
 	strbuf_add(&pprof->sample, labels->bytes, labels->size);
 }
 
-/* Field by field, because nanopb would go through each of a whole message's numbers four times. */
 static void write_sample(struct pprof *pprof, const struct profile_row *const *rows, size_t count)
 {
 	pprof->sample.length = 0;
@@ -282,7 +264,8 @@ static void write_samples(struct pprof *pprof)
 	for (size_t first = 0, end = 1; first < rows.count; first = end++) {
 		while (end < rows.count && can_follow(rows.items[end], rows.items[end - 1]))
 			end++;
-		prefetch(rows.items[MIN(end + 8, rows.count - 1)]->stack);
+		prefetch(rows.items[MIN(end + 12, rows.count - 1)]->stack);
+		stack_prefetch_frames(rows.items[MIN(end + 4, rows.count - 1)]->stack);
 		write_sample(pprof, rows.items + first, end - first);
 	}
 	vector_deinit(&rows);
@@ -358,10 +341,11 @@ void export_pprof(const struct export_samples *samples, struct output *output)
 	vector_deinit(&pprof.location_of_frame);
 	strbuf_deinit(&pprof.sample);
 	strbuf_deinit(&pprof.numbers);
-	vector_deinit(&pprof.lines);
+	strbuf_deinit(&pprof.location);
+	strbuf_deinit(&pprof.line);
 	table_deinit(&pprof.mapping_of_range);
 	table_deinit(&pprof.functions);
-	table_deinit(&pprof.function_of_symbol);
+	table_deinit(&pprof.function_ids);
 	table_deinit(&pprof.labels);
 	arena_deinit(&pprof.arena);
 }

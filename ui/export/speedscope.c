@@ -11,6 +11,8 @@ struct speedscope {
 	struct function_path path;
 	struct strbuf line;  /* the latest path's numbers */
 	VECTOR(size_t) ends; /* of each step in that line */
+	const char **text_of_row;
+	struct arena arena;
 };
 
 static bool is_same_path(const struct moment *a, const struct moment *b)
@@ -18,11 +20,13 @@ static bool is_same_path(const struct moment *a, const struct moment *b)
 	return a->row->stack == b->row->stack && a->row->activity == b->row->activity;
 }
 
-static void write_stack(struct speedscope *file, const struct profile_row *row)
+static const char *text_of(struct speedscope *file, const struct profile_row *row)
 {
 	const struct function_path *path = &file->path;
-	struct strbuf *out = json_next_line(&file->json);
+	const char **text = &file->text_of_row[row->index];
 
+	if (*text)
+		return *text;
 	export_row_path(file->samples, row, false, &file->functions, &file->path);
 	file->ends.count = path->kept;
 	file->line.length = path->kept ? *vector_last(&file->ends) : 0;
@@ -30,9 +34,33 @@ static void write_stack(struct speedscope *file, const struct profile_row *row)
 		json_put_unsigned(&file->line, NULL, path->steps.items[i]->index);
 		vector_push(&file->ends, file->line.length);
 	}
+	return *text = arena_strdup(&file->arena, strbuf_text(&file->line));
+}
+
+static void write_stack(struct speedscope *file, const struct profile_row *row)
+{
+	struct strbuf *out = json_next_line(&file->json);
+
 	strbuf_add_char(out, '[');
-	strbuf_add(out, file->line.bytes, file->line.length);
+	strbuf_add_text(out, text_of(file, row));
 	strbuf_add_char(out, ']');
+}
+
+/* For a pass over a track: gives a moment, and starts fetching the texts of those to come. */
+static const struct moment *moment_in_turn(const struct speedscope *file,
+					   const struct time_track *track, size_t index)
+{
+	const struct moment *moments = track->moments.items;
+	const size_t last = track->moments.count - 1;
+	const struct profile_row *soon = moments[MIN(index + 8, last)].row;
+	const struct profile_row *sooner = moments[MIN(index + 4, last)].row;
+
+	prefetch(moments[MIN(index + 24, last)].row);
+	prefetch(&file->text_of_row[moments[MIN(index + 16, last)].row->index]);
+	prefetch(file->text_of_row[soon->index] ?: (const void *)soon->stack);
+	if (!file->text_of_row[sooner->index])
+		stack_prefetch_frames(sooner->stack);
+	return &moments[index];
 }
 
 /* A run of moments with the same stack is one sample. */
@@ -44,7 +72,7 @@ static void write_samples(struct speedscope *file, const struct time_track *trac
 	json_begin_array(&file->json, "samples");
 	strbuf_add_char(&weights, '[');
 	for (size_t i = 0; i < track->moments.count; i++) {
-		const struct moment *moment = export_moment_in_turn(track, i);
+		const struct moment *moment = moment_in_turn(file, track, i);
 
 		weight += file->samples->by_count ? 1 : moment->weight;
 		if (i + 1 < track->moments.count && is_same_path(moment, moment + 1))
@@ -128,6 +156,7 @@ void export_speedscope(const struct export_samples *samples, struct output *outp
 {
 	struct speedscope file = { .samples = samples, .json.output = output };
 
+	file.text_of_row = xcalloc_dense(samples->profile->rows.count * sizeof(*file.text_of_row));
 	json_begin_object(&file.json, NULL);
 	json_write(&file.json, "$schema",
 		   json_text("https://www.speedscope.app/file-format-schema.json"));
@@ -136,6 +165,8 @@ void export_speedscope(const struct export_samples *samples, struct output *outp
 	write_profiles(&file);
 	write_frames(&file);
 	json_end(&file.json);
+	free((void *)file.text_of_row);
+	arena_deinit(&file.arena);
 	strbuf_deinit(&file.line);
 	vector_deinit(&file.ends);
 	function_path_deinit(&file.path);

@@ -2,8 +2,8 @@
 
 #include "ui/script/json-frames.h"
 
-/* Past this the cache starts again. With more, its arena would take another huge page. */
-#define MOST_CACHED_BYTES (3 * MIB - 64 * KIB)
+/* Past this the cache starts again. */
+#define MOST_CACHED_BYTES (3 * MIB)
 
 #define FRAME_FIELDS (SHOW_SYM | SHOW_SYMOFF | SHOW_DSO | SHOW_SRCLINE)
 

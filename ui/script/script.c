@@ -6,6 +6,7 @@
 #include "ui/script/event-files.h"
 #include "ui/script/json.h"
 #include "ui/script/text.h"
+#include "util/unwind/state.h"
 
 struct script {
 	struct script_context context;
@@ -135,7 +136,15 @@ static struct error *on_sample(void *context, const struct sample *sample, struc
 		find_stack(script, &row);
 	return show_row(script, &row);
 }
-DEFINE_EACH_SAMPLE(on_samples, on_sample)
+
+static struct error *on_samples(void *context, const struct thread_sample *samples, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		unwind_prefetch_stack(samples[MIN(i + 1, count - 1)].sample);
+		TRY(on_sample(context, samples[i].sample, samples[i].thread));
+	}
+	return NULL;
+}
 
 /* The task that a record is about. Its trailer may name another, or none. */
 static struct sample_id subject_of(const struct record *record)

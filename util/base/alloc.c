@@ -5,6 +5,10 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <unistd.h>
+
+#define HUGE_PAGE_SIZE (2 * MIB)
+#define WORTH_POPULATING (32 * KIB)
 
 void *allocated(void *pointer)
 {
@@ -72,13 +76,23 @@ bool memory_is_limited(void)
 
 void *xmalloc_dense(size_t size)
 {
-	/* Aligning takes up to twice the address space. */
-	if (size < HUGE_PAGE_SIZE || memory_is_limited())
-		return xmalloc(size);
+	/* Aligning takes more address space. */
+	if (size >= HUGE_ALLOCATION && !memory_is_limited()) {
+		void *bytes = allocated(aligned_alloc(HUGE_PAGE_SIZE, roundup(size, HUGE_PAGE_SIZE)));
 
-	void *bytes = allocated(aligned_alloc(HUGE_PAGE_SIZE, roundup(size, HUGE_PAGE_SIZE)));
+		madvise(bytes, size, MADV_HUGEPAGE);
+		return bytes;
+	}
 
-	madvise(bytes, size, MADV_HUGEPAGE);
+	char *bytes = xmalloc(size);
+
+	if (size >= WORTH_POPULATING) {
+		const int earlier = errno;
+		const size_t skipped = -(uintptr_t)bytes % (size_t)getpagesize();
+
+		madvise(bytes + skipped, size - skipped, MADV_POPULATE_WRITE);
+		errno = earlier;
+	}
 	return bytes;
 }
 

@@ -34,12 +34,13 @@ __attribute__((returns_nonnull)) char *xasprintf(const char *format, ...) PRINTF
 /* As by ulimit -v or -d. Address space then counts for more than speed. */
 bool memory_is_limited(void);
 
-#define HUGE_PAGE_SIZE (2 * MIB)
-
 /*
- * Memory, all of which will be used. It comes in huge pages where it can, which cost a tenth
- * as much to fault in.
+ * From this size on, memory comes in huge pages. A virtual machine often has to get those from its
+ * host first, which a short run would not earn back.
  */
+#define HUGE_ALLOCATION (8 * MIB)
+
+/* Memory, all of which will be used. It is faulted in at once, which is cheaper than page by page. */
 __attribute__((returns_nonnull)) void *xmalloc_dense(size_t size);
 __attribute__((returns_nonnull)) void *xcalloc_dense(size_t size);
 

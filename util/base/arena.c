@@ -6,7 +6,7 @@
 
 #define SMALLEST_CHUNK (1 * KIB)
 #define LARGEST_SMALL_CHUNK (256 * KIB)
-#define LARGE_ARENA (1 * MIB)
+#define LARGE_ARENA (4 * HUGE_ALLOCATION)
 
 struct arena_chunk {
 	struct arena_chunk *previous;
@@ -28,7 +28,7 @@ void arena_deinit(struct arena *arena)
 static size_t next_chunk_size(const struct arena *arena)
 {
 	if (arena->total >= LARGE_ARENA)
-		return HUGE_PAGE_SIZE - sizeof(struct arena_chunk);
+		return HUGE_ALLOCATION - sizeof(struct arena_chunk);
 	return MIN(MAX(arena->total, SMALLEST_CHUNK), LARGEST_SMALL_CHUNK);
 }
 

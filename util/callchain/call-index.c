@@ -6,8 +6,8 @@ void call_index_init(struct call_index *calls, const struct frames *frames, bool
 {
 	const size_t count = frames->list.count;
 
-	*calls = (struct call_index){ frames, inlines, count, .uses = xcalloc(count, sizeof(uint8_t)),
-				    .starts = xcalloc(count + 1, sizeof(uint32_t)) };
+	*calls = (struct call_index){ frames, inlines, count, .uses = xcalloc_dense(count),
+				    .starts = xcalloc_dense((count + 1) * sizeof(uint32_t)) };
 }
 
 void call_index_deinit(struct call_index *calls)

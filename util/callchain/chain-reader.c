@@ -11,8 +11,7 @@ void chain_reader_init(struct chain_reader *reader, struct session *session,
 		       struct unwind_rules *rules)
 {
 	reader->options = options;
-	reader->resolver.machine = &session->machine;
-	reader->resolver.frames = frames;
+	resolver_init(&reader->resolver, session, frames);
 	reader->unwinder = (struct unwinder_state){
 		features_elf_machine(&session->recording->features), session->notes,
 		options->unwinder == UNWINDER_LIBUNWIND, rules
@@ -23,6 +22,7 @@ void chain_reader_init(struct chain_reader *reader, struct session *session,
 void chain_reader_deinit(struct chain_reader *reader)
 {
 	unwinder_deinit(&reader->unwinder);
+	resolver_deinit(&reader->resolver);
 	lbr_deinit(&reader->lbr);
 	vector_deinit(&reader->cursor.nodes);
 }

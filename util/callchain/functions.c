@@ -6,8 +6,7 @@ void functions_deinit(struct functions *functions)
 {
 	vector_deinit(&functions->list);
 	table_deinit(&functions->by_identity);
-	table_deinit(&functions->by_symbol);
-	table_deinit(&functions->by_origin);
+	table_deinit(&functions->by_call);
 	arena_deinit(&functions->arena);
 }
 
@@ -78,8 +77,8 @@ static bool suits_call(const void *item, const void *wanted)
 
 const struct function *functions_of_call(struct functions *functions, const struct call *call)
 {
-	struct table *known = call->symbol ? &functions->by_symbol : &functions->by_origin;
-	const uint64_t key = call->symbol ? (uintptr_t)call->symbol : call->frame->index;
+	struct table *known = &functions->by_call;
+	const uint64_t key = function_key(call);
 	struct function *function = table_find(known, key, suits_call, call);
 
 	if (!function) {

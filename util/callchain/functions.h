@@ -22,7 +22,7 @@ struct function {
 /* A zeroed set is empty. */
 struct functions {
 	VECTOR(const struct function *) list;
-	struct table by_identity, by_symbol, by_origin;
+	struct table by_identity, by_call;
 	struct arena arena;
 };
 
@@ -35,6 +35,17 @@ const struct function *functions_of_name(struct functions *functions, const char
 
 /* Without a symbol: "0xSTART [binary]" if the bounds are known, else "[binary]" or "[unknown]". */
 void function_add_name(struct strbuf *out, const struct call *call);
+
+/* Equal for calls that this gives one name in one binary. */
+static inline uint64_t function_key(const struct call *call)
+{
+	const struct frame *frame = call->frame;
+
+	if (call->symbol)
+		return (uintptr_t)call->symbol;
+	return hash_pair((uintptr_t)frame->dso,
+			 frame_is_in_unnamed_function(frame) ? frame_unnamed_start(frame) + 1 : 0);
+}
 
 /* "user", "kernel", "inlined", "jit" or "label". */
 const char *function_kind_name(enum function_kind kind);

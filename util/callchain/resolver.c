@@ -1,6 +1,37 @@
 #include "util/callchain/resolver.h"
 
 #define MOST_FETCHED_FRAMES 256
+#define FEWEST_CACHE_BITS 6
+#define MOST_CACHE_BITS 14
+#define RECORDED_BYTES_PER_SLOT 64
+
+/* A short recording has few addresses, and would spend much of its time on a large cache. */
+static int cache_bits_for(const struct recording *recording)
+{
+	const uint64_t size = recording_size(recording) ?: UINT64_MAX;
+
+	return MIN(64 - __builtin_clzll(size / RECORDED_BYTES_PER_SLOT | BIT(FEWEST_CACHE_BITS - 1)),
+		   MOST_CACHE_BITS);
+}
+
+void resolver_init(struct resolver *resolver, const struct session *session, struct frames *frames)
+{
+	const int bits = cache_bits_for(session->recording);
+
+	*resolver = (struct resolver){ &session->machine, frames,
+				       .cache = xcalloc_dense(sizeof(*resolver->cache) << bits),
+				       .cache_bits = bits };
+}
+
+void resolver_deinit(struct resolver *resolver)
+{
+	free(resolver->cache);
+}
+
+void resolver_forget(struct resolver *resolver)
+{
+	memset(resolver->cache, 0, sizeof(*resolver->cache) << resolver->cache_bits);
+}
 
 static const struct frame *find_frame(struct resolver *resolver, const struct map *map,
 				      enum cpu_mode mode, uint64_t address, bool is_return_address)
@@ -14,11 +45,12 @@ static const struct frame *find_frame(struct resolver *resolver, const struct ma
 	return frame;
 }
 
-const struct resolved_address *resolver_look_up(struct resolver *resolver,
+struct resolved_address *resolver_look_up(struct resolver *resolver,
 						struct resolved_address *slot,
 						const struct thread *thread, enum cpu_mode mode,
 						uint64_t address, bool is_return_address)
 {
+	slot->rule = NULL;
 	slot->map = machine_find_map(resolver->machine, thread, mode, address);
 	slot->frame = find_frame(resolver, slot->map, mode, address, is_return_address);
 	return slot;

@@ -5,11 +5,11 @@
 #include "util/machine/machine.h"
 #include "util/session/session.h"
 
-#define RESOLVER_CACHE_BITS 14
 struct resolved_address {
 	uint64_t address, context;
 	const struct map *map;
 	const struct frame *frame;
+	const struct unwind_rule *rule; /* NULL until the unwinder has asked */
 };
 
 /* One thread's. */
@@ -17,8 +17,15 @@ struct resolver {
 	const struct machine *machine;
 	struct frames *frames;
 	struct frame_pool *pool; /* a worker's, whose frames stay unlisted; else NULL */
-	struct resolved_address cache[1 << RESOLVER_CACHE_BITS];
+	struct resolved_address *cache;
+	int cache_bits;
 };
+
+void resolver_init(struct resolver *resolver, const struct session *session, struct frames *frames);
+void resolver_deinit(struct resolver *resolver);
+
+/* Empties the cache. */
+void resolver_forget(struct resolver *resolver);
 
 /* Lists a frame of code, whose binary's symbols are then read while the samples are. */
 static inline void frames_list_code(struct frames *frames, const struct frame *frame)
@@ -30,7 +37,7 @@ static inline void frames_list_code(struct frames *frames, const struct frame *f
 	frames_list(frames, frame);
 }
 
-const struct resolved_address *resolver_look_up(struct resolver *resolver,
+struct resolved_address *resolver_look_up(struct resolver *resolver,
 						struct resolved_address *slot,
 						const struct thread *thread, enum cpu_mode mode,
 						uint64_t address, bool is_return_address);
@@ -41,7 +48,7 @@ static inline struct resolved_address *resolver_slot(struct resolver *resolver,
 {
 	const uint64_t space = address >> 63 ? 0 : user_version << 48;
 
-	return &resolver->cache[hash_to_place(address + space, RESOLVER_CACHE_BITS)];
+	return &resolver->cache[hash_to_place(address + space, resolver->cache_bits)];
 }
 
 /*
@@ -71,7 +78,7 @@ static inline struct address_space resolver_space(const struct resolver *resolve
 }
 
 /* The result lasts until the next call. */
-static inline const struct resolved_address *resolver_resolve_in(struct resolver *resolver,
+static inline struct resolved_address *resolver_resolve_in(struct resolver *resolver,
 								 struct address_space space,
 								 uint64_t address,
 								 bool is_return_address)
@@ -88,7 +95,7 @@ static inline const struct resolved_address *resolver_resolve_in(struct resolver
 }
 
 /* The same for a lone address. */
-static inline const struct resolved_address *resolver_resolve(struct resolver *resolver,
+static inline struct resolved_address *resolver_resolve(struct resolver *resolver,
 							      const struct thread *thread,
 							      enum cpu_mode mode, uint64_t address,
 							      bool is_return_address)
@@ -107,21 +114,27 @@ struct chain_builder {
 };
 
 /* Returns the new node, or NULL when the cursor is full, which is then the stack's end. */
-static inline struct callchain_node *chain_add(const struct chain_builder *chain,
-					       enum cpu_mode mode, uint64_t address,
-					       bool is_return_address)
+static inline struct callchain_node *chain_add_resolved(const struct chain_builder *chain,
+							const struct resolved_address *resolved)
 {
 	if (UNLIKELY(chain->cursor->nodes.count >= chain->most_nodes)) {
 		chain->cursor->end = STACK_END_DEPTH_LIMIT;
 		return NULL;
 	}
+	vector_reserve(&chain->cursor->nodes, chain->cursor->nodes.count + 1);
 
-	const struct resolved_address *resolved =
-		resolver_resolve(chain->resolver, chain->thread, mode, address, is_return_address);
+	struct callchain_node *node = &chain->cursor->nodes.items[chain->cursor->nodes.count++];
 
-	vector_push(&chain->cursor->nodes,
-		    (struct callchain_node){ address, resolved->map, resolved->frame });
-	return vector_last(&chain->cursor->nodes);
+	*node = (struct callchain_node){ resolved->address, resolved->map, resolved->frame };
+	return node;
+}
+
+static inline struct callchain_node *chain_add(const struct chain_builder *chain,
+					       enum cpu_mode mode, uint64_t address,
+					       bool is_return_address)
+{
+	return chain_add_resolved(chain, resolver_resolve(chain->resolver, chain->thread, mode,
+							  address, is_return_address));
 }
 
 /* For an address whose mode is not recorded. */

@@ -5,7 +5,7 @@
 
 #define SPARE_HASHES 16384
 #define NO_STACK_HASH 0
-#define MOST_TRANSIENT_FRAMES 13000 /* with more, their arena would take another huge page */
+#define MOST_TRANSIENT_FRAMES 13000
 
 /* What one thread needs to find stacks. */
 struct stack_finder {
@@ -57,10 +57,8 @@ static void recycle_frames(void *context)
 	struct stacks *stacks = context;
 
 	if (stacks->frames.list.count >= MOST_TRANSIENT_FRAMES) {
-		struct resolver *resolver = &own_reader(stacks)->resolver;
-
 		frames_deinit(&stacks->frames);
-		memset(resolver->cache, 0, sizeof(resolver->cache));
+		resolver_forget(&own_reader(stacks)->resolver);
 		unwind_rules_forget_frames(&stacks->rules);
 	}
 }
@@ -314,8 +312,7 @@ static void find_unknown(struct stacks *stacks, struct stack_finder *finder,
 			chains[i].found->leaf = leaf_of(finder, &samples[i]);
 			continue;
 		}
-		if (i + 1 < count)
-			unwind_prefetch_stack(samples[i + 1].sample);
+		unwind_prefetch_stack(samples[MIN(i + 1, count - 1)].sample);
 
 		struct unknown_chain *chain = &chains[drafted++];
 

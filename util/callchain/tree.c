@@ -19,6 +19,7 @@ void call_tree_deinit(struct call_tree *tree)
 {
 	vector_deinit(&tree->branches);
 	vector_deinit(&tree->cursors);
+	vector_deinit(&tree->others);
 	arena_deinit(&tree->arena);
 	tree->root = (struct call_node){ 0 };
 }
@@ -42,19 +43,36 @@ static struct trace_cursor *cursors_of(const struct call_tree *tree, const struc
 	return tree->cursors.items + node->first_trace;
 }
 
-/* Brings traces with the same next step together, and returns how many different ones there are. */
-static uint32_t group_by_next_step(struct trace_cursor *cursors, uint32_t count, uint32_t depth)
+static inline uint64_t next_label_of(const struct trace_cursor *cursor, uint32_t depth)
 {
-	uint32_t groups = 0;
+	return depth < cursor->length ? cursor->steps[depth]->label + 1 : 0;
+}
 
+/*
+ * Brings traces with the same next step together, and returns how many different ones there are.
+ * Most of them tend to take one step, so only the others are sorted.
+ */
+static uint32_t group_by_next_step(struct call_tree *tree, const struct call_node *node)
+{
+	struct trace_cursor *cursors = cursors_of(tree, node);
+	const uint32_t count = node->trace_count, depth = node->depth;
+	const uint64_t likely = next_label_of(&cursors[count / 2], depth);
+	uint32_t kept = 0, groups = likely != 0;
+
+	tree->others.count = 0;
 	for (uint32_t i = 0; i < count; i++) {
 		prefetch(cursors[MIN(i + PREFETCH_DISTANCE, count - 1)].steps + depth);
-		cursors[i].next_label =
-			depth < cursors[i].length ? cursors[i].steps[depth]->label + 1 : 0;
+		cursors[i].next_label = next_label_of(&cursors[i], depth);
+		if (cursors[i].next_label == likely)
+			cursors[kept++] = cursors[i];
+		else
+			vector_push(&tree->others, cursors[i]);
 	}
-	radix_sort(cursors, count, sizeof(*cursors));
-	for (uint32_t i = 0; i < count; i++)
-		groups += cursors[i].next_label != (i ? cursors[i - 1].next_label : 0);
+	vector_radix_sort(&tree->others);
+	vector_for_each(other, &tree->others) {
+		groups += other->next_label && other->next_label != cursors[kept - 1].next_label;
+		cursors[kept++] = *other;
+	}
 	return groups;
 }
 
@@ -87,7 +105,7 @@ static int compare_nodes(const void *left, const void *right)
 		return COMPARE(b->binary, a->binary);
 	if (a->start != b->start)
 		return COMPARE(b->start, a->start);
-	return COMPARE(a->first_trace, b->first_trace);
+	return COMPARE(a->label, b->label);
 }
 
 /* Walking each trace once along a shared run is much quicker than visiting all at each step. */
@@ -139,20 +157,26 @@ static void weigh_group(const struct call_tree *tree, uint32_t *at, uint32_t end
 
 static void split_among_children(struct call_tree *tree, struct call_node *node)
 {
-	const uint32_t groups =
-		group_by_next_step(cursors_of(tree, node), node->trace_count, node->depth);
+	const uint32_t groups = group_by_next_step(tree, node);
 	const uint32_t end = node->first_trace + node->trace_count;
 	uint32_t at = node->first_trace;
-	struct call_node ending = { 0 };
 
-	weigh_group(tree, &at, end, 0, &ending);
-	node->own_period = ending.period;
-	node->own_samples = ending.samples;
 	node->children = ARENA_ARRAY(&tree->arena, struct call_node, groups);
 	while (at < end) {
 		const struct trace_cursor *first = &tree->cursors.items[at];
+
+		if (!first->next_label) {
+			struct call_node ending = { 0 };
+
+			weigh_group(tree, &at, end, 0, &ending);
+			node->own_period = ending.period;
+			node->own_samples = ending.samples;
+			continue;
+		}
+
 		struct call_node *child = &node->children[node->child_count++];
 
+		child->label = (uint32_t)first->next_label;
 		child->call = &first->steps[node->depth]->call;
 		child->binary = (uint32_t)dso_rank(child->call->frame->dso);
 		child->start = start_of(child->call);

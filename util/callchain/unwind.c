@@ -73,45 +73,40 @@ static bool frame_address(struct walk *walk, const struct unwind_rule *rule, uin
 	return true;
 }
 
-enum restored {
-	RESTORED,
-	RESTORED_ALREADY, /* by the function's epilogue: its slot is below the stack pointer */
-	NOT_RESTORED,
-};
-
-static enum restored restore(struct unwind_state *state, const struct saved_register *saved,
-			     uint64_t cfa, uint64_t *value)
+/* `before` has the callee's registers. */
+static inline void restore(struct unwind_state *state, struct unwind_state *before,
+			   const struct saved_register *saved, uint64_t cfa)
 {
-	*value = cfa + (uint64_t)saved->offset;
-	if (UNLIKELY(saved->expression.count) &&
-	    !unwind_evaluate(&saved->expression, state, cfa, value))
-		return NOT_RESTORED;
-	if (saved->is_value)
-		return RESTORED;
-	if (*value < state->stack_start)
-		return RESTORED_ALREADY;
-	return unwind_read(state, *value, value) ? RESTORED : NOT_RESTORED;
+	uint64_t value = cfa + (uint64_t)saved->offset;
+	bool is_known = LIKELY(!saved->expression.count) ||
+			unwind_evaluate(&saved->expression, before, cfa, &value);
+
+	/* The function's epilogue has restored it, if its slot is below the stack pointer. */
+	if (is_known && !saved->is_value && value < state->stack_start)
+		return;
+	if (is_known && LIKELY(!saved->is_value))
+		is_known = unwind_read(before, value, &value);
+	if (LIKELY(is_known))
+		unwind_set(state, saved->number, value);
+	else
+		state->known &= ~(uint32_t)BIT(saved->number);
 }
 
 static bool step_by_rule(struct walk *walk, const struct unwind_rule *rule)
 {
-	struct unwind_state *state = &walk->state;
+	struct unwind_state *state = &walk->state, copy, *before = state;
 	const unsigned stack_pointer = state->arch->stack_pointer;
 	const uint64_t old_stack = state->values[stack_pointer], old_pc = state->pc;
-	uint64_t cfa, values[UNWIND_REGISTERS];
-	enum restored outcomes[UNWIND_REGISTERS];
+	uint64_t cfa;
 
 	if (!frame_address(walk, rule, &cfa))
 		return false;
-	for (size_t i = 0; i < rule->saved_count; i++)
-		outcomes[i] = restore(state, &rule->saved[i], cfa, &values[i]);
+	if (UNLIKELY(rule->reads_registers))
+		before = memcpy(&copy, state, sizeof(copy));
 	unwind_set(state, stack_pointer, cfa);
-	for (size_t i = 0; i < rule->saved_count; i++) {
-		if (outcomes[i] == RESTORED)
-			unwind_set(state, rule->saved[i].number, values[i]);
-		else if (outcomes[i] == NOT_RESTORED)
-			state->known &= ~(uint32_t)BIT(rule->saved[i].number);
-	}
+	for (size_t i = 0; i < rule->saved_count; i++)
+		restore(state, before, &rule->saved[i], cfa);
+	state->wanted = before->wanted;
 	walk->stack_pointer_is_estimate = false;
 	if (!unwind_get(state, rule->return_column, &state->pc))
 		return false;
@@ -244,20 +239,24 @@ static enum stack_end walk_stack(struct unwinder_state *unwinder, struct walk *w
 {
 	struct unwind_state *state = &walk->state;
 	const uint64_t *stack_pointer = &state->values[state->arch->stack_pointer];
+	const struct address_space space =
+		resolver_space(walk->chain->resolver, walk->chain->thread, MODE_USER);
 
 	/* A return address can lie past its function's end, so callers are placed at the call. */
 	for (bool is_interrupted = true;;) {
 		const uint64_t old_stack = *stack_pointer;
-		struct callchain_node *node =
-			chain_add(walk->chain, MODE_USER, state->pc - !is_interrupted, false);
+		struct resolved_address *place = resolver_resolve_in(
+			walk->chain->resolver, space, state->pc - !is_interrupted, false);
+		struct callchain_node *node = chain_add_resolved(walk->chain, place);
 
 		if (!node)
 			return STACK_END_DEPTH_LIMIT;
 		node->is_at_call = !is_interrupted;
 		note_frame_pointer(walk);
+		if (UNLIKELY(!place->rule))
+			place->rule = frame_rule(walk->rules, state->arch, node->frame);
 
-		const struct unwind_rule *rule =
-			frame_rule(unwinder->rules, state->arch, node->frame);
+		const struct unwind_rule *rule = place->rule;
 
 		if (rule->kind == RULE_OUTERMOST)
 			return STACK_END_COMPLETE;

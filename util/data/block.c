@@ -68,7 +68,7 @@ struct block *block_create(struct block_store *store, uint64_t origin, bool is_d
 
 	block->is_decompressed = is_decompressed;
 	if (!block->bytes)
-		block->bytes = xmalloc(BUFFER_SIZE);
+		block->bytes = is_decompressed ? xmalloc_dense(BUFFER_SIZE) : xmalloc(BUFFER_SIZE);
 	return block;
 }
 

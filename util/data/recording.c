@@ -252,3 +252,12 @@ bool recording_has_stacks(const struct recording *recording)
 	}
 	return false;
 }
+
+uint64_t recording_size(const struct recording *recording)
+{
+	uint64_t size = 0;
+
+	vector_for_each(source, &recording->sources)
+		size += source->seekable ? source->end : 0;
+	return size;
+}

@@ -71,3 +71,6 @@ bool recording_is_read_from(const struct recording *recording, const char *path)
 /* Whether any event samples all these PERF_SAMPLE_* fields. */
 bool recording_samples(const struct recording *recording, uint64_t fields);
 bool recording_has_stacks(const struct recording *recording);
+
+/* Up to the end of its records; 0 if that is not known, as for a pipe. */
+uint64_t recording_size(const struct recording *recording);

@@ -10,7 +10,7 @@ struct digested_sample {
 	struct found_stack found;
 	const struct thread *thread;
 	const struct sample_facts *facts;
-	uint64_t time, weight;
+	uint64_t time, last_time, weight;
 	uint32_t event, samples;
 };
 
@@ -64,6 +64,7 @@ static void digest_samples(struct profile *profile, unsigned finder,
 			.thread = thread,
 			.facts = profile_facts_of(profile, sample, thread),
 			.time = sample->at.time,
+			.last_time = counted[i].last_time,
 			.weight = weight_of(profile, &counted[i]),
 			.event = sample->event->index,
 			.samples = 1 + counted[i].repeats,
@@ -96,6 +97,14 @@ static void find_known_rows(const struct profile *profile, const struct digested
 		stack_prefetch_frames(rows[i] ? NULL : samples[i].found.stack);
 }
 
+static struct error *add_times(struct profile *profile, const struct digested_sample *sample,
+			       struct profile_row *row)
+{
+	if (row != &profile->unselected)
+		profile->last_time = MAX(profile->last_time, sample->last_time);
+	return profile_add_moment(profile, (struct moment){ sample->time, sample->weight, row });
+}
+
 static struct error *merge_some(struct profile *profile, const struct digested_sample *samples,
 				size_t count)
 {
@@ -112,8 +121,7 @@ static struct error *merge_some(struct profile *profile, const struct digested_s
 			rows[i] = profile_find_row(profile, &wanted, sample->row_hash);
 		}
 		if (profile->options->times)
-			TRY(profile_add_moment(
-				profile, (struct moment){ sample->time, sample->weight, rows[i] }));
+			TRY(add_times(profile, sample, rows[i]));
 		profile_add_weight(rows[i], sample->weight, sample->samples);
 	}
 	return NULL;
@@ -191,7 +199,7 @@ static struct error *count_running(void *context, const struct record *record)
 /* Which samples go to one row, with nothing kept of each but its period. */
 static enum sample_likeness likeness_of(const struct profile *profile)
 {
-	if (profile->options->times || profile->filter->cpus.list.count ||
+	if (profile->options->times == TIMES_OF_MOMENTS || profile->options->are_durations || profile->filter->cpus.list.count ||
 	    profile->filter->times.list.count)
 		return ALIKE_NEVER;
 	return stacks_options(profile->stacks)->max_stack ? ALIKE_BY_CHAIN : ALIKE_BY_ADDRESS;

@@ -203,7 +203,7 @@ struct error *classifier_run(struct classifier *classifier)
 	classifier->classes = xmalloc_dense(rows * sizeof(*classifier->classes));
 	TRY(find_contexts(&work));
 	if (needs_paths(classifier->layout))
-		work.chains = chains = xcalloc(stacks_count(profile->stacks), sizeof(void *));
+		work.chains = chains = xcalloc_dense(stacks_count(profile->stacks) * sizeof(void *));
 	call_index_init(&classifier->calls, stacks_frames(profile->stacks), inlines);
 	parallel_for_ranges(jobs, rows, choose_calls, &work);
 	call_index_number(&classifier->calls, jobs);

@@ -1,5 +1,7 @@
 #include "util/session/digestion.h"
 
+#define RECENT_TASKS 64
+
 static inline struct thread *thread_of(const struct machine *machine,
 				       const struct reduction *reduction, const struct alike_sum *sum)
 {
@@ -12,15 +14,20 @@ static inline struct thread *thread_of(const struct machine *machine,
 static bool has_fixed_maps(const struct digestion *digestion, const struct reduction *reduction)
 {
 	const struct tool *tool = digestion->tool;
-	const struct thread *latest = NULL;
+	const struct alike_sum *checked[RECENT_TASKS] = { NULL };
 
 	vector_for_each(sum, &reduction->sums) {
+		const struct alike_sum **same = &checked[(uint32_t)sum->tid % RECENT_TASKS];
+
+		if (*same && (*same)->tid == sum->tid && (*same)->pid == sum->pid)
+			continue;
+
 		const struct thread *thread = thread_of(&digestion->session->machine, reduction, sum);
 
-		if (!thread || (thread != latest && (thread->process->asks_jit_maps ||
-						     !tool->digesting.suits(tool->context, thread))))
+		if (!thread || thread->process->asks_jit_maps ||
+		    !tool->digesting.suits(tool->context, thread))
 			return false;
-		latest = thread;
+		*same = sum;
 	}
 	return true;
 }
@@ -36,8 +43,8 @@ static bool admits(void *context, const struct reduction *reduction)
 		return false;
 	*digestion->period_sum += period;
 	stats->records[RECORD_FINISHED_ROUND] += reduction->rounds;
+	stats->records[PERF_RECORD_SAMPLE] += reduction->samples;
 	vector_for_each(sum, &reduction->sums) {
-		stats->records[PERF_RECORD_SAMPLE] += 1U + sum->repeats;
 		stats->events.items[sum->event].samples += 1U + sum->repeats;
 		stats->events.items[sum->event].period += sum->period;
 	}
@@ -64,7 +71,7 @@ static void digest(void *context, const struct batch *batch, unsigned worker)
 		records[place].sample.period = sums[i].period;
 		samples[place] = (struct thread_sample){
 			&records[place].sample,
-			thread_of(&session->machine, batch->reduction, &sums[i]), sums[i].repeats
+			thread_of(&session->machine, batch->reduction, &sums[i]), sums[i].repeats, sums[i].last_time
 		};
 		if (place + 1 == MAX_SAMPLES_AT_ONCE || i + 1 == total)
 			tool->digesting.digest(tool->context, worker, samples, place + 1,

@@ -21,7 +21,7 @@ struct reducer {
 static bool stands_alone(const struct record *record)
 {
 	return record->event && !record->event->swap && !event_has_sleep_in_raw(record->event) &&
-	       !record->sample.reads.count && record->sample.period < PERIOD_LIMIT;
+	       !record->sample.reads.count && record->sample.period < PERIOD_LIMIT && record->sample.at.time < FIRST_MADE_UP_TIME;
 }
 
 static inline uint64_t hash_sample(const struct sample *sample, enum sample_likeness likeness)
@@ -45,8 +45,11 @@ static inline bool add_to_alike(struct reducer *reducer, struct reduction *reduc
 		const size_t known = reducer->sum_at[at] - 1U;
 
 		if (reducer->hashes[known] == hash) {
-			reduction->sums.items[known].period += sample->period;
-			reduction->sums.items[known].repeats++;
+			struct alike_sum *sum = &reduction->sums.items[known];
+
+			sum->period += sample->period;
+			sum->last_time = MAX(sum->last_time, sample->at.time);
+			sum->repeats++;
 			return true;
 		}
 	}
@@ -82,9 +85,10 @@ bool reduction_fill(struct reduction *reduction, const struct batch *batch,
 		if (!may_repeat ||
 		    !add_to_alike(&reducer, reduction, sample, hash_sample(sample, likeness)))
 			vector_push(&reduction->sums,
-				    (struct alike_sum){ sample->period, sample->at.pid, sample->at.tid,
+				    (struct alike_sum){ sample->period, sample->at.time, sample->at.pid, sample->at.tid,
 							record.event->index, (uint16_t)i });
 	}
+	reduction->samples = batch->count - reduction->rounds;
 	return true;
 }
 

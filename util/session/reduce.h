@@ -17,7 +17,7 @@ enum sample_likeness {
 };
 
 struct alike_sum {
-	uint64_t period;
+	uint64_t period, last_time;
 	int32_t pid, tid;
 	uint32_t event;	  /* its index */
 	uint16_t first;	  /* by its place in the batch */
@@ -28,7 +28,7 @@ struct alike_sum {
 struct reduction {
 	VECTOR(struct alike_sum) sums; /* in the order of their first samples */
 	uint64_t period, latest_time;
-	size_t rounds; /* the only records that are no samples */
+	size_t samples, rounds; /* a batch has no other records */
 };
 
 static inline bool record_may_change_machine(uint32_t type)

@@ -18,6 +18,7 @@ struct thread_sample {
 	const struct sample *sample;
 	struct thread *thread; /* its comm is the name at the sample's time */
 	uint32_t repeats;      /* how many more it stands for, whose periods are in its own */
+	uint64_t last_time;    /* of those, if there are any */
 };
 
 #define MAX_SAMPLES_AT_ONCE 64

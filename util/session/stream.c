@@ -14,7 +14,7 @@ static const struct {
 	size_t batches_ahead, most_mapped;
 } allowances[] = {
 	[PACE_SLOW] = { 4, 12 * MIB },
-	[PACE_USUAL] = { 16, 24 * MIB },
+	[PACE_USUAL] = { 10, 24 * MIB },
 	[PACE_QUICK] = { 32, 112 * MIB },
 };
 
@@ -375,12 +375,14 @@ struct stream *stream_open(struct recording *recording, const struct stream_opti
 	stream->slots = xcalloc(stream->slot_count, sizeof(*stream->slots));
 	stream->by_time = !options->keeps_file_order && event_samples(first, PERF_SAMPLE_TIME) &&
 			  first->trailer_size;
-	vector_for_each(source, &recording->sources) {
-		stream->size += source->seekable ? source->end : 0;
+	stream->size = recording_size(recording);
+	vector_for_each(source, &recording->sources)
 		source->keeping = false;
-	}
 	block_store_init(&stream->store);
 	stream->store.most_mapped = allowances[pace].most_mapped;
+	/* Copies of stacks make rounds long, and most of their pages are never looked at. */
+	if (recording_samples(recording, PERF_SAMPLE_STACK_USER) && !memory_is_limited())
+		stream->store.most_mapped = allowances[PACE_QUICK].most_mapped;
 	/* A recorder's stack copies must not reach the disk. */
 	stream->store.stays_in_memory = recording->sources.items->is_live;
 	open_next_source(stream);

@@ -59,18 +59,30 @@ void listing_deinit(struct listing *listing)
 	*listing = (struct listing){ 0 };
 }
 
+/* The first such byte from `next` on, or the end. `*place` remembers it for the lines up to there. */
+static size_t next_place_of(const struct listing *listing, char byte, size_t *place)
+{
+	const struct strbuf *text = &listing->text;
+
+	if (*place <= listing->next) {
+		const char *found = memchr(text->bytes + listing->next, byte, text->length - listing->next);
+
+		*place = (found ? (size_t)(found - text->bytes) : text->length) + 1;
+	}
+	return *place - 1;
+}
+
 /* Steps over a line and its LF, CR or CRLF. Returns its end, or NULL if it holds a NUL. */
 static char *step_over_line(struct listing *listing)
 {
-	char *const text = listing->text.bytes;
-	char *const first_stop = text + listing->next + strcspn(text + listing->next, "\r\n");
-	char *end = first_stop;
+	const size_t feed = next_place_of(listing, '\n', &listing->after_feed);
+	const size_t carriage = next_place_of(listing, '\r', &listing->after_return);
+	const size_t end = MIN(feed, carriage);
+	const bool holds_nul = next_place_of(listing, '\0', &listing->after_nul) < end;
 
-	while (!*end && end < text + listing->text.length)
-		end += 1 + strcspn(end + 1, "\r\n");
-	listing->next = (size_t)(end - text) + (end[0] == '\r' && end[1] == '\n' ? 2 : 1);
+	listing->next = (feed == carriage + 1 ? feed : end) + 1;
 	listing->line_number++;
-	return end == first_stop ? end : NULL;
+	return holds_nul ? NULL : listing->text.bytes + end;
 }
 
 char *listing_next_line(struct listing *listing)

@@ -59,6 +59,7 @@ static void add_saved(struct unwind_rules *rules, struct unwind_rule *rule, unsi
 		saved->expression = keep_expression(rules, ops, count);
 	else if (length == 2)
 		saved->offset = (int64_t)ops[1].number;
+	rule->reads_registers |= saved->expression.count > 0;
 }
 
 static enum rule_kind translate(struct unwind_rules *rules, const struct unwind_arch *arch,

@@ -23,6 +23,7 @@ enum rule_kind {
 struct unwind_rule {
 	enum rule_kind kind;
 	bool is_signal_frame;
+	bool reads_registers; /* some saved register has an expression */
 	uint8_t return_column;
 	/* The canonical frame address: the caller's stack pointer. */
 	uint8_t cfa_register;

@@ -80,7 +80,6 @@ bool unwind_state_init(struct unwind_state *state, const struct unwind_arch *arc
 	const struct registers *sampled = &sample->user_registers;
 	uint64_t value;
 
-	unwind_prefetch_stack(sample);
 	*state = (struct unwind_state){ .arch = arch };
 	for (unsigned number = 0; number < arch->register_count; number++) {
 		if (registers_get(sampled, arch->sampled[number], &value))
