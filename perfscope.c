@@ -12,7 +12,8 @@
 #include <unistd.h>
 
 #define HEAP_STEP (256 * KIB)
-#define LARGEST_IN_HEAP (4 * MIB)
+#define LARGEST_IN_HEAP (1 * MIB)
+#define MOST_UNUSED_HEAP (16 * MIB)
 #define EXIT_USAGE 2
 
 static const struct command *const commands[] = {
@@ -286,9 +287,10 @@ int main(int argc, char **argv)
 	/* Each further arena would reserve 64 MiB of address space. */
 	if (memory_is_limited())
 		mallopt(M_ARENA_MAX, 1);
-	/* libdw's many small allocations would else grow a thread's heap by a system call a page. */
+	/* By default, a thread's heap grows a page at a time, and gives pages back only to refault. */
 	mallopt(M_TOP_PAD, HEAP_STEP);
 	mallopt(M_MMAP_THRESHOLD, LARGEST_IN_HEAP);
+	mallopt(M_TRIM_THRESHOLD, MOST_UNUSED_HEAP);
 	fatal_catch_faults();
 	occupy_standard_descriptors();
 

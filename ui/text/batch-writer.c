@@ -35,6 +35,17 @@ static struct queued_batch *batch_at(struct batch_queue *queue, size_t number)
 	return &queue->ring[number % queue->settings.backlog];
 }
 
+/* Empties the text, but leaves it its room: fresh pages cost more than filling them. */
+static void pass_on(struct output *output, struct strbuf *text)
+{
+	for (size_t done = 0; done < text->length; done += OUTPUT_BUFFER_SIZE) {
+		strbuf_add(&output->text, text->bytes + done,
+			   MIN(text->length - done, OUTPUT_BUFFER_SIZE));
+		output_drain(output);
+	}
+	text->length = 0;
+}
+
 /* A batch that has used up its share of memory waits for its turn, and then writes as it goes. */
 static void write_in_turn(struct output_relay *relay)
 {
@@ -48,9 +59,7 @@ static void write_in_turn(struct output_relay *relay)
 	while (queue->written != early->number)
 		pthread_cond_wait(&queue->has_room, &queue->lock);
 	pthread_mutex_unlock(&queue->lock);
-	strbuf_add(&real->text, output->text.bytes, output->text.length);
-	output->text.length = 0;
-	output_drain(real);
+	pass_on(real, &output->text);
 	output->failure = real->failure;
 }
 
@@ -63,13 +72,13 @@ static void format_next(struct batch_queue *queue)
 	const struct batch_writer *settings = &queue->settings;
 	struct output *output = settings->output;
 	const size_t number = queue->taken++;
+	struct queued_batch *queued = batch_at(queue, number);
 	struct early_output early = {
-		{ { .fd = OUTPUT_RELAYED, .colour = output->colour }, write_in_turn },
+		{ { queued->early_text, .fd = OUTPUT_RELAYED, .colour = output->colour }, write_in_turn },
 		queue,
 		number,
 	};
 	const bool is_oldest = number == queue->written;
-	struct queued_batch *queued = batch_at(queue, number);
 
 	pthread_mutex_unlock(&queue->lock);
 	settings->format(is_oldest ? output : &early.relay.output, &queued->batch,
@@ -82,9 +91,7 @@ static void format_next(struct batch_queue *queue)
 		return;
 	for (; queued->is_formatted; queued = batch_at(queue, ++queue->written)) {
 		pthread_mutex_unlock(&queue->lock);
-		strbuf_add(&output->text, queued->early_text.bytes, queued->early_text.length);
-		strbuf_deinit(&queued->early_text);
-		output_drain(output);
+		pass_on(output, &queued->early_text);
 		pthread_mutex_lock(&queue->lock);
 		queue->failed = output->failure;
 		queued->is_formatted = false;
@@ -194,8 +201,10 @@ void batch_writer_deinit(struct batch_writer *writer)
 	pthread_mutex_unlock(&queue->lock);
 	for (unsigned i = 0; i < queue->worker_count; i++)
 		worker_wait(&queue->workers[i]);
-	for (unsigned i = 0; i < writer->backlog; i++)
+	for (unsigned i = 0; i < writer->backlog; i++) {
 		text_batch_deinit(&queue->ring[i].batch);
+		strbuf_deinit(&queue->ring[i].early_text);
+	}
 	free(queue->workers);
 	pthread_cond_destroy(&queue->has_work);
 	pthread_cond_destroy(&queue->has_room);

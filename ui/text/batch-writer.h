@@ -7,10 +7,10 @@
 #include "ui/text/output.h"
 
 /* Enough for output that is made as the recording is read, which one worker keeps up with. */
-#define STREAM_BACKLOG 2
+#define STREAM_BACKLOG 3
 
-/* About 1,600 of timehist's lines: worth waking a thread for, and still in the cache. */
-#define FULL_BATCH_SIZE (128 * KIB)
+/* About 800 of timehist's lines: worth waking a thread for, and still in the cache. */
+#define FULL_BATCH_SIZE (64 * KIB)
 
 struct text_batch {
 	struct strbuf items; /* an array of the caller's type */

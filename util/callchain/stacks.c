@@ -4,6 +4,7 @@
 #include "util/callchain/link-register.h"
 
 #define SPARE_HASHES 16384
+#define CHANGES_BETWEEN_TIDYING 16
 #define NO_STACK_HASH 0
 #define MOST_TRANSIENT_FRAMES 13000
 
@@ -26,7 +27,7 @@ struct stacks {
 	struct arena arena;
 	struct shared_table by_frames;
 	struct shared_table by_chain; /* by hash_sample() */
-	uint64_t tidied_version;      /* of the machine's maps */
+	uint64_t tidy_version;      /* that the machine's maps must reach before the next tidying */
 
 	/* The owner's comes first, then each worker's. They are made when first needed. */
 	struct stack_finder **finders;
@@ -177,7 +178,7 @@ static struct found_stack find_draft(struct stacks *stacks, struct stack_finder 
 	return (struct found_stack){ stack };
 }
 
-static const struct stack *lone_stack(struct stacks *stacks, const struct frame *leaf)
+static inline const struct stack *lone_stack(struct stacks *stacks, const struct frame *leaf)
 {
 	frames_list_code(&stacks->frames, leaf);
 
@@ -333,15 +334,15 @@ static void find_unknown(struct stacks *stacks, struct stack_finder *finder,
 	}
 }
 
-/* Each change of a process's maps leaves its hashes behind. No worker is busy after one. */
+/* Each change of a process's maps leaves its hashes behind. No worker is busy while the owner finds. */
 static void tidy(struct stacks *stacks)
 {
 	const struct machine *machine = &stacks->session->machine;
 	const uint64_t version = machine->store.last_version + machine->kernel_version;
 
-	if (LIKELY(stacks->tidied_version == version))
+	if (LIKELY(version < stacks->tidy_version))
 		return;
-	stacks->tidied_version = version;
+	stacks->tidy_version = version + CHANGES_BETWEEN_TIDYING;
 	if (shared_table_count(&stacks->by_chain) > 2 * (size_t)stacks->count + SPARE_HASHES)
 		shared_table_deinit(&stacks->by_chain);
 	stacks_trim(stacks);
@@ -383,10 +384,19 @@ void stacks_find(struct stacks *stacks, unsigned finder, const struct thread_sam
 const struct stack *stacks_of_sample(struct stacks *stacks, const struct sample *sample,
 				     const struct thread *thread)
 {
-	struct found_stack found;
+	const struct thread_sample seen = { sample, (struct thread *)thread };
 
-	stacks_find(stacks, STACKS_OWNER, &(struct thread_sample){ sample, (struct thread *)thread },
-		    1, &found);
+	if (!wants_chain(stacks, sample))
+		return lone_stack(stacks, leaf_of(finder_of(stacks, STACKS_OWNER), &seen));
+
+	const uint64_t hash = hash_sample(stacks, &seen);
+	struct found_stack found = { shared_table_get(&stacks->by_chain, hash) };
+
+	if (!found.stack) {
+		tidy(stacks);
+		find_unknown(stacks, finder_of(stacks, STACKS_OWNER), &seen,
+			     &(struct unknown_chain){ &found, hash }, 1);
+	}
 	return stacks_list(stacks, found);
 }
 

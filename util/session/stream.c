@@ -13,7 +13,7 @@
 static const struct {
 	size_t batches_ahead, most_mapped;
 } allowances[] = {
-	[PACE_SLOW] = { 4, 12 * MIB },
+	[PACE_SLOW] = { 4, 6 * MIB },
 	[PACE_USUAL] = { 10, 24 * MIB },
 	[PACE_QUICK] = { 32, 112 * MIB },
 };
