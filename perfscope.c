@@ -287,7 +287,8 @@ int main(int argc, char **argv)
 	/* Each further arena would reserve 64 MiB of address space. */
 	if (memory_is_limited())
 		mallopt(M_ARENA_MAX, 1);
-	/* By default, a thread's heap grows a page at a time, and gives pages back only to refault. */
+	/* By default, a thread's heap grows a page at a time, and gives pages back only to refault.
+	 */
 	mallopt(M_TOP_PAD, HEAP_STEP);
 	mallopt(M_MMAP_THRESHOLD, LARGEST_IN_HEAP);
 	mallopt(M_TRIM_THRESHOLD, MOST_UNUSED_HEAP);

@@ -24,6 +24,12 @@ def _plain_read(path):
     return ["dd", f"if={path}", "bs=256K", "status=none"]
 
 
+def _serial_share(inputs, command):
+    """With many jobs, the main thread does little else than what only it can do."""
+    shares = [measure.main_thread_share(inputs, [*command, "--jobs=16"]) for _ in range(5)]
+    return f"{statistics.median(shares):.0%}"
+
+
 def _beside_perfs(inputs, arguments, *commands):
     """
     The perfs' times as text, the least time and memory of any perf, and each command's cost. The
@@ -46,7 +52,7 @@ def _beside_perfs(inputs, arguments, *commands):
 class AgainstPerf:
     HEADINGS = (
         "Job, Command, Input, Agreement, perf, perfscope, Speed, Plain read, perf memory, "
-        "perfscope memory, Memory"
+        "perfscope memory, Memory, Serial share"
     )
     name: str
     recording: str
@@ -65,6 +71,7 @@ class AgainstPerf:
             measure.digest(inputs, ours + same_frames, self.reader),
             measure.digest(inputs, ["perf", *perfs], self.reader, self.command.startswith("lock")),
         )
+        serial = _serial_share(inputs, ours)
         times, perfs, ours, floor = _beside_perfs(inputs, perfs, ours, _plain_read(path))
         speed, memory = perfs.seconds / ours.seconds, ours.mebibytes / perfs.mebibytes
         return [
@@ -78,6 +85,7 @@ class AgainstPerf:
             f"{perfs.mebibytes:.0f} MiB",
             f"{ours.mebibytes:.0f} MiB",
             f"{memory:.2f}",
+            serial,
         ]
 
 
@@ -105,7 +113,9 @@ class Annotating:
 
 @dataclass
 class BesideText:
-    HEADINGS = "Job, Command, Time, Text command, Time, Ratio, Memory, of the text command"
+    HEADINGS = (
+        "Job, Command, Time, Text command, Time, Ratio, Memory, of the text command, Serial share"
+    )
     name: str
     recording: str
     command: str
@@ -122,6 +132,7 @@ class BesideText:
             _seconds(text.seconds),
             f"{own.seconds / text.seconds:.2f}",
             *(f"{cost.mebibytes:.0f} MiB" for cost in (own, text)),
+            _serial_share(inputs, [perfscope, *self.command.split(), "-i", path]),
         ]
 
 

@@ -1,11 +1,13 @@
 """Wall time and peak memory of a command."""
 
+import os
 import shlex
 import statistics
 import subprocess
 import tempfile
 import time
 from collections import namedtuple
+from pathlib import Path
 
 Cost = namedtuple("Cost", "seconds mebibytes")
 
@@ -48,6 +50,18 @@ def cost_once(inputs, command):
         began = time.perf_counter()
         finish(start(inputs, timed, stdout=subprocess.DEVNULL, stderr=errors), errors)
         return Cost(time.perf_counter() - began, int(peak.read()) / 1024)
+
+
+def main_thread_share(inputs, command):
+    """Of all the CPU time. A zombie still tells its first thread's own."""
+    with tempfile.TemporaryFile() as errors:
+        process = start(inputs, command, stdout=subprocess.DEVNULL, stderr=errors)
+        os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOWAIT)
+        own = int(Path(f"/proc/{process.pid}/schedstat").read_text().split()[0]) / 1e9
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = os.waitstatus_to_exitcode(status)
+        finish(process, errors)
+    return own / (usage.ru_utime + usage.ru_stime)
 
 
 def costs(inputs, *commands):

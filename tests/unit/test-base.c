@@ -2,9 +2,12 @@
 #include "tests/unit/unit.h"
 
 #include "util/base/cursor.h"
+#include "util/base/groups.h"
 #include "util/base/parallel.h"
+#include "util/base/pipeline.h"
 #include "util/base/radix-sort.h"
 #include "util/base/ranges.h"
+#include "util/base/shared-table.h"
 #include "util/base/table.h"
 #include "util/base/text.h"
 
@@ -113,16 +116,20 @@ static void radix_sort_is_a_stable_sort(void **state UNUSED)
 	}
 }
 
+#define COUNTED_TO 1000
+
 struct counting {
 	int next, slots[8];
+	atomic_int digesting, admitted; /* how many are at it, and the latest number */
+	unsigned jobs;
 };
 
-static bool count_to_1000(void *context, size_t slot)
+static bool count_up(void *context, size_t slot)
 {
 	struct counting *counting = context;
 
 	counting->slots[slot] = ++counting->next;
-	return counting->next < 1000;
+	return counting->next < COUNTED_TO;
 }
 
 static void negate(void *context, size_t slot)
@@ -130,21 +137,151 @@ static void negate(void *context, size_t slot)
 	((struct counting *)context)->slots[slot] *= -1;
 }
 
+static bool admit_all_but_sevens(void *context, size_t slot)
+{
+	struct counting *counting = context;
+
+	counting->admitted = -counting->slots[slot];
+	return counting->slots[slot] % 7;
+}
+
+static void double_back(void *context, size_t slot, unsigned worker)
+{
+	struct counting *counting = context;
+
+	counting->digesting++;
+	sched_yield();
+	counting->slots[slot] *= worker < counting->jobs ? -2 : 0;
+	counting->digesting--;
+}
+
 static void pipeline_keeps_order(void **state UNUSED)
 {
-	for (unsigned turn = 0; turn < 10; turn++) {
-		const unsigned jobs = 1 + turn / 2;
-		const bool refines = turn % 2;
+	for (unsigned jobs = 1; jobs <= 3; jobs++) {
 		struct counting counting = { 0 };
 		struct pipeline *pipeline =
-			pipeline_start(jobs, ARRAY_SIZE(counting.slots), count_to_1000,
-				       refines ? negate : NULL, &counting);
+			pipeline_start(jobs, ARRAY_SIZE(counting.slots),
+				       &(struct pipeline_stages){ count_up }, &counting);
 		int seen = 0;
 
 		for (size_t slot; pipeline_next(pipeline, &slot);)
-			assert_int_equal(counting.slots[slot], (refines ? -1 : 1) * ++seen);
-		assert_int_equal(seen, 1000);
+			assert_int_equal(counting.slots[slot], ++seen);
+		assert_int_equal(seen, COUNTED_TO);
 		pipeline_stop(pipeline);
+	}
+}
+
+static void pipeline_stands_still_for_a_refused_slot(void **state UNUSED)
+{
+	const struct pipeline_stages stages = { count_up, negate, admit_all_but_sevens,
+						double_back };
+
+	for (unsigned jobs = 1; jobs <= 6; jobs++) {
+		struct counting counting = { .jobs = jobs };
+		struct pipeline *pipeline =
+			pipeline_start(jobs, ARRAY_SIZE(counting.slots), &stages, &counting);
+		int seen = 0;
+
+		for (size_t slot; pipeline_next(pipeline, &slot);) {
+			seen++;
+			assert_int_equal(counting.slots[slot], seen % 7 ? 2 * seen : -seen);
+			if (seen % 7)
+				continue;
+			sched_yield();
+			assert_int_equal(counting.digesting, 0);
+			assert_int_equal(counting.admitted, seen);
+		}
+		assert_int_equal(seen, COUNTED_TO);
+		pipeline_stop(pipeline);
+	}
+}
+
+#define SHARED_VALUES 5000
+#define ADDERS 4
+
+struct adding {
+	struct shared_table table;
+	uint64_t values[ADDERS][SHARED_VALUES];
+	void *kept[ADDERS][SHARED_VALUES];
+};
+
+static bool has_same_value(const void *a, const void *b)
+{
+	return *(const uint64_t *)a == *(const uint64_t *)b;
+}
+
+/* Three values share each key. */
+static void add_all_values(void *context, size_t adder)
+{
+	struct adding *adding = context;
+
+	for (uint64_t i = 0; i < SHARED_VALUES; i++) {
+		uint64_t *own = &adding->values[adder][i];
+
+		*own = i;
+		adding->kept[adder][i] =
+			shared_table_find(&adding->table, i / 3, has_same_value, own)
+				?: shared_table_add(&adding->table, i / 3, own, has_same_value);
+	}
+}
+
+static void shared_table_gives_all_threads_one_item(void **state UNUSED)
+{
+	AUTO_FREE struct adding *adding = NEW(struct adding);
+
+	parallel_for(ADDERS, ADDERS, add_all_values, adding);
+	shared_table_trim(&adding->table);
+	assert_int_equal(shared_table_count(&adding->table), SHARED_VALUES);
+	for (uint64_t i = 0; i < SHARED_VALUES; i++) {
+		const uint64_t *kept = shared_table_find(&adding->table, i / 3, has_same_value, &i);
+
+		assert_int_equal(*kept, i);
+		for (size_t adder = 0; adder < ADDERS; adder++)
+			assert_ptr_equal(adding->kept[adder][i], kept);
+	}
+	shared_table_deinit(&adding->table);
+}
+
+#define KINDS 3000
+
+/* Kind 0 is left out, and two kinds share each key. */
+static void key_kinds(const void *kinds, size_t first, size_t end, uint64_t *keys)
+{
+	for (size_t i = first; i < end; i++)
+		keys[i] = (((const uint32_t *)kinds)[i] + 1) / 2;
+}
+
+static bool have_same_kind(const void *kinds, size_t a, size_t b)
+{
+	return ((const uint32_t *)kinds)[a] == ((const uint32_t *)kinds)[b];
+}
+
+static void groups_are_numbered_by_their_first_items(void **state UNUSED)
+{
+	static const size_t counts[] = { 0, 1, 2, 3, 100, 30000 };
+	unsigned seed = 1;
+
+	for (size_t turn = 0; turn < 2 * ARRAY_SIZE(counts); turn++) {
+		const size_t count = counts[turn / 2];
+		AUTO_FREE uint32_t *kinds = xcalloc(count, sizeof(*kinds));
+		uint32_t number_of[KINDS] = { 0 }, found = 0; /* from 1 */
+
+		for (size_t i = 0; i < count; i++)
+			kinds[i] = (uint32_t)rand_r(&seed) % KINDS;
+
+		AUTO_GROUPS struct groups groups =
+			groups_find(turn % 2 ? 4 : 1,
+				    &(struct grouping){ count, key_kinds, have_same_kind, kinds });
+
+		for (size_t i = 0; i < count; i++) {
+			if (kinds[i] && !number_of[kinds[i]]) {
+				assert_int_equal(groups.firsts[found], i);
+				number_of[kinds[i]] = ++found;
+			}
+			assert_int_equal(groups.of_item[i],
+					 kinds[i] ? number_of[kinds[i]] - 1 : NO_GROUP);
+		}
+		assert_int_equal(groups.count, found);
 	}
 }
 
@@ -158,6 +295,9 @@ int main(void)
 		cmocka_unit_test(durations_read_and_print),
 		cmocka_unit_test(radix_sort_is_a_stable_sort),
 		cmocka_unit_test(pipeline_keeps_order),
+		cmocka_unit_test(pipeline_stands_still_for_a_refused_slot),
+		cmocka_unit_test(shared_table_gives_all_threads_one_item),
+		cmocka_unit_test(groups_are_numbered_by_their_first_items),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -253,43 +253,74 @@ static void each_tool_gets_what_it_asked_for(void **state UNUSED)
 }
 
 /* Logs "time*samples=period ". */
-static struct error *log_sums(void *log, const struct thread_sample *samples, size_t count)
+static void log_sums(void *context UNUSED, unsigned worker UNUSED,
+		     const struct thread_sample *samples, size_t count, struct strbuf *digest)
 {
 	for (const struct thread_sample *sum = samples; sum < samples + count; sum++)
-		strbuf_addf(log, "%" PRIu64 "*%u=%" PRIu64 " ", sum->sample->at.time,
+		strbuf_addf(digest, "%" PRIu64 "*%u=%" PRIu64 " ", sum->sample->at.time,
 			    1 + sum->repeats, sum->sample->period);
+}
+
+static struct error *keep_log(void *log, const struct strbuf *digest)
+{
+	strbuf_add(log, digest->bytes, digest->length);
 	return NULL;
 }
 
-static void samples_are_added_up_as_far_as_all_tools_allow(void **state UNUSED)
+static struct error *log_in_turn(void *log, const struct thread_sample *samples, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		strbuf_addf(log, "%" PRIu64 " ", samples[i].sample->at.time);
+	return NULL;
+}
+
+static bool is_not_thread_9(void *context UNUSED, const struct thread *thread)
+{
+	return thread->tid != 9;
+}
+
+/* Delivers what has been fed, as one batch. */
+static void release(struct fixture *live)
+{
+	recording_end_round(live->recording);
+	end_round(live);
+}
+
+static void samples_are_digested_while_the_machine_stands_still(void **state UNUSED)
 {
 	static const char *const expected[] = {
-		[ALIKE_NEVER] = "1*1=1 2*1=1 4*1=1 5*1=1 6*1=1 7*1=1 9*1=1 ",
-		[ALIKE_BY_CHAIN] = "1*1=1 2*1=1 4*2=2 5*1=1 6*1=1 9*1=1 ",
-		[ALIKE_BY_ADDRESS] = "1*1=1 2*1=1 4*3=3 6*1=1 9*1=1 ",
+		[ALIKE_NEVER] = "1 2 3 4*1=1 5*1=1 6*1=1 7*1=1 8 10 11 12 ",
+		[ALIKE_BY_CHAIN] = "1 2 3 4*2=2 5*1=1 6*1=1 8 10 11 12 ",
+		[ALIKE_BY_ADDRESS] = "1 2 3 4*3=3 6*1=1 8 10 11 12 ",
 	};
 
 	for (enum sample_likeness likeness = 0; likeness < ARRAY_SIZE(expected); likeness++) {
 		struct fixture live = open_live(0);
-		AUTO_STRBUF struct strbuf log = { 0 }, other = { 0 };
+		AUTO_STRBUF struct strbuf log = { 0 };
 
 		session_add_tool(live.session,
-				 &(struct tool){ &log, log_sums, .likeness = ALIKE_BY_ADDRESS });
-		session_add_tool(live.session,
-				 &(struct tool){ &other, log_sums, .likeness = likeness });
-		feed(&live, PERF_RECORD_SAMPLE, WORDS(TID(7), 1, 1, 0xa));
-		feed(&live, PERF_RECORD_SAMPLE, WORDS(TID(8), 2, 1, 0xa));
-		feed(&live, PERF_RECORD_LOST, WORDS(0, 0, TID(7), 3));
+				 &(struct tool){ &log, log_in_turn,
+						 .digesting = { is_not_thread_9, log_sums, keep_log,
+								likeness } });
+		for (uint32_t tid = 7; tid <= 9; tid++) /* which makes the threads */
+			feed(&live, PERF_RECORD_SAMPLE, WORDS(TID(tid), tid - 6, 1, 0xa));
+		release(&live);
 		feed(&live, PERF_RECORD_SAMPLE, WORDS(TID(7), 4, 1, 0xa));
 		feed(&live, PERF_RECORD_SAMPLE, WORDS(TID(7), 5, 1, 0xb));
 		feed(&live, PERF_RECORD_SAMPLE, WORDS(TID(8), 6, 1, 0xa));
 		feed(&live, PERF_RECORD_SAMPLE, WORDS(TID(7), 7, 1, 0xa));
-		feed(&live, PERF_RECORD_LOST, WORDS(0, 0, TID(7), 8));
-		feed(&live, PERF_RECORD_SAMPLE, WORDS(TID(7), 9, 1, 0xa));
+		release(&live);
+		feed(&live, PERF_RECORD_SAMPLE, WORDS(TID(7), 8, 1, 0xa));
+		feed(&live, PERF_RECORD_LOST, WORDS(0, 0, TID(7), 9));
+		feed(&live, PERF_RECORD_SAMPLE, WORDS(TID(7), 10, 1, 0xa));
+		release(&live);
+		feed(&live, PERF_RECORD_SAMPLE, WORDS(TID(7), 11, 1, 0xa));
+		feed(&live, PERF_RECORD_SAMPLE, WORDS(TID(9), 12, 1, 0xa));
 		end_feed(&live);
 		assert_string_equal(strbuf_text(&log), expected[likeness]);
-		assert_int_equal(live.session->stats.records[PERF_RECORD_SAMPLE], 7);
-		assert_int_equal(live.session->stats.events.items[0].samples, 7);
+		assert_int_equal(live.session->stats.records[PERF_RECORD_SAMPLE], 11);
+		assert_int_equal(live.session->stats.records[RECORD_FINISHED_ROUND], 6);
+		assert_int_equal(live.session->stats.events.items[0].samples, 11);
 		close_live(&live);
 	}
 }
@@ -362,7 +393,7 @@ int main(void)
 		cmocka_unit_test(a_long_feed_loses_nothing_and_keeps_only_a_round),
 		cmocka_unit_test(a_whole_recording_is_stepped_a_batch_at_a_time),
 		cmocka_unit_test(each_tool_gets_what_it_asked_for),
-		cmocka_unit_test(samples_are_added_up_as_far_as_all_tools_allow),
+		cmocka_unit_test(samples_are_digested_while_the_machine_stands_still),
 		cmocka_unit_test(the_join_completes_samples_by_thread_and_cookie),
 		cmocka_unit_test(what_a_session_cannot_do_is_refused),
 	};

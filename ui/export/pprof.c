@@ -23,7 +23,8 @@ struct pprof {
 	VECTOR(uint64_t) location_of_frame; /* 0 until it has been written */
 	uint64_t location_count;
 
-	/* The messages being written, field by field: nanopb would go through each several times. */
+	/* The messages being written, field by field: nanopb would go through each several times.
+	 */
 	struct strbuf sample, numbers, location, line;
 	struct arena arena;
 };

@@ -222,7 +222,8 @@ static void fit_entries(struct report_columns *columns, const struct hists *hist
 	if (columns->levels.count)
 		fit_levels(columns, hists, count);
 	else
-		parallel_for_ranges(columns->report->profile->session->options.jobs, count, fit_range,
+		parallel_for_ranges(columns->report->profile->session->options.jobs, count,
+				    fit_range,
 				    &(struct fitting){ columns, PTHREAD_MUTEX_INITIALIZER });
 }
 

@@ -74,7 +74,8 @@ static void format_next(struct batch_queue *queue)
 	const size_t number = queue->taken++;
 	struct queued_batch *queued = batch_at(queue, number);
 	struct early_output early = {
-		{ { queued->early_text, .fd = OUTPUT_RELAYED, .colour = output->colour }, write_in_turn },
+		{ { queued->early_text, .fd = OUTPUT_RELAYED, .colour = output->colour },
+		  write_in_turn },
 		queue,
 		number,
 	};

@@ -78,7 +78,8 @@ void *xmalloc_dense(size_t size)
 {
 	/* Aligning takes more address space. */
 	if (size >= HUGE_ALLOCATION && !memory_is_limited()) {
-		void *bytes = allocated(aligned_alloc(HUGE_PAGE_SIZE, roundup(size, HUGE_PAGE_SIZE)));
+		void *bytes =
+			allocated(aligned_alloc(HUGE_PAGE_SIZE, roundup(size, HUGE_PAGE_SIZE)));
 
 		madvise(bytes, size, MADV_HUGEPAGE);
 		return bytes;

@@ -40,7 +40,8 @@ bool memory_is_limited(void);
  */
 #define HUGE_ALLOCATION (8 * MIB)
 
-/* Memory, all of which will be used. It is faulted in at once, which is cheaper than page by page. */
+/* Memory, all of which will be used. It is faulted in at once, which is cheaper than page by page.
+ */
 __attribute__((returns_nonnull)) void *xmalloc_dense(size_t size);
 __attribute__((returns_nonnull)) void *xcalloc_dense(size_t size);
 

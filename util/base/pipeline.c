@@ -55,8 +55,8 @@ static bool fill_next(struct pipeline *pipeline)
 
 static void judge_surveyed(struct pipeline *pipeline)
 {
-	for (; pipeline->judged < pipeline->surveys_begun &&
-	       pipeline->returned >= pipeline->refused;
+	for (;
+	     pipeline->judged < pipeline->surveys_begun && pipeline->returned >= pipeline->refused;
 	     pipeline->judged++) {
 		const size_t slot = pipeline->judged % pipeline->slots;
 

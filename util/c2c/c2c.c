@@ -83,7 +83,8 @@ static struct error *prepare(struct c2c *c2c)
 	TRY(choose_metric(c2c));
 	c2c->line_size = options->double_line ? 2 * line_size : line_size;
 	c2c->stacks = stacks_create(c2c->session, &options->stacks);
-	c2c->has_call_graphs = recording_has_stacks(recording) && options->call_graph.style != CALL_GRAPH_NONE;
+	c2c->has_call_graphs =
+		recording_has_stacks(recording) && options->call_graph.style != CALL_GRAPH_NONE;
 	c2c_init_row_keys(c2c);
 	return NULL;
 }

@@ -170,8 +170,8 @@ void c2c_row_fill_tree(const struct c2c *c2c, const struct c2c_row *row, struct 
 	}
 	call_index_number(&calls, 1);
 	call_paths_find(&paths,
-			&(struct path_request){ &c2c->options->call_graph, stacks.items, stacks.count,
-						&calls, .jobs = 1 },
+			&(struct path_request){ &c2c->options->call_graph, stacks.items,
+						stacks.count, &calls, .jobs = 1 },
 			&tree->arena);
 	for (size_t i = 0; i < row->uses.count; i++) {
 		const struct c2c_use *use = row->uses.items[i];

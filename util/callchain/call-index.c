@@ -7,7 +7,7 @@ void call_index_init(struct call_index *calls, const struct frames *frames, bool
 	const size_t count = frames->list.count;
 
 	*calls = (struct call_index){ frames, inlines, count, .uses = xcalloc_dense(count),
-				    .starts = xcalloc_dense((count + 1) * sizeof(uint32_t)) };
+				      .starts = xcalloc_dense((count + 1) * sizeof(uint32_t)) };
 }
 
 void call_index_deinit(struct call_index *calls)
@@ -23,9 +23,10 @@ static void count_calls(void *context, size_t first, size_t end)
 
 	for (size_t i = first; i < end; i++) {
 		const unsigned uses = calls->uses[i];
-		const size_t in_chain = uses & USED_IN_CHAIN
-						? frame_call_count(calls->frames->list.items[i], calls->inlines)
-						: 0;
+		const size_t in_chain =
+			uses & USED_IN_CHAIN
+				? frame_call_count(calls->frames->list.items[i], calls->inlines)
+				: 0;
 
 		calls->starts[i] = (uint32_t)in_chain + ((uses & USED_AS_LEAF) && in_chain != 1);
 	}

@@ -23,7 +23,7 @@ void call_index_deinit(struct call_index *calls);
 
 /* These two choose the frames, and any thread may call them. */
 static inline void call_index_use(struct call_index *calls, const struct frame *frame,
-				 enum frame_use use)
+				  enum frame_use use)
 {
 	if (!(atomic_load_explicit(&calls->uses[frame->index], memory_order_relaxed) & use))
 		atomic_fetch_or_explicit(&calls->uses[frame->index], use, memory_order_relaxed);

@@ -12,10 +12,10 @@ void chain_reader_init(struct chain_reader *reader, struct session *session,
 {
 	reader->options = options;
 	resolver_init(&reader->resolver, session, frames);
-	reader->unwinder = (struct unwinder_state){
-		features_elf_machine(&session->recording->features), session->notes,
-		options->unwinder == UNWINDER_LIBUNWIND, rules
-	};
+	reader->unwinder =
+		(struct unwinder_state){ features_elf_machine(&session->recording->features),
+					 session->notes, options->unwinder == UNWINDER_LIBUNWIND,
+					 rules };
 	lbr_init(&reader->lbr, session, options->stitch_lbr);
 }
 
@@ -109,8 +109,9 @@ static void add_frame_pointers(struct chain_reader *reader, const struct chain_b
 		note_leaf(reader);
 }
 
-const struct callchain_cursor *
-chain_reader_fill(struct chain_reader *reader, const struct sample *sample, const struct thread *thread)
+const struct callchain_cursor *chain_reader_fill(struct chain_reader *reader,
+						 const struct sample *sample,
+						 const struct thread *thread)
 {
 	const struct chain_builder chain =
 		start_chain(reader, sample, thread, reader->options->max_stack);
@@ -133,8 +134,8 @@ chain_reader_fill(struct chain_reader *reader, const struct sample *sample, cons
 }
 
 const struct callchain_cursor *chain_reader_fill_history(struct chain_reader *reader,
-							  const struct sample *sample,
-							  const struct thread *thread)
+							 const struct sample *sample,
+							 const struct thread *thread)
 {
 	const struct chain_builder chain = start_chain(reader, sample, thread, SIZE_MAX);
 

@@ -21,8 +21,9 @@ void chain_reader_init(struct chain_reader *reader, struct session *session,
 void chain_reader_deinit(struct chain_reader *reader);
 
 /* See stacks_fill_cursor() and stacks_fill_branch_history(). */
-const struct callchain_cursor *
-chain_reader_fill(struct chain_reader *reader, const struct sample *sample, const struct thread *thread);
+const struct callchain_cursor *chain_reader_fill(struct chain_reader *reader,
+						 const struct sample *sample,
+						 const struct thread *thread);
 const struct callchain_cursor *chain_reader_fill_history(struct chain_reader *reader,
 							 const struct sample *sample,
 							 const struct thread *thread);

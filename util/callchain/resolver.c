@@ -10,8 +10,9 @@ static int cache_bits_for(const struct recording *recording)
 {
 	const uint64_t size = recording_size(recording) ?: UINT64_MAX;
 
-	return MIN(64 - __builtin_clzll(size / RECORDED_BYTES_PER_SLOT | BIT(FEWEST_CACHE_BITS - 1)),
-		   MOST_CACHE_BITS);
+	return MIN(
+		64 - __builtin_clzll(size / RECORDED_BYTES_PER_SLOT | BIT(FEWEST_CACHE_BITS - 1)),
+		MOST_CACHE_BITS);
 }
 
 void resolver_init(struct resolver *resolver, const struct session *session, struct frames *frames)
@@ -45,10 +46,9 @@ static const struct frame *find_frame(struct resolver *resolver, const struct ma
 	return frame;
 }
 
-struct resolved_address *resolver_look_up(struct resolver *resolver,
-						struct resolved_address *slot,
-						const struct thread *thread, enum cpu_mode mode,
-						uint64_t address, bool is_return_address)
+struct resolved_address *resolver_look_up(struct resolver *resolver, struct resolved_address *slot,
+					  const struct thread *thread, enum cpu_mode mode,
+					  uint64_t address, bool is_return_address)
 {
 	slot->rule = NULL;
 	slot->map = machine_find_map(resolver->machine, thread, mode, address);

@@ -37,10 +37,9 @@ static inline void frames_list_code(struct frames *frames, const struct frame *f
 	frames_list(frames, frame);
 }
 
-struct resolved_address *resolver_look_up(struct resolver *resolver,
-						struct resolved_address *slot,
-						const struct thread *thread, enum cpu_mode mode,
-						uint64_t address, bool is_return_address);
+struct resolved_address *resolver_look_up(struct resolver *resolver, struct resolved_address *slot,
+					  const struct thread *thread, enum cpu_mode mode,
+					  uint64_t address, bool is_return_address);
 
 /* An address's place in the cache. It is known without its mode, so it can be fetched ahead. */
 static inline struct resolved_address *resolver_slot(struct resolver *resolver,
@@ -79,9 +78,8 @@ static inline struct address_space resolver_space(const struct resolver *resolve
 
 /* The result lasts until the next call. */
 static inline struct resolved_address *resolver_resolve_in(struct resolver *resolver,
-								 struct address_space space,
-								 uint64_t address,
-								 bool is_return_address)
+							   struct address_space space,
+							   uint64_t address, bool is_return_address)
 {
 	const uint64_t context = space.context | is_return_address;
 	struct resolved_address *slot = resolver_slot(resolver, space.user_version, address);
@@ -96,9 +94,9 @@ static inline struct resolved_address *resolver_resolve_in(struct resolver *reso
 
 /* The same for a lone address. */
 static inline struct resolved_address *resolver_resolve(struct resolver *resolver,
-							      const struct thread *thread,
-							      enum cpu_mode mode, uint64_t address,
-							      bool is_return_address)
+							const struct thread *thread,
+							enum cpu_mode mode, uint64_t address,
+							bool is_return_address)
 {
 	return resolver_resolve_in(resolver, resolver_space(resolver, thread, mode), address,
 				   is_return_address);

@@ -27,7 +27,7 @@ struct stacks {
 	struct arena arena;
 	struct shared_table by_frames;
 	struct shared_table by_chain; /* by hash_sample() */
-	uint64_t tidy_version;      /* that the machine's maps must reach before the next tidying */
+	uint64_t tidy_version; /* that the machine's maps must reach before the next tidying */
 
 	/* The owner's comes first, then each worker's. They are made when first needed. */
 	struct stack_finder **finders;
@@ -64,7 +64,8 @@ static void recycle_frames(void *context)
 	}
 }
 
-static void stacks_init(struct stacks *stacks, struct session *session, struct stack_options options)
+static void stacks_init(struct stacks *stacks, struct session *session,
+			struct stack_options options)
 {
 	*stacks = (struct stacks){ session, options };
 	stacks->finders = xcalloc(1 + session->options.jobs, sizeof(struct stack_finder *));
@@ -213,7 +214,8 @@ const struct stack *stacks_intern(struct stacks *stacks, const struct frame *lea
 
 	finder->drafts.count = 0;
 
-	struct stack *draft = add_draft(finder, (struct stack){ UNLISTED, (uint32_t)depth, end, leaf });
+	struct stack *draft =
+		add_draft(finder, (struct stack){ UNLISTED, (uint32_t)depth, end, leaf });
 
 	for (size_t i = 0; i < depth; i++)
 		draft->frames[i] = frames[i];
@@ -257,12 +259,14 @@ static inline const struct frame *leaf_of(struct stack_finder *finder,
 		->frame;
 }
 
-static const struct stack *draft_chain(struct stack_finder *finder, const struct thread_sample *seen)
+static const struct stack *draft_chain(struct stack_finder *finder,
+				       const struct thread_sample *seen)
 {
 	const struct callchain_cursor *cursor =
 		chain_reader_fill(&finder->reader, seen->sample, seen->thread);
-	struct stack *draft = add_draft(finder, (struct stack){ UNLISTED, (uint32_t)cursor->nodes.count,
-								cursor->end, leaf_of(finder, seen) });
+	struct stack *draft =
+		add_draft(finder, (struct stack){ UNLISTED, (uint32_t)cursor->nodes.count,
+						  cursor->end, leaf_of(finder, seen) });
 
 	for (size_t i = 0; i < draft->depth; i++)
 		draft->frames[i] = cursor->nodes.items[i].frame;
@@ -334,7 +338,8 @@ static void find_unknown(struct stacks *stacks, struct stack_finder *finder,
 	}
 }
 
-/* Each change of a process's maps leaves its hashes behind. No worker is busy while the owner finds. */
+/* Each change of a process's maps leaves its hashes behind. No worker is busy while the owner
+ * finds. */
 static void tidy(struct stacks *stacks)
 {
 	const struct machine *machine = &stacks->session->machine;

@@ -13,11 +13,13 @@ struct path_maker {
 static uint64_t hash_label(enum call_key key, const struct call *call)
 {
 	const uint64_t function = (uintptr_t)symbol_function(call->symbol);
+	const uint64_t in_binary = hash_pair(function, (uintptr_t)call->frame->dso);
 
-	if (!call->symbol || key == CALL_KEY_ADDRESS)
-		return hash_pair(hash_pair(function, (uintptr_t)call->frame->dso),
-				 key == CALL_KEY_ADDRESS ? call->frame->address
-							 : frame_unnamed_start(call->frame));
+	/* A function can be inlined into itself, and then has a line at each level. */
+	if (key == CALL_KEY_ADDRESS)
+		return hash_pair(hash_pair(in_binary, call->frame->address), call->level);
+	if (!call->symbol)
+		return hash_pair(in_binary, frame_unnamed_start(call->frame));
 	if (key != CALL_KEY_SRCLINE)
 		return function;
 
@@ -67,8 +69,9 @@ static void make_steps(struct path_maker *maker, struct arena *arena)
 {
 	const struct path_request *request = maker->request;
 
-	maker->paths->of_call = groups_find(
-		request->jobs, &(struct grouping){ request->calls->count, hash_steps, NULL, request });
+	maker->paths->of_call =
+		groups_find(request->jobs,
+			    &(struct grouping){ request->calls->count, hash_steps, NULL, request });
 
 	const size_t count = maker->paths->of_call.count;
 
@@ -151,14 +154,15 @@ void call_paths_find(struct call_paths *paths, const struct path_request *reques
 	const struct groups *groups = &paths->of_stack;
 
 	make_steps(&maker, arena);
-	paths->of_stack = groups_find(request->jobs,
-				      &(struct grouping){ request->count, hash_paths, NULL, &maker });
+	paths->of_stack = groups_find(
+		request->jobs, &(struct grouping){ request->count, hash_paths, NULL, &maker });
 	paths->list = ARENA_ARRAY(arena, struct call_path, groups->count);
 	for (size_t i = 0; i < groups->count; i++) {
 		const uint32_t length = lengths[groups->firsts[i]];
 
 		paths->list[i] =
-			(struct call_path){ ARENA_ARRAY(arena, const struct call_step *, length), length };
+			(struct call_path){ ARENA_ARRAY(arena, const struct call_step *, length),
+					    length };
 	}
 	parallel_for_ranges(request->jobs, groups->count, fill_paths, &maker);
 }

@@ -27,15 +27,16 @@ struct path_request {
 	const struct stack *const *stacks; /* any may be NULL */
 	size_t count;
 	const struct call_index *calls; /* of those stacks' chains, at least */
-	/* By call, or NULL: keeps calls apart that have one label, or leaves them out of every path. */
+	/* By call, or NULL: keeps calls apart that have one label, or leaves them out of every
+	 * path. */
 	const uint32_t *groups;
 	unsigned jobs;
 };
 
 struct call_paths {
-	struct call_path *list;	 /* by group of `of_stack` */
-	struct groups of_stack;	 /* by place in the request */
-	struct groups of_call;	 /* the steps */
+	struct call_path *list; /* by group of `of_stack` */
+	struct groups of_stack; /* by place in the request */
+	struct groups of_call;	/* the steps */
 };
 
 /* The paths and their steps are in the arena, and outlast call_paths_deinit(). */

@@ -30,7 +30,8 @@ void call_tree_add(struct call_tree *tree, const struct call_trace *trace)
 		    (struct trace_cursor){ .steps = trace->path->steps + trace->start,
 					   .length = trace->path->length - trace->start,
 					   .trace = (uint32_t)tree->cursors.count,
-					   .period = trace->period, .samples = trace->samples });
+					   .period = trace->period,
+					   .samples = trace->samples });
 	if (trace->branches)
 		vector_push(&tree->branches, trace->branches + trace->start);
 	tree->root.trace_count++;
@@ -84,7 +85,8 @@ static void sum_branches(struct call_tree *tree, struct call_node *node)
 		return;
 	node->branches = ARENA_NEW(&tree->arena, struct branch_counts);
 	for (uint32_t i = 0; i < node->trace_count; i++)
-		branch_counts_add(node->branches, &tree->branches.items[cursors[i].trace][node->depth - 1]);
+		branch_counts_add(node->branches,
+				  &tree->branches.items[cursors[i].trace][node->depth - 1]);
 }
 
 static uint64_t start_of(const struct call *call)

@@ -33,7 +33,7 @@ struct call_node {
 
 	bool is_expanded;
 	uint32_t depth, first_trace, trace_count;
-	uint32_t shared_steps; /* how many more steps all its traces are known to share */
+	uint32_t shared_steps;	/* how many more steps all its traces are known to share */
 	uint32_t binary, label; /* these and the next order siblings of equal weight */
 	uint64_t start;
 };
@@ -49,8 +49,8 @@ struct trace_cursor {
 /* A zeroed tree is empty. */
 struct call_tree {
 	VECTOR(const struct branch_counts *) branches; /* by trace, from its start on */
-	VECTOR(struct trace_cursor) cursors; /* each node's are in a row */
-	VECTOR(struct trace_cursor) others;  /* while a node is split */
+	VECTOR(struct trace_cursor) cursors;	       /* each node's are in a row */
+	VECTOR(struct trace_cursor) others;	       /* while a node is split */
 	struct call_node root;
 	struct arena arena;
 };

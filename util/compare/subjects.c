@@ -85,7 +85,8 @@ static const struct function *owner_of(const struct subject_grouping *grouping,
 }
 
 /* The busiest unnamed code that only this side has. */
-static const struct function *own_unnamed_code(const struct subject_grouping *grouping, enum side side)
+static const struct function *own_unnamed_code(const struct subject_grouping *grouping,
+					       enum side side)
 {
 	const struct function *busiest = NULL;
 	double most = 0;

@@ -231,7 +231,8 @@ static void survey_part(void *context, size_t number)
 		const struct stack alone = { .leaf = row->stack->leaf };
 
 		if (row->metric->event && row->activity == ACTIVITY_ANY)
-			checkup_add_stack(&part, profile_uses_branches(profile) ? &alone : row->stack,
+			checkup_add_stack(&part,
+					  profile_uses_branches(profile) ? &alone : row->stack,
 					  row->metric->event, ORIGIN_OTHER, row->samples);
 	}
 	pthread_mutex_lock(&survey->lock);

@@ -66,7 +66,7 @@ static struct process *move_process(struct machine_move *move, const struct proc
 	process = ARENA_NEW(&move->to->arena, struct process);
 	*process = (struct process){ old->pid, .jit = old->jit, .program = old->program,
 				     .has_jit_memory = old->has_jit_memory,
- .asks_jit_maps = old->asks_jit_maps };
+				     .asks_jit_maps = old->asks_jit_maps };
 	process->jit.maps = (struct maps){ 0 };
 	move_maps(move, &process->maps, &old->maps);
 	move_maps(move, &process->leaving, &old->leaving);

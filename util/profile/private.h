@@ -7,8 +7,11 @@
 static inline uint64_t profile_row_hash(const struct profile_row *row, struct found_stack found)
 {
 	const uint64_t identity[] = { (uintptr_t)found.stack ^ (uintptr_t)found.leaf,
-				      (uintptr_t)row->metric, (uintptr_t)row->thread,
-				      (uintptr_t)row->comm, (uintptr_t)row->facts, row->activity };
+				      (uintptr_t)row->metric,
+				      (uintptr_t)row->thread,
+				      (uintptr_t)row->comm,
+				      (uintptr_t)row->facts,
+				      row->activity };
 
 	return hash_bytes(identity, sizeof(identity));
 }

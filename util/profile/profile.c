@@ -79,9 +79,9 @@ struct profile_row *profile_find_row(struct profile *profile, const struct profi
 
 static struct profile_row *find_row(struct profile *profile, const struct profile_row *wanted)
 {
-	const struct found_stack found = stack_is_lone(wanted->stack)
-						 ? (struct found_stack){ .leaf = wanted->stack->leaf }
-						 : (struct found_stack){ wanted->stack };
+	const struct found_stack found =
+		stack_is_lone(wanted->stack) ? (struct found_stack){ .leaf = wanted->stack->leaf }
+					     : (struct found_stack){ wanted->stack };
 
 	return profile_find_row(profile, wanted, profile_row_hash(wanted, found));
 }
@@ -121,8 +121,8 @@ struct error *profile_add_moment(struct profile *profile, struct moment moment)
 	return NULL;
 }
 
-const struct sample_facts *
-profile_facts_of(struct profile *profile, const struct sample *sample, const struct thread *thread)
+const struct sample_facts *profile_facts_of(struct profile *profile, const struct sample *sample,
+					    const struct thread *thread)
 {
 	struct sample_facts facts;
 
@@ -211,10 +211,10 @@ struct error *profile_finish(struct profile *profile)
 	TRY(typed_accesses_resolve(&profile->accesses,
 				   features_cache_line_size(&session->recording->features),
 				   session->progress));
-	return frames_resolve(
-		stacks_frames(profile->stacks),
-		MAX(profile_shows_inlines(profile) ? FRAME_INLINES : FRAME_NAMES, profile->options->detail),
-		session->options.jobs, session->progress);
+	return frames_resolve(stacks_frames(profile->stacks),
+			      MAX(profile_shows_inlines(profile) ? FRAME_INLINES : FRAME_NAMES,
+				  profile->options->detail),
+			      session->options.jobs, session->progress);
 }
 
 struct error *profile_check_not_empty(const struct profile *profile)

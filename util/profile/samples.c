@@ -199,8 +199,8 @@ static struct error *count_running(void *context, const struct record *record)
 /* Which samples go to one row, with nothing kept of each but its period. */
 static enum sample_likeness likeness_of(const struct profile *profile)
 {
-	if (profile->options->times == TIMES_OF_MOMENTS || profile->options->are_durations || profile->filter->cpus.list.count ||
-	    profile->filter->times.list.count)
+	if (profile->options->times == TIMES_OF_MOMENTS || profile->options->are_durations ||
+	    profile->filter->cpus.list.count || profile->filter->times.list.count)
 		return ALIKE_NEVER;
 	return stacks_options(profile->stacks)->max_stack ? ALIKE_BY_CHAIN : ALIKE_BY_ADDRESS;
 }
@@ -240,4 +240,3 @@ struct tool profile_tool(struct profile *profile)
 		.digesting = digesting_of(profile),
 	};
 }
-

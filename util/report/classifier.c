@@ -52,7 +52,8 @@ static struct error *find_contexts(const struct classifying *work)
 			TRY(progress_update(profile->session->progress, "Sorting", i,
 					    profile->rows.count));
 		work->stack_of_row[i] = selection_stack(classifier->selection, profile, row);
-		if (*earlier && !classifier->selection->parent && differ_only_in_stack(*earlier, row))
+		if (*earlier && !classifier->selection->parent &&
+		    differ_only_in_stack(*earlier, row))
 			*context = classifier->classes[(*earlier)->index].context;
 		else
 			*context = context_of(classifier, row, work->stack_of_row[i]);
@@ -76,7 +77,7 @@ static void choose_calls(void *context, size_t first, size_t end)
 		stack_prefetch_frames(work->stack_of_row[MIN(i + 4, end - 1)]);
 		call_index_use(&classifier->calls, stack->leaf, USED_AS_LEAF);
 		*class = (struct row_class){ class->context, stack->leaf->index, NO_GROUP,
- own->leaf->mode, own->depth > 0 };
+					     own->leaf->mode, own->depth > 0 };
 		if (class->context == NO_GROUP || !work->chains)
 			continue;
 		class->path = stack->index;
@@ -130,8 +131,9 @@ static bool share_place(const void *context, size_t first, size_t second)
 
 static void find_places(struct classifier *classifier, unsigned jobs)
 {
-	classifier->places = groups_find(jobs, &(struct grouping){ classifier->calls.count, hash_places,
-								   share_place, classifier });
+	classifier->places =
+		groups_find(jobs, &(struct grouping){ classifier->calls.count, hash_places,
+						      share_place, classifier });
 	for (size_t i = 0; i < classifier->calls.count; i++) {
 		uint32_t *place = &classifier->places.of_item[i];
 
@@ -180,8 +182,8 @@ static void complete_classes(void *context, size_t first, size_t end)
 		struct row_class *class = &classifier->classes[i];
 
 		/* A sample counts in the real function, as in perf, and on the innermost line. */
-		class->place =
-			classifier->places.of_item[call_index_leaf(&classifier->calls, class->place)];
+		class->place = classifier->places
+				       .of_item[call_index_leaf(&classifier->calls, class->place)];
 		if (hides_branch(profile, profile->rows.items[i]))
 			class->place = CALL_GROUP_HIDDEN;
 		if (class->path != NO_GROUP)
@@ -203,7 +205,8 @@ struct error *classifier_run(struct classifier *classifier)
 	classifier->classes = xmalloc_dense(rows * sizeof(*classifier->classes));
 	TRY(find_contexts(&work));
 	if (needs_paths(classifier->layout))
-		work.chains = chains = xcalloc_dense(stacks_count(profile->stacks) * sizeof(void *));
+		work.chains = chains =
+			xcalloc_dense(stacks_count(profile->stacks) * sizeof(void *));
 	call_index_init(&classifier->calls, stacks_frames(profile->stacks), inlines);
 	parallel_for_ranges(jobs, rows, choose_calls, &work);
 	call_index_number(&classifier->calls, jobs);

@@ -321,8 +321,7 @@ static const struct branch_counts *counts_by_step(const struct report *report,
 	const struct classifier *classifier = &report->builder->classifier;
 	const struct profile_row *row = report->profile->rows.items[bundle->row];
 	const struct stack *stack = row->stack;
-	const struct branch_counts *by_frame =
-		profile_branch_counts(report->profile, row);
+	const struct branch_counts *by_frame = profile_branch_counts(report->profile, row);
 	const bool reversed = report->layout->call_graph.order == CALL_ORDER_CALLER;
 	struct branch_counts *counts =
 		ARENA_ARRAY(arena, struct branch_counts, bundle->path.length);
@@ -354,8 +353,8 @@ void report_fill_tree(const struct report *report, const struct report_entry *en
 			.start = use->start,
 			.period = bundle->period,
 			.samples = bundle->samples,
-			.branches = has_counts ? counts_by_step(report, bundle, &tree->arena)
-						    : NULL,
+			.branches =
+				has_counts ? counts_by_step(report, bundle, &tree->arena) : NULL,
 		};
 
 		call_tree_add(tree, &trace);

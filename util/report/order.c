@@ -101,11 +101,11 @@ static void rank_entries(void *context, size_t first, size_t end)
 	const struct ranking *ranking = context;
 
 	for (size_t i = first; i < end; i++)
-		ranking->ranked[i] = (struct ranked_entry){
-			rank_of(ranking->ordering->next, hist_entry_in_turn(ranking->entries, end, i),
-				ranking->ordering->depth),
-			ranking->entries[i]
-		};
+		ranking->ranked[i] =
+			(struct ranked_entry){ rank_of(ranking->ordering->next,
+						       hist_entry_in_turn(ranking->entries, end, i),
+						       ranking->ordering->depth),
+					       ranking->entries[i] };
 }
 
 static void sort_by_rank(const struct ordering *ordering, struct hist_entry **entries,

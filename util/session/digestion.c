@@ -3,11 +3,13 @@
 #define RECENT_TASKS 64
 
 static inline struct thread *thread_of(const struct machine *machine,
-				       const struct reduction *reduction, const struct alike_sum *sum)
+				       const struct reduction *reduction,
+				       const struct alike_sum *sum)
 {
-	return machine_settled_thread(machine, &(struct sample_id){ .pid = sum->pid,
-								    .tid = sum->tid,
-								    .time = reduction->latest_time });
+	return machine_settled_thread(machine,
+				      &(struct sample_id){ .pid = sum->pid,
+							   .tid = sum->tid,
+							   .time = reduction->latest_time });
 }
 
 /* A sample can change the maps: the first after an exec, or one after a JIT has moved its code. */
@@ -22,7 +24,8 @@ static bool has_fixed_maps(const struct digestion *digestion, const struct reduc
 		if (*same && (*same)->tid == sum->tid && (*same)->pid == sum->pid)
 			continue;
 
-		const struct thread *thread = thread_of(&digestion->session->machine, reduction, sum);
+		const struct thread *thread =
+			thread_of(&digestion->session->machine, reduction, sum);
 
 		if (!thread || thread->process->asks_jit_maps ||
 		    !tool->digesting.suits(tool->context, thread))
@@ -45,7 +48,7 @@ static bool admits(void *context, const struct reduction *reduction)
 	stats->records[RECORD_FINISHED_ROUND] += reduction->rounds;
 	stats->records[PERF_RECORD_SAMPLE] += reduction->samples;
 	vector_for_each(sum, &reduction->sums) {
-		stats->events.items[sum->event].samples += 1U + sum->repeats;
+		stats->events.items[sum->event].samples += sum->samples;
 		stats->events.items[sum->event].period += sum->period;
 	}
 	return true;
@@ -69,10 +72,10 @@ static void digest(void *context, const struct batch *batch, unsigned worker)
 		batch_decode_one(batch, sums[i].first, &session->recording->events, NULL,
 				 &records[place]);
 		records[place].sample.period = sums[i].period;
-		samples[place] = (struct thread_sample){
-			&records[place].sample,
-			thread_of(&session->machine, batch->reduction, &sums[i]), sums[i].repeats, sums[i].last_time
-		};
+		samples[place] = (struct thread_sample){ &records[place].sample,
+							 thread_of(&session->machine,
+								   batch->reduction, &sums[i]),
+							 sums[i].samples - 1U, sums[i].last_time };
 		if (place + 1 == MAX_SAMPLES_AT_ONCE || i + 1 == total)
 			tool->digesting.digest(tool->context, worker, samples, place + 1,
 					       batch->digest);

@@ -9,11 +9,11 @@
 /* A batch of periods below this cannot pass 2^64. */
 #define PERIOD_LIMIT (UINT64_MAX / BATCH_RECORDS)
 
-_Static_assert(PLACES > BATCH_RECORDS && BATCH_RECORDS < UINT16_MAX, "the table cannot fill up");
+_Static_assert(BATCH_RECORDS < UINT16_MAX, "places in a batch take 16 bits");
 
 /* It stays in the processor's first caches. */
 struct reducer {
-	uint16_t sum_at[PLACES];	/* counted from 1 */
+	uint16_t sum_at[PLACES];
 	uint64_t hashes[BATCH_RECORDS]; /* by sum */
 };
 
@@ -21,7 +21,8 @@ struct reducer {
 static bool stands_alone(const struct record *record)
 {
 	return record->event && !record->event->swap && !event_has_sleep_in_raw(record->event) &&
-	       !record->sample.reads.count && record->sample.period < PERIOD_LIMIT && record->sample.at.time < FIRST_MADE_UP_TIME;
+	       !record->sample.reads.count && record->sample.period < PERIOD_LIMIT &&
+	       record->sample.at.time < FIRST_MADE_UP_TIME;
 }
 
 static inline uint64_t hash_sample(const struct sample *sample, enum sample_likeness likeness)
@@ -35,27 +36,30 @@ static inline uint64_t hash_sample(const struct sample *sample, enum sample_like
 	return hash ^ hash_bytes(sample->callchain, sample->callchain_length * sizeof(uint64_t));
 }
 
-/* False if the sample is the first of its kind, whose sum the caller then adds. */
-static inline bool add_to_alike(struct reducer *reducer, struct reduction *reduction,
-				const struct sample *sample, uint64_t hash)
+/*
+ * Whether a sample repeats is a toss-up, so this does without a branch: it starts a new sum, and
+ * then adds to that or to the known one. Where two kinds share a place, one merely gets more sums.
+ */
+static inline void add_sample(struct reducer *reducer, struct reduction *reduction,
+			      const struct sample *sample, uint16_t place, uint64_t hash)
 {
-	size_t at = hash % PLACES;
+	const size_t count = reduction->sums.count;
+	uint16_t *slot = &reducer->sum_at[hash % PLACES];
 
-	for (; reducer->sum_at[at]; at = (at + 1) % PLACES) {
-		const size_t known = reducer->sum_at[at] - 1U;
+	reducer->hashes[count] = hash;
+	reduction->sums.items[count] = (struct alike_sum){ .pid = sample->at.pid,
+							   .tid = sample->at.tid,
+							   .event = sample->event->index,
+							   .first = place };
 
-		if (reducer->hashes[known] == hash) {
-			struct alike_sum *sum = &reduction->sums.items[known];
+	const size_t index = reducer->hashes[*slot] == hash ? *slot : count;
+	struct alike_sum *sum = &reduction->sums.items[index];
 
-			sum->period += sample->period;
-			sum->last_time = MAX(sum->last_time, sample->at.time);
-			sum->repeats++;
-			return true;
-		}
-	}
-	reducer->hashes[reduction->sums.count] = hash;
-	reducer->sum_at[at] = (uint16_t)(reduction->sums.count + 1);
-	return false;
+	*slot = (uint16_t)index;
+	sum->period += sample->period;
+	sum->last_time = MAX(sum->last_time, sample->at.time);
+	sum->samples++;
+	reduction->sums.count += index == count;
 }
 
 bool reduction_fill(struct reduction *reduction, const struct batch *batch,
@@ -67,6 +71,7 @@ bool reduction_fill(struct reduction *reduction, const struct batch *batch,
 
 	memset(reducer.sum_at, 0, sizeof(reducer.sum_at));
 	reduction->sums.count = reduction->period = reduction->latest_time = reduction->rounds = 0;
+	vector_reserve(&reduction->sums, batch->count);
 	for (size_t i = 0; i < batch->count; i++) {
 		batch_decode(batch, i, events, NULL, &record);
 		if (UNLIKELY(record.type != PERF_RECORD_SAMPLE)) {
@@ -79,14 +84,12 @@ bool reduction_fill(struct reduction *reduction, const struct batch *batch,
 		reduction->latest_time = MAX(reduction->latest_time, sample->at.time);
 
 		/* Registers, branches or a copy of the stack tell a sample from all others. */
-		const bool may_repeat = likeness == ALIKE_BY_ADDRESS ||
-					(likeness == ALIKE_BY_CHAIN && record.event->format.is_simple);
+		const bool may_repeat =
+			likeness == ALIKE_BY_ADDRESS ||
+			(likeness == ALIKE_BY_CHAIN && record.event->format.is_simple);
 
-		if (!may_repeat ||
-		    !add_to_alike(&reducer, reduction, sample, hash_sample(sample, likeness)))
-			vector_push(&reduction->sums,
-				    (struct alike_sum){ sample->period, sample->at.time, sample->at.pid, sample->at.tid,
-							record.event->index, (uint16_t)i });
+		add_sample(&reducer, reduction, sample, (uint16_t)i,
+			   may_repeat ? hash_sample(sample, likeness) : i);
 	}
 	reduction->samples = batch->count - reduction->rounds;
 	return true;

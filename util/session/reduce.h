@@ -19,9 +19,9 @@ enum sample_likeness {
 struct alike_sum {
 	uint64_t period, last_time;
 	int32_t pid, tid;
-	uint32_t event;	  /* its index */
-	uint16_t first;	  /* by its place in the batch */
-	uint16_t repeats; /* how many followed it */
+	uint32_t event; /* its index */
+	uint16_t first; /* by its place in the batch */
+	uint16_t samples;
 };
 
 /* A zeroed one is empty. */

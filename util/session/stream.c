@@ -8,6 +8,7 @@
 #define SKIMMED_AT_ONCE 128
 #define BATCH_BYTES (512 * KIB)
 #define BYTES_WORTH_A_WORKER (64 * KIB)
+#define SHARE_WORTH_A_WORKER 32 /* or one such part of a small recording */
 #define MOST_SLOTS 64
 
 static const struct {
@@ -60,6 +61,7 @@ struct stream {
 
 	struct stream_totals totals;
 	uint64_t batches;
+	size_t long_stretch; /* in bytes */
 	size_t slot_count;
 	struct batch_slot *slots;
 	struct pipeline *pipeline;
@@ -75,15 +77,17 @@ static bool is_full(const struct batch_slot *slot)
  * Only a batch that leaves the machine as it is can be digested, so long stretches of samples get
  * batches of their own. Returns how many of the entries belong in this one.
  */
-static size_t cut_for_digesting(struct batch_slot *slot, const struct block_entry *entries,
-				size_t count)
+static inline size_t cut_for_digesting(const struct stream *stream, struct batch_slot *slot,
+				       const struct block_entry *entries, size_t count)
 {
+	if (!stream->options.digester.digest)
+		return count;
 	for (size_t i = 0; i < count; i++) {
 		if (LIKELY(!slot->changes_machine && !entries[i].changes_machine)) {
 			slot->bytes_since_change += entries[i].size;
 			continue;
 		}
-		if (slot->bytes_since_change >= BYTES_WORTH_A_WORKER) {
+		if (slot->bytes_since_change >= stream->long_stretch) {
 			slot->is_cut = true;
 			return i;
 		}
@@ -124,12 +128,12 @@ static struct error *release_records(struct stream *stream, struct batch_slot *s
 			TRY(block_restore(run->block));
 
 		const struct block_entry *entries = &run->block->entries.items[run->next];
-		size_t count =
+		const size_t due =
 			ordered_count_next(&stream->queue, stream->release_up_to,
 					   MIN(BATCH_RECORDS - slot->count, RELEASED_AT_ONCE));
+		const size_t count = cut_for_digesting(stream, slot, entries, due);
 
-		if (stream->options.digester.digest &&
-		    !(count = cut_for_digesting(slot, entries, count)))
+		if (!count)
 			return NULL;
 		for (size_t i = 0; i < count && entries[i].time < stream->released; i++)
 			stream->totals.late_records++;
@@ -227,7 +231,7 @@ static struct error *read_records(struct stream *stream)
 
 static void pass_on_held(struct stream *stream, struct batch_slot *slot)
 {
-	if (stream->options.digester.digest && !cut_for_digesting(slot, &stream->held.entry, 1))
+	if (!cut_for_digesting(stream, slot, &stream->held.entry, 1))
 		return;
 
 	struct block *block = TAKE(stream->held.block);
@@ -299,12 +303,9 @@ static bool fill_slot(void *context, size_t index)
 
 static struct batch batch_in(struct batch_slot *slot)
 {
-	return (struct batch){ slot->records,
-			       slot->count,
-			       slot->number,
-			       slot->bytes / MAX(slot->count, 1),
-			       &slot->reduction,
-			       slot->is_admitted ? &slot->digest : NULL };
+	return (struct batch){ slot->records,	 slot->count,
+			       slot->number,	 slot->bytes / MAX(slot->count, 1),
+			       &slot->reduction, slot->is_admitted ? &slot->digest : NULL };
 }
 
 static void reduce_slot(void *context, size_t index)
@@ -313,9 +314,10 @@ static void reduce_slot(void *context, size_t index)
 	struct batch_slot *slot = &stream->slots[index];
 	const struct batch batch = batch_in(slot);
 
-	slot->changes_machine = slot->changes_machine ||
-				!reduction_fill(&slot->reduction, &batch, &stream->recording->events,
-						stream->options.digester.likeness);
+	slot->changes_machine =
+		slot->changes_machine ||
+		!reduction_fill(&slot->reduction, &batch, &stream->recording->events,
+				stream->options.digester.likeness);
 }
 
 static bool admit_slot(void *context, size_t index)
@@ -368,7 +370,8 @@ struct stream *stream_open(struct recording *recording, const struct stream_opti
 	stream->options = *options;
 	stream->slot_count = jobs > 1 ? allowances[pace].batches_ahead : 1;
 	if (options->digester.digest) {
-		stages = (struct pipeline_stages){ fill_slot, reduce_slot, admit_slot, digest_slot };
+		stages =
+			(struct pipeline_stages){ fill_slot, reduce_slot, admit_slot, digest_slot };
 		if (jobs > 1 && pace != PACE_SLOW)
 			stream->slot_count = MAX(stream->slot_count, MIN(2 * jobs, MOST_SLOTS));
 	}
@@ -376,6 +379,9 @@ struct stream *stream_open(struct recording *recording, const struct stream_opti
 	stream->by_time = !options->keeps_file_order && event_samples(first, PERF_SAMPLE_TIME) &&
 			  first->trailer_size;
 	stream->size = recording_size(recording);
+	stream->long_stretch = stream->size ? MIN(howmany(stream->size, SHARE_WORTH_A_WORKER),
+						  BYTES_WORTH_A_WORKER)
+					    : BYTES_WORTH_A_WORKER;
 	vector_for_each(source, &recording->sources)
 		source->keeping = false;
 	block_store_init(&stream->store);

@@ -26,7 +26,8 @@ struct batch {
 	struct strbuf *digest; /* NULL unless the batch was admitted */
 };
 
-/* Work on a batch of samples before the caller gets it. See struct pipeline_stages for the rules. */
+/* Work on a batch of samples before the caller gets it. See struct pipeline_stages for the rules.
+ */
 struct digester {
 	bool (*admits)(void *context, const struct reduction *reduction);
 	void (*digest)(void *context, const struct batch *batch, unsigned worker);

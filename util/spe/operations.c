@@ -242,7 +242,8 @@ struct spe_pass *spe_pass_open(const struct spe_index *index,
 		open_lane(pass, &pass->lanes[i], index->buffers.items[i]);
 	pass->slot_count = options->jobs > 1 ? SLOTS_AHEAD : 1;
 	pass->slots = xcalloc(pass->slot_count, sizeof(*pass->slots));
-	pass->pipeline = pipeline_start(options->jobs, pass->slot_count, &(struct pipeline_stages){ fill_slot }, pass);
+	pass->pipeline = pipeline_start(options->jobs, pass->slot_count,
+					&(struct pipeline_stages){ fill_slot }, pass);
 	return pass;
 }
 

@@ -41,7 +41,8 @@ static int compare_ranges(const void *a, const void *b)
 
 static int compare_owners(const void *a, const void *b)
 {
-	return COMPARE(((const struct code_range *)a)->owner, ((const struct code_range *)b)->owner);
+	return COMPARE(((const struct code_range *)a)->owner,
+		       ((const struct code_range *)b)->owner);
 }
 
 void code_ranges_sort(struct code_ranges *ranges)
@@ -162,8 +163,8 @@ static bool find_package(struct debug_info *info, const struct dso *dso, Dwarf *
 }
 
 /*
- * Takes what .debug_aranges says, which spares reading the first entry of every unit. The ranges are
- * owned by the offsets of those entries, and come in their order.
+ * Takes what .debug_aranges says, which spares reading the first entry of every unit. The ranges
+ * are owned by the offsets of those entries, and come in their order.
  */
 static void read_range_index(struct code_ranges *index, Dwarf *dwarf)
 {

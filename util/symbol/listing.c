@@ -59,13 +59,15 @@ void listing_deinit(struct listing *listing)
 	*listing = (struct listing){ 0 };
 }
 
-/* The first such byte from `next` on, or the end. `*place` remembers it for the lines up to there. */
+/* The first such byte from `next` on, or the end. `*place` remembers it for the lines up to there.
+ */
 static size_t next_place_of(const struct listing *listing, char byte, size_t *place)
 {
 	const struct strbuf *text = &listing->text;
 
 	if (*place <= listing->next) {
-		const char *found = memchr(text->bytes + listing->next, byte, text->length - listing->next);
+		const char *found =
+			memchr(text->bytes + listing->next, byte, text->length - listing->next);
 
 		*place = (found ? (size_t)(found - text->bytes) : text->length) + 1;
 	}

@@ -9,10 +9,10 @@
 
 struct listing {
 	struct strbuf text;
-	size_t next;	/* the offset of the next line */
+	size_t next;				    /* the offset of the next line */
 	size_t after_feed, after_return, after_nul; /* the offsets after the next of each */
-	char *line_end; /* the NUL after the current one */
-	size_t kept;	/* bytes of names at the start of the text */
+	char *line_end;				    /* the NUL after the current one */
+	size_t kept;				    /* bytes of names at the start of the text */
 	size_t line_number, bad_lines, first_bad_line;
 };
 

@@ -66,6 +66,14 @@ class Pprof(ConsumerTest):
         values = [row.split() for row in re.findall(r"^((?: +\d+){5}):", raw, re.M)]
         self.assertEqual(sorted(map(" ".join, values)), ["1 0 0 300 0", "1 0 2 0 0", "2 5 0 0 7"])
 
+    def test_the_duration_reaches_the_last_of_many_equal_samples(self):
+        recording = Recording(Event("cycles", "callchain"))
+        recording.process(10, "app", time=1)
+        for tick in range(2501):
+            recording.sample(10, [0x1000], time=10**9 + tick * 10**6)
+        recording.write(self.tmp / "perf.data")
+        self.assertIn("Duration: 2.5s", self.pprof("-raw", self.export("a.pb.gz")))
+
     def test_two_files_merge(self):
         scenes.server(self)
         self.export("all.pb.gz")

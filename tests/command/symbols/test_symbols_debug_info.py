@@ -53,6 +53,19 @@ class AgainstAddr2line(NamingTest):
                 with self.subTest(compiler=compiler, version=version):
                     self.check(compile_program("inlined.cc", "-O2", version, compiler=compiler))
 
+    def test_units_that_the_index_of_ranges_lacks(self):
+        (self.tmp / "first.c").write_text("int first(int a) { while (a % 7) a *= 3; return a; }\n")
+        self.tool("gcc", "-O2", "-g", "-c", "first.c")
+        self.tool("clang++", "-O2", "-g", "first.o", PROGRAMS / "inlined.cc", "-o", "mixed")
+        self.assertEqual(self.tool("readelf", "-wr", "mixed").count("Offset into .debug_info"), 1)
+        self.check(self.tmp / "mixed", functions="sort|main|first")
+
+    def test_a_damaged_index_of_ranges_is_passed_over(self):
+        whole = compile_program("inlined.cc", "-O2")
+        (self.tmp / "junk").write_bytes(bytes(range(7, 70)))
+        self.tool("objcopy", "--update-section", ".debug_aranges=junk", whole, "app")
+        self.check(self.tmp / "app", whole)
+
     def test_split(self):
         for version in ("-gdwarf-4", "-gdwarf-5"):
             whole = compile_program("inlined.cc", "-O2", version)

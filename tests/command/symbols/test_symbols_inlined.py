@@ -82,3 +82,24 @@ class SeveralUnits(Inlined):
                     self.inlined_rows(),
                     [("25.00%", "step"), ("25.00%", "step"), ("50.00%", "shared")],
                 )
+
+
+class Levels(Inlined):
+    def test_a_function_inlined_into_itself_has_a_line_at_each_level(self):
+        source = """volatile int sink;
+            static inline void step(void (*next)(void)) {
+                if (next)
+                    next();
+                else
+                    sink = 0x7101;
+            }
+            static inline void again(void) { step(0); }
+            int main(void) { step(again); return 0; }"""
+        (self.tmp / "app.c").write_text(source)
+        self.tool("gcc", "-O2", "-g", "app.c", "-o", "app")
+        self.sample_stores(self.tmp / "app")
+        graph = self.output("report", "--stdio", "--no-children", "-g", "flat,0,callee,address")
+        self.assertEqual(
+            re.findall(r"(\w+) app\.c:(\d+)", graph),
+            [("step", "6"), ("again", "8"), ("step", "4"), ("main", "9")],
+        )
