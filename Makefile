@@ -21,7 +21,7 @@ endif
 
 SANITIZE := -O1 -fno-omit-frame-pointer -fno-sanitize-recover=all
 FLAGS_asan := $(SANITIZE) -fsanitize=address,undefined
-FLAGS_fuzz := $(FLAGS_asan) -fsanitize=fuzzer-no-link
+FLAGS_fuzz := $(FLAGS_asan) -O2 -fsanitize=fuzzer-no-link
 FLAGS_coverage := -O0 --coverage -fprofile-update=atomic
 FLAGS_tsan := $(SANITIZE) -fsanitize=thread
 

@@ -36,6 +36,9 @@ $(SWEEPS): %: %.o $(CALLABLE)
 $(BUILD)/tests/sweep/sweep-allocations: private WRAPPED := malloc calloc realloc reallocarray \
 	aligned_alloc strdup strndup vasprintf
 
+# Tracing comparisons guides a fuzzer through a parser. In plumbing and views it only costs time.
+build/fuzz/util/base/%.o build/fuzz/ui/%.o: private FLAGS_fuzz += -fno-sanitize-coverage=trace-cmp
+
 $(FUZZERS): %: %.o $(FUZZ_SUPPORT)
 	$(LINK) $(FUZZ_WRAPPING) -fsanitize=fuzzer
 

@@ -18,9 +18,10 @@ from . import seeds
 LIMITS = ["-max_len=16384", "-timeout=60", "-rss_limit_mb=2048", "-malloc_limit_mb=512"]
 MOST_FINDINGS = 5
 # The entropic schedule searches a list for every feature of every input, and naming each newly
-# reached function needs the symbolizer. A large quarantine makes every buffer's pages fresh ones.
+# reached function needs the symbolizer. A large quarantine makes every buffer's pages fresh ones,
+# and a finding that is run again by hand shows where its memory came from.
 SPEED = ["-entropic=0", "-print_funcs=0"]
-ASAN_OPTIONS = "quarantine_size_mb=8"
+ASAN_OPTIONS = "quarantine_size_mb=8:malloc_context_size=0"
 
 
 def write_dictionary(build, path):

@@ -1,5 +1,6 @@
 #include "util/base/options.h"
 
+#include "util/base/table.h"
 #include "util/base/text.h"
 
 #include <ctype.h>
@@ -21,12 +22,14 @@ struct row {
 struct rows {
 	struct arena arena;
 	VECTOR(struct row) list;
+	struct table names;
 };
 
 static void rows_deinit(struct rows *rows)
 {
 	arena_deinit(&rows->arena);
 	vector_deinit(&rows->list);
+	table_deinit(&rows->names);
 }
 
 static const struct row *row_with_letter(const struct rows *rows, int letter)
@@ -42,11 +45,10 @@ static void add_row(struct rows *rows, struct row row)
 {
 	if (row.spec.letter && row_with_letter(rows, row.spec.letter))
 		row.spec.letter = 0;
-	vector_for_each(earlier, &rows->list) {
-		if (row.spec.name && earlier->spec.name &&
-		    text_equal(row.spec.name, earlier->spec.name))
-			row.spec.name = NULL;
-	}
+	if (row.spec.name && table_get(&rows->names, hash_text(row.spec.name)))
+		row.spec.name = NULL;
+	if (row.spec.name)
+		table_add(&rows->names, hash_text(row.spec.name), rows);
 	if (row.spec.letter || row.spec.name)
 		vector_push(&rows->list, row);
 }

@@ -63,9 +63,10 @@ static bool starts_sound_records(const struct events *events, const uint8_t *byt
 /* Rules out nearly every place at a fraction of what examine() costs. */
 static bool may_start_known_record(const uint8_t *bytes, bool swap)
 {
-	const uint32_t type = record_header_read(bytes, swap).type;
+	uint32_t type;
 
-	return type && type < RECORD_TYPE_COUNT;
+	memcpy(&type, bytes, sizeof(type));
+	return (swap ? __builtin_bswap32(type) : type) - 1 < RECORD_TYPE_COUNT - 1;
 }
 
 size_t framing_find(const struct events *events, const uint8_t *bytes, size_t size, size_t limit)
