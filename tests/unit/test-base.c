@@ -116,6 +116,15 @@ static void radix_sort_is_a_stable_sort(void **state UNUSED)
 	}
 }
 
+static void a_limit_on_memory_means_fewer_jobs(void **state UNUSED)
+{
+	assert_int_equal(parallel_jobs_within(64, SIZE_MAX), 64);
+	assert_int_equal(parallel_jobs_within(64, 1024 * MIB), 4);
+	assert_int_equal(parallel_jobs_within(3, 1024 * MIB), 3);
+	assert_int_equal(parallel_jobs_within(64, 100 * MIB), 2);
+	assert_int_equal(parallel_jobs_within(1, 100 * MIB), 1);
+}
+
 #define COUNTED_TO 1000
 
 struct counting {
@@ -294,6 +303,7 @@ int main(void)
 		cmocka_unit_test(numbers_are_as_printf_writes_them),
 		cmocka_unit_test(durations_read_and_print),
 		cmocka_unit_test(radix_sort_is_a_stable_sort),
+		cmocka_unit_test(a_limit_on_memory_means_fewer_jobs),
 		cmocka_unit_test(pipeline_keeps_order),
 		cmocka_unit_test(pipeline_stands_still_for_a_refused_slot),
 		cmocka_unit_test(shared_table_gives_all_threads_one_item),

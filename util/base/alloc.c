@@ -66,12 +66,13 @@ char *xasprintf(const char *format, ...)
 	return allocated(length < 0 ? NULL : text);
 }
 
-bool memory_is_limited(void)
+size_t memory_limit(void)
 {
 	struct rlimit space, data;
 
-	return !getrlimit(RLIMIT_AS, &space) && !getrlimit(RLIMIT_DATA, &data) &&
-	       MIN(space.rlim_cur, data.rlim_cur) != RLIM_INFINITY;
+	if (getrlimit(RLIMIT_AS, &space) || getrlimit(RLIMIT_DATA, &data))
+		return SIZE_MAX;
+	return MIN(MIN(space.rlim_cur, data.rlim_cur), SIZE_MAX);
 }
 
 void *xmalloc_dense(size_t size)

@@ -31,8 +31,14 @@ __attribute__((returns_nonnull)) char *xstrdup(const char *text);
 __attribute__((returns_nonnull)) char *xstrndup(const char *text, size_t limit);
 __attribute__((returns_nonnull)) char *xasprintf(const char *format, ...) PRINTF_LIKE(1);
 
-/* As by ulimit -v or -d. Address space then counts for more than speed. */
-bool memory_is_limited(void);
+/* As by ulimit -v or -d; SIZE_MAX if there is none. */
+size_t memory_limit(void);
+
+/* Address space then counts for more than speed. */
+static inline bool memory_is_limited(void)
+{
+	return memory_limit() != SIZE_MAX;
+}
 
 /*
  * From this size on, memory comes in huge pages. A virtual machine often has to get those from its

@@ -8,8 +8,9 @@
 #include <sys/sysinfo.h>
 
 #define ITEMS_IN_RANGE 2048
+#define MEMORY_PER_THREAD (64 * MIB) /* so that their stacks take an eighth of the limit */
 
-unsigned parallel_default_jobs(void)
+static unsigned usable_cpus(void)
 {
 	cpu_set_t cpus;
 
@@ -17,6 +18,21 @@ unsigned parallel_default_jobs(void)
 	if (sched_getaffinity(0, sizeof(cpus), &cpus))
 		return (unsigned)get_nprocs();
 	return (unsigned)CPU_COUNT(&cpus);
+}
+
+unsigned parallel_jobs_within(unsigned cpus, size_t memory)
+{
+	unsigned jobs = MIN(cpus, 2);
+
+	/* A job may start as many threads again, as for the units of one binary. */
+	while (jobs < cpus && (size_t)(jobs + 1) * (jobs + 1) <= memory / MEMORY_PER_THREAD)
+		jobs++;
+	return jobs;
+}
+
+unsigned parallel_default_jobs(void)
+{
+	return parallel_jobs_within(usable_cpus(), memory_limit());
 }
 
 static void *run_task(void *argument)

@@ -5,8 +5,9 @@
 
 #include <pthread.h>
 
-/* The number of CPUs that this process may use. */
+/* One for each CPU that this process may use, as far as its limit on memory has room for them. */
 unsigned parallel_default_jobs(void);
+unsigned parallel_jobs_within(unsigned cpus, size_t memory);
 
 /* Calls work(context, i) for each i below `count`, on up to `jobs` threads, and waits. */
 void parallel_for(unsigned jobs, size_t count, void (*work)(void *context, size_t index),

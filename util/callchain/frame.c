@@ -79,15 +79,15 @@ const struct frame *frames_find(struct frames *frames, struct frame_pool *pool,
 	return frame;
 }
 
-void frames_list(struct frames *frames, const struct frame *found)
+void frames_list(struct frames *frames, const struct frame *frame)
 {
-	struct frame *frame = (struct frame *)found;
+	struct frame *own = (struct frame *)frame;
 
-	frame->index = (uint32_t)frames->list.count;
-	vector_push(&frames->list, frame);
+	own->index = (uint32_t)frames->list.count;
+	vector_push(&frames->list, own);
 	if (frames->names_at_once) {
-		frame->symbol = frame_symbol(frame);
-		frame->has_symbol = true;
+		own->symbol = frame_symbol(frame);
+		own->has_symbol = true;
 	}
 }
 

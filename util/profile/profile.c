@@ -66,9 +66,12 @@ struct profile_row *profile_find_row(struct profile *profile, const struct profi
 
 	if (row)
 		return row;
-	/* A thread's name can change in place, so this is asked each time. */
-	if (only && !selection_take(only, profile, wanted))
+	if (only && !selection_take(only, profile, wanted)) {
+		/* A thread's first real name takes the place of this one, and may be chosen. */
+		if (!wanted->comm->is_placeholder)
+			table_add(&profile->by_hash, hash, &profile->unselected);
 		return &profile->unselected;
+	}
 	row = arena_copy(&profile->arena, wanted, sizeof(*wanted));
 	row->index = (uint32_t)profile->rows.count;
 	row->period = row->samples = 0;

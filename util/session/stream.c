@@ -9,7 +9,7 @@
 #define BATCH_BYTES (512 * KIB)
 #define BYTES_WORTH_A_WORKER (64 * KIB)
 #define SHARE_WORTH_A_WORKER 32 /* or one such part of a small recording */
-#define MOST_SLOTS 64
+#define MOST_SLOTS 20		/* for 12 threads, which is more than one reader keeps busy */
 
 static const struct {
 	size_t batches_ahead, most_mapped;

@@ -74,8 +74,8 @@ static size_t next_place_of(const struct listing *listing, char byte, size_t *pl
 	return *place - 1;
 }
 
-/* Steps over a line and its LF, CR or CRLF. Returns its end, or NULL if it holds a NUL. */
-static char *step_over_line(struct listing *listing)
+/* Steps over a line and its LF, CR or CRLF. False if it holds a NUL. */
+static bool step_over_line(struct listing *listing)
 {
 	const size_t feed = next_place_of(listing, '\n', &listing->after_feed);
 	const size_t carriage = next_place_of(listing, '\r', &listing->after_return);
@@ -84,19 +84,22 @@ static char *step_over_line(struct listing *listing)
 
 	listing->next = (feed == carriage + 1 ? feed : end) + 1;
 	listing->line_number++;
-	return holds_nul ? NULL : listing->text.bytes + end;
+	listing->line_end = listing->text.bytes + end;
+	return !holds_nul;
 }
 
 char *listing_next_line(struct listing *listing)
 {
 	while (listing->next < listing->text.length) {
 		char *line = listing->text.bytes + listing->next;
-		char *end = step_over_line(listing);
 
-		if (!end) {
+		if (!step_over_line(listing)) {
 			listing_reject_line(listing);
 			continue;
 		}
+
+		char *end = listing->line_end;
+
 		while (end > line && listing_is_blank(end[-1]))
 			end--;
 		*end = '\0';
