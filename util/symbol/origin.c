@@ -82,9 +82,10 @@ enum origin origin_of(struct dso *dso)
 {
 	if (!dso || dso->kind != DSO_USER)
 		return ORIGIN_OTHER;
-	if (!dso->contents->has_origin)
+	if (!dso->contents->has_origin) {
 		dso->contents->origin = find_origin(dso);
-	dso->contents->has_origin = true;
+		dso->contents->has_origin = true;
+	}
 	return dso->contents->origin;
 }
 
