@@ -77,9 +77,8 @@ static bool suits_call(const void *item, const void *wanted)
 
 const struct function *functions_of_call(struct functions *functions, const struct call *call)
 {
-	struct table *known = &functions->by_call;
 	const uint64_t key = function_key(call);
-	struct function *function = table_find(known, key, suits_call, call);
+	struct function *function = table_find(&functions->by_call, key, suits_call, call);
 
 	if (!function) {
 		AUTO_STRBUF struct strbuf name = { 0 };
@@ -87,7 +86,7 @@ const struct function *functions_of_call(struct functions *functions, const stru
 		function_add_name(&name, call);
 		function = intern(functions, (struct function){ strbuf_text(&name),
 								call->frame->dso, kind_of(call) });
-		table_add(known, key, function);
+		table_add(&functions->by_call, key, function);
 	}
 	return function;
 }

@@ -17,7 +17,6 @@ struct criterion {
 	enum measure measure;
 	uint32_t member;
 	bool longest_first;
-	unsigned jobs; /* for ranking */
 };
 
 struct criteria {
@@ -108,10 +107,10 @@ static void rank_entries(void *context, size_t first, size_t end)
 					       ranking->entries[i] };
 }
 
-static void sort_by_rank(const struct ordering *ordering, struct hist_entry **entries,
-			 struct ranked_entry *ranked, size_t count)
+static void sort_by_rank(unsigned jobs, const struct ordering *ordering,
+			 struct hist_entry **entries, struct ranked_entry *ranked, size_t count)
 {
-	parallel_for_ranges(ordering->next->jobs, count, rank_entries,
+	parallel_for_ranges(jobs, count, rank_entries,
 			    &(struct ranking){ ordering, entries, ranked });
 	radix_sort(ranked, count, sizeof(*ranked));
 	for (size_t i = 0; i < count; i++)
@@ -128,8 +127,8 @@ struct ties {
 	VECTOR(struct tie) list;
 };
 
-static void break_tie(struct hist_entry **entries, struct ranked_entry *ranked, struct tie tie,
-		      struct ties *ties)
+static void break_tie(unsigned jobs, struct hist_entry **entries, struct ranked_entry *ranked,
+		      struct tie tie, struct ties *ties)
 {
 	const struct ordering *ordering = &tie.ordering;
 
@@ -140,7 +139,7 @@ static void break_tie(struct hist_entry **entries, struct ranked_entry *ranked, 
 			&tie.ordering);
 		return;
 	}
-	sort_by_rank(ordering, entries, ranked, tie.count);
+	sort_by_rank(jobs, ordering, entries, ranked, tie.count);
 	for (size_t first = 0, end = 1; first < tie.count; first = end++) {
 		struct ordering rest = { ordering->next + 1, ordering->end };
 
@@ -155,7 +154,7 @@ static void break_tie(struct hist_entry **entries, struct ranked_entry *ranked, 
 	}
 }
 
-static void sort_entries(struct hists *hists, const struct criteria *criteria)
+static void sort_entries(unsigned jobs, struct hists *hists, const struct criteria *criteria)
 {
 	const struct criterion *first = criteria->list.items;
 	const size_t count = hists->entries.count;
@@ -166,7 +165,8 @@ static void sort_entries(struct hists *hists, const struct criteria *criteria)
 		vector_push(&ties.list,
 			    (struct tie){ 0, count, { first, first + criteria->list.count } });
 	while (ties.list.count)
-		break_tie(hists->entries.items, ranked, ties.list.items[--ties.list.count], &ties);
+		break_tie(jobs, hists->entries.items, ranked, ties.list.items[--ties.list.count],
+			  &ties);
 }
 
 static void sort_level(const struct report *report, const struct report_table *table,
@@ -180,9 +180,7 @@ static void sort_level(const struct report *report, const struct report_table *t
 		else if (column->level == level)
 			vector_push(&criteria.list, (struct criterion){ .key = column->key });
 	}
-	vector_for_each(criterion, &criteria.list)
-		criterion->jobs = report->profile->session->options.jobs;
-	sort_entries(hists, &criteria);
+	sort_entries(report->profile->session->options.jobs, hists, &criteria);
 	if (level + 1 == report->layout->levels)
 		return;
 	vector_for_each(entry, &hists->entries)
