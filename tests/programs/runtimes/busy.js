@@ -1,6 +1,7 @@
-// Computes for a third of a second of CPU time.
+// Computes for so long that start-up is a small part of the run, however slow it was.
 function fibonacci(n) {
   return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2);
 }
 
-while (process.cpuUsage().user < 350000) fibonacci(24);
+const end = 200000 + 8 * process.cpuUsage().user;
+while (process.cpuUsage().user < end) fibonacci(24);

@@ -1,4 +1,4 @@
-"""Computes for a third of a second of CPU time."""
+"""Computes for so long that start-up is a small part of the run, however slow it was."""
 
 import time
 
@@ -8,7 +8,8 @@ def count():
 
 
 def work():
-    while time.process_time() < 0.35:
+    end = 0.2 + 8 * time.process_time()
+    while time.process_time() < end:
         count()
 
 
