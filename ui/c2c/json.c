@@ -205,19 +205,27 @@ static void set_row_counts(struct json_object *object, const struct c2c *c2c,
 	json_set(object, "store_no_level", json_unsigned(counters[COUNT_STORE_NO_LEVEL]));
 }
 
+/* Not from the row's tree, in which one call site stands for all those of its function. */
 static struct json_object *json_chains(const struct c2c *c2c, const struct c2c_row *row)
 {
+	const bool caller_first = c2c->options->call_graph.order == CALL_ORDER_CALLER;
 	struct json_object *chains = json_new_array();
-	AUTO_CALL_TREE struct call_tree tree = { 0 };
+	AUTO_VECTOR struct calls calls = { 0 };
 
-	c2c_row_fill_tree(c2c, row, &tree);
-	vector_for_each(trace, &tree.cursors) {
-		struct json_object *chain = json_new_object(), *calls = json_new_array();
+	for (size_t i = 0; c2c->has_call_graphs && i < row->uses.count; i++) {
+		const struct c2c_use *use = row->uses.items[i];
+		struct json_object *chain = json_new_object(), *list = json_new_array();
 
-		for (uint32_t i = 0; i < trace->length; i++)
-			json_push(calls, json_call(c2c, &trace->steps[i]->call));
-		json_set(chain, "samples", json_unsigned(trace->samples));
-		json_set(chain, "calls", calls);
+		stack_calls(use->key.stack, stacks_options(c2c->stacks)->inlines, &calls);
+
+		const size_t count = use->key.stack->depth ? calls.list.count : 0;
+
+		for (size_t at = 0; at < count; at++)
+			json_push(list,
+				  json_call(c2c,
+					    &calls.list.items[caller_first ? count - 1 - at : at]));
+		json_set(chain, "samples", json_unsigned(use->tally.counters[COUNT_SAMPLES]));
+		json_set(chain, "calls", list);
 		json_push(chains, chain);
 	}
 	return chains;

@@ -166,6 +166,8 @@ static struct error *choose_shown_lines(struct c2c *c2c)
 					    count));
 		c2c_line_fill_rows(c2c, line);
 	}
+	if (c2c->has_call_graphs)
+		c2c_find_paths(c2c);
 	return NULL;
 }
 

@@ -69,7 +69,9 @@ struct c2c_use {
 	bool has_index;
 	bool code_is_exact;	   /* the hardware may name a later instruction instead */
 	struct code_point decoded; /* in an estimate */
-	uint64_t cpus;		   /* a bit for each in the word */
+	const struct call_path
+		*path; /* of its stack, if there are call graphs and the line is shown */
+	uint64_t cpus; /* a bit for each in the word */
 	uint64_t period;
 	uint64_t transfer_cycles;
 	struct c2c_tally tally;

@@ -154,34 +154,41 @@ void c2c_line_fill_rows(const struct c2c *c2c, struct c2c_line *line)
 		line->shown_rows += is_shown(c2c, row_of(*entry));
 }
 
-void c2c_row_fill_tree(const struct c2c *c2c, const struct c2c_row *row, struct call_tree *tree)
+void c2c_find_paths(struct c2c *c2c)
 {
-	if (!c2c->has_call_graphs)
-		return;
-
+	AUTO_VECTOR VECTOR(struct c2c_use *) uses = { 0 };
 	AUTO_VECTOR VECTOR(const struct stack *) stacks = { 0 };
 	CLEANUP(call_index_deinit) struct call_index calls;
 	CLEANUP(call_paths_deinit) struct call_paths paths;
 
 	call_index_init(&calls, stacks_frames(c2c->stacks), stacks_options(c2c->stacks)->inlines);
-	vector_for_each(use, &row->uses) {
-		vector_push(&stacks, (*use)->key.stack);
-		call_index_use_chain(&calls, (*use)->key.stack);
+	for (size_t i = 0; i < c2c->shown_lines; i++) {
+		for (struct c2c_use *use = c2c_line_at(c2c, i)->uses; use; use = use->next) {
+			vector_push(&uses, use);
+			vector_push(&stacks, use->key.stack);
+			call_index_use_chain(&calls, use->key.stack);
+		}
 	}
+	/* One job, since only these frames are worth looking up, and so none is resolved. */
 	call_index_number(&calls, 1);
 	call_paths_find(&paths,
 			&(struct path_request){ &c2c->options->call_graph, stacks.items,
 						stacks.count, &calls, .jobs = 1 },
-			&tree->arena);
-	for (size_t i = 0; i < row->uses.count; i++) {
-		const struct c2c_use *use = row->uses.items[i];
+			&c2c->arena);
+	for (size_t i = 0; i < uses.count; i++)
+		uses.items[i]->path = &paths.list[paths.of_stack.of_item[i]];
+}
 
+void c2c_row_fill_tree(const struct c2c *c2c, const struct c2c_row *row, struct call_tree *tree)
+{
+	if (!c2c->has_call_graphs)
+		return;
+	vector_for_each(use, &row->uses)
 		call_tree_add(tree, &(struct call_trace){
-					    .path = &paths.list[paths.of_stack.of_item[i]],
-					    .period = use->period,
-					    .samples = use->tally.counters[COUNT_SAMPLES],
+					    .path = (*use)->path,
+					    .period = (*use)->period,
+					    .samples = (*use)->tally.counters[COUNT_SAMPLES],
 				    });
-	}
 }
 
 uint64_t c2c_mean_cycles(const struct c2c_tally *tally, enum c2c_counter counter)

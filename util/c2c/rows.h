@@ -14,7 +14,11 @@ void c2c_line_init_rows(struct c2c *c2c, struct c2c_line *line);
 /* Makes the rows from the uses and sorts them, unless that was done. */
 void c2c_line_fill_rows(const struct c2c *c2c, struct c2c_line *line);
 
-/* Fills an empty tree with the row's call chains. It stays empty without call graphs. */
+/* Gives the uses of the shown lines their paths, all at once. */
+void c2c_find_paths(struct c2c *c2c);
+
+/* Fills an empty tree with the call chains of a shown line's row. It stays empty without call
+ * graphs. */
 void c2c_row_fill_tree(const struct c2c *c2c, const struct c2c_row *row, struct call_tree *tree);
 
 /* The rounded mean latency of the loads in one of the first LATENCY_COUNTERS. */

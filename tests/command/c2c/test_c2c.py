@@ -249,6 +249,19 @@ class Tables(C2cTest):
         self.assertNotIn("main", self.report(recording, "-g", "none"))
         self.assertNotIn("Source:Line", self.report(recording, "--no-source"))
 
+    def test_each_chain_in_json_has_its_own_call_site(self):
+        app, recording = self.binary("app", "main work"), MemoryRecording(more="callchain")
+        recording.load(PID, app)
+        leaf, site = app.stack("work main")
+        for offset, further in (0, 0), (0, 4), (8, 8):
+            recording.access(0, HEAP + offset, HITM, code=[leaf, site + further])
+        self.save(recording)
+        for order, place in ("callee", 1), ("caller", 0):
+            (line,) = self.json("c2c", "report", "-g", order)["lines"]
+            chains = [chain for row in line["offsets"] for chain in row["call_chains"]]
+            sites = [int(chain["calls"][place]["address"], 16) for chain in chains]
+            self.assertEqual([address - sites[0] for address in sites], [0, 4, 8])
+
     def test_a_recording_without_memory_samples(self):
         for event in (Event(), Event("cpu-clock", "addr data_src")):
             recording = Recording(event)
