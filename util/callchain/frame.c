@@ -160,13 +160,8 @@ const struct symbol *frame_look_up_symbol(const struct frame *frame)
 	const struct symbol *symbol = symbol_at(frame->dso, frame->address);
 
 	if (frame->is_return_address && (!symbol || symbol->start == frame->address) &&
-	    follows_call(frame)) {
-		const struct symbol *before = symbol_at(frame->dso, frame->address - 1);
-
-		/* Assembly without sizes runs on from label to label. */
-		if (!symbol || !before || !before->is_label)
-			symbol = before;
-	}
+	    follows_call(frame))
+		return symbol_at(frame->dso, frame->address - 1);
 	return symbol;
 }
 

@@ -74,9 +74,7 @@ class Converting(CommandTest):
         self.assertIn(SECRET.encode(), self.original.read_bytes())
         self.assertNotIn(SECRET.encode(), path.read_bytes())
         self.assertIn(";inner;spin", self.folded("-i", path))
-        # The loader's first call returns to a label, which names it in a chain but not in a copy.
-        converted = self.folded("-i", path).replace("_dl_start_user;_dl_start", "_start;_dl_start")
-        self.assertCountEqual(converted.splitlines(), self.folded("-i", self.original).splitlines())
+        self.assertCountEqual(*(self.folded("-i", p).splitlines() for p in (path, self.original)))
         self.assertEqual(*(self.json("doctor", "-i", p)["stacks"] for p in (path, self.original)))
 
     def test_a_file_with_either_unwinder(self):

@@ -76,7 +76,7 @@ class Names(NamingTest):
         self.save(recording)
         (stack,) = self.stacks()
         names = [frame["symbol"] for frame in stack]
-        self.assertEqual(names, ["main", "gives_up", "entry_continued"])
+        self.assertEqual(names, ["main", "gives_up", "entry"])
 
     def test_demangling(self):
         readable = {
