@@ -95,11 +95,6 @@ static size_t place_of_join(const struct chain_converter *converter, const struc
 	return 0;
 }
 
-static bool fills_kernel_limit(const struct sample *sample, size_t frames)
-{
-	return frames == event_max_stack(sample->event);
-}
-
 /* Changes the edit, unless the recorded chain is the better one. */
 static void unwind(struct chain_converter *converter, const struct record *record,
 		   struct sample_edit *edit)
@@ -140,8 +135,8 @@ static void unwind(struct chain_converter *converter, const struct record *recor
 	if (join && join < in_code) {
 		for (size_t i = join; i < in_code; i++)
 			vector_push(&converter->chain, recorded.addresses[i]);
-		end = fills_kernel_limit(sample, first + in_code) ? STACK_END_DEPTH_LIMIT
-								  : STACK_END_AS_RECORDED;
+		end = first + in_code == event_max_stack(sample->event) ? STACK_END_DEPTH_LIMIT
+									: STACK_END_AS_RECORDED;
 	}
 	if (converter->chain.count > room)
 		end = STACK_END_DEPTH_LIMIT;

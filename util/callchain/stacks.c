@@ -109,10 +109,10 @@ void stacks_destroy(struct stacks *stacks)
 	free(stacks);
 }
 
-void stacks_clear(struct stacks *stacks, struct session *session)
+void stacks_clear(struct stacks *stacks)
 {
 	stacks_deinit(stacks);
-	stacks_init(stacks, session, stacks->options);
+	stacks_init(stacks, stacks->session, stacks->options);
 }
 
 const struct stack_options *stacks_options(const struct stacks *stacks)
@@ -155,12 +155,14 @@ static uint64_t hash_stack(const struct stack *stack)
 }
 
 /* The caller fills in its frames. */
-static struct stack *add_draft(struct stack_finder *finder, struct stack head)
+static struct stack *add_draft(struct stack_finder *finder, const struct frame *leaf, size_t depth,
+			       enum stack_end end)
 {
+	const struct stack head = { UNLISTED, (uint32_t)depth, end, leaf };
 	const size_t start = finder->drafts.count;
 
-	vector_reserve(&finder->drafts, start + howmany(size_of(&head), sizeof(uint64_t)));
 	finder->drafts.count += howmany(size_of(&head), sizeof(uint64_t));
+	vector_reserve(&finder->drafts, finder->drafts.count);
 	return memcpy(finder->drafts.items + start, &head, sizeof(head));
 }
 
@@ -214,8 +216,7 @@ const struct stack *stacks_intern(struct stacks *stacks, const struct frame *lea
 
 	finder->drafts.count = 0;
 
-	struct stack *draft =
-		add_draft(finder, (struct stack){ UNLISTED, (uint32_t)depth, end, leaf });
+	struct stack *draft = add_draft(finder, leaf, depth, end);
 
 	for (size_t i = 0; i < depth; i++)
 		draft->frames[i] = frames[i];
@@ -265,8 +266,7 @@ static const struct stack *draft_chain(struct stack_finder *finder,
 	const struct callchain_cursor *cursor =
 		chain_reader_fill(&finder->reader, seen->sample, seen->thread);
 	struct stack *draft =
-		add_draft(finder, (struct stack){ UNLISTED, (uint32_t)cursor->nodes.count,
-						  cursor->end, leaf_of(finder, seen) });
+		add_draft(finder, leaf_of(finder, seen), cursor->nodes.count, cursor->end);
 
 	for (size_t i = 0; i < draft->depth; i++)
 		draft->frames[i] = cursor->nodes.items[i].frame;

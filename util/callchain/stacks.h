@@ -54,7 +54,7 @@ void stacks_destroy(struct stacks *stacks);
 DEFINE_CLEANUP(struct stacks, stacks_destroy)
 
 /* Forgets every stack and frame, and all that is cached about threads, maps and dsos. */
-void stacks_clear(struct stacks *stacks, struct session *session);
+void stacks_clear(struct stacks *stacks);
 
 const struct stack_options *stacks_options(const struct stacks *stacks);
 struct frames *stacks_frames(struct stacks *stacks);

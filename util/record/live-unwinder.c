@@ -63,7 +63,7 @@ static void forget_ended_tasks(struct live_unwinder *unwinder)
 {
 	CLEANUP(dsos_in_use_deinit) struct dsos_in_use used = { 0 };
 
-	stacks_clear(unwinder->converter.stacks, unwinder->session);
+	stacks_clear(unwinder->converter.stacks);
 	session_forget_ended(unwinder->session, &unwinder->forgetting, unwinder->reached, &used);
 }
 

@@ -148,8 +148,7 @@ void binary_read_symbols(struct dso *dso)
 		is_sound(dso, plt_add_stubs(&contents->own_table, binary));
 	symtab_finish(&contents->own_table);
 	contents->table = &contents->own_table;
-	if (!binary->image)
-		elf_shed_pages(binary->elf);
+	elf_file_shed_pages(binary);
 }
 
 static struct error *read_segments(struct dso_contents *contents)

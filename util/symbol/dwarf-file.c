@@ -128,8 +128,8 @@ struct error *dwarf_file_inflate(struct dwarf_file *dwarf, enum dwarf_need need,
 			vector_push(&wanted, section);
 	}
 	parallel_for(jobs, wanted.count, inflate_one, wanted.items);
-	if (wanted.count && !dwarf->file->image)
-		elf_shed_pages(dwarf->file->elf);
+	if (wanted.count)
+		elf_file_shed_pages(dwarf->file);
 	vector_for_each(section, &dwarf->sections) {
 		if (section->is_damaged && is_needed(section->name, need))
 			return error_at(ERR_CORRUPT, section->offset,

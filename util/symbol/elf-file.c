@@ -180,3 +180,9 @@ void elf_shed_pages(Elf *elf)
 	if (bytes)
 		madvise(bytes, size, MADV_DONTNEED);
 }
+
+void elf_file_shed_pages(const struct elf_file *file)
+{
+	if (!file->image)
+		elf_shed_pages(file->elf);
+}

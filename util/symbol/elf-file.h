@@ -81,3 +81,6 @@ static inline struct cursor elf_section_cursor(const struct elf_file *file,
 
 /* Gives the pages that were read of a mapped file back to the system. Pointers stay good. */
 void elf_shed_pages(Elf *elf);
+
+/* The same, unless the file is an image in memory, whose bytes would be lost. */
+void elf_file_shed_pages(const struct elf_file *file);

@@ -31,8 +31,8 @@ static const char *path_of(struct inlined_function *function)
 		AUTO_FREE char *path = line_header_path(dwarf, &declaration->file);
 
 		function->path = path ? arena_strdup(&symbols->arena, path) : NULL;
-		if (++symbols->paths_read % PATHS_PER_SHEDDING == 0 && !dwarf->file->image)
-			elf_shed_pages(dwarf->file->elf);
+		if (++symbols->paths_read % PATHS_PER_SHEDDING == 0)
+			elf_file_shed_pages(dwarf->file);
 	}
 	function->has_sought_path = true;
 	return function->path;

@@ -78,8 +78,7 @@ static bool has_id(const struct elf_file *file, const struct build_id *wanted)
 	const char *bytes = elf_rawfile(file->elf, &size);
 	const struct build_id id = content_id_of_bytes(bytes, size);
 
-	if (!file->image)
-		elf_shed_pages(file->elf);
+	elf_file_shed_pages(file);
 	return build_id_equal(&id, wanted);
 }
 

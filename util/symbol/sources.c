@@ -81,8 +81,7 @@ bool dso_function_bounds(struct dso *dso, uint64_t address, uint64_t *start, uin
 				function_bounds_add(&sources->bounds, &dso->contents->binary));
 		symtab_finish(&sources->bounds);
 		sources->has_sought_bounds = true;
-		if (!dso->contents->binary.image)
-			elf_shed_pages(dso->contents->binary.elf);
+		elf_file_shed_pages(&dso->contents->binary);
 	}
 	if (!dso_elf_address(dso, address, &elf_address) ||
 	    !(entry = symtab_first_at(&sources->bounds, elf_address)))

@@ -62,7 +62,7 @@ static void start_afresh(struct profile *profile)
 	struct profile old = *profile;
 
 	profile_deinit(profile);
-	stacks_clear(old.stacks, old.session);
+	stacks_clear(old.stacks);
 	live_profile_init(profile, old.session, old.stacks, old.filter, old.options);
 }
 

@@ -334,7 +334,8 @@ class StaleJitMap(FilesTest):
         self.install("one")
         self.install("two")
         script = f"{prefix} ./one map first; {prefix} ./two map second </dev/null"
-        record = f"{PERFSCOPE} record -q --buildid-dir .debug {' '.join(EVENT)} sh -c '{script}'"
+        shutil.copy(PERFSCOPE, self.tmp)  # The container hides a build that is under /tmp.
+        record = f"./perfscope record -q --buildid-dir .debug {' '.join(EVENT)} sh -c '{script}'"
         recorder = self.launch(*self.in_container(f"mount -t proc none /proc; exec {record}"))
         wait_until(lambda: self.is_saved(b"first", "jit"))
         self.end(recorder)
