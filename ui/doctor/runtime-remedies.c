@@ -102,11 +102,14 @@ void advise_on_generated_stacks(const struct advice *advice, const struct binary
 {
 	const uint64_t cut =
 		code->cut_stacks[HEALTH_NO_FRAME_POINTER] + code->cut_stacks[HEALTH_NO_RULE];
-	/* The flag may have come from a launcher or the environment. */
+	/* The flag came from a launcher, or the hot code has left the register alone by chance. */
 	const bool mostly_whole = cut < code->passing.samples / 5;
 
-	if (code->origin == ORIGIN_JVM && !was_set(advice, JAVA_FRAMES) && !mostly_whole)
-		advise(advice, "Start java with " JAVA_FRAMES ".");
+	if (code->origin == ORIGIN_JVM && !was_set(advice, JAVA_FRAMES))
+		advise(advice, "Start java with " JAVA_FRAMES "%s.",
+		       mostly_whole
+			       ? ", unless it has that already: stubs and the starts of functions never keep frame pointers"
+			       : "");
 	else if (code->origin == ORIGIN_JVM || code->origin == ORIGIN_NODE)
 		advise(advice, "The runtime keeps frame pointers, but not in its stubs or at the "
 			       "start of a function; no flag changes that.");

@@ -81,6 +81,17 @@ class Remedies(CommandTest):
                 self.assertIn(flag, self.remedy_in(runtime, "-g", kind, lambda _: [CODE]))
                 self.assertNotIn(flag, self.remedy_in(runtime, flag, kind, lambda _: [CODE]))
 
+    def test_stacks_that_are_mostly_whole_do_not_prove_that_java_had_its_flag(self):
+        jvm = self.binary("libjvm.so", "main")
+        recording = Recording(Event("cycles", "callchain"))
+        recording.process(10, "java", jvm)
+        recording.mmap(10, CODE, 0x1000, "//anon")
+        for stack in [[CODE]] * 15 + [[CODE, jvm["main"]]] * 85:
+            recording.sample(10, stack)
+        finding = self.finding(recording, "no_frame_pointers")
+        self.assertEqual(finding["samples"], 15)
+        self.assertIn("-XX:+PreserveFramePointer, unless it has that already", finding["remedy"])
+
     def test_each_interpreter_has_its_own_remedy(self):
         def stack(binary):
             return binary.stack("_PyEval_EvalFrameDefault main")
