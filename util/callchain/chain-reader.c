@@ -3,6 +3,7 @@
 #include "util/callchain/branch-history.h"
 #include "util/callchain/link-register.h"
 #include "util/callchain/runtime-frames.h"
+#include "util/unwind/state.h"
 
 #define MOST_FRAMES_OFF_THE_STACK 128
 
@@ -120,6 +121,7 @@ const struct callchain_cursor *chain_reader_fill(struct chain_reader *reader,
 		chain_add_recorded(&chain, 0, callchain_user_marker(sample));
 		lbr_add_calls(&reader->lbr, &chain);
 	} else if (sample_has_stack_copy(sample)) {
+		unwind_prefetch_stack(sample);
 		chain_add_recorded(&chain, 0, callchain_user_marker(sample));
 		add_unwound(reader, &chain);
 	} else if (stored_stack_end(sample)) {
