@@ -16,6 +16,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#define MOST_TRIES 4
+#define STATUS_FILE_CHANGED 1
 #define STATUS_NOT_RUN 127
 
 /* A temporary folder that looks like the unpacked archive. tar follows the links in it. */
@@ -173,7 +175,7 @@ static struct error *stage_symbols(const struct stage *stage, const struct recor
 	return stage_image(stage, stamp_name, &stamp);
 }
 
-static struct error *run_tar(const struct stage *stage, int output)
+static struct error *run_tar(const struct stage *stage, int output, bool *saw_change)
 {
 	const char *const arguments[] = {
 		"tar",		"--create",	  "--gzip",	  "--dereference",
@@ -196,7 +198,22 @@ static struct error *run_tar(const struct stage *stage, int output)
 		return error_os("cannot wait for tar");
 	if (WIFEXITED(status) && WEXITSTATUS(status) == STATUS_NOT_RUN)
 		return error_new(ERR_OS, "cannot run tar (is it installed?)");
+	*saw_change = WIFEXITED(status) && WEXITSTATUS(status) == STATUS_FILE_CHANGED;
 	return status ? error_new(ERR_OS, "tar failed") : NULL;
+}
+
+/* Before 1.35, tar takes a new hard link for a change, and recorders link files into caches. */
+static struct error *run_tar_until_steady(const struct stage *stage, int output)
+{
+	for (int tries = 1;; tries++) {
+		bool saw_change = false;
+		struct error *error = run_tar(stage, output, &saw_change);
+
+		if (!saw_change || tries == MOST_TRIES || ftruncate(output, 0) ||
+		    lseek(output, 0, SEEK_SET))
+			return error;
+		error_free(error);
+	}
 }
 
 /* The archive appears whole or not at all, and is private, like the recording in it. */
@@ -206,7 +223,7 @@ static struct error *pack(const struct stage *stage, const char *output)
 
 	TRY(whole_file_open(&file, output));
 
-	struct error *error = run_tar(stage, file.fd);
+	struct error *error = run_tar_until_steady(stage, file.fd);
 
 	stage->summary->size = (uint64_t)lseek(file.fd, 0, SEEK_END);
 	return whole_file_finish(&file, error);

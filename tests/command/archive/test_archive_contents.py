@@ -2,6 +2,7 @@
 
 import gzip
 import os
+import shutil
 import signal
 import struct
 import subprocess
@@ -25,6 +26,23 @@ class Contents(NamingTest):
         self.assertNotIn(SECRET, gzip.decompress((self.tmp / "out.tgz").read_bytes()))
         with tarfile.open(self.tmp / "out.tgz") as archive:
             return sorted(member.name for member in archive if not member.isdir())
+
+    def test_tar_tries_again_if_a_file_seemed_to_change_but_not_for_ever(self):
+        self.save(Recording())
+        tar = self.tmp / "tar"
+        path = {"PATH": f"{self.tmp}:{os.environ['PATH']}"}
+        spoil = "head -c 100000 /dev/zero; exit 1"
+        tar.write_text(
+            f'#!/bin/sh\nif mkdir tried; then {spoil}; fi\nexec {shutil.which("tar")} "$@"\n'
+        )
+        tar.chmod(0o755)
+        self.perfscope("archive", "-o", "out.tgz", env=path)
+        self.assertLess((self.tmp / "out.tgz").stat().st_size, 100000)
+        self.assertIn("perf.data", self.execute("tar", "tzf", "out.tgz").stdout.split())
+        tar.write_text(f"#!/bin/sh\n{spoil}\n")
+        result = self.perfscope("archive", "-o", "none.tgz", env=path, status=1)
+        self.assertIn("tar failed", result.stderr)
+        self.assertFalse((self.tmp / "none.tgz").exists())
 
     def test_files_that_were_read_as_data_and_core_dumps(self):
         data = self.binary("data", [SECRET.decode()], start=0x9000)
