@@ -67,7 +67,8 @@ class AgreementWithPerf(Recording):
         result = self.perfscope("sched", "record", "-N", "-g", program(), "nap", 5)
         self.assert_agrees(result)
         naps = [row for row in rows(self.perf("sched", "timehist", "--state")) if "S" in row]
-        self.assertEqual(sum(row[2].startswith("recorded[") for row in naps), 5)
+        # The sixth is the wait to be launched, if that began after the recording did.
+        self.assertIn(sum(row[2].startswith("recorded[") for row in naps), (5, 6))
         with_stacks = {sample["event"] for sample in self.samples() if sample.get("stack")}
         self.assertLessEqual({"sched:sched_switch", "sched:sched_waking"}, with_stacks)
         self.assertNotIn("sched:sched_stat_runtime", with_stacks)
