@@ -1,6 +1,7 @@
 #include "util/record/feed.h"
 
 #include "util/data/sample-pack.h"
+#include "util/events/clones.h"
 #include "util/events/system.h"
 #include "util/record/kernel-maps.h"
 #include "util/record/priority.h"
@@ -202,18 +203,33 @@ static struct error *add_tasks(struct feed *feed)
 	return pass_on_records(feed);
 }
 
+/* Starts the events that sample, or the one that only tracks. */
+static struct error *enable(struct feed *feed, bool tracker)
+{
+	TRY(open_events_enable(&feed->events, tracker));
+	return tracker ? NULL : open_events_enable(&feed->copies.open, false);
+}
+
 static struct error *start_sampling(struct feed *feed)
 {
 	feed->has_sampled = true;
-	TRY(open_events_enable(&feed->events, false));
-	TRY(open_events_enable(&feed->copies.open, false));
+	TRY(enable(feed, false));
 	return pass_on_task_notes(feed, task_watch_start);
+}
+
+static bool turn(struct feed *feed, const char *name, bool on)
+{
+	const bool is_known = open_events_turn(&feed->events, name, on);
+
+	open_events_turn(&feed->copies.open, name, on);
+	return is_known;
 }
 
 struct error *feed_turn(struct feed *feed, const char *name, bool on, bool *is_known)
 {
-	*is_known = open_events_turn(&feed->events, name, on);
-	open_events_turn(&feed->copies.open, name, on);
+	*is_known = turn(feed, name, on);
+	if (*is_known && clones_await(feed->setup.target))
+		turn(feed, name, on);
 	if (!on || !*is_known || feed->has_sampled)
 		return NULL;
 	feed->has_sampled = true;
@@ -229,10 +245,14 @@ struct error *feed_start(struct feed *feed)
 		task_watch_init(&feed->tally.tasks, feed->setup.requests, feed->setup.target);
 	if (feed->setup.target->kind == TARGET_COMMAND)
 		return add_tasks(feed);
-	TRY(has_own_tracker ? open_events_enable(&feed->events, true) : start_sampling(feed));
+	TRY(has_own_tracker ? enable(feed, true) : start_sampling(feed));
 	TRY(add_tasks(feed));
-	return has_own_tracker && !feed->setup.options->delay.starts_off ? start_sampling(feed)
-									 : NULL;
+	if (has_own_tracker && !feed->setup.options->delay.starts_off)
+		TRY(start_sampling(feed));
+	if (!clones_await(feed->setup.target))
+		return NULL;
+	TRY(enable(feed, true));
+	return feed->has_sampled ? enable(feed, false) : NULL;
 }
 
 void feed_add_descriptors(const struct feed *feed, struct poll_list *list)

@@ -2,6 +2,7 @@
 
 #include "util/base/file.h"
 #include "util/base/text.h"
+#include "util/events/clones.h"
 #include "util/events/event-open.h"
 #include "util/events/fallback.h"
 #include "util/events/filters.h"
@@ -199,6 +200,14 @@ static void add_rings(struct open_events *events, const struct target *target)
 	}
 }
 
+static bool finds_new_threads(struct target *target, struct notes *notes)
+{
+	if (target->is_per_thread || !target->processes.count)
+		return false;
+	clones_await(target);
+	return target_add_new_threads(target, notes);
+}
+
 struct error *open_events_init(struct open_events *events, struct requests *requests,
 			       struct target *target, struct notes *notes)
 {
@@ -208,9 +217,7 @@ struct error *open_events_init(struct open_events *events, struct requests *requ
 	file_raise_open_limit();
 	TRY(open_threads(&opening));
 	/* Threads that start after a few looks have creators whose events they inherit. */
-	for (int i = 0; i < MOST_LOOKS_FOR_THREADS && !target->is_per_thread &&
-			target_add_new_threads(target, notes);
-	     i++) {
+	for (int i = 0; i < MOST_LOOKS_FOR_THREADS && finds_new_threads(target, notes); i++) {
 		events->may_repeat = target->inherit;
 		TRY(open_threads(&opening));
 	}

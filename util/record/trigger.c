@@ -1,5 +1,6 @@
 #include "util/record/trigger.h"
 
+#include "util/events/clones.h"
 #include "util/events/event-syntax.h"
 #include "util/events/sampling.h"
 
@@ -17,7 +18,10 @@ struct error *trigger_open(struct trigger *trigger, const char *events, struct t
 	requests_stop_tracking(requests);
 	TRY(open_events_init(&trigger->events, requests, target, notes));
 	TRY(open_events_map(&trigger->events, requests, (size_t)getpagesize(), notes));
-	return target->kind == TARGET_COMMAND ? NULL : open_events_enable(&trigger->events, false);
+	if (target->kind == TARGET_COMMAND)
+		return NULL;
+	TRY(open_events_enable(&trigger->events, false));
+	return clones_await(target) ? open_events_enable(&trigger->events, false) : NULL;
 }
 
 void trigger_deinit(struct trigger *trigger)

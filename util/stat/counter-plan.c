@@ -192,6 +192,15 @@ struct error *counter_set_init(struct counter_set *set, const struct count_choic
 	return lay_out(set);
 }
 
+struct error *counter_set_plan_again(struct counter_set *set)
+{
+	counter_set_close(set);
+	set->open.count = set->plans.count = 0;
+	set->counts.threads.count = set->counts.counters.count = 0;
+	add_threads(set);
+	return lay_out(set);
+}
+
 void counter_set_deinit(struct counter_set *set)
 {
 	counter_set_close(set);

@@ -13,3 +13,6 @@ struct open_counter {
 	int fd;
 	bool leads, starts_on_exec;
 };
+
+/* Closes the counters, and lays them out for the threads that the target has now. */
+MUST_CHECK struct error *counter_set_plan_again(struct counter_set *set);

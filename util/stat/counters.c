@@ -2,6 +2,7 @@
 
 #include "util/base/file.h"
 #include "util/base/text.h"
+#include "util/events/clones.h"
 #include "util/events/event-open.h"
 #include "util/events/fallback.h"
 #include "util/events/filters.h"
@@ -9,6 +10,8 @@
 #include "util/stat/counter-plan.h"
 
 #include <sys/ioctl.h>
+
+#define MOST_ATTACHES 6
 
 /* One request on its way to being open. */
 struct counter_opening {
@@ -170,7 +173,7 @@ struct error *counter_set_open(struct counter_set *set, pid_t command, bool on_e
 	struct counter_opening opening = { set, .on_exec = on_exec && is_command };
 
 	if (is_command)
-		set->counts.threads.items[0].tid = command;
+		set->target.command = set->counts.threads.items[0].tid = command;
 	vector_for_each(counter, &set->counts.counters)
 		counter->value = (struct counter_state){ 0 };
 	for (; opening.place < set->requests.list.count; opening.place++) {
@@ -184,6 +187,27 @@ struct error *counter_set_open(struct counter_set *set, pid_t command, bool on_e
 			TRY(open_request(&opening));
 	}
 	counts_find_families(&set->counts);
+	return NULL;
+}
+
+/* Nothing tells whether a new thread has inherited counters, and its own might count it twice. */
+struct error *counter_set_take_in_new_threads(struct counter_set *set)
+{
+	struct target *target = &set->target;
+
+	for (int attaches = 1; target->processes.count && clones_await(target) &&
+			       target_add_new_threads(target, set->notes);
+	     attaches++) {
+		if (attaches == MOST_ATTACHES) {
+			notes_add(
+				set->notes, NOTE_WARNING,
+				"threads kept starting while the counters were opened, and up to %zu of them may be left out",
+				target->threads.count - set->counts.threads.count);
+			break;
+		}
+		TRY(counter_set_plan_again(set));
+		TRY(counter_set_open(set, 0, false));
+	}
 	return NULL;
 }
 

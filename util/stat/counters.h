@@ -32,6 +32,9 @@ void counter_set_deinit(struct counter_set *set);
 MUST_CHECK struct error *counter_set_open(struct counter_set *set, pid_t command, bool on_exec);
 void counter_set_close(struct counter_set *set);
 
+/* After the first opening: opens again, with more counters, if the target has gained threads. */
+MUST_CHECK struct error *counter_set_take_in_new_threads(struct counter_set *set);
+
 void counter_set_switch(struct counter_set *set, bool on, bool but_those_on_exec);
 
 /* Brings the counts up to date. The tool counts come from the round. */

@@ -1,6 +1,7 @@
 #include "util/stat/run.h"
 
 #include "util/base/clock.h"
+#include "util/events/clones.h"
 #include "util/record/control.h"
 #include "util/record/workload.h"
 
@@ -126,6 +127,15 @@ static void switch_counting(struct measurement *measurement, bool on)
 	measurement->on_since = on ? monotonic_now() : 0;
 }
 
+/* Apart from the switch itself, whose time it must not hold up. */
+static void repeat_switch(const struct measurement *measurement)
+{
+	struct counter_set *set = measurement->run->set;
+
+	if (clones_await(&set->target))
+		counter_set_switch(set, measurement->on_since, false);
+}
+
 static struct count_round round_now(const struct measurement *measurement)
 {
 	const uint64_t now = monotonic_now(), since = measurement->on_since;
@@ -145,6 +155,7 @@ static void take_commands(struct measurement *measurement)
 
 		if ((on || command.verb == CONTROL_DISABLE) && !command.argument) {
 			switch_counting(measurement, on);
+			repeat_switch(measurement);
 			run->switched(run->context, on);
 		} else if (command.verb != CONTROL_PING) {
 			notes_add(run->set->notes, NOTE_WARNING,
@@ -216,13 +227,17 @@ static struct error *start(struct measurement *measurement, bool is_first)
 
 	TRY(prepare(&measurement->workload, run->command, run->keep_stdout));
 	TRY(counter_set_open(run->set, measurement->workload.pid, at_once));
-	if (is_first)
+	if (is_first) {
+		TRY(counter_set_take_in_new_threads(run->set));
 		TRY(run->begin(run->context));
+	}
 	if (at_once)
 		counter_set_switch(run->set, true, true);
 	measurement->start = monotonic_now();
 	measurement->on_since = at_once ? measurement->start : 0;
 	TRY(workload_release(&measurement->workload));
+	if (at_once && run->set->target.kind == TARGET_TASKS)
+		repeat_switch(measurement);
 	if (!delay)
 		return NULL;
 	if (last_until(measurement, measurement->start + (uint64_t)delay * NS_PER_MS))
@@ -230,6 +245,7 @@ static struct error *start(struct measurement *measurement, bool is_first)
 	else
 		notes_add(run->set->notes, NOTE_WARNING, "the run ended within the delay");
 	measurement->start = monotonic_now();
+	repeat_switch(measurement);
 	return NULL;
 }
 

@@ -7,7 +7,7 @@ import subprocess
 from pathlib import Path
 
 from counting import CountingTest, objects, values
-from harness import PERFSCOPE, require
+from harness import PERFSCOPE, compile_program, require, require_recording
 from recorder import program, wait_until
 
 
@@ -136,6 +136,24 @@ class Runs(CountingTest):
         used = values(totals, "thread")
         self.assertEqual(set(used), {f"recorded-{server.pid}", f"helper-{helper}"})
         self.assertGreater(used[f"helper-{helper}"], 45)
+
+    def test_threads_that_start_during_the_attach_count_once_or_are_owned_up_to(self):
+        event = "syscalls:sys_enter_getppid"
+        require_recording(event)
+        target = self.start(
+            compile_program("spawns.c"), stdin=subprocess.PIPE, stdout=subprocess.PIPE
+        )
+        target.stdout.readline()
+        options = "-x,", "-I", 20, "--summary", "-e", event, "-p", target.pid
+        counter = self.start(PERFSCOPE, "stat", *options, stderr=subprocess.PIPE, text=True)
+        text = ""
+        while event not in text and (line := counter.stderr.readline()):
+            text += line
+        target.stdin.close()
+        text += counter.stderr.read()
+        doubtful = sum(map(int, re.findall(r"up to (\d+) of them", text)))
+        total = int(re.search(r"summary,(\d+),", text)[1])
+        self.assertIn(total, range(10 * (300 - doubtful), 3001), text)
 
     def test_wrong_usage(self):
         for options, message in [
