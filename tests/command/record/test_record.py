@@ -204,9 +204,13 @@ class Events(Recording):
         self.perfscope("record", "-N", "--off-cpu", "--call-graph", "dwarf", program(), "nap", 7)
         waits = [s["stack"] for s in self.samples() if s["event"] == "context-switches"]
         asleep = [{frame["symbol"] for frame in stack} for stack in waits]
-        self.assertEqual(sum({"do_nanosleep", "nap"} <= names for names in asleep), 7)
-        switches = self.output("script", "--show-switch-events")
-        self.assertEqual(switches.count("PERF_RECORD_SWITCH OUT"), len(waits))
+        switches = re.findall(
+            "SWITCH OUT( preempt)?", self.output("script", "--show-switch-events")
+        )
+        self.assertEqual(len(switches), len(waits))
+        # A nap that is preempted on its way to sleep has one more switch, or only that one.
+        naps = [kind for kind, names in zip(switches, asleep) if {"do_nanosleep", "nap"} <= names]
+        self.assertIn(7, range(naps.count(""), len(naps) + 1))
         export = ["export", "--off-cpu", "--format", "folded"]
         self.assertNotIn("wake-ups", self.perfscope(*export).stderr)
         self.assertIn("no wake-ups", self.perfscope(*export, "-v").stderr)
