@@ -100,8 +100,8 @@ static struct error *add_recording(struct reading *reading,
 	layout_note_shortfalls(&layout, reading->recording);
 	TRY(filter_init(&filter, &filtering, reading->session));
 
-	const struct stack_options stack_options = { layout_uses_stacks(&layout) ? DEFAULT_MAX_STACK
-										 : 0 };
+	const struct stack_options stack_options =
+		layout_least_stacks(&layout, (struct stack_options){ DEFAULT_MAX_STACK });
 	CLEANUP(stacks_destroy_cleanup)
 	struct stacks *stacks = stacks_create(reading->session, &stack_options);
 	AUTO_PROFILE struct profile profile;

@@ -137,8 +137,8 @@ static struct error *read_and_show(struct reading *reading, const struct report_
 	TRY(event_switch_init(&gate, &options->switches, reading->recording));
 	if (wants_browser(options))
 		TRY(browser_open(reading, &browser));
-	else if (!layout_uses_stacks(layout))
-		stack_options.max_stack = 0;
+	else
+		stack_options = layout_least_stacks(layout, stack_options);
 
 	CLEANUP(stacks_destroy_cleanup)
 	struct stacks *stacks = stacks_create(reading->session, &stack_options);

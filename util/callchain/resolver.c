@@ -34,8 +34,9 @@ void resolver_forget(struct resolver *resolver)
 	memset(resolver->cache, 0, sizeof(*resolver->cache) << resolver->cache_bits);
 }
 
-static const struct frame *find_frame(struct resolver *resolver, const struct map *map,
-				      enum cpu_mode mode, uint64_t address, bool is_return_address)
+const struct frame *resolver_find_frame(struct resolver *resolver, const struct map *map,
+					enum cpu_mode mode, uint64_t address,
+					bool is_return_address)
 {
 	struct frames *frames = resolver->frames;
 	const struct frame *frame = frames_find(frames, resolver->pool ?: &frames->pool, map, mode,
@@ -52,7 +53,7 @@ struct resolved_address *resolver_look_up(struct resolver *resolver, struct reso
 {
 	slot->rule = NULL;
 	slot->map = machine_find_map(resolver->machine, thread, mode, address);
-	slot->frame = find_frame(resolver, slot->map, mode, address, is_return_address);
+	slot->frame = resolver_find_frame(resolver, slot->map, mode, address, is_return_address);
 	return slot;
 }
 
@@ -157,7 +158,8 @@ static void add_addresses(const struct chain_builder *chain, enum cpu_mode mode,
 						 resolved->frame };
 		if (UNLIKELY(maps)) {
 			node->map = maps[i];
-			node->frame = find_frame(resolver, maps[i], mode, values[i], is_caller);
+			node->frame =
+				resolver_find_frame(resolver, maps[i], mode, values[i], is_caller);
 		}
 	}
 }

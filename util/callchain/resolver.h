@@ -37,6 +37,11 @@ static inline void frames_list_code(struct frames *frames, const struct frame *f
 	frames_list(frames, frame);
 }
 
+/* Past the cache, for an address whose map is known. That may be NULL. */
+const struct frame *resolver_find_frame(struct resolver *resolver, const struct map *map,
+					enum cpu_mode mode, uint64_t address,
+					bool is_return_address);
+
 struct resolved_address *resolver_look_up(struct resolver *resolver, struct resolved_address *slot,
 					  const struct thread *thread, enum cpu_mode mode,
 					  uint64_t address, bool is_return_address);

@@ -1,6 +1,7 @@
 #include "util/callchain/stacks.h"
 
 #include "util/callchain/chain-reader.h"
+#include "util/callchain/fold.h"
 #include "util/callchain/link-register.h"
 
 #define SPARE_HASHES 16384
@@ -11,6 +12,7 @@
 /* What one thread needs to find stacks. */
 struct stack_finder {
 	struct chain_reader reader;
+	struct fold_cache folded;
 	struct frame_pool frames;
 	struct arena arena;
 	VECTOR(uint64_t) drafts; /* stacks that are yet to be looked up, one after another */
@@ -90,6 +92,7 @@ static void stacks_deinit(struct stacks *stacks)
 		if (!finder)
 			continue;
 		chain_reader_deinit(&finder->reader);
+		fold_cache_deinit(&finder->folded);
 		arena_deinit(&finder->frames.arena);
 		arena_deinit(&finder->arena);
 		vector_deinit(&finder->drafts);
@@ -371,6 +374,12 @@ void stacks_find(struct stacks *stacks, unsigned finder, const struct thread_sam
 
 	if (finder == STACKS_OWNER)
 		tidy(stacks);
+	if (stacks->options.folds_functions) {
+		struct stack_finder *own = finder_of(stacks, finder);
+
+		fold_samples(&own->folded, &own->reader.resolver, samples, count, found);
+		return;
+	}
 	for (size_t i = 0; i < count; i++) {
 		hashes[i] = hash_sample(stacks, &samples[i]);
 		shared_table_prefetch_slot(&stacks->by_chain, hashes[i]);

@@ -391,3 +391,26 @@ void layout_deinit(struct layout *layout)
 	vector_deinit(&layout->needs.fields);
 	arena_deinit(&layout->arena);
 }
+
+static bool tells_addresses_apart(const struct hist_columns *columns)
+{
+	vector_for_each(column, &columns->list) {
+		if (column->key && column->key->subject == SUBJECT_CALL &&
+		    !column->key->is_of_function)
+			return true;
+	}
+	return false;
+}
+
+struct stack_options layout_least_stacks(const struct layout *layout, struct stack_options options)
+{
+	if (layout_uses_stacks(layout))
+		return options;
+	options.max_stack = 0;
+	/* -v shows the address of each entry's first sample. */
+	options.folds_functions = layout->needs.unit == PROFILE_SAMPLES && !layout->needs.facts &&
+				  !layout->options.verbose &&
+				  !tells_addresses_apart(&layout->order) &&
+				  !tells_addresses_apart(&layout->columns);
+	return options;
+}

@@ -87,3 +87,6 @@ static inline bool layout_uses_stacks(const struct layout *layout)
 	return layout->children || layout->selection.parent || layout->selection.ignore_callees ||
 	       layout->call_graph.style != CALL_GRAPH_NONE;
 }
+
+/* The options without what this report never looks at. Not for a layout that may yet change. */
+struct stack_options layout_least_stacks(const struct layout *layout, struct stack_options options);

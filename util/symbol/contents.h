@@ -60,8 +60,8 @@ struct dso_contents {
 	_Atomic uint64_t code_offset; /* of the first such record */
 
 	pthread_mutex_t lock; /* for loading, which the prefetcher or a module may do too */
-	bool is_loaded;
-	bool is_in_use; /* its user has seen it loaded, and needs the lock no more */
+	atomic_bool is_loaded;
+	atomic_bool is_in_use; /* a user has seen it loaded, and needs the lock no more */
 	atomic_bool is_queued;
 	/* Passed on at first use, so that what the prefetcher got round to does not show. */
 	struct notes *held_notes;
@@ -71,6 +71,8 @@ struct dso_contents {
 	enum origin origin;
 	struct elf_file binary, debug_file, mini_debug_info;
 	bool has_sought_debug_file, has_sought_kallsyms;
+	struct symtab bounds; /* of its functions, by .eh_frame */
+	atomic_bool has_sought_bounds;
 	VECTOR(struct segment) segments;
 	uint64_t bias; /* without segments: a dso address, less the address in the table */
 
@@ -109,6 +111,10 @@ void dso_load(struct dso *dso);
 
 /* Loads the dso for the thread that is using it. */
 struct dso_contents *dso_use(struct dso *dso);
+
+/* symtab_narrow_vicinity() for a dso address, and one of its tables, which may be NULL. */
+const struct symtab_entry *dso_narrow_vicinity(struct dso *dso, const struct symtab *table,
+					       uint64_t address, struct vicinity *vicinity);
 
 void dso_unload(struct dso *dso);
 

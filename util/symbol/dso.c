@@ -121,6 +121,11 @@ void dso_prefetch(struct dso *dso)
 		work_queue_add(&dsos->prefetch, dso);
 }
 
+bool dso_is_at_hand(const struct dso *dso)
+{
+	return dso->contents->is_loaded || dso->contents->owner->jobs == 1;
+}
+
 void dso_unload(struct dso *dso)
 {
 	struct dso_contents *contents = dso->contents;
@@ -132,6 +137,7 @@ void dso_unload(struct dso *dso)
 	elf_file_close(&contents->mini_debug_info);
 	vector_deinit(&contents->segments);
 	symtab_deinit(&contents->own_table);
+	symtab_deinit(&contents->bounds);
 	kallsyms_deinit(&contents->kallsyms);
 	kallsyms_deinit(&contents->running_kallsyms);
 	listing_deinit(&contents->jit_map);
@@ -226,15 +232,22 @@ bool dso_find_symbol(struct dso *dso, const char *name, uint64_t *address)
 	return entry;
 }
 
+/* The address as the dso's tables have it. */
+static bool find_listed_address(struct dso *dso, uint64_t address, uint64_t *listed)
+{
+	*listed = address - dso->contents->bias;
+	return !dso->contents->binary.elf || dso_elf_address(dso, address, listed);
+}
+
 const struct symbol *dso_symbol_at(struct dso *dso, uint64_t address)
 {
 	struct dso_contents *contents = dso_use(dso);
-	uint64_t listed = address - contents->bias;
+	uint64_t listed;
 
 	if (UNLIKELY(!contents->table) && contents->binary.elf &&
 	    contents->owner->options->only_stacks)
 		binary_read_symbols(dso);
-	if (!contents->table || (contents->binary.elf && !dso_elf_address(dso, address, &listed)))
+	if (!contents->table || !find_listed_address(dso, address, &listed))
 		return NULL;
 
 	const struct symtab_entry *entry = choose_entry(dso, listed);
@@ -263,6 +276,21 @@ const struct symbol *dso_symbol_at(struct dso *dso, uint64_t address)
 		table_add(&contents->symbols, index, symbol);
 	}
 	return symbol;
+}
+
+const struct symtab_entry *dso_narrow_vicinity(struct dso *dso, const struct symtab *table,
+					       uint64_t address, struct vicinity *vicinity)
+{
+	uint64_t listed;
+
+	vector_for_each(segment, &dso_use(dso)->segments) {
+		vicinity_cut(vicinity, address, segment->offset);
+		vicinity_cut(vicinity, address, segment->offset + segment->file_size);
+		vicinity_cut(vicinity, address, segment->offset + segment->memory_size);
+	}
+	return table && find_listed_address(dso, address, &listed)
+		       ? symtab_narrow_vicinity(table, listed, vicinity)
+		       : NULL;
 }
 
 const char *symbol_name(const struct symbol *symbol)

@@ -133,6 +133,9 @@ bool dsos_may_download(const struct dsos *dsos);
 /* Starts reading a dso's symbols in the background, if there is a core for it. */
 void dso_prefetch(struct dso *dso);
 
+/* False while asking for its symbols would mean waiting for what another core could read. */
+bool dso_is_at_hand(const struct dso *dso);
+
 /* The function or variable that holds an address. NULL in a gap. */
 const struct symbol *dso_symbol_at(struct dso *dso, uint64_t address);
 

@@ -7,12 +7,11 @@
 
 /* Each part is read when it is first wanted. */
 struct sources {
-	bool has_sought_lines, has_sought_bounds;
+	bool has_sought_lines;
 	struct debug_info info;
 	struct inlines *inlines;   /* NULL without debug info that can be read */
 	struct debug_reader whole; /* dso_dwarf()'s */
 	struct go_table *go;	   /* stands in for debug info */
-	struct symtab bounds;
 };
 
 static const struct elf_file *file_with_dwarf(struct dso *dso)
@@ -66,29 +65,52 @@ void sources_destroy(struct sources *sources)
 	debug_reader_close(&sources->whole);
 	debug_info_deinit(&sources->info);
 	go_table_close_cleanup(&sources->go);
-	symtab_deinit(&sources->bounds);
 	free(sources);
+}
+
+/* On any thread. */
+static const struct symtab *bounds_of(struct dso *dso)
+{
+	struct dso_contents *contents = dso_use(dso);
+
+	if (LIKELY(contents->has_sought_bounds))
+		return &contents->bounds;
+	pthread_mutex_lock(&contents->lock);
+	if (!contents->has_sought_bounds) {
+		notes_add_error(contents->owner->notes,
+				function_bounds_add(&contents->bounds, &contents->binary));
+		symtab_finish(&contents->bounds);
+		elf_file_shed_pages(&contents->binary);
+		contents->has_sought_bounds = true;
+	}
+	pthread_mutex_unlock(&contents->lock);
+	return &contents->bounds;
 }
 
 bool dso_function_bounds(struct dso *dso, uint64_t address, uint64_t *start, uint64_t *size)
 {
-	struct sources *sources = sources_of(dso);
+	const struct symtab *bounds = bounds_of(dso);
 	const struct symtab_entry *entry;
 	uint64_t elf_address;
 
-	if (!sources->has_sought_bounds) {
-		notes_add_error(dso->contents->owner->notes,
-				function_bounds_add(&sources->bounds, &dso->contents->binary));
-		symtab_finish(&sources->bounds);
-		sources->has_sought_bounds = true;
-		elf_file_shed_pages(&dso->contents->binary);
-	}
 	if (!dso_elf_address(dso, address, &elf_address) ||
-	    !(entry = symtab_first_at(&sources->bounds, elf_address)))
+	    !(entry = symtab_first_at(bounds, elf_address)))
 		return false;
 	*start = address - (elf_address - entry->start);
 	*size = entry->size;
 	return true;
+}
+
+bool dso_narrow_to_function(struct dso *dso, uint64_t address, struct vicinity *vicinity)
+{
+	const struct dso_contents *contents = dso_use(dso);
+	const struct symtab_entry *named =
+		dso_narrow_vicinity(dso, contents->table, address, vicinity);
+
+	/* After stripping, bounds also say where a symbol without a size ends. */
+	if (named && (contents->state != DSO_STRIPPED || (!named->is_label && !named->is_covered)))
+		return true;
+	return dso_narrow_vicinity(dso, bounds_of(dso), address, vicinity) || named;
 }
 
 static struct debug_info *info_of(struct dso *dso)

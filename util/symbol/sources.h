@@ -2,6 +2,7 @@
 #pragma once
 
 #include "util/symbol/dso.h"
+#include "util/symbol/symtab.h"
 
 #include <elfutils/libdw.h>
 
@@ -18,6 +19,12 @@ static inline bool dso_function_start(struct dso *dso, uint64_t address, uint64_
 {
 	return dso_function_bounds(dso, address, start, &(uint64_t){ 0 });
 }
+
+/*
+ * Leaves only addresses that have the same symbols as this one, and the same bounds where those
+ * matter. False if they have neither. Any thread may ask, of a program, a library or the kernel.
+ */
+bool dso_narrow_to_function(struct dso *dso, uint64_t address, struct vicinity *vicinity);
 
 /* The MD5 sum of a file that the address's source frames name, if the debug info has one. */
 bool dso_source_checksum(struct dso *dso, uint64_t address, const char *path, uint8_t *checksum);

@@ -4,6 +4,7 @@
 #include "util/base/text.h"
 
 #define LONGEST_BLOCK ((size_t)1 << 27) /* what `farthest` can span */
+#define MOST_ENDS_SOUGHT 64
 
 void symtab_deinit(struct symtab *table)
 {
@@ -123,6 +124,30 @@ const struct symtab_entry *symtab_next_at(const struct symtab *table,
 	return entry->is_covered
 		       ? last_holder(table, (size_t)(entry - table->entries.items), address)
 		       : NULL;
+}
+
+const struct symtab_entry *symtab_narrow_vicinity(const struct symtab *table, uint64_t address,
+						  struct vicinity *vicinity)
+{
+	const struct symtab_entry *floor = vector_floor(&table->entries, start, address);
+	const size_t below = floor ? (size_t)(floor - table->entries.items) + 1 : 0;
+
+	if (below < table->entries.count)
+		vicinity_cut(vicinity, address, table->entries.items[below].start);
+	if (!floor)
+		return NULL;
+	vicinity_cut(vicinity, address, floor->start);
+
+	/* Only those that hold the first of these starts can end between the two. */
+	const struct symtab_entry *holder = last_holder(table, below, floor->start);
+
+	for (int i = 0; holder && i < MOST_ENDS_SOUGHT; i++) {
+		vicinity_cut(vicinity, address, holder->start + holder->size);
+		holder = symtab_next_at(table, holder, floor->start);
+	}
+	if (holder)
+		*vicinity = (struct vicinity){ 0, 1 };
+	return last_holder(table, below, address);
 }
 
 const struct symtab_entry *symtab_find_name(const struct symtab *table, const char *name)

@@ -43,5 +43,23 @@ const struct symtab_entry *symtab_first_at(const struct symtab *table, uint64_t 
 const struct symtab_entry *symtab_next_at(const struct symtab *table,
 					  const struct symtab_entry *entry, uint64_t address);
 
+/* The addresses around one, by their distance from it. `after` counts that one too. */
+struct vicinity {
+	uint64_t before, after;
+};
+
+/* Leaves the side of a boundary that the address is on. A boundary starts the upper side. */
+static inline void vicinity_cut(struct vicinity *vicinity, uint64_t address, uint64_t boundary)
+{
+	if (boundary <= address)
+		vicinity->before = MIN(vicinity->before, address - boundary);
+	else
+		vicinity->after = MIN(vicinity->after, boundary - address);
+}
+
+/* Leaves only addresses that the same entries hold as this one. Returns one of those, or NULL. */
+const struct symtab_entry *symtab_narrow_vicinity(const struct symtab *table, uint64_t address,
+						  struct vicinity *vicinity);
+
 /* A slow search, for a few names. */
 const struct symtab_entry *symtab_find_name(const struct symtab *table, const char *name);

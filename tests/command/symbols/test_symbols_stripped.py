@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import random
 import re
 import shutil
 
@@ -91,6 +92,58 @@ class Bounds(Stripped):
         self.tool("strip", "app")
         self.save(sampled(self.tmp / "app", [addresses["label"], addresses["main"]]))
         self.assertEqual(self.names(), ["label", None])
+
+
+class Folding(Stripped):
+    """A flat report takes a function's addresses as one, without changing what they are called."""
+
+    SOURCE = r"""
+        .macro function name, size
+        .globl \name; .type \name, @function; .size \name, \size
+        \name:
+        .endm
+        .text
+        function outer, 40
+        .skip 10, 0x90
+        function inner, 7
+        .skip 33, 0x90
+        function a_short_alias, 4
+        function the_long_one, 20
+        .skip 20, 0x90
+        .globl label
+        label:
+        .skip 9, 0x90
+        .cfi_startproc
+        .skip 11, 0x90
+        .cfi_endproc
+        .skip 5, 0x90
+        function last, 300
+        .skip 300, 0x90
+    """
+
+    def counts(self, *options):
+        table = rows(
+            self.output("report", "--stdio", "--no-children", "-g", "none", "-n", *options)
+        )
+        return [(row[3], int(row[1])) for row in table]
+
+    def test_every_byte_counts_in_its_own_function(self):
+        (self.tmp / "odd.s").write_text(self.SOURCE)
+        self.tool("gcc", "-shared", "-nostdlib", "odd.s", "-o", "app")
+        start = self.addresses("app")["outer"]
+        addresses = list(range(start, start + 388))
+        random.Random(1).shuffle(addresses)
+        for label in 25, 14:
+            self.save(sampled(self.tmp / "app", addresses))
+            unfolded = self.counts("-s", "sym,srcfile")
+            named = {name: count for name, count in unfolded if not name.startswith("0x")}
+            aliases = named.pop("a_short_alias", 0) + named.pop("the_long_one")
+            self.assertEqual(
+                (named, aliases), ({"outer": 33, "inner": 7, "label": label, "last": 300}, 20)
+            )
+            for jobs in 1, 2:
+                self.assertEqual(self.counts("-s", "sym", "--jobs", jobs), unfolded)
+            self.tool("strip", "app")
 
 
 class Go(Stripped):
