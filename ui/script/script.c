@@ -257,6 +257,8 @@ static struct error *on_record(void *context, const struct record *record)
 struct tool script_tool(struct script *script)
 {
 	const struct script_options *options = script->context.options;
+	const bool has_copies =
+		recording_samples(script->reading->recording, PERF_SAMPLE_STACK_USER);
 
 	return (struct tool){
 		.context = script,
@@ -271,7 +273,8 @@ struct tool script_tool(struct script *script)
 		.context_switch = options->shown.context_switch ? show_record : NULL,
 		.keep_user_data_apart = options->keep_user_data_apart,
 		.wants_sample_records = options->dump,
-		.pace = PACE_SLOW,
+		/* A batch holds few stack copies, and the reader needs long for their pages. */
+		.pace = has_copies ? PACE_USUAL : PACE_SLOW,
 	};
 }
 
