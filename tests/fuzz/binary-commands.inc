@@ -2,3 +2,4 @@
 "script -F ip,sym,srcline --inline",
 "annotate --json",
 "report --stdio --sort type,typeoff",
+"report --stdio --no-children -g none",
