@@ -1,5 +1,6 @@
 #include "util/top/sampler.h"
 
+#include "util/base/clock.h"
 #include "util/base/parallel.h"
 #include "util/record/live.h"
 
@@ -21,6 +22,7 @@ struct sampler {
 	/* The worker's, once it runs. */
 	struct feed feed;
 	struct strbuf round;
+	uint64_t round_began, previous_round_began;
 
 	pthread_mutex_t lock;  /* for all below */
 	struct strbuf backlog; /* with a marker between each two rounds */
@@ -53,6 +55,8 @@ static struct error *end_round(void *context)
 	if (sampler->rounds++)
 		strbuf_add(&sampler->backlog, &marker, sizeof(marker));
 	strbuf_add(&sampler->backlog, strbuf_text(&sampler->round), sampler->round.length);
+	/* Putting records in order holds back those of the latest round. */
+	sampler->state.taken_until = sampler->previous_round_began;
 	sampler->state.fallbacks = sampler->feed.fallbacks;
 	pthread_mutex_unlock(&sampler->lock);
 	empty_buffer(&sampler->round);
@@ -90,6 +94,8 @@ static struct error *follow(struct sampler *sampler)
 			return error_os("cannot wait for samples");
 		if (must_wait)
 			continue;
+		sampler->previous_round_began = sampler->round_began;
+		sampler->round_began = monotonic_now();
 		TRY(feed_drain(&sampler->feed));
 		drop_ended(&watch);
 	}
@@ -104,6 +110,7 @@ static void work(void *context)
 
 	pthread_mutex_lock(&sampler->lock);
 	sampler->error = error;
+	sampler->state.taken_until = monotonic_now();
 	sampler->state.is_over = true;
 	pthread_mutex_unlock(&sampler->lock);
 }

@@ -7,7 +7,8 @@
 struct sampler;
 
 struct sampler_state {
-	uint64_t fallbacks; /* samples that kept their frame pointers, for want of time */
+	uint64_t taken_until; /* monotonic: the samples from before it can be read */
+	uint64_t fallbacks;   /* samples that kept their frame pointers, for want of time */
 	bool is_over; /* the watched tasks have ended, and all their records are handed over */
 };
 

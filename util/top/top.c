@@ -73,12 +73,12 @@ void top_deinit(struct top *top)
 	recording_close_cleanup(&top->recording);
 }
 
-static struct top_status status_at(const struct top *top, const struct sampler_state *sampler,
-				   uint64_t now)
+static struct top_status status_at(const struct top *top, const struct sampler_state *sampler)
 {
 	const struct sample_counts *counts = &top->history.interval;
+	const uint64_t span = MAX(sampler->taken_until, top->last_update + 1) - top->last_update;
 	struct top_status status = {
-		.rate = (double)counts->all * NS_PER_S / (double)MAX(now - top->last_update, 1),
+		.rate = (double)counts->all * NS_PER_S / (double)span,
 		.kernel_percent = percent_of(counts->in_kernel, counts->all),
 		.lost = losses_count(top->session),
 		.fallbacks = sampler->fallbacks,
@@ -100,13 +100,14 @@ struct error *top_advance(struct top *top, bool *has_updated)
 		return NULL;
 	TRY(sampler_hand_over(top->sampler, top->recording, &sampler));
 	TRY(session_run(top->session, NULL));
-	if (now < top->next_update && !sampler.is_over)
+	/* A sampler that is held up, as by reading a binary, must not pass for an idle machine. */
+	if (sampler.taken_until < top->next_update && !sampler.is_over)
 		return NULL;
 	TRY(history_update(&top->history, !top->options.zero));
-	top->status = status_at(top, &sampler, now);
-	top->last_update = now;
+	top->status = status_at(top, &sampler);
+	top->last_update = sampler.taken_until;
 	/* Slow updates make the next one later, so that most of the time is left for the rest. */
-	top->next_update = now + MAX(top->options.delay, 2 * (monotonic_now() - now));
+	top->next_update = top->last_update + MAX(top->options.delay, 2 * (monotonic_now() - now));
 	*has_updated = true;
 	return NULL;
 }

@@ -1,18 +1,23 @@
 """`top` as text, on running programs."""
 
+import ctypes
 import os
 import re
 import shutil
 import signal
 import subprocess
+import time
+from contextlib import contextmanager
 from pathlib import Path
 
 from harness import PERFSCOPE, compile_program, require_recording, rows
-from recorder import RecorderTest, program
+from recorder import RecorderTest, program, wait_until
 from watching import start_phases
 
 QUICK = ("-e", "cpu-clock:u", "-d", 0.1)
 MOST_UPDATES = 600
+PTRACE_SEIZE, PTRACE_INTERRUPT, PTRACE_DETACH = 0x4206, 0x4207, 17
+WAIT_FOR_THREADS = 0x40000000
 STRANGER = 65531  # no other test's processes are this user's
 
 
@@ -34,6 +39,23 @@ class TopTest(RecorderTest):
                 update = ""
             update += line
         yield update
+
+    @contextmanager
+    def workers_held(self, pid):
+        """Stops all of a process's threads but its first."""
+        ptrace, held = ctypes.CDLL(None).ptrace, []
+        try:
+            for tid in {int(name) for name in os.listdir(f"/proc/{pid}/task")} - {pid}:
+                if ptrace(PTRACE_SEIZE, tid, None, None) == 0:
+                    held.append(tid)
+                    ptrace(PTRACE_INTERRUPT, tid, None, None)
+                    os.waitpid(tid, WAIT_FOR_THREADS)
+            if not held:
+                self.skipTest("ptrace is not allowed here")
+            yield
+        finally:
+            for tid in held:
+                ptrace(PTRACE_DETACH, tid, None, None)
 
     def first(self, updates, pattern):
         update = ""
@@ -64,6 +86,20 @@ class Updates(TopTest):
         self.assertRegex(update, status)
         self.assertRegex(update, r"# Overhead +Shared Object +Symbol")
         self.assertNotIn("\x1b", update)
+
+    def test_updates_wait_for_a_sampler_that_is_held_up(self):
+        def count():
+            return (self.tmp / "text").read_text().count("# Update")
+
+        with open(self.tmp / "text", "w") as text:
+            top = self.start(PERFSCOPE, "top", *QUICK, "-p", start_phases(self).pid, stdout=text)
+        wait_until(count)
+        with self.workers_held(top.pid):
+            before = count()
+            time.sleep(1)
+            # One may have been under way, and another due with the samples so far.
+            self.assertLessEqual(count(), before + 2)
+        wait_until(lambda: count() > before + 2)
 
     def test_iterations(self):
         text = self.output("top", *QUICK, "-p", start_phases(self).pid, "--iterations", 3)
