@@ -45,8 +45,7 @@ struct stack_options {
 	bool is_quiet; /* no warnings of frames that a chain lacks, for a tool that shows none */
 	bool is_transient; /* its tool makes no stack and keeps no frame, so frames are recycled */
 	enum unwinder unwinder;
-	bool folds_functions; /* without chains: stacks_find() may move a leaf within its function
-			       */
+	bool folds_functions; /* without chains: see fold.h */
 };
 
 struct stacks;
