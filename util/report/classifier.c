@@ -215,6 +215,7 @@ struct error *classifier_run(struct classifier *classifier)
 	TRY(progress_update(progress, "Sorting", rows, rows));
 	if (chains)
 		find_paths(&work, jobs);
+	TRY(progress_update(progress, "Sorting", rows, rows));
 	parallel_for_ranges(jobs, rows, complete_classes, classifier);
 	return NULL;
 }

@@ -265,10 +265,14 @@ static void count_bundle(struct report_builder *builder, uint32_t index)
 static struct error *add_up(struct report_builder *builder, const struct groups *bundles)
 {
 	const struct profile *profile = builder->report->profile;
+	const struct progress *progress = profile->session->progress;
+	const size_t rows = profile->rows.count, steps = rows + bundles->count;
 
-	for (size_t i = 0; i < profile->rows.count; i++) {
+	for (size_t i = 0; i < rows; i++) {
 		const struct row_class *class = &builder->classifier.classes[i];
 
+		if (i % ROWS_PER_UPDATE == 0)
+			TRY(progress_update(progress, "Adding up", i, steps));
 		if (class->place != CALL_GROUP_HIDDEN)
 			add_to_totals(builder, profile->rows.items[i], class);
 		if (row_class_counts(class))
@@ -277,8 +281,7 @@ static struct error *add_up(struct report_builder *builder, const struct groups 
 	}
 	for (uint32_t i = 0; i < bundles->count; i++) {
 		if (i % ROWS_PER_UPDATE == 0)
-			TRY(progress_update(profile->session->progress, "Adding up", i,
-					    bundles->count));
+			TRY(progress_update(progress, "Adding up", rows + i, steps));
 		prefetch(builder->bundles[MIN(i + 8, bundles->count - 1)].own);
 		count_bundle(builder, i);
 	}
