@@ -36,8 +36,8 @@ class Binary(_Functions):
 
     pgoff = PAGE
 
-    def __init__(self, path, functions, start=0x555500001000, build_id=None):
-        self.path, self.start = Path(path), start
+    def __init__(self, path, functions, start=0x555500001000, build_id=None, nop=b"\x90"):
+        self.path, self.start, self.nop = Path(path), start, nop
         self.functions = functions.split() if isinstance(functions, str) else list(functions)
         self.addresses = {name: start + n * FUNCTION_SIZE for n, name in enumerate(self.functions)}
         self.size = _whole_pages(len(self.functions) * FUNCTION_SIZE)
@@ -65,7 +65,7 @@ class Binary(_Functions):
         note = struct.pack("<III4s", 4, len(self.build_id), 3, b"GNU") + padded(self.build_id, 4)
         # name, type, flags, link, info, entry size, contents
         sections = [
-            (".text", 1, 6, 0, 0, 0, b"\x90" * self.size),
+            (".text", 1, 6, 0, 0, 0, self.nop * (self.size // len(self.nop))),
             (".note.gnu.build-id", 7, 2, 0, 0, 0, note if self.build_id else b""),
             (".symtab", 2, 0, 4, 1, 24, symbols),
             (".strtab", 3, 0, 0, 0, 0, names),

@@ -17,7 +17,8 @@ from generator import (
 from generator.spe import HIP12, N1, SpeRecording, random_operation
 
 PID = 10
-APP = Binary("/app", "main work leaf _ZN5shape4areaEv")
+# With one-byte instructions, annotating these functions takes most of a fuzzer's time.
+APP = Binary("/app", "main work leaf _ZN5shape4areaEv", nop=bytes.fromhex("0f1f840000000000"))
 KERNEL = Kernel("schedule read_page do_syscall_64", modules={"ext4": "ext4_read"})
 STACKS = [
     APP.stack("leaf work main"),
