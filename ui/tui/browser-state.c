@@ -25,9 +25,23 @@ int browser_next_key(struct browser *browser)
 		key = browser->live ? next_key_or_update(browser) : terminal_read_key(true);
 	}
 	browser->next_progress = monotonic_now() + PROGRESS_INTERVAL;
+	browser->offers_stop = false;
 	browser->is_interrupted = false;
 	browser->quitting |= key == KEY_HUNG_UP;
 	return key;
+}
+
+bool browser_take_stop_key(struct browser *browser)
+{
+	for (int key; (key = terminal_read_key(false)) != KEY_NONE;) {
+		if (key == 'q' || key == KEY_ESCAPE) {
+			browser->typed_ahead.count = 0;
+			return true;
+		}
+		if (key != KEY_MOUSE)
+			vector_push(&browser->typed_ahead, key);
+	}
+	return false;
 }
 
 struct warnings {

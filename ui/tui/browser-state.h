@@ -36,12 +36,16 @@ struct browser {
 	struct strbuf message;
 	struct annotate_options annotate; /* for a function that is opened from a report */
 	struct live_source *live;	  /* NULL for a recording */
+	bool offers_stop;		  /* a progress bar is over a view */
 	bool is_interrupted;		  /* the user has stopped the latest key's work */
 	bool quitting;
 };
 
 /* Waits for a key, or for KEY_UPDATE. KEY_HUNG_UP also sets `quitting`. */
 int browser_next_key(struct browser *browser);
+
+/* Whether `q` or Esc has been typed. Other keys are kept for the view. */
+bool browser_take_stop_key(struct browser *browser);
 
 /*
  * For each turn of a loop that may take long, while the view can be drawn. False from when the user

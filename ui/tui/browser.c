@@ -35,20 +35,6 @@ static void draw_progress(struct browser *browser, const char *title, uint64_t d
 	refresh();
 }
 
-/* Other keys are kept for the view. */
-static bool user_interrupted(struct browser *browser)
-{
-	for (int key; (key = terminal_read_key(false)) != KEY_NONE;) {
-		if (key == 'q' || key == KEY_ESCAPE) {
-			browser->typed_ahead.count = 0;
-			return true;
-		}
-		if (key != KEY_MOUSE)
-			vector_push(&browser->typed_ahead, key);
-	}
-	return false;
-}
-
 static bool update_progress(void *context, const char *title, uint64_t done, uint64_t total)
 {
 	struct browser *browser = context;
@@ -58,7 +44,8 @@ static bool update_progress(void *context, const char *title, uint64_t done, uin
 	if (browser->is_interrupted || monotonic_now() < browser->next_progress)
 		return !browser->is_interrupted;
 	draw_progress(browser, title, done, total);
-	browser->is_interrupted = user_interrupted(browser);
+	browser->offers_stop = browser->view;
+	browser->is_interrupted = browser_take_stop_key(browser);
 	browser->next_progress = monotonic_now() + PROGRESS_INTERVAL;
 	return !browser->is_interrupted;
 }

@@ -83,6 +83,15 @@ static void catch_up(struct view *view)
 		view->ops->update(view);
 }
 
+/* A key that was meant to stop work must not close the view instead. */
+static void take_late_stop(struct view *view)
+{
+	struct browser *browser = view->browser;
+
+	if (browser->offers_stop && !browser->is_interrupted && browser_take_stop_key(browser))
+		view_say(view, "The work was done before it could be stopped");
+}
+
 void view_run(struct view *view, struct browser *browser)
 {
 	view->browser = browser;
@@ -92,6 +101,7 @@ void view_run(struct view *view, struct browser *browser)
 		catch_up(view);
 		if (view->closed)
 			break;
+		take_late_stop(view);
 		screen_draw(view);
 		refresh();
 
