@@ -420,6 +420,15 @@ static struct losses losses_of(const struct open_event *event)
 	return (struct losses){ words[id], words[id + 1] };
 }
 
+uint64_t open_events_count_losses(const struct open_events *events)
+{
+	uint64_t total = 0;
+
+	vector_for_each(event, &events->list)
+		total += losses_of(event).count;
+	return total;
+}
+
 /* perf's count of lost samples is the sum of LOST_SAMPLES records, so those repeat every loss. */
 static void report_losses(const struct open_events *events, const struct ring *ring,
 			  const struct synthesis *synthesis, uint64_t time, bool repeats)

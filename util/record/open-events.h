@@ -62,3 +62,6 @@ bool open_events_turn(const struct open_events *events, const char *name, bool o
  */
 void open_events_report_losses(const struct open_events *events, const struct synthesis *synthesis,
 			       uint64_t time, bool repeats);
+
+/* The kernel's total of lost records; 0 before Linux 6.0. */
+uint64_t open_events_count_losses(const struct open_events *events);

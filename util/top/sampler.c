@@ -169,6 +169,11 @@ struct error *sampler_hand_over(struct sampler *sampler, struct recording *recor
 	return error;
 }
 
+uint64_t sampler_losses(const struct sampler *sampler)
+{
+	return open_events_count_losses(&sampler->feed.events);
+}
+
 void sampler_close(struct sampler *sampler)
 {
 	sampler->is_stopping = true;

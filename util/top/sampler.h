@@ -24,3 +24,6 @@ void sampler_close(struct sampler *sampler);
 /* Feeds the recording the rounds that have ended since the last call. */
 MUST_CHECK struct error *sampler_hand_over(struct sampler *sampler, struct recording *recording,
 					   struct sampler_state *state);
+
+/* The kernel's own count, as of now. A ring tells of a loss only when it is next written to. */
+uint64_t sampler_losses(const struct sampler *sampler);

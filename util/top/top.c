@@ -80,7 +80,7 @@ static struct top_status status_at(const struct top *top, const struct sampler_s
 	struct top_status status = {
 		.rate = (double)counts->all * NS_PER_S / (double)span,
 		.kernel_percent = percent_of(counts->in_kernel, counts->all),
-		.lost = losses_count(top->session),
+		.lost = MAX(losses_count(top->session), sampler_losses(top->sampler)),
 		.fallbacks = sampler->fallbacks,
 		.is_over = sampler->is_over,
 	};

@@ -26,6 +26,11 @@ def counts(update):
     return {row[-1]: int(row[1]) for row in rows(update)}
 
 
+def user_seconds(pid):
+    ticks = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11]
+    return int(ticks) / os.sysconf("SC_CLK_TCK")
+
+
 class TopTest(RecorderTest):
     def updates(self, *arguments, binary=PERFSCOPE, **options):
         """Each update's text, as it comes."""
@@ -100,6 +105,21 @@ class Updates(TopTest):
             # One may have been under way, and another due with the samples so far.
             self.assertLessEqual(count(), before + 2)
         wait_until(lambda: count() > before + 2)
+
+    def test_a_loss_shows_although_no_record_follows_it(self):
+        if tuple(map(int, re.findall(r"\d+", os.uname().release)[:2])) < (6, 0):
+            self.skipTest("the kernel keeps no total of losses")
+        text, phases = self.tmp / "text", start_phases(self)
+        with open(text, "w") as out:
+            top = self.start(PERFSCOPE, "top", *QUICK, "-m", 1, "-p", phases.pid, stdout=out)
+        wait_until(lambda: "# Update" in text.read_text())
+        with self.workers_held(top.pid):
+            began = user_seconds(phases.pid)
+            wait_until(lambda: user_seconds(phases.pid) > began + 0.5)
+            phases.send_signal(signal.SIGSTOP)
+            os.waitpid(phases.pid, os.WUNTRACED)
+        # Half a second is 2,000 samples, of which the ring holds about 100.
+        wait_until(lambda: int(re.findall(r"(\d+) lost", text.read_text())[-1]) > 500)
 
     def test_iterations(self):
         text = self.output("top", *QUICK, "-p", start_phases(self).pid, "--iterations", 3)
