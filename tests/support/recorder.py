@@ -35,6 +35,10 @@ def attributes(text):
     return events
 
 
+def kernel_version():
+    return tuple(map(int, re.findall(r"\d+", os.uname().release)[:2]))
+
+
 def wait_until(condition):
     deadline = time.monotonic() + TIME_LIMIT
     while not condition():

@@ -392,6 +392,13 @@ void layout_deinit(struct layout *layout)
 	arena_deinit(&layout->arena);
 }
 
+/* Whether the report looks at stacks at all, and not only at sampled addresses. */
+static bool uses_stacks(const struct layout *layout)
+{
+	return layout->children || layout->selection.parent || layout->selection.ignore_callees ||
+	       layout->call_graph.style != CALL_GRAPH_NONE;
+}
+
 static bool tells_addresses_apart(const struct hist_columns *columns)
 {
 	vector_for_each(column, &columns->list) {
@@ -404,7 +411,7 @@ static bool tells_addresses_apart(const struct hist_columns *columns)
 
 struct stack_options layout_least_stacks(const struct layout *layout, struct stack_options options)
 {
-	if (layout_uses_stacks(layout))
+	if (uses_stacks(layout))
 		return options;
 	options.max_stack = 0;
 	/* -v shows the address of each entry's first sample. */

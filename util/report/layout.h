@@ -81,12 +81,5 @@ static inline enum measure layout_leading_measure(const struct layout *layout)
 /* Warns of what was asked for but not recorded. */
 void layout_note_shortfalls(const struct layout *layout, const struct recording *recording);
 
-/* Whether the report looks at stacks at all, and not only at sampled addresses. */
-static inline bool layout_uses_stacks(const struct layout *layout)
-{
-	return layout->children || layout->selection.parent || layout->selection.ignore_callees ||
-	       layout->call_graph.style != CALL_GRAPH_NONE;
-}
-
 /* The options without what this report never looks at. Not for a layout that may yet change. */
 struct stack_options layout_least_stacks(const struct layout *layout, struct stack_options options);

@@ -7,7 +7,7 @@ import subprocess
 from collections import Counter
 
 from harness import PERFSCOPE, compile_program, require, require_recording, rows
-from recorder import RecorderTest, closing_count, program
+from recorder import RecorderTest, closing_count, kernel_version, program
 
 KNOWN_STACK = ("inner", "outer", "main")
 KNOWN_FRAMES = r"\n\n\s+\w+ inner\s+\w+ outer\s+\w+ main"
@@ -186,7 +186,7 @@ class Events(Recording):
     def test_deferred_stacks_are_the_plain_ones(self):
         result = self.record("--call-graph", "fp,defer", program(), "spin", 80, status=None)
         if "cannot defer" in result.stderr:
-            version = tuple(map(int, re.findall(r"\d+", os.uname().release)[:2]))
+            version = kernel_version()
             self.assertFalse(version >= (6, 19) and os.uname().machine == "x86_64", result.stderr)
             self.skipTest("this kernel cannot defer callchains")
         self.assertEqual(result.returncode, 0, result.stderr)

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from harness import PERFSCOPE, compile_program, require_recording, rows
-from recorder import RecorderTest, program, wait_until
+from recorder import RecorderTest, kernel_version, program, wait_until
 from watching import start_phases
 
 QUICK = ("-e", "cpu-clock:u", "-d", 0.1)
@@ -107,7 +107,7 @@ class Updates(TopTest):
         wait_until(lambda: count() > before + 2)
 
     def test_a_loss_shows_although_no_record_follows_it(self):
-        if tuple(map(int, re.findall(r"\d+", os.uname().release)[:2])) < (6, 0):
+        if kernel_version() < (6, 0):
             self.skipTest("the kernel keeps no total of losses")
         text, phases = self.tmp / "text", start_phases(self)
         with open(text, "w") as out:
